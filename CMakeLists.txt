@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 DESCRIPTION "Fused tensor programs on Kokkos" LANGUAGES CXX)
+
+option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(WEFT_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(WEFT_WARNINGS_AS_ERRORS "Treat warnings in weft's own targets as errors" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+find_package(Kokkos REQUIRED)
+find_package(KokkosKernels REQUIRED)
+if(Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "weft needs Kokkos 3.4 or later, but ${Kokkos_DIR} has ${Kokkos_VERSION}")
+endif()
+if(WEFT_REQUIRE_BACKEND AND NOT WEFT_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "This build asks for ${WEFT_REQUIRE_BACKEND}, but the Kokkos in ${Kokkos_DIR} has only "
+                      "${Kokkos_DEVICES}. Put another on CMAKE_PREFIX_PATH and delete ${PROJECT_BINARY_DIR}.")
+endif()
+
+include(cmake/warnings.cmake)
+
+# The layers, lowest first. Each includes only those before it.
+set(weft_layers backends core blas ops)
+
+add_library(weft)
+add_library(weft::weft ALIAS weft)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_link_libraries(weft PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
+set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
+weft_enable_warnings(weft)
+
+# Links in the build tree give the headers the paths they have once installed: <weft/core/buffer.hpp>.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/weft)
+foreach(entry IN LISTS weft_layers ITEMS weft.hpp)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${entry} ${PROJECT_BINARY_DIR}/include/weft/${entry} SYMBOLIC)
+endforeach()
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+
+foreach(layer IN LISTS weft_layers)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  target_sources(weft PRIVATE ${sources})
+endforeach()
+
+include(cmake/install.cmake)
+
+if(WEFT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WEFT_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
