@@ -1,0 +1,37 @@
+// Waiting for one stream, from the host or from another stream.
+#pragma once
+
+#include <weft/backends/stream.hpp>
+
+#include <cstdint>
+#include <memory>
+
+namespace weft::detail {
+
+/// The same for copies of one instance, and different for device instances that exist at once. 0 on the host.
+std::uintptr_t id_of(const Stream& stream);
+
+/// Blocks the host until everything queued on `stream` has finished.
+void wait_for(const Stream& stream);
+
+/// The end of the work that a stream held when the event was made. It stays valid after the stream is gone.
+/// Kernels on the host have finished when their launch returns, so an event of a host stream has always passed.
+class Event {
+ public:
+  Event() = default;
+  explicit Event(const Stream& stream);
+
+  bool passed() const;
+
+  /// Holds back whatever is queued on `stream` from now on. Only a host stream makes the caller wait.
+  void precede(const Stream& stream) const;
+
+  /// Blocks the host. A device that has faulted or shut down runs nothing, so that counts as passed.
+  void wait() const noexcept;
+
+ private:
+  struct Native;
+  std::shared_ptr<const Native> native_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,73 @@
+#include <weft/backends/memory.hpp>
+
+#include <weft/backends/cuda_calls.hpp>
+
+#include <new>
+#include <utility>
+
+namespace weft::detail {
+namespace {
+
+constexpr std::align_val_t host_alignment{64};
+
+// More than any address space holds. Some allocators abort on such a request instead of failing.
+constexpr std::size_t impossible_size = std::size_t{1} << 56;
+
+void* allocate([[maybe_unused]] MemoryKind kind, std::size_t bytes) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (kind != MemoryKind::host) {
+    select_kokkos_device();
+    void* data = nullptr;
+    const cudaError_t status = kind == MemoryKind::device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();  // Otherwise the next kernel launch would report it.
+      return nullptr;
+    }
+    check_cuda(status, "allocating memory");
+    return data;
+  }
+#endif
+  return ::operator new(bytes, host_alignment, std::nothrow);
+}
+
+void deallocate([[maybe_unused]] MemoryKind kind, void* data) {
+#ifdef KOKKOS_ENABLE_CUDA
+  // These fail only if the device has faulted or the runtime has shut down, and then the memory is gone anyway.
+  if (kind != MemoryKind::host) {
+    kind == MemoryKind::device ? cudaFree(data) : cudaFreeHost(data);
+    return;
+  }
+#endif
+  ::operator delete(data, host_alignment);
+}
+
+bool tools_listen() { return Kokkos::is_initialized() && Kokkos::Profiling::profileLibraryLoaded(); }
+
+}  // namespace
+
+const char* name_of([[maybe_unused]] MemoryKind kind) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (kind == MemoryKind::device) return Kokkos::CudaSpace::name();
+  if (kind == MemoryKind::pinned) return Kokkos::CudaHostPinnedSpace::name();
+#endif
+  return Kokkos::HostSpace::name();
+}
+
+Allocation::Allocation(MemoryKind kind, std::string label, std::size_t bytes)
+    : data_(nullptr, Free{kind, std::move(label), bytes}) {
+  if (bytes == 0 || bytes >= impossible_size) return;
+  data_.reset(static_cast<std::byte*>(allocate(kind, bytes)));
+  if (data_ && tools_listen()) {
+    Kokkos::Profiling::allocateData(Kokkos::Profiling::make_space_handle(name_of(kind)), data_.get_deleter().label,
+                                    data(), bytes);
+  }
+}
+
+void Allocation::Free::operator()(std::byte* data) const noexcept {
+  if (tools_listen()) {
+    Kokkos::Profiling::deallocateData(Kokkos::Profiling::make_space_handle(name_of(kind)), label, data, bytes);
+  }
+  deallocate(kind, data);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,71 @@
+// The untyped description of an array, so that checks, ordering and planning need not be templates.
+#pragma once
+
+#include <weft/backends/copy.hpp>
+#include <weft/backends/spaces.hpp>
+#include <weft/backends/stream.hpp>
+#include <weft/backends/views.hpp>
+
+#include <cstddef>
+#include <string>
+
+namespace weft {
+
+/// Which axis is contiguous: the last or the first.
+enum class Order { row_major, column_major };
+
+namespace detail {
+
+class Storage;
+
+/// What an access will do. `write` may also read; `overwrite` sets every element and reads none of the old ones.
+enum class Intent { read, write, overwrite };
+
+/// The device side of an operand. It owns nothing.
+struct Array {
+  std::byte* data = nullptr;  // Element (0, 0, ...).
+  int rank = 0;
+  int element_size = 0;
+  Dimensions extents{};
+  Dimensions strides{};        // In elements. They may be 0 or negative.
+  Storage* storage = nullptr;  // Null for raw Views and pointers, which the caller orders.
+  ViewLabel view_label{};
+
+  Index size() const {
+    Index product = 1;
+    for (int axis = 0; axis < rank; ++axis) product *= extents[axis];
+    return product;
+  }
+
+  /// The name for messages: "unlabelled" if it has none.
+  std::string label() const;
+};
+
+/// The offsets from `data` of the array's first byte and of the byte after its last. Equal if it is empty.
+struct Span {
+  Index begin;
+  Index end;
+};
+Span span_of(const Array& array);
+
+/// Whether the elements lie in that order with no gaps. Axes of extent 1 do not matter.
+bool is_contiguous(const Array& array, Order order);
+
+/// Whether the two share a byte. Interleaved views do not. True also if a long search cannot tell.
+bool overlap(const Array& a, const Array& b);
+
+/// Whether two indices reach one element. True also if a long search cannot tell.
+bool overlaps_itself(const Array& array);
+
+/// As NumPy prints it: "(3, 4)", "(3,)", "()".
+std::string shape_text(const Array& array);
+
+/// The device_ access call, on that stream. It does nothing to an array without a storage.
+/// Acquire inputs before outputs: overwriting discards what only the mirror holds.
+void acquire(const Array& array, const Stream& stream, Intent intent);
+
+/// The host_ access call. Copies run on `stream`. Returns where element (0, 0, ...) is in the mirror.
+std::byte* acquire_on_host(const Array& array, const Stream& stream, Intent intent);
+
+}  // namespace detail
+}  // namespace weft

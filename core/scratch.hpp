@@ -1,0 +1,26 @@
+// Temporary memory for the kernels of one operation.
+#pragma once
+
+#include <weft/backends/pool.hpp>
+#include <weft/backends/stream.hpp>
+
+#include <cstddef>
+
+namespace weft::detail {
+
+/// Uninitialised bytes from the pool, aligned to 64 or better, in the stream's own memory space and for that stream's
+/// use alone. It may be destroyed while kernels queued on the stream still use it.
+class Scratch {
+ public:
+  Scratch() = default;
+
+  /// Throws MemoryError.
+  Scratch(const Stream& stream, std::size_t bytes);
+
+  std::byte* data() const { return block_.data(); }
+
+ private:
+  Block block_;
+};
+
+}  // namespace weft::detail
