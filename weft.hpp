@@ -8,3 +8,9 @@
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/range.hpp>
 #include <weft/core/tensor.hpp>
+#include <weft/ops/assign.hpp>
+#include <weft/ops/elementwise.hpp>
+#include <weft/ops/fuse.hpp>
+#include <weft/ops/operators.hpp>
+#include <weft/ops/reductions.hpp>
+#include <weft/ops/structure.hpp>

@@ -1,13 +1,13 @@
 find_package(GTest REQUIRED)
 
-add_library(weft_test_support OBJECT support/main.cpp support/recorder.cpp)
+add_library(weft_test_support OBJECT support/main.cpp support/recorder.cpp support/reference.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support PUBLIC weft::weft GTest::gmock)
 weft_enable_warnings(weft_test_support)
 
 # One program for each layer. It runs twice: as it is, and with mirrors that are real second copies on any back end.
 foreach(layer IN LISTS weft_layers)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(NOT sources)
     continue()
   endif()

@@ -1,0 +1,56 @@
+// What kernels need from the compiler at hand.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <cstring>
+
+/// For every function that kernels call: a call left out of line would force register arrays into memory.
+#define WEFT_INLINE KOKKOS_FORCEINLINE_FUNCTION
+
+/// For loops over register arrays, whose indices must become constants.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define WEFT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define WEFT_UNROLL
+#else
+#define WEFT_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+/// Around a class template that means to declare a friend function which is not a template.
+#if defined(__clang__)
+#define WEFT_BEGIN_PLAIN_FRIEND
+#define WEFT_END_PLAIN_FRIEND
+#elif defined(__CUDACC__)
+#define WEFT_BEGIN_PLAIN_FRIEND                                                                 \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1301") _Pragma("GCC diagnostic push") \
+      _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"")
+#define WEFT_END_PLAIN_FRIEND _Pragma("GCC diagnostic pop") _Pragma("nv_diagnostic pop")
+#else
+#define WEFT_BEGIN_PLAIN_FRIEND \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"")
+#define WEFT_END_PLAIN_FRIEND _Pragma("GCC diagnostic pop")
+#endif
+
+namespace weft::detail {
+
+/// std::bit_cast, for device code too.
+template <class To, class From>
+WEFT_INLINE To with_bits_of(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+template <class T>
+WEFT_INLINE void prefetch(const T* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#else
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,162 @@
+// Lane groups: the threads that share one row. Schedules are written against the LaneGroup concept, and know nothing
+// of the hardware beneath it.
+#pragma once
+
+#include <weft/backends/compiler.hpp>
+#include <weft/backends/spaces.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+
+namespace weft::detail {
+
+/// Every lane of a group must reach each reduce() and sync().
+template <class G>
+concept LaneGroup = requires(G lanes, double value) {
+  { lanes.group() } -> std::same_as<Index>;   // which group of the launch this is
+  { lanes.groups() } -> std::same_as<Index>;  // and how many there are
+  { lanes.first_group_of_team() } -> std::same_as<Index>;
+  { lanes.lane() } -> std::same_as<int>;  // which lane of the group this thread is
+  { lanes.size() } -> std::same_as<int>;  // and how many there are
+  { lanes.reduce(value, std::plus<>{}) } -> std::same_as<double>;
+  lanes.sync();
+};
+
+inline constexpr int warp_size = 32;
+
+/// The shape of a launch. Groups of up to a warp have a power of two of lanes and share teams. A larger group has a
+/// whole number of warps and is a team by itself.
+struct Grid {
+  Index teams = 1;
+  int team_size = 1;
+  int lanes = 1;
+
+  constexpr Index groups() const { return teams * (team_size / lanes); }
+};
+
+/// The fewest lanes that a Grid allows for a group of at least `wanted`.
+constexpr Index lanes_for(Index wanted) {
+  if (wanted > warp_size) return (wanted + warp_size - 1) / warp_size * warp_size;
+  Index lanes = 1;
+  while (lanes < wanted) lanes *= 2;
+  return lanes;
+}
+
+/// A CPU thread: a group of one lane, whose parallelism is in its packs.
+class SingleLane {
+ public:
+  SingleLane(Index group, Index groups) : group_(group), groups_(groups) {}
+
+  WEFT_INLINE Index group() const { return group_; }
+  WEFT_INLINE Index first_group_of_team() const { return group_; }
+  WEFT_INLINE Index groups() const { return groups_; }
+  WEFT_INLINE static constexpr int lane() { return 0; }
+  WEFT_INLINE static constexpr int size() { return 1; }
+  WEFT_INLINE static void sync() {}
+
+  template <class T, class Merge>
+  WEFT_INLINE static T reduce(T value, Merge) {
+    return value;
+  }
+
+ private:
+  Index group_, groups_;
+};
+
+/// What a lane needs to find its group without dividing.
+struct GroupLayout {
+  explicit constexpr GroupLayout(const Grid& grid) : groups(grid.groups()), lanes(grid.lanes) {
+    while ((1 << shift) < lanes) ++shift;
+    groups_per_team = grid.team_size / lanes;
+  }
+
+  Index groups;
+  int lanes, shift = 0, groups_per_team = 1;
+};
+
+/// A group of GPU lanes. `Team` is the hardware, real or simulated: it gives index(), rank(), the shuffles
+/// exchange() and pick(), sync_warp(), sync_team(), and mailbox<T>(which of two), an array that the team shares.
+/// Groups that share a warp must also reach each collective call together.
+template <class Team>
+class TeamLanes {
+ public:
+  WEFT_INLINE TeamLanes(const Team& team, const GroupLayout& layout) : team_(team), layout_(layout) {}
+
+  WEFT_INLINE Index group() const { return first_group_of_team() + (team_.rank() >> layout_.shift); }
+  WEFT_INLINE Index first_group_of_team() const { return Index{team_.index()} * layout_.groups_per_team; }
+  WEFT_INLINE Index groups() const { return layout_.groups; }
+  WEFT_INLINE int lane() const { return team_.rank() & ((1 << layout_.shift) - 1); }
+  WEFT_INLINE int size() const { return layout_.lanes; }
+
+  /// Orders the group's memory accesses.
+  WEFT_INLINE void sync() const { size() > warp_size ? team_.sync_team() : team_.sync_warp(); }
+
+  /// Gives every lane the merged value of all lanes whose number is the same modulo `Period`, in a fixed order.
+  template <int Period = 1, class T, class Merge>
+  WEFT_INLINE T reduce(T value, Merge merge) {
+    WEFT_UNROLL
+    for (int distance = Period; distance < warp_size; distance *= 2) {
+      if (distance < size()) value = merge(value, team_.exchange(value, distance));
+    }
+    if (size() <= warp_size) return value;
+    // The mailboxes alternate, so one barrier is enough: nobody writes to this one before the barrier of the other.
+    T* const mailbox = team_.template mailbox<T>(turn_ ^= 1);
+    const int rank = team_.rank();
+    if (rank % warp_size < Period) mailbox[rank / warp_size * Period + rank % Period] = value;
+    team_.sync_team();
+    value = mailbox[rank % Period];
+    for (int warp = 1; warp < size() / warp_size; ++warp) value = merge(value, mailbox[warp * Period + rank % Period]);
+    return value;
+  }
+
+  /// Merges over each run of K neighbouring lanes.
+  template <int K, class T, class Merge>
+  WEFT_INLINE T reduce_run(T value, Merge merge) const {
+    WEFT_UNROLL
+    for (int distance = 1; distance < K; distance *= 2) value = merge(value, team_.exchange(value, distance));
+    return value;
+  }
+
+  /// The value of lane `source` in this lane's run of K.
+  template <int K, class T>
+  WEFT_INLINE T broadcast(T value, int source) const {
+    return team_.template pick<K>(value, source);
+  }
+
+  /// Gives lane l the sum of every lane's terms[l % K]. Each exchange halves the terms that a lane still holds, which
+  /// takes K - 1 of them where K separate reductions would take K log K.
+  template <int K, class T>
+  WEFT_INLINE T sum_and_scatter(T (&terms)[K]) {
+    halve<K / 2>(terms);
+    return reduce<K>(terms[0], [](T a, T b) { return a + b; });
+  }
+
+ private:
+  template <int Half, int K, class T>
+  WEFT_INLINE void halve(T (&terms)[K]) const {
+    if constexpr (Half > 0) {
+      const bool upper = (team_.rank() & Half) != 0;
+      WEFT_UNROLL
+      for (int i = 0; i < Half; ++i) {
+        const T low = terms[i], high = terms[i + Half];
+        terms[i] = (upper ? high : low) + team_.exchange(upper ? low : high, Half);
+      }
+      halve<Half / 2>(terms);
+    }
+  }
+
+  Team team_;
+  GroupLayout layout_;
+  int turn_ = 0;
+};
+
+/// A kernel's teams have at most `MaxThreads`, and the compiler keeps to the registers that lets a multiprocessor hold
+/// that many. Its reductions have a period of at most `MaxPeriod`.
+template <int MaxThreads, int MaxPeriod = 1>
+struct Bounds {
+  static constexpr int max_threads = MaxThreads;
+  static constexpr int mailbox_size = MaxThreads / warp_size * MaxPeriod;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,211 @@
+// Pack<T, N>: N elements that move and compute together. It is one 16-byte access on a GPU and one SIMD register on
+// a CPU. A single value is a Pack<T, 1>, so kernels are written once.
+#pragma once
+
+#include <weft/backends/compiler.hpp>
+#include <weft/backends/spaces.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// The width of the vector registers that this file is being compiled for.
+#if defined(__AVX512F__)
+inline constexpr int simd_bytes = 64;
+#elif defined(__AVX2__)
+inline constexpr int simd_bytes = 32;
+#else
+inline constexpr int simd_bytes = 16;
+#endif
+
+/// Whether packs of N are the compiler's vector types. nvcc refuses those in any function that could run on the
+/// device, so there they are arrays and the host compiler vectorises what it can.
+template <int N>
+inline constexpr bool is_vector_width =
+#ifdef __CUDACC__
+    false;
+#else
+    N > 1;
+#endif
+
+template <class T, int N>
+struct VectorOf {
+  using Type [[gnu::vector_size(sizeof(T) * N)]] = T;
+};
+
+/// A vector holds a bool as all zeros or all ones, in an integer as wide as the numbers that it stands beside.
+template <int Bytes>
+using MaskInteger = std::conditional_t<(Bytes >= 8), std::int64_t, std::int32_t>;
+
+template <class T, int N, bool = is_vector_width<N>>
+struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) PackStorage {
+  T raw[N];
+};
+
+template <class T, int N>
+struct PackStorage<T, N, true> {
+  typename VectorOf<std::conditional_t<std::is_same_v<T, bool>, MaskInteger<simd_bytes / N>, T>, N>::Type raw;
+};
+
+template <class T, int N>
+struct Pack : PackStorage<T, N> {
+  static constexpr int size = N;
+  static constexpr bool is_mask = is_vector_width<N> && std::is_same_v<T, bool>;
+
+  WEFT_INLINE T operator[](int i) const { return static_cast<T>(this->raw[i]); }
+
+  WEFT_INLINE void set(int i, T value) {
+    if constexpr (is_mask) {
+      this->raw[i] = value ? -1 : 0;
+    } else {
+      this->raw[i] = value;
+    }
+  }
+};
+
+template <int N, class T>
+WEFT_INLINE Pack<T, N> broadcast(T value) {
+  Pack<T, N> pack{};
+  if constexpr (is_vector_width<N> && !Pack<T, N>::is_mask) {
+    pack.raw = value - pack.raw;  // Subtracting zero changes nothing, whereas adding it would turn -0 into +0.
+  } else {
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) pack.set(i, value);
+  }
+  return pack;
+}
+
+/// The elements first, first + step, first + 2 step, and so on.
+template <int N>
+WEFT_INLINE Pack<Index, N> iota(Index first, Index step) {
+  Pack<Index, N> pack{};
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) pack.set(i, first + i * step);
+  return pack;
+}
+
+/// Applies `f` to each element in turn.
+template <class R, class F, int N, class... T>
+WEFT_INLINE Pack<R, N> map_elements(F f, const Pack<T, N>&... x) {
+  Pack<R, N> result{};
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) result.set(i, static_cast<R>(f(x[i]...)));
+  return result;
+}
+
+/// The vector in `x`; a mask is resized to stand beside elements of type `Like`.
+template <class Like, class T, int N>
+WEFT_INLINE auto vector_beside(const Pack<T, N>& x) {
+  if constexpr (std::is_same_v<T, bool> && !std::is_same_v<Like, bool>) {
+    return __builtin_convertvector(x.raw, typename VectorOf<MaskInteger<sizeof(Like)>, N>::Type);
+  } else {
+    return x.raw;
+  }
+}
+
+/// Like map_elements, for an `f` that takes whole vectors as well as numbers, such as `a < b ? a : b`.
+template <class R, class F, int N, class... T>
+WEFT_INLINE Pack<R, N> map_vectors(F f, const Pack<T, N>&... x) {
+  if constexpr (is_vector_width<N>) {
+    using Last = typename decltype((std::type_identity<T>{}, ...))::type;
+    Pack<R, N> result;
+    result.raw = __builtin_convertvector(f(vector_beside<Last>(x)...), decltype(result.raw));
+    return result;
+  } else {
+    return map_elements<R>(f, x...);
+  }
+}
+
+template <class To, class From, int N>
+WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
+  if constexpr (std::is_same_v<To, From>) {
+    return x;
+  } else if constexpr (std::is_same_v<To, bool>) {
+    return map_vectors<To>([](auto v) { return v != 0; }, x);
+  } else if constexpr (std::is_same_v<From, bool>) {
+    return map_vectors<To>([](auto c, auto a, auto b) { return c ? a : b; }, x, broadcast<N>(To{1}), Pack<To, N>{});
+  } else {
+    return map_vectors<To>([](auto v) { return v; }, x);
+  }
+}
+
+/// The first `count` elements of `x`, then `rest`.
+template <class T, int N>
+WEFT_INLINE Pack<T, N> keep_first(int count, const Pack<T, N>& x, T rest) {
+  Pack<T, N> position{};
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) position.set(i, static_cast<T>(i));
+  return map_vectors<T>([](auto i, auto n, auto a, auto b) { return i < n ? a : b; }, position,
+                        broadcast<N>(static_cast<T>(count)), x, broadcast<N>(rest));
+}
+
+/// Combines the elements of `x` pairwise. `f` takes vectors as well as numbers.
+template <class F, class T, int N>
+WEFT_INLINE T fold(F f, const Pack<T, N>& x) {
+  if constexpr (N == 1) {
+    return x[0];
+  } else {
+    Pack<T, N / 2> low{}, high{};
+    WEFT_UNROLL
+    for (int i = 0; i < N / 2; ++i) {
+      low.set(i, x[i]);
+      high.set(i, x[i + N / 2]);
+    }
+    return fold(f, map_vectors<T>(f, low, high));
+  }
+}
+
+/// Loads N neighbours in one access. On a GPU, `from` must be aligned to the pack.
+template <int N, class T>
+WEFT_INLINE Pack<T, N> load_pack(const T* from) {
+#ifdef __CUDA_ARCH__
+  return *reinterpret_cast<const Pack<T, N>*>(from);
+#else
+  Pack<T, N> pack{};
+  if constexpr (Pack<T, N>::is_mask || N == 1) {
+    for (int i = 0; i < N; ++i) pack.set(i, from[i]);
+  } else {
+    memcpy(&pack.raw, from, sizeof pack.raw);
+  }
+  return pack;
+#endif
+}
+
+/// Stores N neighbours in one access. On a GPU, `to` must be aligned to the pack.
+template <class T, int N>
+WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<Pack<T, N>*>(to) = pack;
+#else
+  if constexpr (is_vector_width<N> && !Pack<T, N>::is_mask) {
+    // Unlike memcpy, a store of this type tells the compiler that only elements of type T change.
+    using Unaligned [[gnu::aligned(alignof(T))]] = typename VectorOf<T, N>::Type;
+    *reinterpret_cast<Unaligned*>(to) = pack.raw;
+  } else {
+    for (int i = 0; i < N; ++i) to[i] = pack[i];
+  }
+#endif
+}
+
+/// Loads `count` elements, 1 to N, at any stride. The rest of the pack repeats the first.
+template <int N, class T>
+WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
+  if (N == 1 || (stride == 1 && count == N)) return load_pack<N>(from);
+  Pack<T, N> pack{};
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) pack.set(i, from[i < count ? i * stride : 0]);
+  return pack;
+}
+
+/// Stores the first `count` elements, 1 to N, at any stride.
+template <class T, int N>
+WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack) {
+  if (N == 1 || (stride == 1 && count == N)) return store_pack(to, pack);
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if (i < count) to[i * stride] = pack[i];
+  }
+}
+
+}  // namespace weft::detail

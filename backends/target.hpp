@@ -1,0 +1,114 @@
+// Targets: the kinds of processor that run lane-group kernels. A kernel is a functor that takes a LaneGroup.
+#pragma once
+
+#include <weft/backends/lanes.hpp>
+#include <weft/backends/pack.hpp>
+#include <weft/backends/stream.hpp>
+
+#include <functional>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Host cores, with one SingleLane group a thread.
+struct Cpu {
+  static constexpr bool is_gpu = false;
+  static constexpr int pack_bytes = simd_bytes;
+
+  /// The number of threads.
+  static int processors(const Stream& stream);
+
+  template <class Bounds, class Kernel>
+  static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
+    for_each(stream, label, grid.teams, [&](Index group) { run(kernel, SingleLane(group, grid.teams)); });
+  }
+
+ private:
+  static void for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body);
+
+  // The kernel is a private copy, so that the compiler knows that no store changes it.
+  template <class Kernel>
+  [[gnu::flatten]] static void run(const Kernel kernel, SingleLane lane) {  // NOLINT(performance-unnecessary-value-*)
+    kernel(lane);
+  }
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+/// A thread block, for TeamLanes. Kokkos launches it, but its collectives are CUDA's own: Kokkos's fix the vector
+/// length for the whole team, and take more shuffles and barriers.
+template <int MailboxSize>
+struct CudaTeam {
+#ifdef __CUDA_ARCH__
+  // Kokkos lays a team with one vector lane along y.
+  WEFT_INLINE static int index() { return static_cast<int>(blockIdx.x); }
+  WEFT_INLINE static int rank() {
+    __builtin_assume(threadIdx.y < 1024);
+    return static_cast<int>(threadIdx.y);
+  }
+  WEFT_INLINE static void sync_warp() { __syncwarp(); }
+  WEFT_INLINE static void sync_team() { __syncthreads(); }
+
+  template <class T>
+  WEFT_INLINE static T exchange(T value, int distance) {
+    return __shfl_xor_sync(~0U, value, distance);
+  }
+
+  template <int K, class T>
+  WEFT_INLINE static T pick(T value, int source) {
+    return __shfl_sync(~0U, value, source, K);
+  }
+
+  template <class T>
+  WEFT_INLINE static T* mailbox(int which) {
+    __shared__ T boxes[2][MailboxSize];
+    return boxes[which];
+  }
+#endif
+};
+
+template <class Bounds, class Kernel>
+struct CudaKernel {
+  Kernel kernel;
+  GroupLayout layout;
+
+  template <class Member>
+  WEFT_INLINE void operator()(const Member&) const {
+#ifdef __CUDA_ARCH__
+    TeamLanes<CudaTeam<Bounds::mailbox_size>> lanes({}, layout);
+    kernel(lanes);
+#endif
+  }
+};
+
+struct CudaGpu {
+  static constexpr bool is_gpu = true;
+  static constexpr int pack_bytes = 16;
+
+  /// The number of multiprocessors.
+  static int processors(const Stream& stream) {
+    return stream.as<Kokkos::Cuda>().cuda_device_prop().multiProcessorCount;
+  }
+
+  template <class Bounds, class Kernel>
+  static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
+    // Without the hint, Kokkos sends a functor of over 512 bytes through constant memory, which orders all streams.
+    using Policy = Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::LaunchBounds<Bounds::max_threads, 1>,
+                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    Kokkos::parallel_for(label, Policy(stream.as<Kokkos::Cuda>(), static_cast<int>(grid.teams), grid.team_size),
+                         CudaKernel<Bounds, Kernel>{kernel, GroupLayout(grid)});
+  }
+};
+
+template <ExecutionSpace Exec>
+using TargetOf = std::conditional_t<runs_on_host<Exec>, Cpu, CudaGpu>;
+
+#else
+
+template <ExecutionSpace Exec>
+requires runs_on_host<Exec>
+using TargetOf = Cpu;
+
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,213 @@
+// The typed front of a call: it turns C++ arguments into a program's parameters, and its results into tensors.
+#pragma once
+
+#include <weft/backends/target.hpp>
+#include <weft/core/into.hpp>
+#include <weft/core/operand.hpp>
+#include <weft/core/tensor.hpp>
+#include <weft/ops/detail/compiled.hpp>
+#include <weft/ops/detail/invocation.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+template <Operand A>
+using StoredType = std::remove_const_t<typename OperandTraits<A>::value_type>;
+
+template <class A>
+concept ProgramArray = Operand<A> && ProgramElement<StoredType<A>> && OperandTraits<A>::rank <= 2;
+
+template <class A>
+concept ProgramArgument = ProgramArray<A> || Number<A>;
+
+template <class A>
+inline constexpr bool is_into = false;
+template <class... A>
+inline constexpr bool is_into<Into<A...>> = true;
+
+/// The memory space of the first array.
+template <class... A>
+struct FirstSpace : std::type_identity<DefaultMemorySpace> {};
+template <class First, class... Rest>
+struct FirstSpace<First, Rest...> : FirstSpace<Rest...> {};
+template <Operand First, class... Rest>
+struct FirstSpace<First, Rest...> : std::type_identity<typename OperandTraits<First>::memory_space> {};
+template <class... Targets, class... Rest>
+struct FirstSpace<Into<Targets...>, Rest...> : FirstSpace<Rest..., Targets...> {};
+
+template <class Exec, class A>
+constexpr bool can_reach() {
+  if constexpr (Operand<A>) return can_access<Exec, typename OperandTraits<A>::memory_space>;
+  return true;
+}
+
+template <class A>
+struct ArgumentKind {
+  static constexpr Type type = type_of_number<A>;
+  static constexpr bool is_array = false;
+  static constexpr int rank = 0;
+  static Argument describe(A number) { return {{}, bits_of(number)}; }
+};
+
+template <Operand A>
+struct ArgumentKind<A> {
+  static constexpr Type type = type_of<StoredType<A>>;
+  static constexpr bool is_array = true;
+  static constexpr int rank = OperandTraits<A>::rank;
+  static Argument describe(const A& array) { return {detail::describe(array)}; }
+};
+
+/// Program `F` for arguments of types `A...` on a target. Arrays of one element type and rank share all its kernels.
+template <class Target, class F, class... A>
+class Caller {
+  static constexpr bool has_type(Type type) { return ((ArgumentKind<A>::type == type) || ...); }
+  static constexpr Type real =
+      has_type(Type::float32) && !has_type(Type::float64) && !has_type(Type::int64) ? Type::float32 : Type::float64;
+
+  template <class Kind>
+  using ParameterFor = Parameter<Kind::is_array ? Op::array : Op::scalar, Expr<Kind::type, Kind::rank,
+                                                                               Kind::rank == 2   ? both_axes
+                                                                               : Kind::rank == 1 ? col_axis
+                                                                                                 : no_axes,
+                                                                               real>>;
+
+ public:
+  using Source = Trace<F, ParameterFor<ArgumentKind<A>>...>;
+  using Space = typename FirstSpace<A...>::type;
+
+  Caller(const Stream& stream, const A&... arguments)
+      : stream_(stream),
+        arguments_{ArgumentKind<A>::describe(arguments)...},
+        invocation_(Compiled<Target, Source>::executable, stream_, arguments_) {}
+
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+
+  /// A tensor, or a tuple of them if the lambda returns a tuple.
+  auto run() const { return run_into_new(each_result); }
+
+  template <class... Targets>
+  void run(const Into<Targets...>& into) const {
+    invocation_.run(outputs(into, each_result));
+  }
+
+  std::string explain() const { return explain_new(each_result); }
+
+  template <class... Targets>
+  std::string explain(const Into<Targets...>& into) const {
+    return invocation_.explain(outputs(into, each_result));
+  }
+
+ private:
+  using Results = typename Source::Results;
+  static constexpr auto each_result = std::make_index_sequence<std::tuple_size_v<Results>>{};
+
+  template <std::size_t R>
+  using Result = Facts<std::tuple_element_t<R, Results>>;
+
+  template <class... Targets, std::size_t... R>
+  static auto outputs(const Into<Targets...>& into, std::index_sequence<R...>) {
+    static_assert(sizeof...(Targets) == sizeof...(R), "weft::into: give one output for each result of the program");
+    if constexpr (sizeof...(Targets) == sizeof...(R)) {
+      static_assert((std::is_same_v<StoredType<Targets>, ValueOf<Result<R>::type>> && ...),
+                    "weft::into: each output must have its result's element type; convert with weft::cast<T>");
+      return std::array{detail::describe(std::get<R>(into.targets))...};
+    } else {
+      return std::span<const Array>();
+    }
+  }
+
+  template <std::size_t R>
+  auto new_tensor() const {
+    constexpr int rank = Result<R>::rank;
+    const Array shape = invocation_.new_result(R);
+    std::array<Index, rank> extents{};
+    std::copy_n(shape.extents.begin(), rank, extents.begin());
+    return uninitialized_tensor<ValueOf<Result<R>::type>, rank, Space>(stream_, "result", extents,
+                                                                       shape.strides[1] != 1);
+  }
+
+  template <std::size_t... R>
+  auto run_into_new(std::index_sequence<R...>) const {
+    std::tuple<decltype(new_tensor<R>())...> tensors{new_tensor<R>()...};
+    invocation_.run(std::array{detail::describe(std::get<R>(tensors))...});
+    if constexpr (std::is_same_v<std::remove_cv_t<typename Source::Returned>, Results>) {
+      return tensors;
+    } else {
+      return std::get<0>(std::move(tensors));
+    }
+  }
+
+  template <std::size_t... R>
+  std::string explain_new(std::index_sequence<R...>) const {
+    return invocation_.explain(std::array{invocation_.new_result(R)...});
+  }
+
+  Stream stream_;
+  std::array<Argument, sizeof...(A)> arguments_;
+  Invocation invocation_;
+};
+
+/// What to do with a Caller.
+struct Run {
+  template <class C, class... Outputs>
+  static auto with(const C& caller, const Outputs&... into) {
+    return caller.run(into...);
+  }
+};
+
+struct Explain {
+  template <class C, class... Outputs>
+  static std::string with(const C& caller, const Outputs&... into) {
+    return caller.explain(into...);
+  }
+};
+
+/// Takes a call apart: an optional execution space instance, an optional `into`, and the arguments. A `Target` other
+/// than void replaces the one that belongs to the execution space.
+template <class F, class Verb, class Target = void>
+class Dispatch {
+ public:
+  template <class First, class... Rest>
+  static auto call(const First& first, const Rest&... rest) {
+    if constexpr (ExecutionSpace<First>) {
+      return on(first, rest...);
+    } else {
+      return on(typename FirstSpace<First, Rest...>::type::execution_space(), first, rest...);
+    }
+  }
+
+ private:
+  template <class Exec, class... Targets, class... A>
+  static auto on(const Exec& exec, const Into<Targets...>& into, const A&... arguments) {
+    static_assert((can_reach<Exec, Targets>() && ...),
+                  "weft::into: the execution space cannot reach an output's memory");
+    if constexpr (accepts<Exec, A...>()) return Verb::with(CallerOn<Exec, A...>(exec, arguments...), into);
+  }
+
+  template <class Exec, class... A>
+  static auto on(const Exec& exec, const A&... arguments) {
+    if constexpr (accepts<Exec, A...>()) return Verb::with(CallerOn<Exec, A...>(exec, arguments...));
+  }
+
+  template <class Exec, class... A>
+  using CallerOn = Caller<std::conditional_t<std::is_void_v<Target>, TargetOf<Exec>, Target>, F, A...>;
+
+  template <class Exec, class... A>
+  static constexpr bool accepts() {
+    constexpr bool kinds = sizeof...(A) > 0 && (ProgramArgument<A> && ...);
+    static_assert(kinds,
+                  "weft::fuse: after an optional execution space and an optional into(...), the arguments must be "
+                  "numbers, or tensors or Views of rank 0 to 2 holding float, double, std::int64_t or bool");
+    static_assert((can_reach<Exec, A>() && ...), "weft::fuse: the execution space cannot reach an argument's memory");
+    return kinds;
+  }
+};
+
+}  // namespace weft::detail

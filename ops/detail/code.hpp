@@ -1,0 +1,126 @@
+// A pass as a list of types, which is how it reaches a kernel. nvcc cannot take the plan as a template value, and no
+// kernel's type may mention the program's lambda. Equal passes of different programs become one type, and one kernel.
+#pragma once
+
+#include <weft/backends/pack.hpp>
+#include <weft/ops/detail/function_key.hpp>
+#include <weft/ops/detail/plan.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+template <int... I>
+using Ids = std::integer_sequence<int, I...>;
+
+/// A Step as a type. The exponential in softmax is
+/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, 2, 0, Ids<2>, Ids<0, 2>>.
+template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, int Slot, std::uint64_t Bits, class In,
+          class Swept>
+struct Instruction {
+  using Element = T;
+  using Function = F;
+  using Inputs = In;
+  /// The steps that a sweep loads or computes, in order, to have the columns of the first input.
+  using Sweep = Swept;
+  static constexpr int id = Id, slot = Slot;
+  static constexpr Action action = A;
+  static constexpr Width width = S;
+  static constexpr bool by_row = ByRow, kept = Kept;
+  static constexpr bool computes = A == Action::convert || A == Action::map;
+  static constexpr std::uint64_t bits = Bits;
+};
+
+template <int Slots, bool Foldable, class... I>
+struct Code {
+  static constexpr int slots = Slots;
+  static constexpr bool foldable = Foldable;
+};
+
+/// One `Value<I>` for each instruction, found by the instruction's number: cell<3>(cells).
+template <int Id, class T>
+struct Cell {
+  T value;
+};
+
+template <template <class> class Value, class... I>
+struct Cells : Cell<I::id, Value<I>>... {};
+
+template <int Id, class T>
+WEFT_INLINE T& cell(Cell<Id, T>& cells) {
+  return cells.value;
+}
+
+template <int Id, class... I>
+using InstructionAt = std::remove_reference_t<decltype(cell<Id>(std::declval<Cells<std::type_identity_t, I...>&>()))>;
+
+template <class Sequence, int Position>
+inline constexpr int id_at = -1;
+
+template <int First, int... Rest, int Position>
+inline constexpr int id_at<Ids<First, Rest...>, Position> = Position == 0 ? First : id_at<Ids<Rest...>, Position - 1>;
+
+/// The inverse of bits_of.
+template <class T>
+WEFT_INLINE T number_with_bits(std::uint64_t bits) {
+  return static_cast<T>(with_bits_of<std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>>(bits));
+}
+
+/// What a convert or map instruction gives for these operands.
+template <class I, class... Packs>
+WEFT_INLINE auto compute(const Packs&... operands) {
+  using T = typename I::Element;
+  if constexpr (I::action == Action::convert) {
+    return convert<T>(operands...);
+  } else if constexpr (I::Function::vectorises) {
+    return map_vectors<T>(typename I::Function{}, operands...);
+  } else {
+    return map_elements<T>(typename I::Function{}, operands...);
+  }
+}
+
+/// Turns pass `P` of `Planned::program` into a Code.
+template <class Planned, int P>
+class Encode {
+  static constexpr Pass pass = Planned::program.passes[P];
+  static constexpr const Step& step(int s) { return Planned::steps[pass.first_step + s]; }
+
+  static constexpr List<int, pass.steps> swept_by(int s) {
+    bool needed[pass.steps]{};
+    const bool sweeps = step(s).arity > 0 && (!step(s).computes() || step(s).kept);
+    for (int user = s; sweeps && user >= 0; --user) {
+      const bool computed_here = user == s || (needed[user] && step(user).computes() && !step(user).kept);
+      const int arity = step(user).computes() ? step(user).arity : 1;
+      for (int i = 0; computed_here && i < arity; ++i)
+        needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
+    }
+    List<int, pass.steps> ids;
+    for (int i = 0; i < s; ++i) {
+      if (needed[i]) ids.push(i);
+    }
+    return ids;
+  }
+
+  template <int S>
+  struct At {
+    static constexpr Step s = step(S);
+    static constexpr auto swept = swept_by(S);
+
+    template <int... I, int... J>
+    static auto type(Ids<I...>, Ids<J...>)
+        -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function>::Type, s.width, s.by_row, s.kept,
+                       s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>>;
+    using Type =
+        decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{}));
+  };
+
+  template <int... S>
+  static auto code(Ids<S...>) -> Code<pass.slots, pass.foldable, typename At<S>::Type...>;
+
+ public:
+  using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));
+};
+
+}  // namespace weft::detail

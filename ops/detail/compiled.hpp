@@ -1,0 +1,130 @@
+// From a lambda and the types of its arguments to a table of kernels. This is all of a program that is a template;
+// the code that checks, binds and launches is compiled once, in invocation.cpp.
+#pragma once
+
+#include <weft/backends/target.hpp>
+#include <weft/ops/detail/code.hpp>
+#include <weft/ops/detail/expr.hpp>
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/planner.hpp>
+#include <weft/ops/schedules/resident.hpp>
+#include <weft/ops/schedules/streaming.hpp>
+#include <weft/ops/schedules/tiles.hpp>
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace weft::detail {
+
+template <class... X>
+constexpr std::tuple<X...> as_tuple(const std::tuple<X...>& results) {
+  return results;
+}
+
+template <class X>
+constexpr std::tuple<X> as_tuple(const X& result) {
+  return {result};
+}
+
+/// A parameter of a program: an array, or a host scalar, with the type of its placeholder.
+template <Op Kind, class Placeholder>
+struct Parameter {
+  using Type = Placeholder;
+
+  static constexpr Placeholder add_to(Graph& graph, int position) {
+    return {&graph, graph.leaf(Kind, concrete(Facts<Placeholder>::type), position, Facts<Placeholder>::rank)};
+  }
+};
+
+template <class F, class... Parameters>
+struct Trace {
+  using Returned = decltype(F{}(std::declval<typename Parameters::Type>()...));
+  using Results = decltype(as_tuple(std::declval<Returned>()));
+
+  template <int... Position>
+  static constexpr Graph record(Ids<Position...>) {
+    Graph graph;
+    const std::tuple<typename Parameters::Type...> arguments{Parameters::add_to(graph, Position)...};
+    const auto add_results = [&]<class... X>(const X&... results) {
+      static_assert((Traced<X> && ...),
+                    "weft::fuse: the lambda must return a value computed from its arguments, or a std::tuple of them");
+      (graph.results.push(results.term()), ...);
+    };
+    std::apply(add_results, as_tuple(std::apply(F{}, arguments)));
+    return graph;
+  }
+
+  static constexpr Graph graph = record(std::make_integer_sequence<int, sizeof...(Parameters)>{});
+};
+
+template <class Source, bool KeepCostly>
+struct Planned {
+  static constexpr auto nodes = trimmed<Source::graph.nodes.size>(Source::graph.nodes);
+  static constexpr auto checks = trimmed<Source::graph.checks.size>(Source::graph.checks);
+  static constexpr auto results = trimmed<Source::graph.results.size>(Source::graph.results);
+
+  static constexpr auto planner = Planner<nodes.size, step_bound(Source::graph)>(Source::graph, KeepCostly);
+  static constexpr auto steps = trimmed<planner.steps.size>(planner.steps);
+  static constexpr auto passes = trimmed<planner.passes.size>(planner.passes);
+  static constexpr Program program{nodes.span(), checks.span(), results.span(), steps.span(), passes.span()};
+};
+
+/// The functor that a target launches. `Steps` is 0 for the streaming schedule.
+template <class PassCode, int N, int Steps, int K, bool Loops>
+struct PassKernel {
+  Frame<PassCode::slots> frame;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
+    if constexpr (Steps > 0) {
+      Resident<PassCode, Lanes, N, Steps, K, Loops>(frame, lanes).run();
+    } else {
+      Streaming<PassCode, Lanes, N, std::is_same_v<Lanes, SingleLane> ? N : 1>(frame, lanes).run();
+    }
+  }
+};
+
+template <class Target, class Limits, class Functor>
+void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings) {
+  Functor functor{{domain, {}}};
+  std::copy(bindings.begin(), bindings.end(), functor.frame.bindings);
+  Target::template launch<Limits>(stream, "weft::fuse::pass", grid, functor);
+}
+
+template <class Target, class Plan, int P>
+struct PassKernels {
+  static constexpr auto tiles = tiles_for<Target>(Plan::passes[P]);
+
+  template <int I>
+  static constexpr Kernel kernel() {
+    constexpr Tile tile = tiles[I];
+    using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.narrow>;
+    using Functor = PassKernel<typename Encode<Plan, P>::Type, tile.pack, tile.steps, tile.narrow, tile.loops()>;
+    return {tile, &launch_pass<Target, Limits, Functor>};
+  }
+
+  template <int... I>
+  static constexpr List<Kernel, tiles.size> list(Ids<I...>) {
+    return {{kernel<I>()...}, tiles.size};
+  }
+
+  static constexpr auto kernels = list(std::make_integer_sequence<int, tiles.size>{});
+};
+
+template <class Target, class Source>
+struct Compiled {
+  // A GPU computes faster than it reads scratch.
+  using Plan = Planned<Source, !Target::is_gpu>;
+
+  template <int... P>
+  static constexpr List<std::span<const Kernel>, sizeof...(P)> list(Ids<P...>) {
+    return {{PassKernels<Target, Plan, P>::kernels.span()...}, sizeof...(P)};
+  }
+
+  static constexpr auto kernels = list(std::make_integer_sequence<int, Plan::passes.size>{});
+  static constexpr Executable executable{Plan::program, kernels.span(), Target::is_gpu, &Target::processors};
+};
+
+}  // namespace weft::detail

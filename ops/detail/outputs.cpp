@@ -1,0 +1,85 @@
+#include <weft/ops/detail/outputs.hpp>
+
+#include <weft/core/error.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+namespace weft::detail {
+namespace {
+
+std::string named(std::span<const Array> outputs, std::size_t r) {
+  return "output " + std::to_string(r) + " '" + outputs[r].label() + "' of shape " + shape_text(outputs[r]);
+}
+
+std::optional<Matrix> as_matrix(const Array& output, Type type, Extents extents) {
+  Index strides[2] = {};
+  int axis = 0;
+  const auto skip_ones = [&] {
+    while (axis < output.rank && output.extents[axis] == 1) ++axis;
+  };
+  for (const int i : {0, 1}) {
+    const Index extent = i == 0 ? extents.rows : extents.cols;
+    if (extent == 1) continue;
+    skip_ones();
+    if (axis == output.rank || output.extents[axis] != extent) return std::nullopt;
+    strides[i] = output.strides[axis++];
+  }
+  skip_ones();
+  if (axis != output.rank) return std::nullopt;
+  return Matrix::strided(output.data, type, extents, strides[0], strides[1]);
+}
+
+/// Whether, within one pass, each element is read for the last time by the group that then writes it.
+bool reads_before_writing(std::span<const Step> steps, const Step& read, const Step& write, const Places& places) {
+  if (write.accumulates()) return true;  // The merge that writes it runs after the pass.
+  const Matrix from = places.of(read);
+  const auto has_more_rows = [&](const Step& step) {
+    return step.writes() && places.shapes[steps[step.in[0]].source].rows > from.extents.rows;
+  };
+  return read.action == Action::load && from == places.of(write) && read.width == write.width &&
+         (read.width == Width::one || read.last_read <= &write - steps.data()) &&
+         std::none_of(steps.begin(), steps.end(), has_more_rows);
+}
+
+}  // namespace
+
+std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
+  std::vector<Matrix> matrices;
+  matrices.reserve(outputs.size());
+  for (std::size_t r = 0; r < outputs.size(); ++r) {
+    const Term result = program.results[r];
+    const auto matrix = as_matrix(outputs[r], program.nodes[result.edge.node].type, shapes[result.edge]);
+    if (!matrix)
+      throw ShapeError("weft::into: " + named(outputs, r) + " cannot take a result of shape " + shapes.text(result));
+    matrices.push_back(matrix->flip(result.edge.flipped));
+    if (overlaps_itself(outputs[r]))
+      throw OverlapError("weft::into: " + named(outputs, r) + " has elements that share memory");
+    for (std::size_t earlier = 0; earlier < r && outputs[r].data != nullptr; ++earlier) {
+      if (overlap(outputs[earlier], outputs[r])) {
+        throw OverlapError("weft::into: " + named(outputs, r) + " overlaps " + named(outputs, earlier));
+      }
+    }
+  }
+  return matrices;
+}
+
+bool can_write_directly(const Program& program, const Places& places, int r, const Array& output) {
+  bool written = false;
+  for (const Pass& pass : program.passes) {
+    const std::span<const Step> steps = program.steps_of(pass);
+    const auto write = std::find_if(steps.begin(), steps.end(), [r](const Step& step) { return step.result == r; });
+    if (!written && write == steps.end()) continue;
+    for (const Step& read : steps) {
+      const Node& node = program.nodes[read.source.node];
+      if (!read.reads_memory() || node.op != Op::array || !overlap(places.arguments[node.value].array, output))
+        continue;
+      if (written || !reads_before_writing(steps, read, *write, places)) return false;
+    }
+    written = true;
+  }
+  return true;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,18 @@
+// The rules of `into`: outputs have their results' shapes, do not overlap each other, and may overlap the inputs.
+#pragma once
+
+#include <weft/core/array.hpp>
+#include <weft/ops/detail/launch.hpp>
+
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+/// Each output in its node's own orientation. Axes of extent 1 are ignored. Throws ShapeError or OverlapError.
+std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs);
+
+/// Whether writing result `r` to `output` as it is computed changes no input element that is still to be read.
+bool can_write_directly(const Program& program, const Places& places, int r, const Array& output);
+
+}  // namespace weft::detail

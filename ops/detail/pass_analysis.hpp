@@ -1,0 +1,158 @@
+// Works out, at compile time, what the schedules need to know about the steps of one pass.
+#pragma once
+
+#include <weft/ops/detail/plan.hpp>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace weft::detail {
+
+/// A number for each step of a pass, 0 at first. A pass has at most two steps a node and one a result.
+using PerStep = List<int, 2 * Graph::capacity + Graph::max_results>;
+
+/// Whether the step would do the same work if its rows were cut to another length.
+constexpr bool is_foldable(const Step& step) {
+  if (step.width == Width::one) return !step.by_row && !step.writes();
+  return step.by_row && step.action != Action::product && step.action != Action::across && step.action != Action::outer;
+}
+
+/// A pass over vectors has rows of one element, or only one row. Lay it out as one row that can be recut.
+constexpr void lay_vectors_along_the_row(std::span<Step> steps) {
+  const bool no_columns = std::all_of(steps.begin(), steps.end(), [](const Step& s) { return s.width == Width::one; });
+  const bool no_rows = std::none_of(steps.begin(), steps.end(), [](const Step& s) { return s.by_row; });
+  for (Step& step : steps) {
+    if (no_columns) step.source = step.source.flip();
+    if (no_columns && step.by_row) step.width = Width::wide;
+    if (no_rows) step.by_row = step.width != Width::one;
+  }
+}
+
+/// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
+/// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
+/// is. Gives false if no colouring fits, as in transpose(x) x.
+constexpr bool tell_widths_apart(std::span<Step> steps) {
+  const int count = static_cast<int>(steps.size());
+  PerStep colour;  // +1 for wide, -1 for narrow
+  bool consistent = true, changed = false;
+  const auto relate = [&](int a, int b, int sign) {
+    if (steps[a].width == Width::one || steps[b].width == Width::one || (colour[a] == 0 && colour[b] == 0)) return;
+    changed |= colour[a] == 0 || colour[b] == 0;
+    if (colour[a] == 0) colour[a] = sign * colour[b];
+    if (colour[b] == 0) colour[b] = sign * colour[a];
+    consistent &= colour[a] == sign * colour[b];
+  };
+  const auto spread_from = [&](int seed) {
+    if (colour[seed] != 0 || steps[seed].width == Width::one) return;
+    colour[seed] = 1;
+    do {
+      changed = false;
+      for (int s = 0; s < count; ++s) {
+        for (int i = 0; i < steps[s].arity; ++i) {
+          const bool crosses = steps[s].action == Action::product || (steps[s].action == Action::outer && i == 1);
+          relate(s, steps[s].in[i], crosses ? -1 : 1);
+        }
+      }
+    } while (changed);
+  };
+  for (const Step& step : steps) {
+    if (step.action == Action::product) spread_from(step.in[0]);
+  }
+  for (int s = 0; s < count; ++s) {
+    if (steps[s].action == Action::load && steps[s].by_row) spread_from(s);
+  }
+
+  for (int s = 0; s < count && consistent; ++s) {
+    Step& step = steps[s];
+    if (colour[s] < 0) step.width = Width::narrow;
+    if (step.action == Action::outer && step.width == Width::narrow) {  // Schedules take the wide operand first.
+      std::swap(step.in[0], step.in[1]);
+      step.source = step.source.flip();
+      step.width = Width::wide;
+    }
+  }
+  return consistent && std::none_of(steps.begin(), steps.end(), [](const Step& s) {
+           return s.action == Action::product && s.width == Width::wide;
+         });
+}
+
+/// A streaming schedule computes element-wise values anew in each sweep that needs them, unless they are kept.
+constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly) {
+  constexpr int worth_keeping = 4;
+  const int count = static_cast<int>(steps.size());
+  PerStep first_read;
+  for (int s = count - 1; s >= 0; --s) {
+    const Step& step = steps[s];
+    for (int i = 0; i < step.arity; ++i) {
+      Step& in = steps[step.in[i]];
+      const int first = step.computes() ? first_read[s] : s, last = step.computes() ? step.last_read : s;
+      first_read[step.in[i]] = in.last_read < 0 ? first : std::min(first_read[step.in[i]], first);
+      in.last_read = std::max(in.last_read, last);
+      // A matrix product sweeps its operands once for every few columns.
+      in.kept |= in.computes() && (step.action == Action::product || step.action == Action::outer);
+    }
+  }
+  for (int s = 0; s < count; ++s) {
+    Step& step = steps[s];
+    const bool in_several_sweeps = first_read[s] != step.last_read;
+    step.kept |= step.action == Action::product;
+    if (!step.computes() || step.width == Width::one) continue;
+    for (int i = 0; i < step.arity; ++i) {
+      const Step& in = steps[step.in[i]];
+      if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, worth_keeping);
+    }
+    const auto uses = [s](const Step& user) {
+      return std::find(user.in, user.in + user.arity, s) != user.in + user.arity;
+    };
+    step.kept |= keep_costly && in_several_sweeps && step.cost >= worth_keeping &&
+                 std::count_if(steps.begin() + s, steps.end(), uses) > 1;
+  }
+}
+
+/// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
+/// is either all the loads or all that lives across a reduction.
+constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
+  const int count = static_cast<int>(steps.size());
+  const auto words = [](const Step& step) {
+    return step.width == Width::wide ? std::max(size_of(step.type) / 4, 1) : 0;
+  };
+  int carried = 0, most = 0;
+  for (const Step& step : steps) {
+    if (step.action == Action::load && step.by_row) most += words(step);
+    if (step.action == Action::across || (step.action == Action::load && !step.by_row && loops_over_rows)) {
+      carried += words(step);
+    }
+  }
+  PerStep last_user;
+  for (int s = 0; s < count; ++s) {
+    for (int i = 0; i < steps[s].arity; ++i) last_user[steps[s].in[i]] = s;
+  }
+  for (int barrier = 0; barrier < count; ++barrier) {
+    if (steps[barrier].action != Action::reduce && steps[barrier].action != Action::product) continue;
+    int live = 0;
+    for (int s = 0; s < barrier; ++s) live += last_user[s] > barrier && steps[s].by_row ? words(steps[s]) : 0;
+    most = std::max(most, live);
+  }
+  return carried + most;
+}
+
+constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
+  Pass pass{.steps = static_cast<int>(steps.size())};
+  lay_vectors_along_the_row(steps);
+  pass.two_widths = tell_widths_apart(steps);
+  choose_kept_values(steps, keep_costly);
+  for (Step& step : steps) {
+    if (step.kept || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
+    pass.accumulates |= step.accumulates();
+    pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
+    pass.has_narrow |= step.width == Width::narrow;
+    pass.foldable &= is_foldable(step);
+    if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
+    if (step.action == Action::side || step.action == Action::outer) pass.cross_words += size_of(step.type) / 4;
+  }
+  pass.wide_words = words_per_wide_column(steps, pass.accumulates || pass.has_narrow);
+  return pass;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,82 @@
+// A plan: the passes of a program, each a list of steps that is run for every row.
+#pragma once
+
+#include <weft/ops/detail/graph.hpp>
+
+#include <cstdint>
+#include <span>
+
+namespace weft::detail {
+
+enum class Action : std::uint8_t {
+  // These give a value.
+  load,     // the row of an argument, or of a value that an earlier pass stored
+  index,    // like load, but the element's offset is itself the value
+  scalar,   // a host scalar
+  literal,  // a number known at compile time
+  side,     // the whole of a side matrix, for a product
+  convert,
+  map,
+  reduce,   // in[0] reduced along the row
+  product,  // the row in[0] times the side matrix in[1]
+  // These add the row to the group's private partial result, which is merged with the others' after the pass.
+  total,
+  across,
+  outer,
+  // This writes the row.
+  store,
+};
+
+/// How many values a step has in each row: one, one for each column of the data, or one for each of a side matrix's.
+enum class Width : std::uint8_t { one, wide, narrow };
+
+/// Steps name each other by their position in the pass.
+struct Step {
+  Action action{};
+  Type type{};
+  Width width{};        // of a step that gives no value: that of in[0]
+  bool by_row = false;  // false if it is the same in every row
+  std::uint64_t function = 0, bits = 0;
+  int cost = 0;
+  int arity = 0;
+  int in[3]{};
+  Edge source;      // the value in the graph, in the pass's orientation
+  int result = -1;  // the result of the program that this step writes, if any
+
+  bool kept = false;   // whether a streaming schedule holds the row's values in scratch
+  int last_read = -1;  // the last step for which a streaming schedule may compute this one
+  int slot = -1;       // the position of its run-time Binding, if it has one
+
+  constexpr bool computes() const { return action == Action::convert || action == Action::map; }
+  constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }
+  constexpr bool writes() const { return action >= Action::total; }
+  constexpr bool reads_memory() const { return action == Action::load || action == Action::side; }
+};
+
+struct Pass {
+  int first_step = 0, steps = 0, slots = 0;
+  bool accumulates = false;        // it has partial results to merge
+  bool has_partial_lines = false;  // and some are more than one number
+  bool has_narrow = false;
+  bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
+  bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
+
+  int widest = 4;       // the bytes of the largest element among its wide values
+  int wide_words = 0;   // the 32-bit registers that one wide column needs at once
+  int cross_words = 0;  // and those for one pair of a wide and a narrow column
+};
+
+/// A traced and planned program, as the run-time code sees it.
+struct Program {
+  std::span<const Node> nodes;
+  std::span<const Check> checks;
+  std::span<const Term> results;
+  std::span<const Step> steps;
+  std::span<const Pass> passes;
+
+  constexpr std::span<const Step> steps_of(const Pass& pass) const {
+    return steps.subspan(pass.first_step, pass.steps);
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,61 @@
+// weft::fuse: row programs written as in NumPy that run as one pass over memory.
+#pragma once
+
+#include <weft/ops/detail/call.hpp>
+#include <weft/ops/detail/expr.hpp>
+
+#include <string>
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+template <class A>
+concept CallPrefix = ExecutionSpace<A> || is_into<A>;
+
+/// The arguments of one of weft's functions of N operands: placeholders in a program, or arrays outside one.
+template <int N, class... A>
+concept Takes = ((CallPrefix<A> || Traced<A> || Operand<A> || Number<A>)&&...) && ((Traced<A> || Operand<A>) || ...) &&
+                (0 + ... + (CallPrefix<A> ? 0 : 1)) == N;
+
+/// What fuse() returns.
+template <class F>
+struct Fused {
+  /// Runs the program: `program([exec,] [into(outputs...),] arguments...)`. Without `into`, it returns new tensors.
+  /// Called inside another program, it becomes part of that one.
+  template <class... A>
+  constexpr auto operator()(const A&... arguments) const {
+    if constexpr ((Traced<A> || ...)) {
+      static_assert(((Traced<A> || Number<A>)&&...),
+                    "weft::fuse: a program can use only its arguments and literals; pass arrays to it as arguments");
+      return F{}(arguments...);
+    } else {
+      return Dispatch<F, Run>::call(arguments...);
+    }
+  }
+
+  /// The passes, schedules and bytes moved of that call, in words. Nothing is run, copied or allocated on the device.
+  template <class... A>
+  std::string explain(const A&... arguments) const {
+    return Dispatch<F, Explain>::call(arguments...);
+  }
+};
+
+}  // namespace detail
+
+/// Makes a program of a generic lambda that captures nothing. The lambda runs once, at compile time, on placeholders,
+/// and returns one value or a std::tuple of them.
+///
+///     inline constexpr auto softmax = weft::fuse([](auto x) {
+///       auto e = exp(x - row_max(x));
+///       return e / row_sum(e);
+///     });
+template <class F>
+requires std::is_class_v<F>
+constexpr detail::Fused<F> fuse(const F&) {
+  static_assert(std::is_empty_v<F> && std::is_default_constructible_v<F>,
+                "weft::fuse: the lambda must capture nothing; pass run-time values as arguments");
+  return {};
+}
+
+}  // namespace weft

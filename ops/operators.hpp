@@ -1,0 +1,96 @@
+// Arithmetic, comparison and logical operators. They are element-wise, and broadcast as in NumPy. On tensors outside a
+// program they run at once.
+#pragma once
+
+#include <weft/backends/math.hpp>
+#include <weft/ops/detail/elementwise.hpp>
+
+#include <cmath>
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+struct Modulo : Function<Signature::numbers, Evaluation::scalar, 8> {
+  static constexpr const char* name = "modulo";
+  template <class T>
+  WEFT_INLINE T operator()(T a, T b) const {
+    if constexpr (std::is_integral_v<T>) {
+      const T rest = b == 0 || b == -1 ? 0 : a % b;
+      return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    } else {
+      const T rest = std::fmod(a, b);
+      return rest == 0 ? std::copysign(T{0}, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+  }
+};
+
+WEFT_FUNCTION(Add, "add", numbers, simd, 1, (V a, V b), a + b);
+WEFT_FUNCTION(Subtract, "subtract", no_bools, simd, 1, (V a, V b), a - b);
+WEFT_FUNCTION(Multiply, "multiply", numbers, simd, 1, (V a, V b), math::rounded_product(a, b));
+WEFT_FUNCTION(Divide, "divide", reals, simd, 4, (V a, V b), a / b);
+WEFT_FUNCTION(Negate, "negate", no_bools, simd, 1, (V x), -x);
+WEFT_FUNCTION(Less, "less", comparison, simd, 1, (V a, V b), a < b);
+WEFT_FUNCTION(LessEqual, "less_equal", comparison, simd, 1, (V a, V b), a <= b);
+WEFT_FUNCTION(Greater, "greater", comparison, simd, 1, (V a, V b), a > b);
+WEFT_FUNCTION(GreaterEqual, "greater_equal", comparison, simd, 1, (V a, V b), a >= b);
+WEFT_FUNCTION(Equal, "equal", comparison, simd, 1, (V a, V b), a == b);
+WEFT_FUNCTION(NotEqual, "not_equal", comparison, simd, 1, (V a, V b), a != b);
+WEFT_FUNCTION(LogicalAnd, "logical_and", logic, simd, 1, (V a, V b), (a & b));
+WEFT_FUNCTION(LogicalOr, "logical_or", logic, simd, 1, (V a, V b), a | b);
+WEFT_FUNCTION(LogicalNot, "logical_not", logic, simd, 1, (V x), x == V{});
+WEFT_FUNCTION(BitwiseAnd, "bitwise_and", integers, simd, 1, (V a, V b), (a & b));
+WEFT_FUNCTION(BitwiseOr, "bitwise_or", integers, simd, 1, (V a, V b), a | b);
+WEFT_FUNCTION(BitwiseXor, "bitwise_xor", integers, simd, 1, (V a, V b), a ^ b);
+WEFT_FUNCTION(Invert, "invert", integers, simd, 1, (V x), ~x);
+
+struct Complement {
+  template <class X>
+  constexpr auto operator()(const X& x) const {
+    return Map<std::conditional_t<Facts<X>::type == Type::boolean, LogicalNot, Invert>>{}(x);
+  }
+};
+
+}  // namespace detail
+
+#define WEFT_OPERATOR(symbol, Functor) \
+  template <class A, class B>          \
+  requires detail::Takes<2, A, B>      \
+  constexpr auto operator symbol(const A& a, const B& b) { return detail::elementwise<detail::Functor>(a, b); }
+
+WEFT_OPERATOR(+, Add)
+WEFT_OPERATOR(-, Subtract)
+WEFT_OPERATOR(*, Multiply)
+/// True division: integers give a floating result.
+WEFT_OPERATOR(/, Divide)
+/// The remainder has the divisor's sign. An integer modulo 0 is 0.
+WEFT_OPERATOR(%, Modulo)
+WEFT_OPERATOR(<, Less)
+WEFT_OPERATOR(<=, LessEqual)
+WEFT_OPERATOR(>, Greater)
+WEFT_OPERATOR(>=, GreaterEqual)
+WEFT_OPERATOR(==, Equal)
+WEFT_OPERATOR(!=, NotEqual)
+/// && and || take any type, as NumPy's logical_and and logical_or do, and evaluate both sides.
+WEFT_OPERATOR(&&, LogicalAnd)
+WEFT_OPERATOR(||, LogicalOr)
+WEFT_OPERATOR(&, BitwiseAnd)
+WEFT_OPERATOR(|, BitwiseOr)
+WEFT_OPERATOR(^, BitwiseXor)
+
+#undef WEFT_OPERATOR
+
+template <class A>
+requires detail::Takes<1, A>
+constexpr auto operator-(const A& x) { return detail::elementwise<detail::Negate>(x); }
+
+template <class A>
+requires detail::Takes<1, A>
+constexpr auto operator!(const A& x) { return detail::elementwise<detail::LogicalNot>(x); }
+
+/// Flips each bit of an integer, and negates a bool.
+template <class A>
+requires detail::Takes<1, A>
+constexpr auto operator~(const A& x) { return detail::Fused<detail::Complement>{}(x); }
+
+}  // namespace weft

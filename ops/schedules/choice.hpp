@@ -1,0 +1,28 @@
+// Picks the kernel and the grid for one pass, from the widths and strides of its operands.
+#pragma once
+
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/plan.hpp>
+
+#include <span>
+
+namespace weft::detail {
+
+/// Finds the rows and widths of a pass. Gives false if its steps do not agree on them: a run-time extent of 1 can
+/// broadcast to different lengths in different places.
+bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain);
+
+/// Recuts the rows of a foldable pass to a length that suits the target, if every operand lies along one line.
+void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, bool is_gpu);
+
+/// Whether every row of `binding` can be accessed in packs of `pack` elements.
+bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
+
+/// The first resident kernel that fits, or else the streaming one.
+const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps,
+                            std::span<const Binding> bindings, const Domain& domain, bool regular);
+
+/// `domain.group_bytes` must be known.
+Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors);
+
+}  // namespace weft::detail

@@ -1,0 +1,86 @@
+#include <weft/ops/schedules/merge.hpp>
+
+#include <weft/backends/target.hpp>
+#include <weft/ops/detail/function_key.hpp>
+#include <weft/ops/detail/reductions.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+
+/// A lane group takes one element of a result at a time, and its lanes share the partial results.
+struct MergeKernel {
+  static constexpr int capacity = 8, max_lanes = 256;
+
+  Merge merges[capacity];
+  int size = 0;
+  Index partials = 0, group_bytes = 0;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
+    for (int m = 0; m < size; ++m) {
+      const Merge& merge = merges[m];
+      if (merge.to.type == Type::int64) run<std::int64_t>(lanes, merge);
+      if (merge.to.type == Type::float32) run<float>(lanes, merge);
+      if (merge.to.type == Type::float64) run<double>(lanes, merge);
+    }
+  }
+
+  template <class T, LaneGroup Lanes>
+  WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
+    if (merge.reduction == key_of<Sum>) run<T, Sum>(lanes, merge);
+    if (merge.reduction == key_of<Mean>) run<T, Mean>(lanes, merge);
+    if (merge.reduction == key_of<Min>) run<T, Min>(lanes, merge);
+    if (merge.reduction == key_of<Max>) run<T, Max>(lanes, merge);
+  }
+
+  template <class T, class R, LaneGroup Lanes>
+  WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
+    using State = LongState<T>;
+    const Index cols = merge.to.extents.cols, elements = merge.to.extents.rows * cols;
+    const Index stride = group_bytes / Index{sizeof(State)};
+    for (Index first = lanes.first_group_of_team(); first < elements; first += lanes.groups()) {
+      const Index element = first + lanes.group() - lanes.first_group_of_team();
+      const Index i = element / cols, j = element % cols;
+      State state = R::template init<State>();
+      for (Index p = lanes.lane(); p < partials && element < elements; p += lanes.size()) {
+        state = R::merge(state, reinterpret_cast<const State*>(merge.partials)[p * stride + i * merge.pitch + j]);
+      }
+      state = R::finish(lanes.reduce(state, R{}), merge.count);
+      if (lanes.lane() == 0 && element < elements) {
+        reinterpret_cast<T*>(merge.to.data)[i * merge.to.row_stride + j * merge.to.col_stride] = static_cast<T>(state);
+      }
+    }
+  }
+};
+
+namespace {
+
+template <class Target>
+Grid merge_grid(const Stream& stream, Index elements, Index partials) {
+  const Index processors = Target::processors(stream);
+  if (!Target::is_gpu) return {.teams = std::clamp<Index>(elements * partials / 65536, 1, processors)};
+  const int lanes = static_cast<int>(std::min<Index>(lanes_for(partials / 8), MergeKernel::max_lanes));
+  const int team_size = lanes > warp_size ? lanes : MergeKernel::max_lanes;
+  return {std::clamp<Index>(divide_up(elements, team_size / lanes), 1, 16 * processors), team_size, lanes};
+}
+
+}  // namespace
+
+void merge_partials(const Stream& stream, std::span<const Merge> merges, Index groups, Index group_bytes) {
+  while (!merges.empty()) {
+    MergeKernel kernel{.merges = {}, .partials = groups, .group_bytes = group_bytes};
+    Index elements = 0;
+    for (; kernel.size < MergeKernel::capacity && !merges.empty(); merges = merges.subspan(1)) {
+      kernel.merges[kernel.size++] = merges.front();
+      elements = std::max(elements, merges.front().to.extents.size());
+    }
+    stream.visit([&]<class Exec>(const Exec&) {
+      using Target = TargetOf<Exec>;
+      Target::template launch<Bounds<MergeKernel::max_lanes>>(stream, "weft::fuse::merge",
+                                                              merge_grid<Target>(stream, elements, groups), kernel);
+    });
+  }
+}
+
+}  // namespace weft::detail

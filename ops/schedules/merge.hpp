@@ -1,0 +1,25 @@
+// The second half of a reduction across rows: merging the groups' partial results, in a fixed order.
+#pragma once
+
+#include <weft/backends/stream.hpp>
+#include <weft/ops/detail/matrix.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace weft::detail {
+
+/// Each group holds a LongState for every element of `to`, in lines `pitch` states apart.
+struct Merge {
+  Matrix to;
+  std::uint64_t reduction = 0;          // the key of Sum, Mean, Min or Max
+  const std::byte* partials = nullptr;  // group 0's
+  Index pitch = 0;
+  Index count = 0;  // the elements that went into each result
+};
+
+/// Merges and finishes. With no groups, the results are those of reducing nothing.
+void merge_partials(const Stream& stream, std::span<const Merge> merges, Index groups, Index group_bytes);
+
+}  // namespace weft::detail

@@ -1,0 +1,283 @@
+// The register-resident schedule: a group of GPU lanes reads a row once, holds it in registers, and runs the steps of
+// the pass on it one after another. It needs every wide step to have one width, and every narrow step another.
+//
+// Lane l of L holds wide columns (p L + l) N ... + N - 1 in its pack p, so each access is coalesced. It holds narrow
+// column l % K, so a product with a side matrix ends in a reduce-scatter, and no narrow work is done K times over.
+// Columns beyond the width hold junk, which reductions and stores leave out.
+#pragma once
+
+#include <weft/backends/lanes.hpp>
+#include <weft/backends/pack.hpp>
+#include <weft/ops/detail/code.hpp>
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/reductions.hpp>
+
+#include <type_traits>
+
+namespace weft::detail {
+
+/// With `Loops`, a fixed grid strides over the rows, and what is the same in every row is prepared once. Without, each
+/// group takes one row. If N > 1, the wide operands are dense and N divides their width.
+template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
+class Resident;
+
+template <int Slots, bool Foldable, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
+class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
+ public:
+  WEFT_INLINE Resident(const Frame<Slots>& frame, Lanes& lanes)
+      : frame_(frame), lanes_(lanes), width_(static_cast<int>(frame.wide)) {}
+
+  WEFT_INLINE void run() {
+    (prepare<Is>(), ...);
+    // The groups of a team stay together for the sake of their collectives: a spare one repeats the last row, unseen.
+    const Index offset = lanes_.group() - lanes_.first_group_of_team();
+    Index first = lanes_.first_group_of_team();
+    do {
+      active_ = first + offset < frame_.rows;
+      row_ = active_ ? first + offset : frame_.rows - 1;
+      if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
+      (run_if<Is, loads_early<Is>>(), ...);
+      (run_if < Is, !loads_early<Is> && !prepared < Is >> (), ...);
+      first += lanes_.groups();
+    } while (Loops && first < frame_.rows);
+    (write_partial<Is>(), ...);
+  }
+
+ private:
+  template <int Id>
+  using At = InstructionAt<Id, Is...>;
+  template <class I, int Position>
+  static constexpr int input = id_at<typename I::Inputs, Position>;
+
+  // All of a row's loads are issued before anything waits for one of them.
+  template <class I>
+  static constexpr bool loads_early = I::action == Action::load&& I::by_row;
+  template <class I>
+  static constexpr bool prepared = Loops && !I::by_row && I::action <= Action::map;
+
+  template <Width W>
+  static constexpr int pack_size = W == Width::wide ? N : 1;
+  template <Width W>
+  static constexpr int pack_count = W == Width::wide ? Steps : 1;
+
+  template <class I>
+  using Registers =
+      std::conditional_t<I::action == Action::side || I::action == Action::outer,
+                         Pack<typename I::Element, N>[K][Steps],
+                         std::conditional_t<I::action == Action::total, LongState<typename I::Element>,
+                                            Pack<typename I::Element, pack_size<I::width>>[pack_count<I::width>]>>;
+
+  template <Width W>
+  WEFT_INLINE int column(int p) const {
+    if constexpr (W == Width::wide) return (p * lanes_.size() + lanes_.lane()) * N;
+    return W == Width::narrow ? lanes_.lane() % K : 0;
+  }
+
+  template <Width W>
+  WEFT_INLINE int width() const {
+    return W == Width::wide ? width_ : W == Width::narrow ? static_cast<int>(frame_.narrow) : 1;
+  }
+
+  template <Width W>
+  WEFT_INLINE bool in_row(int p) const {
+    return column<W>(p) < width<W>();
+  }
+
+  /// Values that are not wide are held by several lanes, of which the first answers for them.
+  template <Width W>
+  WEFT_INLINE bool owns(int p) const {
+    return in_row<W>(p) && (W == Width::wide || lanes_.lane() < (W == Width::narrow ? K : 1));
+  }
+
+  template <Width W>
+  WEFT_INLINE Index offset(const Binding& binding, int p) const {
+    return pack_size<W> > 1 ? column<W>(p) : column<W>(p) * binding.col_stride;
+  }
+
+  template <int Id, Width W>
+  WEFT_INLINE auto operand(int p) {
+    if constexpr (At<Id>::width == Width::one) {
+      return broadcast<pack_size<W>>(cell<Id>(registers_)[0][0]);
+    } else {
+      return cell<Id>(registers_)[p];
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void prepare() {
+    using T = typename I::Element;
+    auto& own = cell<I::id>(registers_);
+    if constexpr (I::action == Action::total) {
+      own = I::Function::template init<LongState<T>>();
+    } else if constexpr (I::action == Action::across) {
+      WEFT_UNROLL
+      for (auto& pack : own) pack = broadcast<pack_size<I::width>>(I::Function::template init<T>());
+    } else {
+      run_if<I, prepared<I>>();
+    }
+  }
+
+  template <class I, bool Now>
+  WEFT_INLINE void run_if() {
+    if constexpr (!Now) {
+    } else if constexpr (I::action == Action::side) {
+      load_side<I>();
+    } else if constexpr (I::action == Action::product) {
+      multiply<I>();
+    } else if constexpr (I::action == Action::outer) {
+      accumulate_outer<I>();
+    } else if constexpr (I::action == Action::reduce) {
+      reduce<I>();
+    } else if constexpr (I::action == Action::total) {
+      auto& state = cell<I::id>(registers_);
+      if (active_) state = I::Function::accumulate(state, fold_own<I, I::width>());
+    } else {
+      // Other lanes may not yet have read a shared value that this store overwrites.
+      if constexpr (I::action == Action::store && I::width != Width::wide) lanes_.sync();
+      WEFT_UNROLL
+      for (int p = 0; p < pack_count<I::width>; ++p) run_pack<I>(p, typename I::Inputs{});
+    }
+  }
+
+  template <class I, int... In>
+  WEFT_INLINE void run_pack(int p, Ids<In...>) {
+    using T = typename I::Element;
+    constexpr Width W = I::width;
+    auto& own = cell<I::id>(registers_)[p];
+    if constexpr (I::computes) {
+      own = compute<I>(operand<In, W>(p)...);
+    } else if constexpr (I::action == Action::literal) {
+      own = broadcast<1>(number_with_bits<T>(I::bits));
+    } else if constexpr (I::action == Action::across) {
+      if (active_) own = map_vectors<T>(typename I::Function{}, own, operand<In, W>(p)...);
+    } else {
+      const Binding& binding = frame_.bindings[I::slot];
+      const Index row = I::by_row ? row_ : 0;
+      if constexpr (I::action == Action::scalar) {
+        own = broadcast<1>(number_with_bits<T>(binding.bits));
+      } else if constexpr (I::action == Action::index) {
+        own = iota<pack_size<W>>(row * binding.row_stride + column<W>(p) * binding.col_stride, binding.col_stride);
+      } else if constexpr (I::action == Action::load) {
+        own = Pack<T, pack_size<W>>{};
+        if (in_row<W>(p)) own = load_pack<pack_size<W>>(binding.row<T>(row) + offset<W>(binding, p));
+      } else if (active_ && owns<W>(p)) {
+        store_pack(binding.row<T>(row) + offset<W>(binding, p), operand<In, W>(p)...);
+      }
+    }
+  }
+
+  /// The reduction of the columns of I's operand that this lane holds.
+  template <class I, Width W>
+  WEFT_INLINE auto fold_own() {
+    using T = typename I::Element;
+    const typename I::Function merge;
+    const auto& packs = cell<input<I, 0>>(registers_);
+    T state = in_row<W>(0) ? fold(merge, packs[0]) : merge.template init<T>();
+    WEFT_UNROLL
+    for (int p = 1; p < pack_count<W>; ++p) {
+      const T more = merge(state, fold(merge, packs[p]));
+      state = in_row<W>(p) ? more : state;
+    }
+    return state;
+  }
+
+  template <Width W, class T, class Merge>
+  WEFT_INLINE T merge_lanes(T state, Merge merge) {
+    if constexpr (W == Width::wide) state = lanes_.reduce(state, merge);
+    if constexpr (W == Width::narrow) state = lanes_.template reduce_run<K>(state, merge);
+    return state;
+  }
+
+  template <class I>
+  WEFT_INLINE void reduce() {
+    constexpr Width W = At<input<I, 0>>::width;
+    const typename I::Function merge;
+    cell<I::id>(registers_)[0] = broadcast<1>(merge.finish(merge_lanes<W>(fold_own<I, W>(), merge), width<W>()));
+  }
+
+  template <class I>
+  WEFT_INLINE void load_side() {
+    const Binding& side = frame_.bindings[I::slot];
+    WEFT_UNROLL
+    for (int c = 0; c < K; ++c) {
+      WEFT_UNROLL
+      for (int p = 0; p < Steps; ++p) {
+        if (c < width<Width::narrow>() && in_row<Width::wide>(p)) {
+          const auto* from = side.row<typename I::Element>(column<Width::wide>(p)) + c * side.col_stride;
+          WEFT_UNROLL
+          for (int e = 0; e < N; ++e) cell<I::id>(registers_)[c][p].set(e, from[e * side.row_stride]);
+        }
+      }
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void multiply() {
+    using T = typename I::Element;
+    const auto& row = cell<input<I, 0>>(registers_);
+    const auto& side = cell<input<I, 1>>(registers_);
+    // Beyond the width the side matrix holds zeros, as does a loaded row. A computed one might hold infinities.
+    constexpr bool clean = At<input<I, 0>>::action == Action::load;
+    T terms[K]{};
+    WEFT_UNROLL
+    for (int e = 0; e < Steps * N; ++e) {
+      const T x = clean || in_row<Width::wide>(e / N) ? row[e / N][e % N] : T{0};
+      WEFT_UNROLL
+      for (int c = 0; c < K; ++c) terms[c] += x * side[c][e / N][e % N];
+    }
+    cell<I::id>(registers_)[0] = broadcast<1>(lanes_.sum_and_scatter(terms));
+  }
+
+  template <class I>
+  WEFT_INLINE void accumulate_outer() {
+    using T = typename I::Element;
+    auto& sums = cell<I::id>(registers_);
+    WEFT_UNROLL
+    for (int c = 0; c < K; ++c) {
+      const auto factor = broadcast<N>(lanes_.template broadcast<K>(cell<input<I, 1>>(registers_)[0][0], c));
+      WEFT_UNROLL
+      for (int p = 0; p < Steps; ++p) {
+        const auto sum = map_vectors<T>([](auto s, auto x, auto y) { return s + x * y; }, sums[c][p],
+                                        cell<input<I, 0>>(registers_)[p], factor);
+        if (active_) sums[c][p] = sum;
+      }
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void write_partial() {
+    if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {
+      auto* const partial = frame_.template own<LongState<typename I::Element>>(I::slot, lanes_.group());
+      const auto& own = cell<I::id>(registers_);
+      if constexpr (I::action == Action::total) {
+        const auto state = merge_lanes<I::width>(own, typename I::Function{});
+        if (lanes_.lane() == 0) *partial = state;
+      } else if constexpr (I::action == Action::across) {
+        write_line<I::width>(partial, own);
+      } else {
+        WEFT_UNROLL
+        for (int c = 0; c < K; ++c) {
+          if (c < width<Width::narrow>())
+            write_line<Width::wide>(partial + c * frame_.bindings[I::slot].row_stride, own[c]);
+        }
+      }
+    }
+  }
+
+  template <Width W, class State, class Packs>
+  WEFT_INLINE void write_line(State* line, const Packs& packs) const {
+    WEFT_UNROLL
+    for (int p = 0; p < pack_count<W>; ++p) {
+      if (owns<W>(p)) store_pack(line + column<W>(p), convert<State>(packs[p]));
+    }
+  }
+
+  const Frame<Slots>& frame_;
+  Lanes& lanes_;
+  int width_;
+  Index row_ = 0;
+  bool active_ = true;
+  Cells<Registers, Is...> registers_{};
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,50 @@
+// Which kernels a pass is compiled into, in order of preference. At run time the first that fits the operands is taken.
+#pragma once
+
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/plan.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+
+/// The threads in a team of several groups.
+inline constexpr int shared_team_size = 128;
+
+/// The most lanes that the streaming schedule puts on a row of a GPU.
+inline constexpr int max_streaming_lanes = 512;
+
+/// A resident tile whose groups have at most `max_lanes`, or as many as the registers of a multiprocessor allow.
+constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, int max_lanes) {
+  constexpr int register_file = 65536, overhead = 28;
+  const int registers = pack * steps * (pass.wide_words + narrow * pass.cross_words) + 2 * narrow + overhead;
+  int threads = 256;
+  for (const int more : {384, 512, 768, 1024}) threads = registers <= register_file / more ? more : threads;
+  const bool loops = pass.accumulates || pass.has_narrow;
+  return {pack, steps, narrow, std::min(max_lanes, threads), loops ? threads : 0};
+}
+
+template <class Target>
+constexpr List<Tile, 8> tiles_for(const Pass& pass) {
+  const int pack = 16 / pass.widest;
+  List<Tile, 8> tiles;
+  if (Target::is_gpu && pass.two_widths && pass.has_narrow) {
+    // A lane holds a column of each side matrix and outer product for each of its own, so it can hold only a few.
+    tiles.push(resident_tile(pass, pack, 2, 4, 1024));
+    tiles.push(resident_tile(pass, 1, 2 * pack, 4, 1024));
+    tiles.push(resident_tile(pass, 1, 2 * pack, 8, 1024));
+    tiles.push(resident_tile(pass, 1, pack, 16, 1024));
+  } else if (Target::is_gpu && pass.two_widths) {
+    if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 2, 1, warp_size));
+    tiles.push(resident_tile(pass, pack, 4, 1, 256));
+    tiles.push(resident_tile(pass, pack, 8, 1, 1024));
+    tiles.push(resident_tile(pass, 1, 8, 1, warp_size));
+    tiles.push(resident_tile(pass, 1, 16, 1, 1024));
+  }
+  // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes.
+  const int streaming_pack = Target::pack_bytes / (pass.has_partial_lines && !Target::is_gpu ? 8 : pass.widest);
+  tiles.push({.pack = streaming_pack, .max_lanes = Target::is_gpu ? max_streaming_lanes : 1});
+  return tiles;
+}
+
+}  // namespace weft::detail

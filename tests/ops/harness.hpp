@@ -1,0 +1,135 @@
+// Runs a lambda as a weft program and as the reference, and compares the two.
+#pragma once
+
+#include <weft/backends/simulated_gpu.hpp>
+#include <weft/weft.hpp>
+
+#include <support/reference.hpp>
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <limits>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft::test {
+
+/// How a matrix lies in memory. All but the first two are slices of a larger tensor.
+enum class Layout { row_major, column_major, padded, misaligned, strided };
+inline constexpr Layout layouts[] = {Layout::row_major, Layout::column_major, Layout::padded, Layout::misaligned,
+                                     Layout::strided};
+
+/// The values of an argument, with its rank in the type.
+template <int Rank>
+struct Values : reference::Array {
+  explicit Values(reference::Array array) : Array(std::move(array)) {}
+};
+
+inline Values<2> matrix(Index rows, Index cols, unsigned seed, double low = -1, double high = 1) {
+  return Values<2>(reference::random({rows, cols}, seed, low, high));
+}
+inline Values<1> vector(Index size, unsigned seed, double low = -1, double high = 1) {
+  return Values<1>(reference::random({size}, seed, low, high));
+}
+inline Values<2> matrix_of(Index rows, Index cols, std::vector<reference::Real> values) {
+  return Values<2>({{rows, cols}, std::move(values)});
+}
+
+/// The memory around a slice holds NaN, which spoils any result that reads it.
+template <class T, class Space = detail::DefaultMemorySpace, int Rank>
+Tensor<T, Rank, Space> tensor(const Values<Rank>& values, Layout layout = Layout::row_major, const char* label = "X") {
+  const Index m = values.rows(), n = values.cols();
+  const Index before = layout == Layout::misaligned ? 1 : 0, step = layout == Layout::strided ? 3 : 1;
+  const Index pitch = layout == Layout::padded ? (n + 8) / 4 * 4 : n + before;
+  const Tensor<T, 3, Space> whole(label, layout == Layout::column_major ? Order::column_major : Order::row_major, m,
+                                  pitch, step);
+  Kokkos::deep_copy(whole.host_overwrite(), std::numeric_limits<T>::quiet_NaN());
+  const auto part = whole.slice(all, Range{before, before + n}, 0);
+  const auto host = part.host_write();
+  for (Index i = 0; i < m; ++i) {
+    for (Index j = 0; j < n; ++j) host(i, j) = static_cast<T>(values(i, j));
+  }
+  if constexpr (Rank == 2) {
+    return part;
+  } else if constexpr (Rank == 1) {
+    return part.slice(0, all);
+  } else {
+    return part.slice(0, 0);
+  }
+}
+
+template <class T, class Space>
+double tensor(double host_scalar, Layout) {
+  return host_scalar;
+}
+
+template <class T, int Rank, class Space>
+reference::Array values_of(const Tensor<T, Rank, Space>& tensor) {
+  const auto host = tensor.host_read();
+  reference::Shape shape;
+  std::vector<reference::Real> values;
+  for (int axis = 0; axis != Rank; ++axis) shape.push_back(tensor.extent(axis));
+  for (Index e = 0; e < tensor.size(); ++e) {
+    if constexpr (Rank == 0) values.push_back(host());
+    if constexpr (Rank == 1) values.push_back(host(e));
+    if constexpr (Rank == 2) values.push_back(host(e / shape[1], e % shape[1]));
+  }
+  return {shape, values};
+}
+
+/// Equal shapes, equal NaNs and infinities, and other values within `tolerance` of the largest that is expected.
+testing::AssertionResult all_close(const reference::Array& actual, const reference::Array& expected, double tolerance);
+
+/// Sums of a few thousand random terms lose this much, against the largest result.
+template <class T>
+inline constexpr double tolerance = 200 * std::numeric_limits<T>::epsilon();
+
+template <class T, int Rank, class Space>
+testing::AssertionResult all_close(const Tensor<T, Rank, Space>& actual, const reference::Array& expected) {
+  return all_close(values_of(actual), expected, tolerance<T>);
+}
+
+/// Where a program runs: on the default execution space, on the host's cores, or in the GPU schedules on the host.
+template <class MemorySpace, class ForcedTarget = void>
+struct Machine {
+  using Space = MemorySpace;
+
+  template <class F, class... A>
+  static auto run(F, const A&... arguments) {
+    return detail::Dispatch<F, detail::Run, ForcedTarget>::call(arguments...);
+  }
+
+  template <class F, class... A>
+  static std::string explain(F, const A&... arguments) {
+    return detail::Dispatch<F, detail::Explain, ForcedTarget>::call(arguments...);
+  }
+};
+
+inline constexpr bool has_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSpace>;
+using Default = Machine<detail::DefaultMemorySpace>;
+using Host = Machine<Kokkos::HostSpace>;
+using Gpu = std::conditional_t<has_gpu, Default, Machine<Kokkos::HostSpace, detail::SimulatedGpu>>;
+
+template <class T, class On = Default, class F, class... A>
+void expect_right(Layout layout, F program, const A&... arguments) {
+  const auto expected = detail::as_tuple(program(reference::Array(arguments)...));
+  const auto actual = detail::as_tuple(On::run(program, tensor<T, typename On::Space>(arguments, layout)...));
+  [&]<std::size_t... R>(std::index_sequence<R...>) {
+    const auto compare = [&](int r, const reference::Array& got, const reference::Array& wanted) {
+      EXPECT_TRUE(all_close(got, wanted, tolerance<T>))
+          << "in result " << r << ", layout " << static_cast<int>(layout) << ", of "
+          << On::explain(program, tensor<T, typename On::Space>(arguments, layout)...);
+    };
+    (compare(R, values_of(std::get<R>(actual)), std::get<R>(expected)), ...);
+  }
+  (std::make_index_sequence<std::tuple_size_v<decltype(expected)>>{});
+}
+
+template <class T, class On = Default, class F, class... A>
+requires std::is_class_v<F>
+void expect_right(F program, const A&... arguments) { expect_right<T, On>(Layout::row_major, program, arguments...); }
+
+}  // namespace weft::test
