@@ -87,7 +87,7 @@ struct HandleAccess {
   }
 
   template <class Owner>
-  static Owner wrap(Handle handle) {
+  static Owner wrap(Handle&& handle) {
     Owner owner;
     owner.handle_ = std::move(handle);
     return owner;
