@@ -1,11 +1,20 @@
 // All of weft's public interface.
 #pragma once
 
+#include <weft/core/assign.hpp>
 #include <weft/core/buffer.hpp>
+#include <weft/core/compare.hpp>
+#include <weft/core/conversion.hpp>
+#include <weft/core/creation.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/half.hpp>
+#include <weft/core/indexing.hpp>
 #include <weft/core/into.hpp>
 #include <weft/core/mirror.hpp>
 #include <weft/core/pointer_view.hpp>
+#include <weft/core/pool.hpp>
+#include <weft/core/print.hpp>
+#include <weft/core/random.hpp>
 #include <weft/core/range.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/assign.hpp>

@@ -20,6 +20,18 @@ std::uintptr_t id_of(const Stream& stream) {
   return reinterpret_cast<std::uintptr_t>(stream.as<Kokkos::Cuda>().impl_internal_space_instance());
 }
 
+Stream side_stream() {
+  static const Kokkos::Cuda* const instance = [] {
+    select_kokkos_device();
+    cudaStream_t native = nullptr;
+    check_cuda(cudaStreamCreateWithFlags(&native, cudaStreamNonBlocking), "cudaStreamCreate");
+    const auto* const made = new Kokkos::Cuda(native);
+    Kokkos::push_finalize_hook([made] { delete made; });
+    return made;
+  }();
+  return *instance;
+}
+
 struct Event::Native {
   Native() { check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreate"); }
   ~Native() { cudaEventDestroy(event); }
@@ -55,6 +67,7 @@ void Event::wait() const noexcept {
 #else
 
 std::uintptr_t id_of(const Stream&) { return 0; }
+Stream side_stream() { return host_stream(); }
 
 Event::Event(const Stream&) {}
 bool Event::passed() const { return true; }

@@ -1,4 +1,4 @@
-// A half-open run of byte offsets.
+// A half-open run of offsets.
 #pragma once
 
 #include <algorithm>

@@ -10,9 +10,6 @@ namespace {
 
 constexpr std::align_val_t host_alignment{64};
 
-// More than any address space holds. Some allocators abort on such a request instead of failing.
-constexpr std::size_t impossible_size = std::size_t{1} << 56;
-
 void* allocate([[maybe_unused]] MemoryKind kind, std::size_t bytes) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (kind != MemoryKind::host) {

@@ -14,6 +14,12 @@ namespace weft::detail {
 /// `pinned` is page-locked host memory, which a GPU reaches too. Without a GPU there is only `host`.
 enum class MemoryKind { host, pinned, device };
 
+#ifdef KOKKOS_ENABLE_CUDA
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 template <MemorySpace Space>
 constexpr MemoryKind memory_kind() {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -40,6 +46,22 @@ inline MemoryKind own_memory(const Stream& stream) { return stream.on_host() ? M
 inline bool reaches(const Stream& stream, MemoryKind kind) {
   return kind == MemoryKind::pinned || kind == own_memory(stream);
 }
+
+/// The kind that a GPU's and the host's kernels reach as they do `Space`, which need not be one that weft allocates in.
+template <MemorySpace Space>
+constexpr MemoryKind kind_like() {
+  using Exec = Kokkos::DefaultExecutionSpace;
+  if (!can_access<Kokkos::DefaultHostExecutionSpace, Space>) return MemoryKind::device;
+  return !runs_on_host<Exec> && can_access<Exec, Space> ? MemoryKind::pinned : MemoryKind::host;
+}
+
+/// The kind that both `stream` and the host reach.
+inline MemoryKind memory_shared_with_host(const Stream& stream) {
+  return stream.on_host() ? MemoryKind::host : MemoryKind::pinned;
+}
+
+/// More than any address space holds. Some allocators abort on such a request instead of failing.
+inline constexpr std::size_t impossible_size = std::size_t{1} << 56;
 
 /// Owns uninitialised bytes, aligned to 64 or better, which Kokkos Tools sees under their label.
 ///

@@ -43,8 +43,19 @@ void Ordering::enter(const Stream& stream, Interval bytes, bool writes) {
     const bool superseded = covered && (writes || stream.on_host());
     use = superseded ? uses_.erase(use) : use + 1;
   }
+  open(stream, bytes, writes);
+}
 
+void Ordering::enter_among(const Stream& stream, Interval bytes) {
+  for (const Use& use : uses_) {
+    if (!use.open_on(id_of(stream)) && use.bytes.meets(bytes)) use.precede(stream);
+  }
+  open(stream, bytes, true);
+}
+
+void Ordering::open(const Stream& stream, Interval bytes, bool writes) {
   if (stream.on_host()) return;
+  const std::uintptr_t id = id_of(stream);
   const auto own =
       std::find_if(uses_.begin(), uses_.end(), [&](const Use& use) { return use.open_on(id) && use.writes == writes; });
   if (own != uses_.end()) {
@@ -66,9 +77,10 @@ void Ordering::close(std::uintptr_t except) {
   }
 }
 
-bool Ordering::open_elsewhere(const Stream& stream) const {
-  const std::uintptr_t id = id_of(stream);
-  return std::any_of(uses_.begin(), uses_.end(), [&](const Use& use) { return use.stream && !use.open_on(id); });
+bool Ordering::can_hand_over(const Stream& stream) const {
+  return std::all_of(uses_.begin(), uses_.end(), [&](const Use& use) {
+    return use.stream ? use.open_on(id_of(stream)) : !stream.on_host() || use.end.passed();
+  });
 }
 
 void Ordering::wait_for_closed() const noexcept {

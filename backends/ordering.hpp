@@ -21,14 +21,17 @@ class Ordering {
   /// Puts `stream` behind the conflicting uses of other streams, and opens a use of its own.
   void enter(const Stream& stream, Interval bytes, bool writes);
 
+  /// The same for a write to only some of `bytes`, which leaves other streams free to go on using the rest.
+  void enter_among(const Stream& stream, Interval bytes);
+
   /// Puts `stream` behind every use, and makes it the only user.
   void hand_over(const Stream& stream, Interval bytes);
 
   /// Closes the open uses, except those of the stream with that id.
   void close(std::uintptr_t except = 0);
 
-  /// Whether a stream other than `stream` has an open use.
-  bool open_elsewhere(const Stream& stream) const;
+  /// Whether hand_over would neither block the host nor wait for an open use, which has no end in sight.
+  bool can_hand_over(const Stream& stream) const;
 
   /// Blocks the host until the closed uses have finished.
   void wait_for_closed() const noexcept;
@@ -50,6 +53,7 @@ class Ordering {
     void precede(const Stream& next) const;
   };
 
+  void open(const Stream& stream, Interval bytes, bool writes);
   void forget_finished();
 
   std::vector<Use> uses_;

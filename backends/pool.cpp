@@ -5,85 +5,111 @@
 #include <exception>
 #include <iterator>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace weft::detail {
 namespace {
 
-/// Rounds up by at most an eighth, so that similar requests can share memory.
-std::size_t size_class(std::size_t bytes) {
-  const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 8, 256);
-  return std::max(bytes, (bytes + step - 1) / step * step);  // The sum wraps for the very largest sizes.
+constexpr MemoryKind every_kind[] = {MemoryKind::host, MemoryKind::pinned, MemoryKind::device};
+
+/// Rounds up a little, so that similar requests can share memory.
+Index size_class(std::size_t bytes) {
+  const std::size_t step = std::clamp<std::size_t>(std::bit_floor(bytes) / 8, 256, std::size_t{16} << 20);
+  return static_cast<Index>((bytes + step - 1) / step * step);
 }
 
 struct Idle {
   Allocation memory;
   Ordering users;
+
+  Index size() const { return static_cast<Index>(memory.size()); }
 };
 
-class Pool {
- public:
-  /// Never destroyed, so that blocks with static storage duration can still reach it.
-  static Pool& instance() {
-    static Pool& pool = *new Pool;
-    return pool;
+/// Memory on its way out. Declare it before a lock, since freeing may wait for the device.
+struct Surplus {
+  ~Surplus() {
+    for (const Idle& idle : blocks) idle.users.wait_for_closed();
   }
 
-  /// The newest idle memory of that size that no other stream has a claim on.
-  std::optional<Idle> take(const Stream& stream, MemoryKind kind, std::size_t bytes) {
+  std::vector<Idle> blocks;
+};
+
+class Recycler {
+ public:
+  /// Never destroyed, so that blocks with static storage duration can still reach it.
+  static Recycler& of(MemoryKind kind) {
+    static auto* const pools = new Recycler[std::size(every_kind)];
+    return pools[static_cast<int>(kind)];
+  }
+
+  /// The newest idle memory of that size that `stream` can have.
+  std::optional<Idle> take(const Stream& stream, Index bytes) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Idle& idle) {
-      return idle.memory.size() == bytes && idle.memory.kind() == kind && !idle.users.open_elsewhere(stream);
+      return idle.size() == bytes && idle.users.can_hand_over(stream);
     });
     if (found == idle_.rend()) return std::nullopt;
     Idle taken = std::move(*found);
     idle_.erase(std::next(found).base());
-    idle_bytes_ -= bytes;
-    lend(bytes);
+    counts_.bytes_idle -= bytes;
+    counts_.bytes_in_use += bytes;
+    count_request(counts_.reuses);
     return taken;
   }
 
-  /// Counts a new allocation as lent.
-  void adopt(std::size_t bytes) {
+  /// New memory, or none if the limit or the system refuses it.
+  Allocation grow(MemoryKind kind, Index bytes) {
+    if (!reserve(bytes)) return {};
+    Allocation memory(kind, "weft::pool", static_cast<std::size_t>(bytes));
+    if (memory.data() == nullptr) {
+      for (const MemoryKind other : every_kind) of(other).empty();
+      memory = Allocation(kind, "weft::pool", static_cast<std::size_t>(bytes));
+    }
     const std::scoped_lock lock(mutex_);
-    lend(bytes);
+    reserved_ -= bytes;
+    if (memory.data() != nullptr) {
+      counts_.bytes_in_use += bytes;
+      count_request(counts_.allocations);
+    }
+    return memory;
   }
 
   void give_back(Idle idle) {
+    Surplus surplus;
     const std::scoped_lock lock(mutex_);
-    const std::size_t bytes = idle.memory.size();
-    lent_bytes_ -= bytes;
-    if (closed_) return;
+    const Index bytes = idle.size();
     idle_.push_back(std::move(idle));
-    idle_bytes_ += bytes;
-  }
-
-  /// Frees the oldest idle memory, so that sizes and streams that never come again do not pile up.
-  void trim() {
-    std::vector<Idle> surplus;  // Freed after the lock is released, since that may wait for the device.
-    const std::scoped_lock lock(mutex_);
-    const std::size_t allowed_bytes = std::max(2 * peak_lent_bytes_, always_allowed_bytes);
-    while (idle_bytes_ > allowed_bytes || idle_.size() > allowed_count) {
-      idle_bytes_ -= idle_.front().memory.size();
-      surplus.push_back(std::move(idle_.front()));
-      idle_.erase(idle_.begin());
-    }
+    counts_.bytes_in_use -= bytes;
+    counts_.bytes_idle += bytes;
+    shed(surplus, closed_ ? 0 : room());
   }
 
   void empty() {
-    std::vector<Idle> surplus;
+    Surplus surplus;
     const std::scoped_lock lock(mutex_);
-    surplus.swap(idle_);
-    idle_bytes_ = 0;
-    peak_lent_bytes_ = lent_bytes_;
+    shed(surplus, 0);
+    counts_.peak_bytes_in_use = counts_.bytes_in_use;
+  }
+
+  void set_limit(Index bytes) {
+    Surplus surplus;
+    const std::scoped_lock lock(mutex_);
+    counts_.limit = bytes;
+    shed(surplus, room());
+  }
+
+  PoolStatistics statistics() {
+    const std::scoped_lock lock(mutex_);
+    return counts_;
   }
 
  private:
-  static constexpr std::size_t always_allowed_bytes = std::size_t{256} << 20;
+  static constexpr Index always_allowed_bytes = Index{256} << 20;
   static constexpr std::size_t allowed_count = 1024;
 
-  Pool() {
+  Recycler() {
     Kokkos::push_finalize_hook([this] {
       {
         const std::scoped_lock lock(mutex_);
@@ -93,46 +119,56 @@ class Pool {
     });
   }
 
-  void lend(std::size_t bytes) {
-    lent_bytes_ += bytes;
-    peak_lent_bytes_ = std::max(peak_lent_bytes_, lent_bytes_);
+  /// Makes room under the limit. Also frees the oldest idle memory, so that sizes and streams that never come again do
+  /// not pile up.
+  bool reserve(Index bytes) {
+    Surplus surplus;
+    const std::scoped_lock lock(mutex_);
+    if (bytes > room()) {
+      shed(surplus, 0);
+      return false;
+    }
+    reserved_ += bytes;
+    shed(surplus, std::min(room(), std::max(2 * counts_.peak_bytes_in_use, always_allowed_bytes)), allowed_count);
+    return true;
+  }
+
+  /// What the limit leaves for idle and new memory.
+  Index room() const { return counts_.limit - counts_.bytes_in_use - reserved_; }
+
+  void shed(Surplus& surplus, Index kept_bytes, std::size_t kept_count = SIZE_MAX) {
+    std::size_t count = 0;
+    for (; count < idle_.size() && (counts_.bytes_idle > kept_bytes || idle_.size() - count > kept_count); ++count) {
+      counts_.bytes_idle -= idle_[count].size();
+      surplus.blocks.push_back(std::move(idle_[count]));
+    }
+    idle_.erase(idle_.begin(), idle_.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+
+  void count_request(Index& counter) {
+    ++counter;
+    counts_.peak_bytes_in_use = std::max(counts_.peak_bytes_in_use, counts_.bytes_in_use);
   }
 
   std::mutex mutex_;
   std::vector<Idle> idle_;  // Oldest first.
-  std::size_t idle_bytes_ = 0;
-  std::size_t lent_bytes_ = 0;
-  std::size_t peak_lent_bytes_ = 0;
+  PoolStatistics counts_;
+  Index reserved_ = 0;  // For allocations under way.
   bool closed_ = false;
 };
 
-Allocation allocate_with_retry(MemoryKind kind, const std::string& label, std::size_t bytes) {
-  Allocation memory(kind, label, bytes);
-  if (memory.size() == bytes) return memory;
-  empty_pool();
-  return {kind, label, bytes};
-}
-
 }  // namespace
-
-Block Block::dedicated(MemoryKind kind, const std::string& label, std::size_t bytes) {
-  Block block;
-  block.memory_ = allocate_with_retry(kind, label, bytes);
-  return block;
-}
 
 Block Block::pooled(const Stream& stream, MemoryKind kind, std::size_t bytes) {
   Block block;
-  if (bytes == 0) return block;
-  Pool& pool = Pool::instance();
-  if (std::optional<Idle> idle = pool.take(stream, kind, size_class(bytes))) {
+  if (bytes == 0 || bytes >= impossible_size) return block;
+  Recycler& pool = Recycler::of(kind);
+  if (std::optional<Idle> idle = pool.take(stream, size_class(bytes))) {
     block.memory_ = std::move(idle->memory);
     block.users_ = std::move(idle->users);
   } else {
-    pool.trim();
-    block.memory_ = allocate_with_retry(kind, "weft::pool", size_class(bytes));
+    block.memory_ = pool.grow(kind, size_class(bytes));
     if (block.data() == nullptr) return block;
-    pool.adopt(block.memory_.size());
   }
   block.home_ = id_of(stream);
   block.users_.hand_over(stream, {0, bytes});
@@ -149,15 +185,18 @@ Block& Block::operator=(Block&& other) noexcept {
 }
 
 void Block::release() noexcept {
-  if (!home_ || data() == nullptr || !Kokkos::is_initialized()) return;
+  if (data() == nullptr || !Kokkos::is_initialized()) return;
   try {
-    users_.close(*home_);
-    Pool::instance().give_back({std::move(memory_), std::move(users_)});
+    users_.close(home_);
+    Recycler& pool = Recycler::of(memory_.kind());
+    pool.give_back({std::move(memory_), std::move(users_)});
   } catch (const std::exception&) {
     memory_ = {};  // Freeing is always safe, because it waits for the device.
   }
 }
 
-void empty_pool() { Pool::instance().empty(); }
+PoolStatistics statistics_of_pool(MemoryKind kind) { return Recycler::of(kind).statistics(); }
+void limit_pool(MemoryKind kind, Index bytes) { Recycler::of(kind).set_limit(bytes); }
+void empty_pool(MemoryKind kind) { Recycler::of(kind).empty(); }
 
 }  // namespace weft::detail

@@ -41,4 +41,6 @@ class Stream {
       instance_;
 };
 
+inline Stream host_stream() { return Kokkos::DefaultHostExecutionSpace(); }
+
 }  // namespace weft::detail

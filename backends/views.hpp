@@ -5,6 +5,7 @@
 #include <weft/backends/spaces.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -25,6 +26,23 @@ class ViewLabel {
  private:
   const Kokkos::Impl::SharedAllocationRecord<void, void>* record_ = nullptr;
 };
+
+/// Keeps the allocation of a View of any type alive.
+struct ViewShare {
+  virtual ~ViewShare() = default;
+};
+
+/// A View that is destroyed after Kokkos::finalize aborts the program, so by then the share is abandoned.
+template <class View>
+std::shared_ptr<const ViewShare> share_of(const View& view) {
+  struct Share : ViewShare {
+    explicit Share(const View& shared) : view(shared) {}  // NOLINT(modernize-pass-by-value)
+    View view;
+  };
+  return {new Share(view), [](const Share* share) {
+            if (Kokkos::is_initialized()) delete share;
+          }};
+}
 
 /// Spells a rank as Kokkos does: ViewData<float, 2>::type is float**.
 template <class T, int Rank>

@@ -1,26 +1,11 @@
 #include <weft/core/array.hpp>
 
+#include <weft/core/error.hpp>
 #include <weft/core/storage.hpp>
 
+#include <algorithm>
+
 namespace weft::detail {
-namespace {
-
-/// The bytes of the storage from the array's first element to its last.
-Interval bytes_of(const Array& array) {
-  const Span span = span_of(array);
-  const Index origin = array.data - array.storage->data();
-  return {static_cast<std::size_t>(origin + span.begin), static_cast<std::size_t>(origin + span.end)};
-}
-
-/// Overwriting an array with gaps must keep what lies in them.
-Intent intent_for_span(const Array& array, Intent intent) {
-  if (intent != Intent::overwrite) return intent;
-  const bool fills_span =
-      static_cast<Index>(bytes_of(array).size()) == array.size() * array.element_size && !overlaps_itself(array);
-  return fills_span ? Intent::overwrite : Intent::write;
-}
-
-}  // namespace
 
 std::string Array::label() const {
   const std::string text = storage != nullptr ? storage->label() : view_label.text();
@@ -48,6 +33,48 @@ bool is_contiguous(const Array& array, Order order) {
   return true;
 }
 
+void set_contiguous_strides(Array& array, Order order) {
+  Index stride = 1;
+  for (int i = 0; i < array.rank; ++i) {
+    const int axis = order == Order::column_major ? i : array.rank - 1 - i;
+    array.strides[axis] = stride;
+    stride *= std::max<Index>(array.extents[axis], 1);
+  }
+}
+
+Order order_of_copy(const Array& array) {
+  const bool by_columns = is_contiguous(array, Order::column_major) && !is_contiguous(array, Order::row_major);
+  return by_columns ? Order::column_major : Order::row_major;
+}
+
+bool broadcast_strides(const Array& from, Array& to) {
+  to.strides = {};
+  for (int axis = 0; axis < from.rank; ++axis) {
+    if (from.extents[axis] == 1) continue;
+    const int target = axis + to.rank - from.rank;
+    if (target < 0 || to.extents[target] != from.extents[axis]) return false;
+    to.strides[target] = from.strides[axis];
+  }
+  return true;
+}
+
+Pairing pairing_of(const Array& to, const Array& from) {
+  Pairing pairing{to.data, from.data, to.rank, to.extents, {}, {}};
+  for (int axis = 0; axis < to.rank; ++axis) {
+    if (to.extents[axis] == 1) continue;
+    pairing.to_steps[axis] = to.strides[axis] * to.element_size;
+    pairing.from_steps[axis] = from.strides[axis] * from.element_size;
+  }
+  return pairing;
+}
+
+std::string label_and_shape(const Array& array) { return '"' + array.label() + "\" of shape " + shape_text(array); }
+
+void require_distinct_elements(const char* operation, const Array& array) {
+  if (!overlaps_itself(array)) return;
+  throw OverlapError(std::string(operation) + ": " + label_and_shape(array) + " has elements that share memory");
+}
+
 std::string shape_text(const Array& array) {
   std::string text = "(";
   for (int axis = 0; axis < array.rank; ++axis) {
@@ -59,12 +86,12 @@ std::string shape_text(const Array& array) {
 
 void acquire(const Array& array, const Stream& stream, Intent intent) {
   if (array.storage == nullptr || array.size() == 0) return;
-  array.storage->access_on_device(stream, bytes_of(array), intent_for_span(array, intent));
+  array.storage->access_on_device(stream, Footprint(array), intent);
 }
 
 std::byte* acquire_on_host(const Array& array, const Stream& stream, Intent intent) {
   if (array.storage == nullptr || array.size() == 0) return nullptr;
-  std::byte* const mirror = array.storage->access_on_host(stream, bytes_of(array), intent_for_span(array, intent));
+  std::byte* const mirror = array.storage->access_on_host(stream, Footprint(array), intent);
   return mirror + (array.data - array.storage->data());
 }
 

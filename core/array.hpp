@@ -37,6 +37,8 @@ struct Array {
     return product;
   }
 
+  std::size_t byte_count() const { return static_cast<std::size_t>(size() * element_size); }
+
   /// The name for messages: "unlabelled" if it has none.
   std::string label() const;
 };
@@ -51,6 +53,17 @@ Span span_of(const Array& array);
 /// Whether the elements lie in that order with no gaps. Axes of extent 1 do not matter.
 bool is_contiguous(const Array& array, Order order);
 
+void set_contiguous_strides(Array& array, Order order);
+
+/// Column-major if the array is contiguous that way only, and otherwise row-major.
+Order order_of_copy(const Array& array);
+
+/// Gives `to` the strides that repeat `from` over its shape, if NumPy's broadcasting in an assignment allows that.
+bool broadcast_strides(const Array& from, Array& to);
+
+/// The two have one shape.
+Pairing pairing_of(const Array& to, const Array& from);
+
 /// Whether the two share a byte. Interleaved views do not. True also if a long search cannot tell.
 bool overlap(const Array& a, const Array& b);
 
@@ -59,6 +72,12 @@ bool overlaps_itself(const Array& array);
 
 /// As NumPy prints it: "(3, 4)", "(3,)", "()".
 std::string shape_text(const Array& array);
+
+/// For messages: `"X" of shape (3, 4)`.
+std::string label_and_shape(const Array& array);
+
+/// Throws OverlapError for a target that overlaps itself.
+void require_distinct_elements(const char* operation, const Array& array);
 
 /// The device_ access call, on that stream. It does nothing to an array without a storage.
 /// Acquire inputs before outputs: overwriting discards what only the mirror holds.

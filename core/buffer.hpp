@@ -11,6 +11,9 @@
 #include <weft/core/range.hpp>
 
 #include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -23,6 +26,8 @@ namespace weft {
 template <detail::Element T, detail::MemorySpace Space = detail::DefaultMemorySpace>
 class Buffer {
   using Intent = detail::Intent;
+  using Side = detail::Side;
+  using Value = std::remove_const_t<T>;
 
  public:
   using value_type = T;
@@ -34,12 +39,38 @@ class Buffer {
   /// `size` zeros.
   template <detail::ExecutionSpaceFor<Space> Exec, std::integral Size>
   Buffer(const Exec& exec, std::string label, Size size, Mirror mirror = detail::default_mirror())
-      : handle_(detail::Handle::zeroed(
-            "weft::Buffer", exec, std::move(label),
-            {detail::memory_kind<Space>(), sizeof(T), 1, {static_cast<Index>(size)}, Order::row_major, mirror})) {}
+      : handle_(detail::Handle::zeroed("weft::Buffer", exec, std::move(label), blueprint(size, mirror))) {}
   template <std::integral Size>
   Buffer(std::string label, Size size, Mirror mirror = detail::default_mirror())
       : Buffer(execution_space(), std::move(label), size, mirror) {}
+
+  /// `size` elements with no values yet. The tag is Kokkos::WithoutInitializing.
+  template <detail::ExecutionSpaceFor<Space> Exec, std::integral Size>
+  Buffer(const Exec& exec, std::string label, Size size, detail::WithoutInitializing,
+         Mirror mirror = detail::default_mirror())
+      : handle_(detail::Handle::uninitialized(exec, std::move(label), blueprint(size, mirror), "weft::Buffer")) {}
+  template <std::integral Size>
+  Buffer(std::string label, Size size, detail::WithoutInitializing tag, Mirror mirror = detail::default_mirror())
+      : Buffer(execution_space(), std::move(label), size, tag, mirror) {}
+
+  /// A copy of values on the host, uploaded now. With a const T it is a constant buffer: nothing can ever write to it.
+  template <detail::ExecutionSpaceFor<Space> Exec,
+            detail::HostValuesOf<T> Values = std::initializer_list<std::remove_const_t<T>>>
+  Buffer(const Exec& exec, std::string label, const Values& values, Mirror mirror = detail::default_mirror())
+      : handle_(detail::Handle::filled("weft::Buffer", exec, std::move(label), blueprint(std::size(values), mirror),
+                                       reinterpret_cast<const std::byte*>(std::data(values)))) {}
+  template <detail::HostValuesOf<T> Values = std::initializer_list<std::remove_const_t<T>>>
+  Buffer(std::string label, const Values& values, Mirror mirror = detail::default_mirror())
+      : Buffer(execution_space(), std::move(label), values, mirror) {}
+
+  /// Wraps contiguous memory of yours, which must outlive the buffer, as its device side.
+  Buffer(std::string label, PointerView<T, Space> memory, Mirror mirror = detail::default_mirror())
+      : handle_(wrap(std::move(label), memory, mirror, nullptr)) {}
+
+  /// Wraps a contiguous View, and keeps it alive.
+  template <detail::VectorViewOf<T, Space> View>
+  explicit Buffer(const View& view, Mirror mirror = detail::default_mirror())
+      : handle_(wrap(view.label(), view, mirror, detail::share_of(view))) {}
 
   /// A read-only share of a mutable buffer.
   template <detail::MutableOf<T> U>
@@ -54,10 +85,60 @@ class Buffer {
   std::string label() const { return handle_.label(); }
   Transfers transfers() const { return handle_.transfers(); }
 
-  /// A copy with storage of its own.
+  /// A sub-buffer. It shares the storage and its mirror, and keeps them alive.
+  Buffer slice(Range range) const { return detail::HandleAccess::wrap<Buffer>(part("weft::Buffer::slice", range)); }
+
+  /// A contiguous copy with storage of its own.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  Buffer<std::remove_const_t<T>, Space> clone(const Exec& exec = Exec()) const {
-    return detail::HandleAccess::wrap<Buffer<std::remove_const_t<T>, Space>>(handle_.clone(exec));
+  Buffer<Value, Space> clone(const Exec& exec = Exec()) const {
+    return detail::HandleAccess::wrap<Buffer<Value, Space>>(handle_.clone(exec));
+  }
+
+  /// Moves to new storage with the same first elements, and zeros after them. As with Kokkos::resize, other buffers
+  /// that shared the old storage keep it.
+  template <detail::ExecutionSpaceFor<Space> Exec, std::integral Size>
+  void resize(const Exec& exec, Size size) & {
+    handle_ = handle_.resized(exec, detail::memory_kind<Space>(), static_cast<Index>(size));
+  }
+  template <std::integral Size>
+  void resize(Size size) & {
+    resize(execution_space(), size);
+  }
+
+  /// The newest value of one element, from whichever side has it. Makes no mirror.
+  template <detail::ExecutionSpace Exec>
+  Value get(const Exec& exec, Index i) const {
+    Value value{};
+    part("weft::Buffer::get", detail::Selection(i)).read_item(exec, reinterpret_cast<std::byte*>(&value));
+    return value;
+  }
+  Value get(Index i) const { return get(Kokkos::DefaultHostExecutionSpace(), i); }
+
+  /// Sets one element, on the host.
+  template <detail::ExecutionSpace Exec>
+  void set(const Exec& exec, Index i, const Value& value) const {
+    on_host<T, Intent::overwrite>("weft::Buffer::set", exec, detail::Selection(i))[0] = value;
+  }
+  void set(Index i, const Value& value) const { set(Kokkos::DefaultHostExecutionSpace(), i, value); }
+
+  /// Queues on `exec` the copies that a later read on that side would need.
+  template <detail::ExecutionSpaceFor<Space> Exec>
+  void prefetch_to_host(const Exec& exec, detail::Selection range = all) const {
+    part("weft::Buffer::prefetch_to_host", range).prefetch(exec, Side::host);
+  }
+  void prefetch_to_host(detail::Selection range = all) const { prefetch_to_host(execution_space(), range); }
+  template <detail::ExecutionSpaceFor<Space> Exec>
+  void prefetch_to_device(const Exec& exec, detail::Selection range = all) const {
+    part("weft::Buffer::prefetch_to_device", range).prefetch(exec, Side::device);
+  }
+  void prefetch_to_device(detail::Selection range = all) const { prefetch_to_device(execution_space(), range); }
+
+  /// Whether a read on that side would copy nothing.
+  bool current_on_host(detail::Selection range = all) const {
+    return part("weft::Buffer::current_on_host", range).is_current(Side::host);
+  }
+  bool current_on_device(detail::Selection range = all) const {
+    return part("weft::Buffer::current_on_device", range).is_current(Side::device);
   }
 
   /// A view of the mirror, brought up to date. Copies run on `exec`, and have finished on return.
@@ -117,24 +198,40 @@ class Buffer {
  private:
   friend detail::HandleAccess;
 
+  template <std::integral Size>
+  static detail::Blueprint blueprint(Size size, Mirror mirror) {
+    return {detail::memory_kind<Space>(), sizeof(T), 1, {static_cast<Index>(size)}, Order::row_major, mirror};
+  }
+
+  static detail::Handle wrap(std::string label, PointerView<T, Space> memory, Mirror mirror,
+                             std::shared_ptr<const detail::ViewShare> owner) {
+    auto* const data = reinterpret_cast<std::byte*>(const_cast<Value*>(memory.data()));
+    return detail::Handle::wrapping(std::move(label), {data, 1, sizeof(T), {memory.size()}, {memory.stride()}},
+                                    detail::memory_kind<Space>(), mirror, std::move(owner));
+  }
+
+  detail::Handle part(const char* operation, detail::Selection range) const {
+    return handle_.slice(operation, {range});
+  }
+
   template <Intent intent>
   detail::Array select(const char* operation, detail::Selection range) const {
     static_assert(intent == Intent::read || !std::is_const_v<T>, "weft::Buffer: const elements cannot be written");
-    return handle_.slice(operation, {range}).array();
+    return part(operation, range).array();
   }
 
   template <class U, Intent intent>
   PointerView<U, Kokkos::HostSpace> on_host(const char* operation, const detail::Stream& stream,
                                             detail::Selection range) const {
-    const detail::Array part = select<intent>(operation, range);
-    return {reinterpret_cast<U*>(detail::acquire_on_host(part, stream, intent)), part.size()};
+    const detail::Array array = select<intent>(operation, range);
+    return {reinterpret_cast<U*>(detail::acquire_on_host(array, stream, intent)), array.size(), array.strides[0]};
   }
 
   template <class U, Intent intent>
   PointerView<U, Space> on_device(const char* operation, const detail::Stream& stream, detail::Selection range) const {
-    const detail::Array part = select<intent>(operation, range);
-    detail::acquire(part, stream, intent);
-    return {reinterpret_cast<U*>(part.data), part.size()};
+    const detail::Array array = select<intent>(operation, range);
+    detail::acquire(array, stream, intent);
+    return {reinterpret_cast<U*>(array.data), array.size(), array.strides[0]};
   }
 
   detail::Handle handle_{sizeof(T), 1};

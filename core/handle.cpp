@@ -5,6 +5,7 @@
 #include <weft/core/storage.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 namespace weft::detail {
@@ -26,23 +27,12 @@ const char* fault_in_extents(const Array& array) {
   return room == 0 ? "has more bytes than 64 bits can count" : nullptr;
 }
 
-void set_contiguous_strides(Array& array, Order order) {
-  Index stride = 1;
-  for (int i = 0; i < array.rank; ++i) {
-    const int axis = order == Order::column_major ? i : array.rank - 1 - i;
-    array.strides[axis] = stride;
-    stride *= std::max<Index>(array.extents[axis], 1);
-  }
-}
-
 Array lay_out(const char* operation, const std::string& label, const Blueprint& blueprint) {
   Array array{.rank = blueprint.rank, .element_size = blueprint.element_size, .extents = blueprint.extents};
   if (const char* fault = fault_in_extents(array)) throw ShapeError(subject(operation, label, array) + " " + fault);
   set_contiguous_strides(array, blueprint.order);
   return array;
 }
-
-std::size_t byte_count(const Array& array) { return static_cast<std::size_t>(array.size() * array.element_size); }
 
 /// Gives `to` strides that visit the elements of `from` in the same row-major order, if there are any such.
 /// Both have the same size, which is not 0.
@@ -67,18 +57,49 @@ bool find_strides(const Array& from, Array& to) {
 }  // namespace
 
 Handle Handle::zeroed(const char* operation, const Stream& stream, std::string label, const Blueprint& blueprint) {
-  Handle handle(blueprint.element_size, blueprint.rank);
-  handle.array_ = lay_out(operation, label, blueprint);
-  handle.attach(std::make_shared<Storage>(stream, blueprint.kind, std::move(label), byte_count(handle.array_),
-                                          blueprint.mirror, Storage::Start::zeroed));
+  Handle handle = uninitialized(stream, std::move(label), blueprint, operation);
+  handle.storage_->start_zeroed(stream);
   return handle;
 }
 
-Handle Handle::uninitialized(const Stream& stream, std::string label, const Blueprint& blueprint) {
+Handle Handle::uninitialized(const Stream& stream, std::string label, const Blueprint& blueprint,
+                             const char* operation) {
   Handle handle(blueprint.element_size, blueprint.rank);
-  handle.array_ = lay_out("weft::Tensor", label, blueprint);
-  handle.attach(std::make_shared<Storage>(stream, blueprint.kind, std::move(label), byte_count(handle.array_),
-                                          blueprint.mirror, Storage::Start::pooled));
+  handle.array_ = lay_out(operation, label, blueprint);
+  handle.attach(std::make_shared<Storage>(stream, blueprint.kind, std::move(label), handle.array_, blueprint.mirror));
+  return handle;
+}
+
+Handle Handle::like(const char* operation, const Stream& stream, const Array& model, MemoryKind kind, int element_size,
+                    const Dimensions& extents) {
+  const Mirror mirror = model.storage != nullptr ? model.storage->mirror() : default_mirror();
+  return uninitialized(stream, model.label(), {kind, element_size, model.rank, extents, order_of_copy(model), mirror},
+                       operation);
+}
+
+Handle Handle::filled(const char* operation, const Stream& stream, std::string label, const Blueprint& blueprint,
+                      const std::byte* values) {
+  Handle handle = uninitialized(stream, std::move(label), blueprint, operation);
+  if (handle.array_.size() == 0) return handle;
+  std::memcpy(acquire_on_host(handle.array_, stream, Intent::overwrite), values, handle.array_.byte_count());
+  handle.prefetch(stream, Side::device);
+  return handle;
+}
+
+Handle Handle::wrapping(std::string label, const Array& vector, MemoryKind kind, Mirror mirror,
+                        std::shared_ptr<const ViewShare> owner) {
+  const auto refuse = [&](const std::string& fault) {
+    throw ShapeError(subject("weft::Buffer", label, vector) + " " + fault);
+  };
+  if (const char* fault = fault_in_extents(vector)) refuse(fault);
+  if (vector.data == nullptr && vector.size() > 0) refuse("has a null pointer for its elements");
+  if (!is_contiguous(vector, Order::row_major)) {
+    refuse("has stride " + std::to_string(vector.strides[0]) + ", but only contiguous memory can be wrapped");
+  }
+  Handle handle(vector.element_size, 1);
+  handle.array_.extents = vector.extents;
+  handle.array_.strides = {1};
+  handle.attach(std::make_shared<Storage>(kind, std::move(label), vector, mirror, std::move(owner)));
   return handle;
 }
 
@@ -134,11 +155,10 @@ Handle Handle::slice(const char* operation, std::initializer_list<Selection> sel
     if (selection.kind == Selection::Kind::index) {
       if (range.begin < 0 || range.begin >= extent) refuse("index " + std::to_string(range.begin));
     } else {
-      if (range.begin < 0 || range.begin > range.end || range.end > extent) {
-        refuse("range [" + std::to_string(range.begin) + ", " + std::to_string(range.end) + ")");
-      }
-      part.extents[part.rank] = range.end - range.begin;
-      part.strides[part.rank++] = array_.strides[axis];
+      const Index count = count_within(range, extent);
+      if (count < 0) refuse(range_text(range));
+      part.extents[part.rank] = count;
+      part.strides[part.rank++] = array_.strides[axis] * (count > 1 ? range.step : 1);
     }
     offset += range.begin * array_.strides[axis++];
   }
@@ -167,26 +187,68 @@ Handle Handle::reshape(int rank, const Dimensions& extents) const {
   return result;
 }
 
-Handle Handle::clone(const Stream& stream) const {
+Handle Handle::permute(const Dimensions& axes) const {
+  const char* const operation = "weft::Tensor::permute";
+  Handle result = *this;
+  for (int axis = 0; axis < array_.rank; ++axis) {
+    const int source = checked_axis(operation, axes[axis]);
+    if (std::count(axes.begin(), axes.begin() + axis, source) > 0) {
+      throw RangeError(subject(operation, array_) + " is given axis " + std::to_string(source) + " twice");
+    }
+    result.array_.extents[axis] = array_.extents[source];
+    result.array_.strides[axis] = array_.strides[source];
+  }
+  return result;
+}
+
+Handle Handle::broadcast_to(int rank, const Dimensions& extents) const {
+  const char* const operation = "weft::Tensor::broadcast_to";
+  require_storage(operation);
+  Handle result = *this;
+  Array& to = result.array_;
+  to.rank = rank;
+  to.extents = extents;
+  const char* const fault = fault_in_extents(to);
+  if (fault == nullptr && broadcast_strides(array_, to)) return result;
+  throw ShapeError(subject(operation, array_) + " cannot be broadcast to " + shape_text(to) +
+                   (fault != nullptr ? std::string(", which ") + fault : ""));
+}
+
+Handle Handle::clone(const Stream& stream, Order order) const {
   if (!storage_) return *this;
-  const bool by_columns = is_contiguous(array_, Order::column_major) && !is_contiguous(array_, Order::row_major);
-  const Order order = by_columns ? Order::column_major : Order::row_major;
   Handle copy = uninitialized(
       stream, label(), {storage_->kind(), array_.element_size, array_.rank, array_.extents, order, storage_->mirror()});
   acquire(array_, stream, Intent::read);
-  if (is_contiguous(array_, order)) {
-    copy_bytes(stream, storage_->kind(), copy.array_.data, array_.data, byte_count(array_));
-  } else {
-    pack_elements(stream, copy.array_.data, array_.data, array_.element_size, array_.rank, array_.extents,
-                  array_.strides);
-  }
+  copy_strided(stream, pairing_of(copy.array_, array_), array_.element_size);
   return copy;
+}
+
+Handle Handle::resized(const Stream& stream, MemoryKind kind, Index size) const {
+  const char* const operation = "weft::Buffer::resize";
+  const Mirror mirror = storage_ ? storage_->mirror() : default_mirror();
+  Handle result =
+      uninitialized(stream, label(), {kind, array_.element_size, 1, {size}, Order::row_major, mirror}, operation);
+  Array kept = array_;
+  kept.extents[0] = std::min(size, array_.extents[0]);
+  acquire(kept, stream, Intent::read);
+  Array start = result.array_;
+  start.extents = kept.extents;
+  copy_strided(stream, pairing_of(start, kept), array_.element_size);
+  zero_bytes(stream, start.data + start.byte_count(), result.array_.byte_count() - start.byte_count());
+  return result;
+}
+
+void Handle::prefetch(const Stream& stream, Side side) const {
+  if (storage_ && array_.size() > 0) storage_->prefetch(stream, Footprint(array_), side);
+}
+
+bool Handle::is_current(Side side) const {
+  return !storage_ || array_.size() == 0 || storage_->is_current(Footprint(array_), side);
 }
 
 void Handle::read_item(const Stream& stream, std::byte* to) const {
   require_storage("weft::Tensor::item");
-  const auto begin = static_cast<std::size_t>(array_.data - storage_->data());
-  storage_->read_element(stream, {begin, begin + static_cast<std::size_t>(array_.element_size)}, to);
+  storage_->read_element(stream, array_.data, to);
 }
 
 }  // namespace weft::detail

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -23,6 +24,23 @@ concept Element = std::is_trivially_destructible_v<T> && std::is_standard_layout
 
 template <class Exec, class Space>
 concept ExecutionSpaceFor = ExecutionSpace<Exec> && can_access<Exec, Space>;
+
+/// Contiguous values on the host, such as a std::vector, std::array or std::span.
+template <class C>
+concept HostValues = requires(const C& values) {
+  std::data(values);
+  std::size(values);
+  std::begin(values);
+};
+
+template <HostValues C>
+using HostValue = std::remove_cvref_t<decltype(*std::data(std::declval<const C&>()))>;
+
+template <class C, class T>
+concept HostValuesOf = HostValues<C> && std::is_same_v<HostValue<C>, std::remove_const_t<T>>;
+
+/// The type of Kokkos::WithoutInitializing.
+using WithoutInitializing = std::remove_const_t<decltype(Kokkos::WithoutInitializing)>;
 
 /// What to allocate.
 struct Blueprint {
@@ -50,7 +68,17 @@ class Handle {
   }
 
   static Handle zeroed(const char* operation, const Stream& stream, std::string label, const Blueprint& blueprint);
-  static Handle uninitialized(const Stream& stream, std::string label, const Blueprint& blueprint);
+  static Handle uninitialized(const Stream& stream, std::string label, const Blueprint& blueprint,
+                              const char* operation = "weft::Tensor");
+  /// Uninitialised, with the rank, label, order and kind of mirror of `model`.
+  static Handle like(const char* operation, const Stream& stream, const Array& model, MemoryKind kind, int element_size,
+                     const Dimensions& extents);
+  /// Holds the host's `values`, which are laid out as the blueprint says.
+  static Handle filled(const char* operation, const Stream& stream, std::string label, const Blueprint& blueprint,
+                       const std::byte* values);
+  /// On the memory of a vector that belongs to someone else. `owner` is kept for as long as the storage.
+  static Handle wrapping(std::string label, const Array& vector, MemoryKind kind, Mirror mirror,
+                         std::shared_ptr<const ViewShare> owner);
 
   const Array& array() const { return array_; }
   std::string label() const;
@@ -66,7 +94,15 @@ class Handle {
   /// Takes one selection for each axis.
   Handle slice(const char* operation, std::initializer_list<Selection> selections) const;
   Handle reshape(int rank, const Dimensions& extents) const;
-  Handle clone(const Stream& stream) const;
+  Handle permute(const Dimensions& axes) const;
+  Handle broadcast_to(int rank, const Dimensions& extents) const;
+  Handle clone(const Stream& stream, Order order) const;
+  Handle clone(const Stream& stream) const { return clone(stream, order_of_copy(array_)); }
+  /// A vector with new storage, which starts with this one's elements and goes on with zeros.
+  Handle resized(const Stream& stream, MemoryKind kind, Index size) const;
+
+  void prefetch(const Stream& stream, Side side) const;
+  bool is_current(Side side) const;
 
   /// Copies element (0, 0, ...) to host memory.
   void read_item(const Stream& stream, std::byte* to) const;

@@ -1,45 +1,39 @@
 #include <weft/core/interval_set.hpp>
 
-#include <algorithm>
-
 namespace weft::detail {
 
-void IntervalSet::insert(Interval bytes) {
-  if (contains(bytes)) return;
-  auto next = begins_.lower_bound(bytes.begin);
-  while (next != begins_.end() && next->second <= bytes.end) {
-    bytes = bytes.hull({next->second, next->first});
+void IntervalSet::insert(Interval numbers) {
+  if (contains(numbers)) return;
+  auto next = begins_.lower_bound(numbers.begin);
+  while (next != begins_.end() && next->second <= numbers.end) {
+    numbers = numbers.hull({next->second, next->first});
     next = begins_.erase(next);
   }
-  begins_.emplace_hint(next, bytes.end, bytes.begin);
+  begins_.emplace_hint(next, numbers.end, numbers.begin);
 }
 
-void IntervalSet::erase(Interval bytes) {
-  if (bytes.empty()) return;
-  auto next = begins_.upper_bound(bytes.begin);
-  while (next != begins_.end() && next->second < bytes.end) {
-    if (next->second < bytes.begin) begins_.emplace_hint(next, bytes.begin, next->second);
-    if (next->first > bytes.end) {
-      next->second = bytes.end;
+void IntervalSet::erase(Interval numbers) {
+  if (numbers.empty()) return;
+  auto next = begins_.upper_bound(numbers.begin);
+  while (next != begins_.end() && next->second < numbers.end) {
+    if (next->second < numbers.begin) begins_.emplace_hint(next, numbers.begin, next->second);
+    if (next->first > numbers.end) {
+      next->second = numbers.end;
     } else {
       next = begins_.erase(next);
     }
   }
 }
 
-bool IntervalSet::contains(Interval bytes) const {
-  if (bytes.empty()) return true;
-  const auto found = begins_.lower_bound(bytes.end);
-  return found != begins_.end() && found->second <= bytes.begin;
+bool IntervalSet::contains(Interval numbers) const {
+  if (numbers.empty()) return true;
+  const auto found = begins_.lower_bound(numbers.end);
+  return found != begins_.end() && found->second <= numbers.begin;
 }
 
-std::vector<Interval> IntervalSet::within(Interval bytes) const {
-  std::vector<Interval> pieces;
-  if (bytes.empty()) return pieces;
-  for (auto next = begins_.upper_bound(bytes.begin); next != begins_.end() && next->second < bytes.end; ++next) {
-    pieces.push_back({std::max(next->second, bytes.begin), std::min(next->first, bytes.end)});
-  }
-  return pieces;
+Interval IntervalSet::first_from(std::size_t number) const {
+  const auto found = begins_.upper_bound(number);
+  return found != begins_.end() ? Interval{found->second, found->first} : Interval{};
 }
 
 }  // namespace weft::detail

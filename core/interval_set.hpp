@@ -1,25 +1,26 @@
-// A set of bytes, kept as disjoint intervals.
+// A set of numbers, kept as disjoint intervals.
 #pragma once
 
 #include <weft/backends/interval.hpp>
 
 #include <cstddef>
 #include <map>
-#include <vector>
 
 namespace weft::detail {
 
 class IntervalSet {
  public:
-  void insert(Interval bytes);
-  void erase(Interval bytes);
-  bool contains(Interval bytes) const;
+  void insert(Interval numbers);
+  void erase(Interval numbers);
+  bool contains(Interval numbers) const;
 
-  /// The members that lie in `bytes`, as the fewest intervals, in order.
-  std::vector<Interval> within(Interval bytes) const;
+  /// The first interval with a member at `number` or beyond. Empty if there is none.
+  Interval first_from(std::size_t number) const;
+
+  std::size_t interval_count() const { return begins_.size(); }
 
  private:
-  // From each interval's end to its beginning, so that upper_bound(i) is the first with a byte at i or beyond.
+  // From each interval's end to its beginning, so that upper_bound(i) is the first with a member at i or beyond.
   // No two touch.
   std::map<std::size_t, std::size_t> begins_;
 };

@@ -20,6 +20,8 @@ struct Transfers {
 
 namespace detail {
 
+enum class Side { host, device };
+
 /// What the environment variable WEFT_MIRROR names, or else Mirror::shared.
 Mirror default_mirror();
 

@@ -1,8 +1,13 @@
 // A strided run of elements that belong to someone else.
 #pragma once
 
+#include <weft/backends/fail.hpp>
 #include <weft/backends/spaces.hpp>
+#include <weft/backends/views.hpp>
+#include <weft/core/range.hpp>
 
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace weft {
@@ -12,9 +17,27 @@ namespace detail {
 template <class U, class T>
 concept MutableOf = std::is_same_v<const U, T> && !std::is_const_v<U>;
 
+/// A Kokkos::View of rank 1 in `Space`, whose elements may be used as T.
+template <class V, class T, class Space>
+concept VectorViewOf = Kokkos::is_view<V>::value &&(static_cast<int>(V::traits::rank) == 1) &&
+                       std::is_same_v<typename V::memory_space, Space> &&
+                       (std::is_same_v<typename V::value_type, T> || MutableOf<typename V::value_type, T>);
+
+/// U, and const if T is.
+template <class U, class T>
+using ConstLike = std::conditional_t<std::is_const_v<T>, const U, U>;
+
+[[noreturn]] void refuse_view_index(Index i, Index size);
+[[noreturn]] void refuse_view_on_host(const char* space);
+[[noreturn]] void refuse_view_range(Range range, Index size);
+[[noreturn]] void refuse_view_layout(Index size, Index stride);
+[[noreturn]] void refuse_reinterpretation(std::uintptr_t address, Index size, Index stride, Index old_bytes,
+                                          Index new_bytes, Index alignment);
+
 }  // namespace detail
 
 /// Element `i` is `data[i * stride]`, and the stride may be negative or 0. Copy it into kernels by value.
+/// A failed check throws on the host, and aborts the kernel on a GPU.
 template <class T, detail::MemorySpace Space = detail::DefaultMemorySpace>
 class PointerView {
  public:
@@ -31,17 +54,71 @@ class PointerView {
   KOKKOS_FUNCTION constexpr PointerView(const PointerView<U, Space>& other)
       : PointerView(other.data(), other.size(), other.stride()) {}
 
+  /// The elements of a Kokkos::View, which is not kept alive.
+  template <detail::VectorViewOf<T, Space> View>
+  KOKKOS_FUNCTION PointerView(const View& view)
+      : PointerView(view.data(), static_cast<Index>(view.extent(0)), static_cast<Index>(view.stride(0))) {}
+
   /// Not checked.
   KOKKOS_FUNCTION constexpr T& operator[](Index i) const { return data_[i * stride_]; }
+
+  /// Checks the index, and on the host that the memory is within reach.
+  KOKKOS_FUNCTION T& at(Index i) const {
+    if (i < 0 || i >= size_) WEFT_FAIL("weft::PointerView::at: bad index", detail::refuse_view_index(i, size_));
+    if (WEFT_ON_HOST && !detail::can_access<Kokkos::DefaultHostExecutionSpace, Space>) {
+      WEFT_FAIL("weft::PointerView::at: memory out of reach", detail::refuse_view_on_host(Space::name()));
+    }
+    return (*this)[i];
+  }
 
   KOKKOS_FUNCTION constexpr T* data() const { return data_; }
   KOKKOS_FUNCTION constexpr Index size() const { return size_; }
   KOKKOS_FUNCTION constexpr Index stride() const { return stride_; }
 
+  KOKKOS_FUNCTION PointerView slice(Range range) const {
+    const Index count = detail::count_within(range, size_);
+    if (count < 0) WEFT_FAIL("weft::PointerView::slice: bad range", detail::refuse_view_range(range, size_));
+    return {count > 0 ? data_ + range.begin * stride_ : data_, count, count > 1 ? stride_ * range.step : stride_};
+  }
+
+  KOKKOS_FUNCTION constexpr PointerView reversed() const {
+    return size_ > 1 ? PointerView(data_ + (size_ - 1) * stride_, size_, -stride_) : *this;
+  }
+
+  /// The same memory as elements of type U, such as std::byte. It must be aligned for U and hold a whole number of
+  /// them, and be contiguous unless U has the size of T. C++'s aliasing rules still apply.
+  template <class U>
+  KOKKOS_FUNCTION PointerView<detail::ConstLike<U, T>, Space> reinterpret() const {
+    constexpr auto old_bytes = static_cast<Index>(sizeof(T));
+    constexpr auto new_bytes = static_cast<Index>(sizeof(U));
+    const auto address = reinterpret_cast<std::uintptr_t>(data_);
+    if (address % alignof(U) != 0 || size_ * old_bytes % new_bytes != 0 || (old_bytes != new_bytes && !contiguous())) {
+      WEFT_FAIL("weft::PointerView::reinterpret: bad alignment, size or stride",
+                detail::refuse_reinterpretation(address, size_, stride_, old_bytes, new_bytes, alignof(U)));
+    }
+    return {reinterpret_cast<detail::ConstLike<U, T>*>(data_), size_ * old_bytes / new_bytes,
+            old_bytes == new_bytes ? stride_ : 1};
+  }
+
+  /// An unmanaged Kokkos::View: strided, or in a named layout, which needs contiguous elements. Host only.
+  template <detail::ViewLayout Layout = Kokkos::LayoutStride>
+  detail::UnmanagedView<T, 1, Layout, Space> view() const {
+    if (size_ < 0 || (!std::is_same_v<Layout, Kokkos::LayoutStride> && !contiguous())) {
+      detail::refuse_view_layout(size_, stride_);
+    }
+    return detail::unmanaged_view<T, 1, Layout, Space>(data_, {size_}, {stride_});
+  }
+
  private:
+  KOKKOS_FUNCTION constexpr bool contiguous() const { return stride_ == 1 || size_ <= 1; }
+
   T* data_ = nullptr;
   Index size_ = 0;
   Index stride_ = 1;
 };
+
+template <class Data, class... P>
+PointerView(const Kokkos::View<Data, P...>&)
+    -> PointerView<typename Kokkos::View<Data, P...>::value_type, typename Kokkos::View<Data, P...>::memory_space>;
 
 }  // namespace weft

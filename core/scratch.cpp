@@ -7,10 +7,13 @@
 
 namespace weft::detail {
 
-Scratch::Scratch(const Stream& stream, std::size_t bytes) : block_(Block::pooled(stream, own_memory(stream), bytes)) {
-  if (bytes == 0 || data() != nullptr) return;
-  throw MemoryError("weft: cannot allocate " + std::to_string(bytes) + " bytes of " + name_of(own_memory(stream)) +
+Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes) {
+  Block block = Block::pooled(stream, kind, bytes);
+  if (bytes == 0 || block.data() != nullptr) return block;
+  throw MemoryError("weft: cannot allocate " + std::to_string(bytes) + " bytes of " + name_of(kind) +
                     " memory for scratch");
 }
+
+Scratch::Scratch(const Stream& stream, std::size_t bytes) : block_(scratch_block(stream, own_memory(stream), bytes)) {}
 
 }  // namespace weft::detail

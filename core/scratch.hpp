@@ -8,6 +8,9 @@
 
 namespace weft::detail {
 
+/// Block::pooled, but throws MemoryError.
+Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes);
+
 /// Uninitialised bytes from the pool, aligned to 64 or better, in the stream's own memory space and for that stream's
 /// use alone. It may be destroyed while kernels queued on the stream still use it.
 class Scratch {

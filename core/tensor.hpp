@@ -6,8 +6,10 @@
 #include <weft/backends/stream.hpp>
 #include <weft/backends/views.hpp>
 #include <weft/core/array.hpp>
+#include <weft/core/buffer.hpp>
 #include <weft/core/handle.hpp>
 #include <weft/core/mirror.hpp>
+#include <weft/core/nested_list.hpp>
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/range.hpp>
 
@@ -53,6 +55,19 @@ class Tensor {
   explicit Tensor(std::string label, Extents... extents)
       : Tensor(execution_space(), std::move(label), Order::row_major, extents...) {}
 
+  /// Row-major, from nested lists: `Tensor<int, 2>("A", {{1, 2}, {3, 4}})`.
+  template <detail::ExecutionSpaceFor<Space> Exec>
+  Tensor(const Exec& exec, std::string label, detail::NestedList<std::remove_const_t<T>, Rank> values)
+      : handle_(detail::handle_from_lists<std::remove_const_t<T>, Rank>(exec, detail::memory_kind<Space>(),
+                                                                        std::move(label), values)) {}
+  Tensor(std::string label, detail::NestedList<std::remove_const_t<T>, Rank> values)
+      : Tensor(execution_space(), std::move(label), values) {}
+
+  /// A share of a buffer, which `reshape` can then give more axes.
+  explicit Tensor(const Buffer<T, Space>& buffer) : handle_(detail::HandleAccess::of(buffer)) {
+    static_assert(Rank == 1, "weft::Tensor: a buffer makes a tensor of rank 1; reshape that");
+  }
+
   /// A read-only share of a mutable tensor.
   template <detail::MutableOf<T> U>
   Tensor(const Tensor<U, Rank, Space>& other) : handle_(detail::HandleAccess::of(other)) {}
@@ -74,6 +89,22 @@ class Tensor {
 
   /// A view with the axes reversed.
   Tensor transposed() const { return detail::HandleAccess::wrap<Tensor>(handle_.transposed()); }
+
+  /// A view whose axis `i` is this one's axis `axes[i]`.
+  template <std::integral... Axes>
+  Tensor permute(Axes... axes) const {
+    static_assert(sizeof...(Axes) == Rank, "weft::Tensor::permute: name each axis once");
+    return detail::HandleAccess::wrap<Tensor>(handle_.permute({static_cast<Index>(axes)...}));
+  }
+
+  /// A read-only view that repeats the elements along new leading axes and along axes of extent 1.
+  template <std::integral... Extents>
+  auto broadcast_to(Extents... extents) const {
+    constexpr int new_rank = sizeof...(Extents);
+    static_assert(new_rank >= Rank, "weft::Tensor::broadcast_to: the rank cannot fall");
+    return detail::HandleAccess::wrap<Tensor<const T, new_rank, Space>>(
+        handle_.broadcast_to(new_rank, {static_cast<Index>(extents)...}));
+  }
 
   /// A view of a part. Each axis takes `all`, a Range, or an index, which drops the axis.
   template <detail::Selector... Selectors>
@@ -97,6 +128,27 @@ class Tensor {
   Tensor<std::remove_const_t<T>, Rank, Space> clone(const Exec& exec = Exec()) const {
     return detail::HandleAccess::wrap<Tensor<std::remove_const_t<T>, Rank, Space>>(handle_.clone(exec));
   }
+
+  /// A contiguous copy in that order.
+  template <detail::ExecutionSpaceFor<Space> Exec>
+  Tensor<std::remove_const_t<T>, Rank, Space> clone(const Exec& exec, Order order) const {
+    return detail::HandleAccess::wrap<Tensor<std::remove_const_t<T>, Rank, Space>>(handle_.clone(exec, order));
+  }
+  Tensor<std::remove_const_t<T>, Rank, Space> clone(Order order) const { return clone(execution_space(), order); }
+
+  /// Queues on `exec` the copies that a later read on that side would need.
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  void prefetch_to_host(const Exec& exec = Exec()) const {
+    handle_.prefetch(exec, detail::Side::host);
+  }
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  void prefetch_to_device(const Exec& exec = Exec()) const {
+    handle_.prefetch(exec, detail::Side::device);
+  }
+
+  /// Whether that side has the newest value of every element.
+  bool current_on_host() const { return handle_.is_current(detail::Side::host); }
+  bool current_on_device() const { return handle_.is_current(detail::Side::device); }
 
   /// The value of a tensor of rank 0. Waits for the instance that writes it.
   template <detail::ExecutionSpace Exec = Kokkos::DefaultHostExecutionSpace>

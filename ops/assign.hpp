@@ -1,6 +1,7 @@
-// Writing the elements of an array that exists. A Tensor's `=` rebinds instead.
+// The operators that update the elements of a tensor. Its `=` rebinds instead, and weft::assign sets them.
 #pragma once
 
+#include <weft/core/assign.hpp>
 #include <weft/core/into.hpp>
 #include <weft/ops/detail/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
@@ -8,16 +9,6 @@
 
 namespace weft {
 namespace detail {
-
-WEFT_FUNCTION(Second, "assign", numbers, simd, 0, (V, V b), b);
-
-/// `from` in the type of `to`, broadcast against its shape.
-struct Assign {
-  template <class To, class From>
-  constexpr auto operator()(const To& to, const From& from) const {
-    return Map<Second>{}(to, Cast<Facts<To>::type>{}(from));
-  }
-};
 
 /// F(to, from) in the type of `to`.
 template <class F>
@@ -33,18 +24,6 @@ struct Update {
 };
 
 }  // namespace detail
-
-/// Sets each element of `to` from a number or an array that broadcasts to its shape, converting as cast<T> does.
-/// The two may overlap.
-template <detail::ExecutionSpace Exec, detail::Operand To, detail::ProgramArgument From>
-void assign(const Exec& exec, const To& to, const From& from) {
-  detail::Fused<detail::Assign>{}(exec, into(to), to, from);
-}
-
-template <detail::Operand To, detail::ProgramArgument From>
-void assign(const To& to, const From& from) {
-  detail::Fused<detail::Assign>{}(into(to), to, from);
-}
 
 /// On a tensor these write its elements. Inside a program they give the variable a new value.
 #define WEFT_UPDATE(symbol, Functor)                                                    \

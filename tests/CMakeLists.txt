@@ -18,3 +18,7 @@ foreach(layer IN LISTS weft_layers)
   add_test(NAME ${layer}.separate_mirrors COMMAND ${layer}_test)
   set_tests_properties(${layer}.separate_mirrors PROPERTIES ENVIRONMENT WEFT_MIRROR=separate)
 endforeach()
+
+add_test(NAME core.bad_mirror_variable
+         COMMAND core_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
+set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)

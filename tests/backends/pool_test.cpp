@@ -36,7 +36,7 @@ std::vector<std::byte> fetch(const Stream& stream, const std::byte* data, std::s
 }
 
 class Pool : public testing::Test {
-  void SetUp() override { empty_pool(); }
+  void SetUp() override { empty_pool(kind); }
 };
 
 TEST_F(Pool, LiveBlocksAreAlignedAndDistinct) {
@@ -51,7 +51,7 @@ TEST_F(Pool, AllocatesOnceForSimilarSizesUntilEmptied) {
   const test::Recorder recorder;
   for (const std::size_t bytes : {100'000U, 100'001U, 99'999U}) Block::pooled(Exec(), kind, bytes);
   EXPECT_THAT(recorder.allocations, ElementsAre("weft::pool"));
-  empty_pool();
+  empty_pool(kind);
   Block::pooled(Exec(), kind, 100'000);
   EXPECT_EQ(recorder.allocations.size(), 2U);
 }

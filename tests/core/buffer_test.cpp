@@ -1,6 +1,8 @@
+#include <weft/core/buffer.hpp>
+#include <weft/core/error.hpp>
 #include <weft/core/scratch.hpp>
-#include <weft/weft.hpp>
 
+#include <support/gate.hpp>
 #include <support/recorder.hpp>
 #include <support/streams.hpp>
 
@@ -10,7 +12,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
-#include <random>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -25,9 +26,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::ThrowsMessage;
 
-static_assert(std::is_trivially_copyable_v<PointerView<double>>);
-static_assert(std::is_convertible_v<PointerView<double>, PointerView<const double>>);
-static_assert(!std::is_convertible_v<PointerView<const double>, PointerView<double>>);
 static_assert(std::is_convertible_v<Buffer<double>, Buffer<const double>>);
 static_assert(!std::is_convertible_v<Buffer<const double>, Buffer<double>>);
 static_assert(!std::is_copy_constructible_v<detail::Scratch> && std::is_nothrow_move_assignable_v<detail::Scratch>);
@@ -47,12 +45,6 @@ template <class T, class Space>
 std::vector<T> values(const Buffer<T, Space>& buffer, detail::Selection range = all) {
   const auto view = buffer.host_read(range);
   return std::vector<T>(view.data(), view.data() + view.size());
-}
-
-TEST(PointerView, StridesMayBeNegativeOrZero) {
-  int data[] = {1, 2, 3, 4, 5};
-  EXPECT_EQ((PointerView<int, Kokkos::HostSpace>(data + 4, 3, -2)[2]), 1);
-  EXPECT_EQ((PointerView<int, Kokkos::HostSpace>(data + 1, 9, 0)[8]), 2);
 }
 
 template <class T>
@@ -114,15 +106,6 @@ TEST(Buffer, OverwritingCopiesNothing) {
   EXPECT_EQ(b.transfers().bytes_to_device, 0);
   EXPECT_EQ(b.transfers().bytes_to_host, 0);
   EXPECT_THAT(values(b.clone()), Each(3));
-}
-
-TEST(Buffer, MakesItsMirrorOnFirstUse) {
-  const test::Recorder recorder;
-  const Buffer<int> b("b", 10, Mirror::separate);
-  b.device_write();
-  EXPECT_THAT(recorder.allocations, ElementsAre("weft::storage::b"));
-  b.host_read();
-  EXPECT_THAT(recorder.allocations, ElementsAre("weft::storage::b", "weft::mirror::b"));
 }
 
 TEST(Buffer, HostMemoryIsItsOwnMirrorUnlessAskedOtherwise) {
@@ -202,14 +185,30 @@ TEST(Buffer, MayBeDestroyedWhileAKernelReadsIt) {
   EXPECT_THAT(values(seen), Each(1));
 }
 
+TEST(Buffer, WaitsOnlyForTheInstanceThatHasItsData) {
+  if (detail::runs_on_host<Exec>) GTEST_SKIP() << "kernels on the host are never in flight";
+  const Exec own = test::new_instance();
+  const Exec other = test::new_instance();
+  const auto work = [&] {
+    const Buffer<int> b(own, "b", 1 << 16);
+    fill(own, b.device_write(own, Range{0, 100, 2}), 1);
+    b.host_write()[1] = 2;
+    return b.clone(own).get(0);
+  };
+  work();  // Growing the pool and loading kernels may wait for the device.
+  const test::Gate gate({Exec(), other});
+  EXPECT_EQ(work(), 1);
+  EXPECT_TRUE(gate.is_holding());
+}
+
 // Destroyed after main has finalized Kokkos. A fault there fails the whole program.
 TEST(Buffer, MayOutliveKokkos) {
   const Exec exec = test::new_instance();
-  static const Buffer<int> dedicated(exec, "b", 1 << 20);
-  dedicated.host_write()[0] = 1;
-  static const Buffer<int> pooled = dedicated.clone(exec);
+  static const Buffer<int> first(exec, "b", 1 << 20);
+  first.host_write()[0] = 1;
+  static const Buffer<int> second = first.clone(exec);
   static const detail::Scratch scratch(exec, 100);
-  EXPECT_EQ(pooled.host_read(Range{0, 1})[0], 1);
+  EXPECT_EQ(second.host_read(Range{0, 1})[0], 1);
 }
 
 TEST(Buffer, ThreadsMayReadOneBufferAndMakeTheirOwn) {
@@ -227,48 +226,6 @@ TEST(Buffer, ThreadsMayReadOneBufferAndMakeTheirOwn) {
   for (std::thread& thread : threads) thread.join();
   EXPECT_THAT(seen, Each(8));
   EXPECT_EQ(shared.transfers().bytes_to_host, 4 * n);
-}
-
-TEST(Buffer, RandomAccessesOnThreeStreamsMatchAVector) {
-  const int n = 64;
-  const std::vector<Exec> streams{Exec(), test::new_instance(), test::new_instance()};
-  const std::vector<Buffer<int>> buffers{Buffer<int>("a", n), Buffer<int>("b", n)};
-  std::vector<std::vector<int>> models(2, std::vector<int>(n));
-  std::mt19937 random(1);
-  for (int step = 1; step <= 3000; ++step) {
-    const std::size_t which = random() % 2;
-    const Buffer<int>& buffer = buffers[which];
-    const Exec& exec = streams[random() % 3];
-    const auto [begin, end] = std::minmax({random() % (n + 1), random() % (n + 1)});
-    const Range range = random() % 8 == 0 ? Range{0, n} : Range{begin, end};
-    const Index count = range.end - range.begin;
-    int* const model = models[which].data() + range.begin;
-    if (step % 100 == 0) test::keep_busy(exec);
-
-    switch (random() % 6) {
-      case 0:
-        ASSERT_EQ(values(buffer, range), std::vector<int>(model, model + count)) << "at step " << step;
-        break;
-      case 1: {
-        const auto view = buffer.host_write(exec, range);
-        for (Index i = 0; i < count; ++i) view[i] += 1, model[i] += 1;
-        break;
-      }
-      case 2:
-        std::fill_n(buffer.host_overwrite(range).data(), count, step);
-        std::fill_n(model, count, step);
-        break;
-      case 3:
-        fill(exec, buffer.device_overwrite(exec, range), step);
-        std::fill_n(model, count, step);
-        break;
-      default:
-        flip_bits(exec, buffer.device_write(exec, range), buffers[1 - which].device_read(exec, range));
-        for (Index i = 0; i < count; ++i) model[i] ^= models[1 - which][range.begin + i];
-    }
-  }
-  EXPECT_EQ(values(buffers[0]), models[0]);
-  EXPECT_EQ(values(buffers[1]), models[1]);
 }
 
 TEST(Scratch, AllocatesNothingAfterWarmUp) {

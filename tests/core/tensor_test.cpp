@@ -1,4 +1,6 @@
-#include <weft/weft.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/into.hpp>
+#include <weft/core/tensor.hpp>
 
 #include <support/recorder.hpp>
 #include <support/streams.hpp>
@@ -88,6 +90,26 @@ TEST(Tensor, ViewsShareStorage) {
   X.slice(2, all).host_write()(1) = -1;
   EXPECT_EQ(X.host_read()(2, 1), -1);
   EXPECT_THAT(values(X.slice(Range{3, 3}, Range{4, 4})), IsEmpty());
+}
+
+TEST(Tensor, StepsPermutesAndBroadcastsWithoutCopying) {
+  const Matrix X = counting(3, 4);
+  const Matrix corners = X.slice(Range{2, -1, -2}, Range{0, 4, 3});
+  const auto cube = X.reshape(3, 2, 2).permute(2, 0, 1);
+  const auto repeated = X.slice(all, Range{0, 1}).broadcast_to(5, 3, 2);
+  static_assert(std::is_same_v<decltype(repeated), const Tensor<const int, 3>>);
+  X.host_write()(2, 0) = -8;
+  EXPECT_THAT(values(corners), ElementsAre(-8, 11, 0, 3));
+  EXPECT_THAT(values(corners.clone(Order::column_major)), ElementsAre(-8, 11, 0, 3));
+  EXPECT_EQ(corners.clone(Order::column_major).stride(0), 1);
+  EXPECT_THAT(values(cube.slice(0, all, all)), ElementsAre(0, 2, 4, 6, -8, 10));
+  EXPECT_THAT(values(repeated.clone().slice(4, all, all)), ElementsAre(0, 0, 4, 4, -8, -8));
+
+  EXPECT_THAT([&] { X.permute(1, 1); }, ThrowsMessage<RangeError>(HasSubstr("is given axis 1 twice")));
+  EXPECT_THROW(X.permute(0, 2), RangeError);
+  EXPECT_THAT([&] { X.broadcast_to(3, 8); },
+              ThrowsMessage<ShapeError>(HasSubstr("(3, 4) cannot be broadcast to (3, 8)")));
+  EXPECT_THROW(X.broadcast_to(-1, 3, 4), ShapeError);
 }
 
 TEST(Tensor, OverwritingAColumnKeepsTheOthers) {

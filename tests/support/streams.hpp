@@ -1,6 +1,7 @@
 // Separate execution space instances, and a way to keep one busy, for tests of ordering.
 #pragma once
 
+#include <weft/backends/memory.hpp>
 #include <weft/backends/spaces.hpp>
 
 #include <cstdint>
@@ -8,6 +9,8 @@
 namespace weft::test {
 
 using Exec = Kokkos::DefaultExecutionSpace;
+
+using detail::PinnedSpace;
 
 /// An instance with a queue of its own. Kernels on the host are never queued, so there it is the default one.
 template <class E = Exec>

@@ -1,0 +1,37 @@
+// Loops over indices that any host thread may start.
+#pragma once
+
+#include <weft/backends/spaces.hpp>
+#include <weft/backends/stream.hpp>
+
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Kokkos 3 sets OpenMP up for the thread that initialised it, and no other may launch on it.
+template <class Exec>
+bool can_launch_on() {
+#if KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_OPENMP)
+  if (std::is_same_v<Exec, Kokkos::OpenMP>) return Kokkos::OpenMP::impl_is_initialized();
+#endif
+  return true;
+}
+
+/// Calls `body(i)` for each `i` below `count`. A single call on the host is not worth waking the other threads.
+template <ExecutionSpace Exec, class Body>
+void for_each_index(const char* label, const Exec& exec, Index count, const Body& body) {
+  if constexpr (runs_on_host<Exec>) {
+    if (count <= 1 || !can_launch_on<Exec>()) {
+      for (Index i = 0; i < count; ++i) body(i);
+      return;
+    }
+  }
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count), body);
+}
+
+template <class Body>
+void for_each_index(const char* label, const Stream& stream, Index count, const Body& body) {
+  stream.visit([&](const auto& exec) { for_each_index(label, exec, count, body); });
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,60 @@
+// Writing the elements of an array that exists. A Tensor's or a Buffer's `=` rebinds instead.
+#pragma once
+
+#include <weft/core/element_type.hpp>
+#include <weft/core/typed_array.hpp>
+
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+/// `stream` reaches each side that is not in plain host memory.
+void assign_array(const char* operation, const Stream& stream, TypedArray to, TypedArray from);
+
+/// `number` is one element on the host.
+void assign_number(const char* operation, const Stream& stream, const TypedArray& to, const TypedArray& number);
+
+template <class From>
+concept AssignSource = ArraySource<From> || NumericElement<From>;
+
+/// Whether a copy on `Exec` can get at `A`.
+template <class Exec, class A>
+inline constexpr bool can_copy_with = can_access<Exec, MemoryOf<A>> || kind_like<MemoryOf<A>>() == MemoryKind::host;
+
+}  // namespace detail
+
+/// Sets each element of `to` from a number, or from an array or host values that broadcast to its shape, converting as
+/// `astype` does. The two may overlap, and may lie in different memory spaces.
+template <detail::ExecutionSpace Exec, detail::Operand To, detail::AssignSource From>
+void assign(const Exec& exec, const To& to, const From& from) {
+  using Target = detail::ElementOf<To>;
+  static_assert(detail::WritableOperand<To>, "weft::assign: const elements cannot be written");
+  if constexpr (detail::ArraySource<From>) {
+    static_assert(detail::ConvertsTo<detail::ElementOf<From>, Target>,
+                  "weft::assign: only numbers convert, and complex ones only to complex");
+    static_assert(
+        detail::can_copy_with<Exec, To> && detail::can_copy_with<Exec, From> &&
+            (detail::can_access<Exec, detail::MemoryOf<To>> || detail::can_access<Exec, detail::MemoryOf<From>>),
+        "weft::assign: the execution space must reach one array, and the other unless that is in HostSpace");
+    detail::assign_array("weft::assign", exec, detail::typed(to), detail::typed(from));
+  } else {
+    static_assert(detail::ConvertsTo<From, Target>,
+                  "weft::assign: only numbers convert, and complex ones only to complex");
+    static_assert(detail::can_access<Exec, detail::MemoryOf<To>>,
+                  "weft::assign: the execution space cannot reach the array");
+    detail::assign_number("weft::assign", exec, detail::typed(to), detail::borrow(&from, 1));
+  }
+}
+
+template <detail::Operand To, detail::AssignSource From>
+void assign(const To& to, const From& from) {
+  using Own = detail::DefaultInstanceOf<To>;
+  if constexpr (detail::Operand<From>) {
+    assign(std::conditional_t<detail::can_copy_with<Own, From>, Own, detail::DefaultInstanceOf<From>>(), to, from);
+  } else {
+    assign(Own(), to, from);
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,32 @@
+// Whether two arrays are equal.
+#pragma once
+
+#include <weft/core/typed_array.hpp>
+
+namespace weft {
+namespace detail {
+
+bool arrays_equal(const Stream& stream, const TypedArray& a, const TypedArray& b);
+
+}  // namespace detail
+
+/// Whether the shapes and all the elements are equal, as numbers: -0 equals 0, and NaN equals nothing.
+/// Compares where the arrays are, and waits for the answer.
+template <detail::ExecutionSpace Exec, detail::Operand A, detail::Operand B>
+bool array_equal(const Exec& exec, const A& a, const B& b) {
+  static_assert(detail::NumericElement<detail::ElementOf<A>> &&
+                    detail::element_type_of<detail::ElementOf<A>>() == detail::element_type_of<detail::ElementOf<B>>(),
+                "weft::array_equal: both arrays must hold numbers of one type; convert one with astype");
+  static_assert(detail::can_access<Exec, detail::MemoryOf<A>> && detail::can_access<Exec, detail::MemoryOf<B>>,
+                "weft::array_equal: the execution space must reach both arrays");
+  return detail::arrays_equal(exec, detail::typed(a), detail::typed(b));
+}
+
+template <detail::Operand A, detail::Operand B>
+bool array_equal(const A& a, const B& b) {
+  using Own = detail::DefaultInstanceOf<A>;
+  using Exec = std::conditional_t<detail::can_access<Own, detail::MemoryOf<B>>, Own, detail::DefaultInstanceOf<B>>;
+  return array_equal(Exec(), a, b);
+}
+
+}  // namespace weft
