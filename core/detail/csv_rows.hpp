@@ -1,0 +1,42 @@
+// Splits delimited text into rows of cells, and finds the delimiter.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace weft::detail {
+
+/// Pieces of the text, without their quotes and the blanks around them.
+using CsvRow = std::vector<std::string_view>;
+
+/// A position in the text; copy it to look ahead. With ' ' as the delimiter, a run of spaces counts as one.
+class CsvRows {
+ public:
+  CsvRows(std::string_view text, char delimiter)
+      : next_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter) {}
+
+  /// Reads the next row that is neither blank nor a comment, less the empty cells at its end. False if there is none.
+  bool read(CsvRow& row);
+
+  /// Whether blank lines came just before the row last read.
+  bool follows_gap() const { return follows_gap_; }
+
+  char delimiter() const { return delimiter_; }
+
+ private:
+  bool at_line_end() const { return next_ == end_ || *next_ == '\n' || *next_ == '\r'; }
+  bool at_comment() const;
+  void skip_blanks();
+  void skip_line();
+  std::string_view read_cell();
+
+  const char* next_;
+  const char* end_;
+  char delimiter_;
+  bool follows_gap_ = false;
+};
+
+/// The rows of `text`, split at the delimiter that a first line `sep=;` names, or else at the one that fits best.
+CsvRows split_csv(std::string_view text);
+
+}  // namespace weft::detail
