@@ -39,6 +39,12 @@ bool could_be_one_number(const CsvRow& row, char delimiter) {
   return row.size() > 1 && (is_number(joined) || (delimiter == ',' && thousands && row.front().size() <= 3));
 }
 
+// Whether a row such as "1,5 200,5", split at commas, could as well be split at spaces and have decimal commas.
+bool could_split_at_spaces(std::string_view text) {
+  CsvRow row;
+  return CsvRows(text, ' ').read(row) && row.size() > 1 && std::all_of(row.begin(), row.end(), is_number);
+}
+
 // A line above the first row that has numbers and no names.
 struct Line {
   CsvRows start;
@@ -88,11 +94,16 @@ CsvRow skip_csv_header(const TextFile& file, CsvRows& rows) {
   // No line is as wide as the data. One that names several columns is a header that the first row does not fit.
   const auto names = std::find_if(lines.rbegin(), lines.rend(), [](const Line& l) { return l.cells.size() > 1; });
   if (names != lines.rend() && !names->before_gap && has_number(data) && rows.delimiter() != ' ') return names->cells;
+
+  // With no header to count the columns, the first row must leave no doubt.
+  const std::string_view text(data.front().data(), data.back().data() + data.back().size());
   if (!lines.empty() && could_be_one_number(data, rows.delimiter())) {
-    const std::string_view text(data.front().data(), data.back().data() + data.back().size());
     file.fail(text, 0,
               excerpt(text) + " could be one number or " + std::to_string(data.size()) +
-                  ". Name every column in the header, or write the numbers with a decimal point and no separators");
+                  ". Name every column in a header, or write the numbers with a decimal point and no separators");
+  }
+  if (rows.delimiter() == ',' && could_split_at_spaces(text)) {
+    file.fail(text, 0, excerpt(text) + " could be split at commas or at spaces. Put semicolons between the columns");
   }
   return data;
 }

@@ -62,7 +62,8 @@ std::size_t fit(CsvRows rows) {
     std::size_t numbers = 0;
     bool words = false;
     for (const auto cell : row) {
-      if (parse_number<double>(cell).status != Parsed::not_a_number) {
+      const bool holds_likelier_delimiter = rows.delimiter() == ' ' && cell.find(',') != std::string_view::npos;
+      if (!holds_likelier_delimiter && parse_number<double>(cell).status != Parsed::not_a_number) {
         ++numbers;
       } else if (!cell.empty()) {
         words = true;
