@@ -1,7 +1,12 @@
 // All of weft's public interface.
 #pragma once
 
+#include <weft/blas/axpy.hpp>
+#include <weft/blas/dot.hpp>
+#include <weft/blas/nrm2.hpp>
+#include <weft/blas/scal.hpp>
 #include <weft/core/buffer.hpp>
+#include <weft/core/csv.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/into.hpp>
 #include <weft/core/mirror.hpp>
