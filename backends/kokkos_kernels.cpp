@@ -5,7 +5,7 @@
 #include <KokkosBlas1_nrm2.hpp>
 #include <KokkosBlas1_scal.hpp>
 
-#include <mutex>
+#include <algorithm>
 
 namespace weft::detail::kokkos_kernels {
 namespace {
@@ -39,7 +39,7 @@ using Unmanaged = Kokkos::View<Data, Layout, typename Exec::device_type, Kokkos:
 template <class F, class... T>
 auto with_views(const Stream& stream, F f, Strided<T>... x) {
   return stream.visit([&]<class Exec>(const Exec& exec) {
-    if (((x.stride == 1) && ...)) {
+    if (std::max({x.stride...}) == 1) {
       return f(exec, Unmanaged<T*, Kokkos::LayoutLeft, Exec>(x.data, static_cast<std::size_t>(x.size))...);
     }
     return f(exec, Unmanaged<T*, Kokkos::LayoutStride, Exec>(
@@ -72,6 +72,11 @@ bool can_reduce([[maybe_unused]] const Stream& stream) {
 #else
   return true;
 #endif
+}
+
+std::unique_lock<std::mutex> lock_reductions(const Stream& stream) {
+  static std::mutex mutex;
+  return stream.on_host() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
 }
 
 // The type of the result View is the type that Kokkos Kernels sums in.

@@ -1,11 +1,13 @@
 // The Level-1 routines of Kokkos Kernels behind one interface for all its versions.
 //
 // Each takes float or double vectors of one length, at positive strides, in memory that the stream can reach.
-// Contiguous vectors go to cuBLAS where Kokkos Kernels has it. Several threads may call at once.
+// Contiguous vectors go to cuBLAS where Kokkos Kernels has it.
 #pragma once
 
 #include <weft/backends/stream.hpp>
 #include <weft/backends/strided.hpp>
+
+#include <mutex>
 
 namespace weft::detail::kokkos_kernels {
 
@@ -20,6 +22,10 @@ bool has_cublas(const Stream& stream);
 
 /// Whether the calling thread may launch a reduction on `stream`. Kokkos 3 lets only its main thread do so on OpenMP.
 bool can_reduce(const Stream& stream);
+
+/// To be held around any reduction. On a GPU, Kokkos passes results through scratch that belongs to the instance and
+/// has no lock, so two threads could each get the other's.
+std::unique_lock<std::mutex> lock_reductions(const Stream& stream);
 
 /// Sums in double, also for float, and waits for the result.
 template <class T>

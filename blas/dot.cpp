@@ -40,6 +40,7 @@ std::pair<Route, DotKernel<T>> prepare(const Stream& stream, const Array& x_arra
 
 template <class T>
 void sum_into(const Stream& stream, Route route, const DotKernel<T>& kernel, double* result) {
+  const auto lock = kokkos_kernels::lock_reductions(stream);
   if (route == Route::kokkos_kernels) {
     kokkos_kernels::dot(stream, kernel.x, kernel.y, result);
   } else {
@@ -52,6 +53,7 @@ void sum_into(const Stream& stream, Route route, const DotKernel<T>& kernel, dou
 template <class T>
 T dot(const Stream& stream, const Array& x, const Array& y) {
   const auto [route, kernel] = prepare<T>(stream, x, y);
+  const auto lock = kokkos_kernels::lock_reductions(stream);
   if (route == Route::kokkos_kernels) return static_cast<T>(kokkos_kernels::dot(stream, kernel.x, kernel.y));
   return static_cast<T>(sum(label, stream, route, kernel.x.size, kernel)[0]);
 }

@@ -50,6 +50,7 @@ T nrm2(const Stream& stream, const Array& x_array) {
   if (x.size == 0) return 0;
   walk_forwards(x);
 
+  const auto lock = kokkos_kernels::lock_reductions(stream);
   Route route = choose_route(stream, {Routine::nrm2, std::same_as<T, float>, x.size, x.stride});
   if (route == Route::kokkos_kernels) {
     if (const T norm = kokkos_kernels::nrm2(stream, x); is_trustworthy(norm, x.size)) return norm;

@@ -17,7 +17,7 @@ bool is_name(std::string_view cell) {
                                                      "#N/A",  "NULL",    "null",    "None",  "none",
                                                      "#NUM!", "#DIV/0!", "#VALUE!", "#REF!", "missing"};
   if (is_number(cell) || std::find(missing.begin(), missing.end(), cell) != missing.end()) return false;
-  const auto is_letter = [](unsigned char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c >= 0x80; };
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; };
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto letters = std::count_if(cell.begin(), cell.end(), is_letter);
   const auto first = std::find_if(cell.begin(), cell.end(), [&](char c) { return is_letter(c) || is_digit(c); });

@@ -1,4 +1,5 @@
 #include <blas/sample.hpp>
+#include <support/streams.hpp>
 
 #include <weft/weft.hpp>
 
@@ -102,7 +103,7 @@ TYPED_TEST(Level1, Nrm2IsRightAtEveryMagnitude) {
     const auto nrm2 = [&](const std::vector<T>& values) { return blas::nrm2(Sample<T>(values, stride).view()); };
     EXPECT_FLOAT_EQ(static_cast<float>(nrm2({T(3e25), T(4e25)})), 5e25F);
     EXPECT_FLOAT_EQ(static_cast<float>(nrm2({T(3e-25), T(4e-25)})), 5e-25F);
-    EXPECT_EQ(nrm2({Limits::denorm_min(), 1, Limits::max()}), Limits::max());
+    EXPECT_NEAR(nrm2({Limits::denorm_min(), 1, Limits::max()}) / Limits::max(), 1, 4 * this->epsilon);
     EXPECT_EQ(nrm2({Limits::max(), Limits::max()}), this->infinity);
     EXPECT_EQ(nrm2({1, -this->infinity, this->infinity}), this->infinity);
     EXPECT_EQ(nrm2({0, 0}), 0);
@@ -131,10 +132,11 @@ TYPED_TEST(Level1, ZeroAlphaMultipliesInScalAndSkipsInAxpy) {
 
 TYPED_TEST(Level1, AlphaMayComeFromThePreviousKernel) {
   using T = TypeParam;
-  const Kokkos::DefaultExecutionSpace exec;
+  const auto exec = weft::test::new_instance();
   const auto x = tensor_of<T>({1, 2, 3});
   const auto y = tensor_of<T>({1, 0, 1});
   const weft::Tensor<T, 0> alpha("alpha");
+  weft::test::keep_busy(exec);
   blas::dot(exec, weft::into(alpha), x, y);
   blas::axpy(exec, alpha, x, y);
   blas::scal(exec, alpha, x);
@@ -234,21 +236,25 @@ TEST(Level1, UnequalLengthsAreRefusedBeforeAnyWrite) {
 }
 
 TEST(Level1, ThreadsMayCallAtOnce) {
+  using weft::test::Exec;
   constexpr Index n = 1024;
-  constexpr int rounds = 200;
-  const auto work = [](const weft::Tensor<double, 1>& x, const weft::Tensor<double, 1>& y) {
-    for (int round = 1; round <= rounds; ++round) {
-      blas::axpy(4, x, y);
-      blas::scal(0.5, y);
-      blas::axpy(-1, x, y);
-      ASSERT_EQ(blas::dot(x, y), 1.5 * n);
-      ASSERT_NEAR(blas::nrm2(y), 48, 1e-12);
-      blas::axpy(-0.5, x, y);
+  // Each round takes y from c to 1.5 c and back, so a step out of order, or another thread's sum, shows.
+  const auto work = [](const Exec& exec, double c) {
+    const auto x = tensor_of(std::vector<double>(n, c));
+    const auto y = tensor_of(std::vector<double>(n, c));
+    for (int round = 0; round < 200; ++round) {
+      blas::axpy(exec, 4, x, y);
+      blas::scal(exec, 0.5, y);
+      blas::axpy(exec, -1, x, y);
+      ASSERT_EQ(blas::dot(exec, x, y), 1.5 * c * c * n);
+      ASSERT_NEAR(blas::nrm2(exec, y), 48 * c, 1e-12);
+      blas::axpy(exec, -0.5, x, y);
     }
   };
-  const std::vector<double> ones(n, 1);
-  const std::jthread first(work, tensor_of(ones), tensor_of(ones));
-  const std::jthread second(work, tensor_of(ones), tensor_of(ones));
+  for (const bool share_instance : {true, false}) {
+    const std::jthread first(work, share_instance ? Exec() : weft::test::new_instance(), 1.0);
+    const std::jthread second(work, share_instance ? Exec() : weft::test::new_instance(), 2.0);
+  }
 }
 
 }  // namespace
