@@ -34,7 +34,7 @@ TYPED_TEST_SUITE(Level1, Reals, );
 
 template <class T>
 weft::Tensor<T, 1> tensor_of(const std::vector<T>& values) {
-  const weft::Tensor<T, 1> tensor("values", values.size());
+  weft::Tensor<T, 1> tensor("values", values.size());
   std::copy(values.begin(), values.end(), tensor.host_overwrite().data());
   return tensor;
 }
