@@ -191,7 +191,7 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
 /// Loads `count` elements, 1 to N, at any stride. The rest of the pack repeats the first.
 template <int N, class T>
 WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
-  if (N == 1 || (stride == 1 && count == N)) return load_pack<N>(from);
+  if (count == N && (stride == 1 || N == 1)) return load_pack<N>(from);
   Pack<T, N> pack{};
   WEFT_UNROLL
   for (int i = 0; i < N; ++i) pack.set(i, from[i < count ? i * stride : 0]);
@@ -201,10 +201,13 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
 /// Stores the first `count` elements, 1 to N, at any stride.
 template <class T, int N>
 WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack) {
-  if (N == 1 || (stride == 1 && count == N)) return store_pack(to, pack);
-  WEFT_UNROLL
-  for (int i = 0; i < N; ++i) {
-    if (i < count) to[i * stride] = pack[i];
+  if (N == 1 || (stride == 1 && count == N)) {
+    store_pack(to, pack);
+  } else {
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (i < count) to[i * stride] = pack[i];
+    }
   }
 }
 

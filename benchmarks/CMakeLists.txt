@@ -1,0 +1,12 @@
+find_package(benchmark REQUIRED)
+
+add_executable(fuse_benchmark main.cpp timing.cpp row_local.cpp across_rows.cpp)
+target_link_libraries(fuse_benchmark PRIVATE weft::weft benchmark::benchmark)
+weft_enable_warnings(fuse_benchmark)
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  find_package(CUDAToolkit REQUIRED)
+  target_sources(fuse_benchmark PRIVATE peers_cublas.cpp)
+  target_link_libraries(fuse_benchmark PRIVATE CUDA::cublas)
+else()
+  target_sources(fuse_benchmark PRIVATE peers_none.cpp)
+endif()

@@ -35,6 +35,8 @@ struct Edge {
   constexpr bool operator==(const Edge&) const = default;
 };
 
+using Operands = List<Edge, 3>;
+
 struct Node {
   Op op{};
   Type type{};
@@ -89,10 +91,10 @@ class Graph {
   }
 
   constexpr Edge convert(Edge a, Type to) {
-    return type(a) == to ? a : elementwise({.op = Op::convert, .type = to}, {a});
+    return type(a) == to ? a : elementwise({.op = Op::convert, .type = to}, {{a}, 1});
   }
 
-  constexpr Edge map(std::uint64_t function, int cost, Type type, std::initializer_list<Edge> in) {
+  constexpr Edge map(std::uint64_t function, int cost, Type type, const Operands& in) {
     return elementwise({.op = Op::map, .type = type, .function = function, .cost = cost}, in);
   }
 
@@ -114,9 +116,9 @@ class Graph {
 
   /// The matrix product, given the keys of the functions that multiply and sum. With a vector it is just those two.
   constexpr Edge matmul(Edge a, Edge b, std::uint64_t times, std::uint64_t sum) {
-    if (!has_cols(a) || !has_rows(b)) return map(times, 1, type(a), {a, b});
-    if (!has_cols(b)) return reduce(Op::along, sum, map(times, 1, type(a), {a, b.flip()}));
-    if (!has_rows(a)) return reduce(Op::across, sum, map(times, 1, type(a), {b, a.flip()}));
+    if (!has_cols(a) || !has_rows(b)) return map(times, 1, type(a), {{a, b}, 2});
+    if (!has_cols(b)) return reduce(Op::along, sum, map(times, 1, type(a), {{a, b.flip()}, 2}));
+    if (!has_rows(a)) return reduce(Op::across, sum, map(times, 1, type(a), {{b, a.flip()}, 2}));
     if (a.flipped && b.flipped) return matmul(b.flip(), a.flip(), times, sum).flip();
     Node node{.op = a.flipped ? Op::outer : Op::product, .type = type(a), .rows = true, .cols = true, .function = sum};
     node.needs_whole_rows = !a.flipped;
@@ -130,7 +132,7 @@ class Graph {
   }
 
   // The node takes the orientation of the operand that would suffer most from a flip.
-  constexpr Edge elementwise(Node node, std::initializer_list<Edge> in) {
+  constexpr Edge elementwise(Node node, const Operands& in) {
     bool flip = false;
     int strongest = 0;
     for (const Edge e : in) {

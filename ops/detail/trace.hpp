@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <utility>
+#include <type_traits>
 
 namespace weft::detail {
 
@@ -68,11 +68,8 @@ struct Map {
     Graph& graph = graph_of(first, rest...);
     Term terms[] = {term_of(graph, first, signature == Signature::choice ? Type::boolean : taken),
                     term_of(graph, rest, taken)...};
-    align(graph, terms, rank);
-    const Edge edge = [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return graph.map(key_of<F>, F::cost, tests ? Type::boolean : concrete(taken), {terms[I].edge...});
-    }
-    (std::index_sequence_for<First, Rest...>{});
+    const Edge edge =
+        graph.map(key_of<F>, F::cost, tests ? Type::boolean : concrete(taken), aligned(graph, terms, rank));
     return Expr<given, rank, (Facts<First>::axes | ... | Facts<Rest>::axes), real>{
         &graph, graph.convert(edge, concrete(given))};
   }
@@ -86,13 +83,16 @@ struct Map {
 
   // Beside a matrix, a vector runs along the rows. Every two arrays must then broadcast.
   template <std::size_t N>
-  static constexpr void align(Graph& graph, Term (&terms)[N], int rank) {
+  static constexpr Operands aligned(Graph& graph, Term (&terms)[N], int rank) {
+    Operands edges;
     for (std::size_t i = 0; i < N; ++i) {
       terms[i].edge = terms[i].edge.flip(terms[i].rank == 1 && rank == 2);
+      edges.push(terms[i].edge);
       for (std::size_t j = 0; j < i; ++j) {
         if (terms[i].rank > 0 && terms[j].rank > 0) graph.checks.push({Check::broadcast, F::name, terms[j], terms[i]});
       }
     }
+    return edges;
   }
 };
 

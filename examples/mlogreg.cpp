@@ -1,0 +1,174 @@
+// Multinomial logistic regression by Newton-CG. It minimises
+//
+//     f(W) = sum over samples of the cross entropy of softmax(x W)  +  |W|^2 / 2
+//
+// and reads X once for each gradient and once for each Hessian product.
+#include "dataset.hpp"
+
+#include <weft/weft.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace {
+
+using weft::all, weft::Index, weft::into;
+using weft::blas::axpy, weft::blas::dot, weft::blas::nrm2, weft::blas::scal;
+using Matrix = weft::Tensor<double, 2>;
+using Vector = weft::Tensor<double, 1>;
+
+/// Zero mean and unit variance in each column. A constant column becomes 0.
+constexpr auto standardise =
+    weft::fuse([](auto X) { return where(col_max(X) > col_min(X), (X - col_mean(X)) / sqrt(col_var(X)), 0); });
+
+/// The cross entropy, its gradient, and the class probabilities.
+constexpr auto cross_entropy = weft::fuse([](auto X, auto y, auto W) {
+  auto scores = matmul(X, W);
+  auto Z = scores - row_max(scores);
+  auto Y = col_index(Z) == per_row(y);
+  auto partition = row_sum(exp(Z));
+  auto P = exp(Z) / partition;
+  return std::tuple{sum(log(partition) - row_sum(Y * Z)), matmul(transpose(X), P - Y), P};
+});
+
+/// The Hessian of the cross entropy, times V.
+constexpr auto hessian_product = weft::fuse([](auto X, auto P, auto V) {
+  auto Q = P * matmul(X, V);
+  return matmul(transpose(X), Q - P * row_sum(Q));
+});
+
+constexpr auto count_correct = weft::fuse([](auto P, auto y) { return sum(row_argmax(P) == per_row(y)); });
+
+/// Weights are matrices to the programs above, and vectors to BLAS.
+class Problem {
+ public:
+  Problem(Matrix features, Vector labels, Index classes)
+      : X_(std::move(features)), y_(std::move(labels)), P_("P", X_.extent(0), classes) {}
+
+  Vector zeros(const char* label) const { return Vector(label, X_.extent(1) * P_.extent(1)); }
+
+  /// Gives f(w) and its gradient. The Hessian and the predictions are then those at w.
+  double evaluate(const Vector& w, const Vector& gradient) {
+    cross_entropy(into(loss_, as_matrix(gradient), P_), X_, y_, as_matrix(w));
+    axpy(1.0, w, gradient);
+    return loss_.item() + dot(w, w) / 2;
+  }
+
+  void multiply_by_hessian(const Vector& v, const Vector& product) const {
+    hessian_product(into(as_matrix(product)), X_, P_, as_matrix(v));
+    axpy(1.0, v, product);
+  }
+
+  Index correct() const { return count_correct(P_, y_).item(); }
+
+ private:
+  Matrix as_matrix(const Vector& w) const { return w.reshape(X_.extent(1), P_.extent(1)); }
+
+  Matrix X_;
+  Vector y_;
+  Matrix P_;
+  weft::Tensor<double, 0> loss_{"loss"};
+};
+
+/// Solves H d = g by conjugate gradients until the residual is within `tolerance`. Gives d and the number of steps.
+std::tuple<Vector, int> solve(const Problem& problem, const Vector& g, double tolerance) {
+  const Vector d = problem.zeros("d"), Hp = problem.zeros("Hp"), r = g.clone(), p = g.clone();
+  int steps = 0;
+  for (double rr = dot(r, r); std::sqrt(rr) > tolerance && steps < 1000; ++steps) {
+    problem.multiply_by_hessian(p, Hp);
+    const double alpha = rr / dot(p, Hp);
+    axpy(alpha, p, d);
+    axpy(-alpha, Hp, r);
+    const double next = dot(r, r);
+    scal(next / rr, p);
+    axpy(1.0, r, p);
+    rr = next;
+  }
+  return {d, steps};
+}
+
+/// Gives the minimum of f.
+double minimise(Problem& problem) {
+  const Vector w = problem.zeros("w"), g = problem.zeros("g");
+  double f = problem.evaluate(w, g);
+  const double first_norm = nrm2(g);
+  for (int iteration = 1; iteration <= 200; ++iteration) {
+    // The Hessian is at least the identity, so f is within |g|^2 / 2 of its minimum.
+    const double norm = nrm2(g);
+    if (norm * norm <= 1e-14 * f) return f;
+    const auto [d, steps] = solve(problem, g, std::min(0.5, std::sqrt(norm / first_norm)) * norm);
+
+    // Take the whole step, then go back by halves until f has fallen enough, allowing for its rounding error.
+    const double before = f, slope = dot(g, d);
+    double t = 1;
+    axpy(-t, d, w);
+    while ((f = problem.evaluate(w, g)) > before - 1e-4 * t * slope + 1e-13 * before && t > 1e-10) {
+      t /= 2;
+      axpy(t, d, w);
+    }
+    std::printf("iteration %3d  f %#.12g  |g| %.2e  cg steps %3d  step %g\n", iteration, f, nrm2(g), steps, t);
+  }
+  throw std::runtime_error("no convergence in 200 iterations");
+}
+
+void train(const Dataset& data) {
+  // The table becomes X in place: its labels move out, and their column takes the ones.
+  const Matrix& X = data.table;
+  const Index last = X.extent(1) - 1;
+  const Vector y = X.slice(all, last).clone();
+  standardise(into(X), X);
+  weft::assign(X.slice(all, last), 1);
+
+  Problem problem(X, y, data.classes);
+  std::printf("objective %#.12g\n", minimise(problem));
+  std::printf("correct %s of %s\n", std::to_string(problem.correct()).c_str(), std::to_string(y.size()).c_str());
+}
+
+constexpr const char* usage = R"(usage: mlogreg FILE.csv
+       mlogreg --synthetic ROWS COLS CLASSES
+
+Trains multinomial logistic regression by Newton-CG, on standardised features with an L2 penalty.
+
+  FILE.csv      one sample a line, with its integer label last; a header line is optional
+  --synthetic   make up ROWS samples of COLS features instead
+  --help        show this
+)";
+
+Index positive_integer(const std::string& text, const char* name) {
+  Index value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < 1 || value > (Index{1} << 48)) {
+    throw std::invalid_argument(std::string(name) + " must be an integer from 1 to 2^48, not '" + text + "'");
+  }
+  return value;
+}
+
+Dataset dataset_from(const std::vector<std::string>& words) {
+  if (words.size() == 1 && !words[0].starts_with("--")) return load_dataset(words[0]);
+  if (words.size() == 4 && words[0] == "--synthetic") {
+    return synthetic_dataset(positive_integer(words[1], "ROWS"), positive_integer(words[2], "COLS"),
+                             positive_integer(words[3], "CLASSES"));
+  }
+  throw std::invalid_argument(std::string("expected a file, or --synthetic and three sizes\n") + usage);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (std::any_of(argv + 1, argv + argc, [](const std::string& word) { return word == "--help" || word == "-h"; })) {
+    std::fputs(usage, stdout);
+    return 0;
+  }
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  train(dataset_from({argv + 1, argv + argc}));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "mlogreg: %s\n", error.what());
+  return 1;
+}
