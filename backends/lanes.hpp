@@ -106,7 +106,7 @@ class TeamLanes {
     if (rank % warp_size < Period) mailbox[rank / warp_size * Period + rank % Period] = value;
     team_.sync_team();
     value = mailbox[rank % Period];
-    for (int warp = 1; warp < size() / warp_size; ++warp) value = merge(value, mailbox[warp * Period + rank % Period]);
+    for (int warp = 1; warp * warp_size < size(); ++warp) value = merge(value, mailbox[warp * Period + rank % Period]);
     return value;
   }
 

@@ -15,7 +15,7 @@ concept CallPrefix = ExecutionSpace<A> || is_into<A>;
 
 /// The arguments of one of weft's functions of N operands: placeholders in a program, or arrays outside one.
 template <int N, class... A>
-concept Takes = ((CallPrefix<A> || Traced<A> || Operand<A> || Number<A>)&&...) && ((Traced<A> || Operand<A>) || ...) &&
+concept Takes = ((CallPrefix<A> || Traced<A> || Operand<A> || HostScalar<A>)&&...) && ((Traced<A> || Operand<A>) || ...) &&
                 (0 + ... + (CallPrefix<A> ? 0 : 1)) == N;
 
 /// What fuse() returns.
@@ -26,7 +26,7 @@ struct Fused {
   template <class... A>
   constexpr auto operator()(const A&... arguments) const {
     if constexpr ((Traced<A> || ...)) {
-      static_assert(((Traced<A> || Number<A>)&&...),
+      static_assert(((Traced<A> || HostScalar<A>)&&...),
                     "weft::fuse: a program can use only its arguments and literals; pass arrays to it as arguments");
       return F{}(arguments...);
     } else {

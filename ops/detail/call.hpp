@@ -24,7 +24,7 @@ template <class A>
 concept ProgramArray = Operand<A> && ProgramElement<StoredType<A>> && OperandTraits<A>::rank <= 2;
 
 template <class A>
-concept ProgramArgument = ProgramArray<A> || Number<A>;
+concept ProgramArgument = ProgramArray<A> || HostScalar<A>;
 
 template <class A>
 inline constexpr bool is_into = false;

@@ -26,10 +26,10 @@ struct Expr {
 };
 
 /// The compile-time facts about an operand in a trace, which is an Expr or a plain number.
-template <class Number>
+template <class N>
 struct Facts {
   static constexpr bool traced = false;
-  static constexpr Type type = type_of_number<Number>, real = Type::float32;
+  static constexpr Type type = type_of_number<N>, real = Type::float32;
   static constexpr int rank = 0;
   static constexpr unsigned axes = no_axes;
 };
@@ -46,7 +46,7 @@ template <class X>
 concept Traced = Facts<X>::traced;
 
 template <class X>
-concept Number = std::is_arithmetic_v<X>;
+concept HostScalar = std::is_arithmetic_v<X>;
 
 template <class... X>
 inline constexpr Type real_of = ((Facts<X>::real == Type::float64) || ...) ? Type::float64 : Type::float32;
@@ -61,7 +61,7 @@ constexpr Graph& graph_of(const First& first, const Rest&... rest) {
 }
 
 /// The bits of a number, once it is widened to 64 bits of its kind.
-template <Number N>
+template <HostScalar N>
 constexpr std::uint64_t bits_of(N number) {
   if constexpr (std::is_integral_v<N>) {
     return static_cast<std::uint64_t>(number);

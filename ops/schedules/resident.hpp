@@ -37,7 +37,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       row_ = active_ ? first + offset : frame_.rows - 1;
       if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
       (run_if<Is, loads_early<Is>>(), ...);
-      (run_if < Is, !loads_early<Is> && !prepared < Is >> (), ...);
+      (run_if < Is, !loads_early<Is> && !loads_late<Is> && !prepared<Is>> (), ...);
       first += lanes_.groups();
     } while (Loops && first < frame_.rows);
     (write_partial<Is>(), ...);
@@ -52,6 +52,9 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
   static constexpr bool loads_early = I::action == Action::load&& I::by_row;
+  // A vector that all rows share is in cache, so it need not take up registers until it is used.
+  template <class I>
+  static constexpr bool loads_late = I::action == Action::load && !I::by_row && I::width == Width::wide && !Loops;
   template <class I>
   static constexpr bool prepared = Loops && !I::by_row && I::action <= Action::map;
 
@@ -89,9 +92,11 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     return in_row<W>(p) && (W == Width::wide || lanes_.lane() < (W == Width::narrow ? K : 1));
   }
 
+  /// Beyond the width, a lane loads the first columns again, which is cheaper than not loading.
   template <Width W>
   WEFT_INLINE Index offset(const Binding& binding, int p) const {
-    return pack_size<W> > 1 ? column<W>(p) : column<W>(p) * binding.col_stride;
+    const Index j = static_cast<unsigned>(in_row<W>(p) ? column<W>(p) : 0);
+    return pack_size<W> > 1 ? j : j * binding.col_stride;
   }
 
   template <int Id, Width W>
@@ -99,6 +104,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     if constexpr (At<Id>::width == Width::one) {
       return broadcast<pack_size<W>>(cell<Id>(registers_)[0][0]);
     } else {
+      if constexpr (loads_late<At<Id>>) run_pack<At<Id>>(p, Ids<>{});
       return cell<Id>(registers_)[p];
     }
   }
@@ -158,8 +164,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       } else if constexpr (I::action == Action::index) {
         own = iota<pack_size<W>>(row * binding.row_stride + column<W>(p) * binding.col_stride, binding.col_stride);
       } else if constexpr (I::action == Action::load) {
-        own = Pack<T, pack_size<W>>{};
-        if (in_row<W>(p)) own = load_pack<pack_size<W>>(binding.row<T>(row) + offset<W>(binding, p));
+        own = load_pack<pack_size<W>>(binding.row<T>(row) + offset<W>(binding, p));
       } else if (active_ && owns<W>(p)) {
         store_pack(binding.row<T>(row) + offset<W>(binding, p), operand<In, W>(p)...);
       }
@@ -216,12 +221,10 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     using T = typename I::Element;
     const auto& row = cell<input<I, 0>>(registers_);
     const auto& side = cell<input<I, 1>>(registers_);
-    // Beyond the width the side matrix holds zeros, as does a loaded row. A computed one might hold infinities.
-    constexpr bool clean = At<input<I, 0>>::action == Action::load;
     T terms[K]{};
     WEFT_UNROLL
     for (int e = 0; e < Steps * N; ++e) {
-      const T x = clean || in_row<Width::wide>(e / N) ? row[e / N][e % N] : T{0};
+      const T x = in_row<Width::wide>(e / N) ? row[e / N][e % N] : T{0};  // Junk times zero might be NaN.
       WEFT_UNROLL
       for (int c = 0; c < K; ++c) terms[c] += x * side[c][e / N][e % N];
     }
