@@ -17,6 +17,12 @@
 #define WEFT_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+#if defined(__CUDACC__) || defined(__clang__)
+#define WEFT_NO_UNROLL
+#else
+#define WEFT_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
 /// Around a class template that means to declare a friend function which is not a template.
 #if defined(__clang__)
 #define WEFT_BEGIN_PLAIN_FRIEND

@@ -10,34 +10,46 @@
 
 namespace weft::detail::math {
 
-/// The greater of two values, or NaN if either is NaN.
-template <class V>
-WEFT_INLINE V maximum(V a, V b) {
+/// `a > b ? a : b`, or with `Greater` false `a < b ? a : b`. x86 has an instruction for each, which g++ does not find.
+template <bool Greater, class V>
+WEFT_INLINE V first_if_beyond(V a, V b) {
+#if defined(__AVX2__) && !defined(__CUDACC__)
+  if constexpr (std::is_same_v<V, VectorOf<float, 8>::Type>) {
+    return Greater ? __builtin_ia32_maxps256(a, b) : __builtin_ia32_minps256(a, b);
+  } else if constexpr (std::is_same_v<V, VectorOf<double, 4>::Type>) {
+    return Greater ? __builtin_ia32_maxpd256(a, b) : __builtin_ia32_minpd256(a, b);
+  }
+#endif
+  return (Greater ? a > b : a < b) ? a : b;
+}
+
+/// The greater or the lesser of two values, or NaN if either is NaN.
+template <bool Greater, class V>
+WEFT_INLINE V extreme(V a, V b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (std::is_same_v<V, float>) {
-    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    if (Greater) asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    if (!Greater) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
   } else
 #endif
-  {
-    const V greater = a > b ? a : b;
-    return a != a ? a : greater;
+      if constexpr (std::is_arithmetic_v<V>) {
+    return a != a ? a : first_if_beyond<Greater>(a, b);
+  } else {
+    // A true comparison is all ones, which is a NaN.
+    const auto is_nan = a != a;
+    return with_bits_of<V>(with_bits_of<decltype(a != a)>(first_if_beyond<Greater>(a, b)) | is_nan);
   }
 }
 
-/// The lesser of two values, or NaN if either is NaN.
+template <class V>
+WEFT_INLINE V maximum(V a, V b) {
+  return extreme<true>(a, b);
+}
+
 template <class V>
 WEFT_INLINE V minimum(V a, V b) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if constexpr (std::is_same_v<V, float>) {
-    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-  } else
-#endif
-  {
-    const V lesser = a < b ? a : b;
-    return a != a ? a : lesser;
-  }
+  return extreme<false>(a, b);
 }
 
 /// a * b, rounded, and never contracted with a following addition. A kernel may compute one value in several places,
@@ -67,35 +79,50 @@ WEFT_INLINE V rounded_product(V a, V b) {
   }
 }
 
-template <class T>
-struct ExpConstants;
-
-// Beyond `limit` the result is 0 or infinity. ln 2 is split so that a multiple of its high part is exact. The degree
-// makes the Taylor series' remainder on |r| <= ln 2 / 2 less than a tenth of an ulp.
-template <>
-struct ExpConstants<float> {
-  using Bits = std::uint32_t;
-  static constexpr float limit = 105.0F, ln2_high = 0x1.62e4p-1F, ln2_low = 0x1.7f7d1cp-20F;
-  static constexpr int degree = 7;
-};
-
-template <>
-struct ExpConstants<double> {
-  using Bits = std::uint64_t;
-  static constexpr double limit = 746.0, ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
-  static constexpr int degree = 13;
-};
-
-/// 1/From! + r/(From + 1)! + ... up to the term of `Degree`, by Horner's rule.
-template <class T, int From, int Degree, std::int64_t Factorial = 1, class V>
-WEFT_INLINE auto exp_series(V r) {
-  constexpr T coefficient = static_cast<T>(1.0 / static_cast<double>(Factorial));
-  if constexpr (From == Degree) {
-    return coefficient;
-  } else {
-    return exp_series<T, From + 1, Degree, Factorial*(From + 1)>(r) * r + coefficient;
-  }
+/// Whether a comparison of vectors holds for every element.
+template <class Mask>
+WEFT_INLINE bool all_true(Mask mask) {
+#if defined(__AVX2__) && !defined(__CUDACC__)
+  if constexpr (sizeof mask == 32)
+    return __builtin_ia32_movmskps256(with_bits_of<VectorOf<float, 8>::Type>(mask)) == 0xff;
+#endif
+  auto all = mask[0];
+  for (unsigned i = 1; i < sizeof mask / sizeof all; ++i) all &= mask[i];
+  return all != 0;
 }
+
+template <class T>
+struct ExpParts;
+
+// Beyond `limit` the result is 0 or infinity. ln 2 is split so that a multiple of its high part is exact. tail(r, r^2)
+// is (e^r - 1 - r) / r^2 on |r| <= ln 2 / 2, to a tenth of an ulp of e^r. Its terms are paired to shorten the chain of
+// dependent operations, which is what limits a processor's speed here.
+template <>
+struct ExpParts<float> {
+  using Bits = std::uint32_t;
+  static constexpr float normal_limit = 86, limit = 105, ln2_high = 0x1.62e4p-1F, ln2_low = 0x1.7f7d1cp-20F;
+
+  // A minimax fit of the relative error.
+  template <class V>
+  WEFT_INLINE static V tail(V r, V r2) {
+    return (0x1.fffffcp-2F + 0x1.55549p-3F * r) + r2 * ((0x1.5558f4p-5F + 0x1.123a6cp-7F * r) + r2 * 0x1.6a2352p-10F);
+  }
+};
+
+template <>
+struct ExpParts<double> {
+  using Bits = std::uint64_t;
+  static constexpr double normal_limit = 707, limit = 746, ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
+
+  // The Taylor series.
+  template <class V>
+  WEFT_INLINE static V tail(V r, V r2) {
+    const auto pair = [&](double factorial, int next) { return 1 / factorial + 1 / (factorial * next) * r; };
+    const V low = pair(2, 3) + r2 * pair(24, 5), middle = pair(720, 7) + r2 * pair(40320, 9);
+    const V high = pair(3628800, 11) + r2 * pair(479001600, 13), r4 = r2 * r2;
+    return low + r4 * (middle + r4 * high);
+  }
+};
 
 /// e to the power x. The vector form writes x as k ln 2 + r and gives 2^k e^r, within 2 ulp everywhere.
 template <class V>
@@ -104,24 +131,30 @@ WEFT_INLINE V exp(V x) {
     return std::exp(x);
   } else {
     using T = std::remove_cvref_t<decltype(x[0])>;
-    using C = ExpConstants<T>;
+    using C = ExpParts<T>;
     using Bits = typename VectorOf<typename C::Bits, sizeof(V) / sizeof(T)>::Type;
     constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
     constexpr int bias = std::numeric_limits<T>::max_exponent - 1;
-    // Adding this rounds to an integer k and leaves k + 2 bias in the low bits.
-    constexpr T shifter = static_cast<T>((std::int64_t{3} << (fraction_bits - 1)) + std::int64_t{2} * bias);
+    // Adding this rounds to an integer k and leaves k in the low bits.
+    constexpr T shifter = static_cast<T>(std::int64_t{3} << (fraction_bits - 1));
+    const auto split = [](V y, Bits& k_bits) {
+      const V shifted = y * static_cast<T>(1.4426950408889634) + shifter, k = shifted - shifter;
+      const V r = (y - k * C::ln2_high) - k * C::ln2_low, r2 = r * r;
+      k_bits = with_bits_of<Bits>(shifted);
+      return 1 + (r + r2 * C::tail(r, r2));
+    };
 
+    Bits k;
+    const V magnitude = with_bits_of<V>(with_bits_of<Bits>(x) & (~typename C::Bits{0} >> 1));
+    if (all_true(magnitude < C::normal_limit)) [[likely]] {
+      const V power = split(x, k);
+      return with_bits_of<V>(with_bits_of<Bits>(power) + (k << fraction_bits));
+    }
+    // 2^k is applied in two halves, each a normal number, so that overflow and subnormals come out right. NaN stays.
     const V limit = C::limit - V{};
-    x = x > limit ? limit : x;
-    x = x < -limit ? -limit : x;
-    const V shifted = x * static_cast<T>(1.4426950408889634) + shifter;
-    const V k = shifted - shifter;
-    const V r = (x - k * C::ln2_high) - k * C::ln2_low;
-    // 2^k is applied in two halves, each a normal number, so that overflow and subnormals come out right.
-    const Bits both = with_bits_of<Bits>(shifted);
-    const Bits half = both >> 1;
-    return exp_series<T, 0, C::degree>(r) * with_bits_of<V>(half << fraction_bits) *
-           with_bits_of<V>((both - half) << fraction_bits);
+    const V power = split(first_if_beyond<true>(-limit, first_if_beyond<false>(limit, x)), k);
+    const Bits both = k + 2 * bias, half = both >> 1;
+    return power * with_bits_of<V>(half << fraction_bits) * with_bits_of<V>((both - half) << fraction_bits);
   }
 }
 

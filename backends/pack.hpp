@@ -77,11 +77,11 @@ WEFT_INLINE Pack<T, N> broadcast(T value) {
 }
 
 /// The elements first, first + step, first + 2 step, and so on.
-template <int N>
-WEFT_INLINE Pack<Index, N> iota(Index first, Index step) {
-  Pack<Index, N> pack{};
+template <int N, class T>
+WEFT_INLINE Pack<T, N> iota(T first, T step) {
+  Pack<T, N> pack{};
   WEFT_UNROLL
-  for (int i = 0; i < N; ++i) pack.set(i, first + i * step);
+  for (int i = 0; i < N; ++i) pack.set(i, first + static_cast<T>(i) * step);
   return pack;
 }
 
@@ -133,10 +133,7 @@ WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
 /// The first `count` elements of `x`, then `rest`.
 template <class T, int N>
 WEFT_INLINE Pack<T, N> keep_first(int count, const Pack<T, N>& x, T rest) {
-  Pack<T, N> position{};
-  WEFT_UNROLL
-  for (int i = 0; i < N; ++i) position.set(i, static_cast<T>(i));
-  return map_vectors<T>([](auto i, auto n, auto a, auto b) { return i < n ? a : b; }, position,
+  return map_vectors<T>([](auto i, auto n, auto a, auto b) { return i < n ? a : b; }, iota<N, T>(0, 1),
                         broadcast<N>(static_cast<T>(count)), x, broadcast<N>(rest));
 }
 
@@ -146,12 +143,9 @@ WEFT_INLINE T fold(F f, const Pack<T, N>& x) {
   if constexpr (N == 1) {
     return x[0];
   } else {
-    Pack<T, N / 2> low{}, high{};
-    WEFT_UNROLL
-    for (int i = 0; i < N / 2; ++i) {
-      low.set(i, x[i]);
-      high.set(i, x[i + N / 2]);
-    }
+    Pack<T, N / 2> low, high;
+    memcpy(&low.raw, &x.raw, sizeof low.raw);
+    memcpy(&high.raw, reinterpret_cast<const char*>(&x.raw) + sizeof low.raw, sizeof high.raw);
     return fold(f, map_vectors<T>(f, low, high));
   }
 }
@@ -188,11 +182,25 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
 #endif
 }
 
-/// Loads `count` elements, 1 to N, at any stride. The rest of the pack repeats the first.
+/// Loads `count` elements, 1 to N, at any stride. The rest of the pack is junk.
 template <int N, class T>
 WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   if (count == N && (stride == 1 || N == 1)) return load_pack<N>(from);
   Pack<T, N> pack{};
+#ifdef __AVX2__
+  if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 32) {
+    if (stride == 1) {
+      using Integer = std::conditional_t<N == 8, int, long long>;
+      const auto mask = iota<N, Integer>(0, 1).raw < Integer{count};
+      using Mask = typename VectorOf<Integer, N>::Type;
+      if constexpr (N == 8)
+        pack.raw = __builtin_ia32_maskloadps256(reinterpret_cast<const decltype(pack.raw)*>(from), Mask(mask));
+      if constexpr (N == 4)
+        pack.raw = __builtin_ia32_maskloadpd256(reinterpret_cast<const decltype(pack.raw)*>(from), Mask(mask));
+      return pack;
+    }
+  }
+#endif
   WEFT_UNROLL
   for (int i = 0; i < N; ++i) pack.set(i, from[i < count ? i * stride : 0]);
   return pack;

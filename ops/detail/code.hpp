@@ -16,19 +16,19 @@ template <int... I>
 using Ids = std::integer_sequence<int, I...>;
 
 /// A Step as a type. The exponential in softmax is
-/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, 2, 0, Ids<2>, Ids<0, 2>>.
-template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, int Slot, std::uint64_t Bits, class In,
-          class Swept>
+/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, 2, 0, Ids<2>, Ids<0, 2>>.
+template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Slot,
+          std::uint64_t Bits, class In, class Swept>
 struct Instruction {
   using Element = T;
   using Function = F;
   using Inputs = In;
   /// The steps that a sweep loads or computes, in order, to have the columns of the first input.
   using Sweep = Swept;
-  static constexpr int id = Id, slot = Slot;
+  static constexpr int id = Id, reducer = Reducer, slot = Slot;
   static constexpr Action action = A;
   static constexpr Width width = S;
-  static constexpr bool by_row = ByRow, kept = Kept;
+  static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
   static constexpr bool computes = A == Action::convert || A == Action::map;
   static constexpr std::uint64_t bits = Bits;
 };
@@ -111,7 +111,7 @@ class Encode {
     template <int... I, int... J>
     static auto type(Ids<I...>, Ids<J...>)
         -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function>::Type, s.width, s.by_row, s.kept,
-                       s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>>;
+                       s.prefetches, s.reducer, s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>>;
     using Type =
         decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{}));
   };

@@ -81,7 +81,7 @@ struct PassKernel {
     if constexpr (Steps > 0) {
       Resident<PassCode, Lanes, N, Steps, K, Loops>(frame, lanes).run();
     } else {
-      Streaming<PassCode, Lanes, N, std::is_same_v<Lanes, SingleLane> ? N : 1>(frame, lanes).run();
+      Streaming<PassCode, Lanes, N>(frame, lanes).run();
     }
   }
 };

@@ -30,11 +30,15 @@ struct Binding {
   }
 };
 
+/// The most rows that the streaming schedule takes through a step together.
+inline constexpr int max_batch = 16;
+
 struct Domain {
   Index rows = 0;
   Index wide = 0, narrow = 0;  // the widths, when all steps agree on them
   Index shortfall = 0;         // the elements that the last row lacks, when the rows were recut
   Index group_bytes = 0;       // the distance between two groups' private memory
+  int batch = 1;
 };
 
 template <int Slots>

@@ -43,6 +43,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   if (regular && pass.foldable) fold_rows(steps_, bindings_, domain_, is_gpu_);
   kernel_ = &choose_kernel(executable.kernels[p], steps_, bindings_, domain_, regular);
   if (!kernel_->tile.is_resident()) make_sides_dense(places, arena);
+  if (!is_gpu_) domain_.batch = choose_batch(domain_, pass);
 
   const std::vector<Index> offsets = lay_out_private_memory();
   grid_ = choose_grid(kernel_->tile, domain_, is_gpu_, executable.processors(stream));
@@ -100,10 +101,12 @@ std::vector<Index> Launch::lay_out_private_memory() {
     binding.col_stride = cols == 1 ? 0 : 1;
     binding.dense = !step.kept || cols != 1;
     offsets[step.slot] = bytes;
-    bytes += round_up(binding.depth * binding.row_stride * (step.kept ? size_of(step.type) : state_bytes),
-                      resident ? 32 : 128);
+    bytes +=
+        round_up(binding.row_stride * (step.kept ? domain_.batch * size_of(step.type) : binding.depth * state_bytes),
+                 resident ? 32 : 128);
   }
-  domain_.group_bytes = bytes;
+  // A page between threads keeps one core's prefetcher from pulling in lines that another is writing.
+  domain_.group_bytes = is_gpu_ || bytes == 0 ? bytes : bytes + 4096;
   return offsets;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <utility>
 
 namespace weft::detail {
@@ -97,10 +98,12 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly) {
     Step& step = steps[s];
     const bool in_several_sweeps = first_read[s] != step.last_read;
     step.kept |= step.action == Action::product;
+    if (step.action == Action::reduce && steps[step.in[0]].kept && steps[step.in[0]].computes())
+      steps[step.in[0]].reducer = s;
     if (!step.computes() || step.width == Width::one) continue;
     for (int i = 0; i < step.arity; ++i) {
       const Step& in = steps[step.in[i]];
-      if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, worth_keeping);
+      if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, 1000);
     }
     const auto uses = [s](const Step& user) {
       return std::find(user.in, user.in + user.arity, s) != user.in + user.arity;
@@ -108,6 +111,19 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly) {
     step.kept |= keep_costly && in_several_sweeps && step.cost >= worth_keeping &&
                  std::count_if(steps.begin() + s, steps.end(), uses) > 1;
   }
+}
+
+/// Marks the wide sweep that computes most, which has the most time to spare for prefetching.
+constexpr void choose_prefetching_sweep(std::span<Step> steps) {
+  int longest = -1, most = -1;
+  for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
+    const Step& step = steps[s];
+    if (step.arity == 0 || (step.computes() && !step.kept)) continue;
+    const Step& swept = step.computes() ? step : steps[step.in[0]];
+    const int cost = step.computes() || !swept.kept ? swept.cost : 0;
+    if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
+  }
+  if (longest >= 0) steps[longest].prefetches = true;
 }
 
 /// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
@@ -142,6 +158,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   lay_vectors_along_the_row(steps);
   pass.two_widths = tell_widths_apart(steps);
   choose_kept_values(steps, keep_costly);
+  choose_prefetching_sweep(steps);
   for (Step& step : steps) {
     if (step.kept || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
     pass.accumulates |= step.accumulates();

@@ -43,9 +43,11 @@ struct Step {
   Edge source;      // the value in the graph, in the pass's orientation
   int result = -1;  // the result of the program that this step writes, if any
 
-  bool kept = false;   // whether a streaming schedule holds the row's values in scratch
-  int last_read = -1;  // the last step for which a streaming schedule may compute this one
-  int slot = -1;       // the position of its run-time Binding, if it has one
+  bool kept = false;        // whether a streaming schedule holds the row's values in scratch
+  bool prefetches = false;  // whether its sweep is the longest of the pass
+  int reducer = -1;         // a reduction of the kept values, which is done in the sweep that keeps them
+  int last_read = -1;       // the last step for which a streaming schedule may compute this one
+  int slot = -1;            // the position of its run-time Binding, if it has one
 
   constexpr bool computes() const { return action == Action::convert || action == Action::map; }
   constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }

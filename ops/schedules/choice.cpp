@@ -112,6 +112,12 @@ const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Ste
                        [&](const Kernel& kernel) { return regular && fits(kernel.tile, steps, bindings, domain); });
 }
 
+int choose_batch(const Domain& domain, const Pass& pass) {
+  constexpr Index batch_bytes = 4096;  // of one operand; several such stay in the first-level cache
+  const Index row_bytes = std::max({domain.wide, domain.narrow, Index{1}}) * pass.widest;
+  return static_cast<int>(std::clamp<Index>(batch_bytes / row_bytes, 1, max_batch));
+}
+
 Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors) {
   if (tile.is_resident()) {
     const int lanes = static_cast<int>(resident_lanes(tile, domain));

@@ -22,6 +22,9 @@ bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps,
                             std::span<const Binding> bindings, const Domain& domain, bool regular);
 
+/// How many rows a CPU takes through each step together.
+int choose_batch(const Domain& domain, const Pass& pass);
+
 /// `domain.group_bytes` must be known.
 Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors);
 

@@ -13,13 +13,12 @@
 
 namespace weft::detail {
 
-/// Dense stretches go in packs of N. Tails and strided rows go in packs of `Rest`: part-filled ones on a CPU, and
-/// single elements on a GPU, where that keeps neighbouring lanes on neighbouring addresses.
-template <class PassCode, LaneGroup Lanes, int N, int Rest>
+/// Dense stretches of a row go in packs of N.
+template <class PassCode, LaneGroup Lanes, int N>
 class Streaming;
 
-template <int Slots, bool Foldable, class... Is, LaneGroup Lanes, int N, int Rest>
-class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
+template <int Slots, bool Foldable, class... Is, LaneGroup Lanes, int N>
+class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
  public:
   WEFT_INLINE Streaming(const Frame<Slots>& frame, Lanes& lanes) : frame_(frame), lanes_(lanes) {}
 
@@ -27,11 +26,18 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
     (prepare<Is>(), ...);
     const Index share = frame_.rows / lanes_.groups(), extra = frame_.rows % lanes_.groups(), group = lanes_.group();
     const Index first = group * share + (group < extra ? group : extra), last = first + share + (group < extra ? 1 : 0);
-    for (row_ = first; row_ < last; ++row_) (run_step<Is>(), ...);
+    // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
+    // with the work on another.
+    for (Index row = first; row < last; row += batch()) {
+      (run_step_on_rows<Is>(row, last - row < batch() ? static_cast<int>(last - row) : batch()), ...);
+    }
     (write_total<Is>(), ...);
   }
 
  private:
+  static constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
+  // Tails and strided rows go in part-filled packs on a CPU. On a GPU, single elements keep their accesses coalesced.
+  static constexpr int rest_size = on_cpu ? N : 1;
   static constexpr int unroll = 4;  // packs in flight, and independent accumulators
   static constexpr int block = 4;   // columns of a side matrix that share a sweep
 
@@ -40,8 +46,17 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   template <class I, int Position>
   static constexpr int input = id_at<typename I::Inputs, Position>;
 
+  /// A value for each row of a batch, or a total's one state.
   template <class I>
-  using Scalar = std::conditional_t<I::action == Action::total, LongState<typename I::Element>, typename I::Element>;
+  using Scalars = std::conditional_t<I::action == Action::total, LongState<typename I::Element>[1],
+                                     typename I::Element[on_cpu && I::width == Width::one ? max_batch : 1]>;
+
+  template <int Id>
+  WEFT_INLINE auto& scalar() {
+    return cell<Id>(scalars_)[std::extent_v<Scalars<At<Id>>> == 1 ? 0 : in_batch_];
+  }
+
+  WEFT_INLINE int batch() const { return on_cpu ? frame_.batch : 1; }
 
   /// Where a sweep is: at `count` columns from `column`, in the `Way`th of its unrolled packs or else in the rest.
   template <int Size, int Way>
@@ -67,7 +82,8 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   template <class I>
   WEFT_INLINE auto* row_of() const {
     using T = typename I::Element;
-    return I::kept ? frame_.template own<T>(I::slot, lanes_.group()) : binding<I>().template row<T>(row_);
+    if constexpr (I::kept) return frame_.template own<T>(I::slot, lanes_.group()) + in_batch_ * binding<I>().row_stride;
+    return binding<I>().template row<T>(row_);
   }
 
   template <class I>
@@ -87,7 +103,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   template <int Id, int Size, class Values>
   WEFT_INLINE auto operand(Values& values) {
     if constexpr (At<Id>::width == Width::one) {
-      return broadcast<Size>(cell<Id>(scalars_));
+      return broadcast<Size>(scalar<Id>());
     } else {
       return cell<Id>(values);
     }
@@ -140,6 +156,18 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
     const decltype(value_for<I>(Place<N, 0>{}, typename I::Sweep{})) values[] = {
         value_for<I>(Place<N, 0>{column + Way * step, N}, typename I::Sweep{})...};
     (body(Place<N, Way>{column + Way * step, N}, values[Way]), ...);
+    if constexpr (on_cpu && I::prefetches) (prefetch_for<Is>(column), ...);
+  }
+
+  /// While a CPU is in its longest sweep, memory brings in the rows that it will read and write next.
+  template <class I>
+  WEFT_INLINE void prefetch_for(Index column) const {
+    if constexpr (I::width == Width::wide && I::by_row && (I::action == Action::load || I::action == Action::store)) {
+      using T = typename I::Element;
+      const T* const next = binding<I>().template row<T>(row_ + (I::action == Action::load ? batch() : 0)) + column;
+      WEFT_UNROLL
+      for (int i = 0; i < N * unroll; i += 64 / static_cast<int>(sizeof(T))) prefetch(next + i);
+    }
   }
 
   /// Calls body(place, value) over this lane's share of the columns [begin, end).
@@ -151,27 +179,28 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
         visit_unrolled<I>(begin + lanes_.lane() * N, body, std::make_integer_sequence<int, unroll>{});
       }
     }
-    for (Index column = begin + lanes_.lane() * Rest; column < end; column += lanes_.size() * Rest) {
-      const Place<Rest, unroll> place{column, end - column < Rest ? static_cast<int>(end - column) : Rest};
+    for (Index column = begin + lanes_.lane() * rest_size; column < end; column += lanes_.size() * rest_size) {
+      const Place<rest_size, unroll> place{column,
+                                           end - column < rest_size ? static_cast<int>(end - column) : rest_size};
       body(place, value_for<I>(place, typename I::Sweep{}));
     }
   }
 
-  /// Reduces `Count` functions of the row at once, term(place, value, i), into this lane's `states`.
-  template <class I, int Count, class State, class Term>
+  /// Reduces `Count` functions of I's sweep at once, term(place, value, i), into this lane's `states`.
+  template <class I, class R = typename I::Function, int Count, class State, class Term>
   WEFT_INLINE void reduce_own(State (&states)[Count], Index width, Term term) {
     using T = typename I::Element;
     constexpr int ways = Count == 1 ? unroll : 1;
-    const typename I::Function merge;
+    const R merge;
     const T nothing = merge.template init<T>();
     const Index run = Index{lanes_.size()} * N * unroll * 64;  // as much as is summed in T
     for (Index begin = 0; begin < width; begin += run) {
       Pack<T, N> whole[Count][ways];
-      Pack<T, Rest> rest[Count];
+      Pack<T, rest_size> rest[Count];
       WEFT_UNROLL
       for (int i = 0; i < Count * ways; ++i) {
         whole[i / ways][i % ways] = broadcast<N>(nothing);
-        rest[i / ways] = broadcast<Rest>(nothing);
+        rest[i / ways] = broadcast<rest_size>(nothing);
       }
       sweep<I>(begin, width - begin < run ? width : begin + run, [&]<class P>(P place, const auto& value) {
         WEFT_UNROLL
@@ -187,7 +216,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
       for (int i = 0; i < Count; ++i) {
         WEFT_UNROLL
         for (int way = 1; way < ways; ++way) whole[i][0] = map_vectors<T>(merge, whole[i][0], whole[i][way]);
-        if constexpr (Rest == N) {
+        if constexpr (rest_size == N) {
           states[i] = merge.accumulate(states[i], fold(merge, map_vectors<T>(merge, whole[i][0], rest[i])));
         } else {
           states[i] = merge.accumulate(states[i], merge(fold(merge, whole[i][0]), fold(merge, rest[i])));
@@ -196,20 +225,32 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
     }
   }
 
-  /// This lane's part of the reduction of I's operand.
-  template <class I>
-  WEFT_INLINE auto reduce_operand() {
+  /// This lane's part of the reduction R of I's sweep. If I is kept, the same sweep keeps it.
+  template <class I, class R>
+  WEFT_INLINE auto reduce_sweep() {
     using State = LongState<typename I::Element>;
-    State state[] = {I::Function::template init<State>()};
-    reduce_own<I>(state, width<I>(), [](auto, const auto& value, int) { return value; });
+    State state[] = {R::template init<State>()};
+    auto* const row = row_of<I>();
+    reduce_own<I, R>(state, width<I>(), [&]([[maybe_unused]] auto place, const auto& value, int) {
+      if constexpr (I::kept) store_pack(row + place.column, value);
+      return value;
+    });
     return state[0];
+  }
+
+  /// Runs the reduction `Reducer` on I's sweep.
+  template <class I, class Reducer>
+  WEFT_INLINE void reduce() {
+    using R = typename Reducer::Function;
+    const auto state = lanes_.reduce(reduce_sweep<I, R>(), R{});
+    scalar<Reducer::id>() = static_cast<typename I::Element>(R::finish(state, width<I>()));
   }
 
   template <class I>
   WEFT_INLINE void prepare() {
     using State = LongState<typename I::Element>;
     if constexpr (I::action == Action::total) {
-      cell<I::id>(scalars_) = I::Function::template init<State>();
+      scalar<I::id>() = I::Function::template init<State>();
     } else if constexpr (I::action == Action::across || I::action == Action::outer) {
       const Index size = binding<I>().depth * binding<I>().row_stride;
       for (Index i = lanes_.lane(); i < size; i += lanes_.size())
@@ -219,9 +260,19 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   }
 
   template <class I>
+  WEFT_INLINE void run_step_on_rows(Index first, int count) {
+    WEFT_NO_UNROLL
+    for (int i = 0; i < count; ++i) {
+      in_batch_ = i;
+      row_ = first + i;
+      run_step<I>();
+    }
+  }
+
+  template <class I>
   WEFT_INLINE void run_step() {
     using T = typename I::Element;
-    auto& own = cell<I::id>(scalars_);
+    auto& own = scalar<I::id>();
     if constexpr (I::action == Action::literal) {
       own = number_with_bits<T>(I::bits);
     } else if constexpr (I::action == Action::scalar) {
@@ -237,17 +288,15 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
 
   template <class I>
   WEFT_INLINE void run_on_row() {
-    using T = typename I::Element;
-    auto& own = cell<I::id>(scalars_);
+    auto& own = scalar<I::id>();
     if constexpr (I::action == Action::load || I::action == Action::index) {
       own = evaluate<I>(Place<1, unroll>{0, 1}, scalars_)[0];
     } else if constexpr (I::action == Action::reduce) {
-      const typename I::Function merge;
-      own = static_cast<T>(merge.finish(lanes_.reduce(reduce_operand<I>(), merge), width<I>()));
+      if constexpr (At<input<I, 0>>::reducer != I::id) reduce<I, I>();
     } else if constexpr (I::action == Action::total && I::width == Width::one) {
-      own = I::Function::accumulate(own, cell<input<I, 0>>(scalars_));
+      own = I::Function::accumulate(own, scalar<input<I, 0>>());
     } else if constexpr (I::action == Action::total) {
-      own = I::Function::merge(own, reduce_operand<I>());
+      own = I::Function::merge(own, reduce_sweep<I, typename I::Function>());
     } else {
       // Lanes read what other lanes keep, and a store may overwrite what they read.
       lanes_.sync();
@@ -257,6 +306,8 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
         accumulate_outer<I>();
       } else if constexpr (I::action == Action::across) {
         accumulate_across<I>();
+      } else if constexpr (I::reducer >= 0) {
+        reduce<I, At<I::reducer>>();
       } else {
         write<I>();
       }
@@ -269,11 +320,11 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   WEFT_INLINE void write() {
     auto* const row = row_of<I>();
     if constexpr (I::width == Width::one) {
-      if (lanes_.lane() == 0) *row = cell<input<I, 0>>(scalars_);
+      if (lanes_.lane() == 0) *row = scalar<input<I, 0>>();
     } else {
       const Index stride = binding<I>().col_stride;
       sweep<I>(0, width<I>(), [&]<class P>(P place, const auto& value) {
-        if constexpr (P::dense) {
+        if constexpr (P::dense || I::kept) {  // Scratch is padded to whole packs.
           store_pack(row + place.column, value);
         } else {
           scatter(row + place.column * stride, stride, place.count, value);
@@ -341,7 +392,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   template <class I>
   WEFT_INLINE void write_total() {
     if constexpr (I::action == Action::total) {
-      auto state = cell<I::id>(scalars_);
+      auto state = scalar<I::id>();
       if constexpr (I::width != Width::one) state = lanes_.reduce(state, typename I::Function{});
       if (lanes_.lane() == 0) *partial_of<I>() = state;
     }
@@ -350,7 +401,8 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N, Rest> {
   const Frame<Slots>& frame_;
   Lanes& lanes_;
   Index row_ = 0;
-  Cells<Scalar, Is...> scalars_{};
+  int in_batch_ = 0;
+  Cells<Scalars, Is...> scalars_{};
 };
 
 }  // namespace weft::detail
