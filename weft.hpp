@@ -1,11 +1,16 @@
 // All of weft's public interface.
 #pragma once
 
+#include <weft/blas/axpy.hpp>
+#include <weft/blas/dot.hpp>
+#include <weft/blas/nrm2.hpp>
+#include <weft/blas/scal.hpp>
 #include <weft/core/assign.hpp>
 #include <weft/core/buffer.hpp>
 #include <weft/core/compare.hpp>
 #include <weft/core/conversion.hpp>
 #include <weft/core/creation.hpp>
+#include <weft/core/csv.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/half.hpp>
 #include <weft/core/indexing.hpp>
