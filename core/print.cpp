@@ -71,7 +71,8 @@ Words words_for(const std::vector<WideComplex>& values, ElementType type, bool l
   }
   Words words = aligned_reals(reals, part, false);
   Words tails = aligned_reals(imaginaries, part, true);
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] += tails[i].insert(tails[i].find_last_not_of(' ') + 1, "j");
+  for (std::size_t i = 0; i < words.size(); ++i)
+    words[i] += tails[i].insert(tails[i].find_last_not_of(' ') + 1, 1, 'j');
   return words;
 }
 
