@@ -17,7 +17,7 @@ if(WEFT_REQUIRE_BACKEND AND NOT WEFT_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
                       "${Kokkos_DEVICES}. Put another on CMAKE_PREFIX_PATH and delete ${PROJECT_BINARY_DIR}.")
 endif()
 
-include(cmake/warnings.cmake)
+include(cmake/targets.cmake)
 
 # The layers, lowest first. Each includes only those before it.
 set(weft_layers backends core blas ops)
@@ -38,8 +38,9 @@ target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/i
 
 foreach(layer IN LISTS weft_layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  target_sources(weft PRIVATE ${sources})
+  weft_add_group(weft ${layer} ${sources})
 endforeach()
+set_source_files_properties(backends/kokkos_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(cmake/install.cmake)
 

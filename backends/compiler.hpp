@@ -49,6 +49,28 @@ WEFT_INLINE To with_bits_of(const From& from) {
   return to;
 }
 
+/// `value`, but a GPU's compiler cannot tell, and so reuses nothing that it has computed from it.
+WEFT_INLINE int opaque(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
+/// The element `i * stride_bytes` bytes after `first`, in a GPU's global memory. Left to itself, nvcc folds the
+/// computation of `first` into each such address, at ten times the cost.
+template <class T>
+WEFT_INLINE T* element_at(T* first, int i, int stride_bytes) {
+#ifdef __CUDA_ARCH__
+  T* element;
+  asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(element) : "r"(i), "r"(stride_bytes), "l"(first));
+  __builtin_assume(__isGlobal(element));
+  return element;
+#else
+  return first + static_cast<long long>(i) * (stride_bytes / static_cast<int>(sizeof(T)));
+#endif
+}
+
 /// Asks for the cache line at `address`, which need not be valid.
 template <class T>
 WEFT_INLINE void prefetch(const T* address) {

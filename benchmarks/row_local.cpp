@@ -68,7 +68,8 @@ void row_local(benchmark::State& state) {
 }
 
 void float_widths(benchmark::internal::Benchmark* benchmark) {
-  for (const int n : {8, 32, 64, 100, 128, 256, 512, 1000, 1001, 2048, 4096, 5000, 8192, 12000, 16384, 32768, 50257}) {
+  for (const int n : {8,    32,   33,   36,   64,   100,  127,   128,   257,   260,   512,   1000,
+                      1001, 2049, 4096, 4099, 8192, 8193, 12000, 16383, 16384, 32768, 50257, 262144}) {
     benchmark->Arg(n);
   }
   configure(benchmark);

@@ -3,10 +3,10 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
 #include <weft/backends/walk.hpp>
+#include <weft/core/detail/scratch.hpp>
+#include <weft/core/detail/storage/storage.hpp>
+#include <weft/core/detail/widening.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/scratch.hpp>
-#include <weft/core/storage.hpp>
-#include <weft/core/widening.hpp>
 
 #include <cmath>
 #include <cstring>

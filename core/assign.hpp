@@ -1,8 +1,8 @@
 // Writing the elements of an array that exists. A Tensor's or a Buffer's `=` rebinds instead.
 #pragma once
 
-#include <weft/core/element_type.hpp>
-#include <weft/core/typed_array.hpp>
+#include <weft/core/detail/element_type.hpp>
+#include <weft/core/detail/typed_array.hpp>
 
 #include <type_traits>
 

@@ -4,8 +4,8 @@
 #include <weft/backends/memory.hpp>
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
-#include <weft/core/array.hpp>
-#include <weft/core/handle.hpp>
+#include <weft/core/detail/array.hpp>
+#include <weft/core/detail/storage/handle.hpp>
 #include <weft/core/mirror.hpp>
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/range.hpp>

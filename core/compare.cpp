@@ -3,8 +3,8 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
 #include <weft/backends/walk.hpp>
-#include <weft/core/scratch.hpp>
-#include <weft/core/widening.hpp>
+#include <weft/core/detail/scratch.hpp>
+#include <weft/core/detail/widening.hpp>
 
 namespace weft::detail {
 

@@ -1,7 +1,7 @@
 // Whether two arrays are equal.
 #pragma once
 
-#include <weft/core/typed_array.hpp>
+#include <weft/core/detail/typed_array.hpp>
 
 namespace weft {
 namespace detail {

@@ -1,7 +1,7 @@
 #include <weft/core/creation.hpp>
 
+#include <weft/core/detail/generate.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/generate.hpp>
 
 #include <cmath>
 #include <cstdint>

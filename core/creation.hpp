@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/assign.hpp>
-#include <weft/core/element_type.hpp>
+#include <weft/core/detail/element_type.hpp>
 #include <weft/core/tensor.hpp>
 
 #include <concepts>

@@ -1,9 +1,9 @@
 #include <weft/core/csv.hpp>
 
-#include <weft/core/detail/csv_header.hpp>
-#include <weft/core/detail/csv_rows.hpp>
-#include <weft/core/detail/number.hpp>
-#include <weft/core/detail/text_file.hpp>
+#include <weft/core/detail/text/csv_header.hpp>
+#include <weft/core/detail/text/csv_rows.hpp>
+#include <weft/core/detail/text/number.hpp>
+#include <weft/core/detail/text/text_file.hpp>
 #include <weft/core/error.hpp>
 
 #include <iterator>

@@ -3,9 +3,9 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
 #include <weft/backends/parallel.hpp>
+#include <weft/core/detail/scratch.hpp>
+#include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/scratch.hpp>
-#include <weft/core/storage.hpp>
 
 #include <algorithm>
 #include <bit>

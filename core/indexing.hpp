@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/assign.hpp>
-#include <weft/core/typed_array.hpp>
+#include <weft/core/detail/typed_array.hpp>
 
 namespace weft {
 namespace detail {

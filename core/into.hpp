@@ -1,7 +1,7 @@
 // Names the existing arrays that an operation writes its results to.
 #pragma once
 
-#include <weft/core/operand.hpp>
+#include <weft/core/detail/operand.hpp>
 
 #include <tuple>
 #include <type_traits>

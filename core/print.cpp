@@ -1,8 +1,8 @@
 #include <weft/core/print.hpp>
 
-#include <weft/core/number_text.hpp>
-#include <weft/core/storage.hpp>
-#include <weft/core/widening.hpp>
+#include <weft/core/detail/storage/storage.hpp>
+#include <weft/core/detail/text/number_text.hpp>
+#include <weft/core/detail/widening.hpp>
 
 #include <algorithm>
 #include <cmath>

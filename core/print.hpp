@@ -1,7 +1,7 @@
 // Printing buffers and tensors as NumPy's print does with its default options.
 #pragma once
 
-#include <weft/core/typed_array.hpp>
+#include <weft/core/detail/typed_array.hpp>
 
 #include <iosfwd>
 

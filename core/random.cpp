@@ -2,8 +2,8 @@
 // uses only operations that IEEE 754 rounds exactly, and no inexact product meets a sum outside an explicit fma.
 #include <weft/core/random.hpp>
 
+#include <weft/core/detail/generate.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/generate.hpp>
 
 #include <cmath>
 #include <sstream>

@@ -5,11 +5,11 @@
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
 #include <weft/backends/views.hpp>
-#include <weft/core/array.hpp>
 #include <weft/core/buffer.hpp>
-#include <weft/core/handle.hpp>
+#include <weft/core/detail/array.hpp>
+#include <weft/core/detail/nested_list.hpp>
+#include <weft/core/detail/storage/handle.hpp>
 #include <weft/core/mirror.hpp>
-#include <weft/core/nested_list.hpp>
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/range.hpp>
 

@@ -15,8 +15,8 @@ concept CallPrefix = ExecutionSpace<A> || is_into<A>;
 
 /// The arguments of one of weft's functions of N operands: placeholders in a program, or arrays outside one.
 template <int N, class... A>
-concept Takes = ((CallPrefix<A> || Traced<A> || Operand<A> || HostScalar<A>)&&...) && ((Traced<A> || Operand<A>) || ...) &&
-                (0 + ... + (CallPrefix<A> ? 0 : 1)) == N;
+concept Takes = ((CallPrefix<A> || Traced<A> || Operand<A> || HostScalar<A>)&&...) &&
+                ((Traced<A> || Operand<A>) || ...) && (0 + ... + (CallPrefix<A> ? 0 : 1)) == N;
 
 /// What fuse() returns.
 template <class F>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/spaces.hpp>
-#include <weft/core/operand.hpp>
+#include <weft/core/detail/operand.hpp>
 
 #include <concepts>
 #include <type_traits>

@@ -5,8 +5,8 @@
 #include <weft/backends/strided.hpp>
 #include <weft/blas/detail/launch.hpp>
 #include <weft/blas/detail/operands.hpp>
+#include <weft/core/detail/scratch.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/scratch.hpp>
 
 #include <optional>
 #include <string>

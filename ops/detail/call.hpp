@@ -2,8 +2,8 @@
 #pragma once
 
 #include <weft/backends/target.hpp>
+#include <weft/core/detail/operand.hpp>
 #include <weft/core/into.hpp>
-#include <weft/core/operand.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/detail/compiled.hpp>
 #include <weft/ops/detail/invocation.hpp>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/stream.hpp>
-#include <weft/core/array.hpp>
+#include <weft/core/detail/array.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/shapes.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/stream.hpp>
-#include <weft/core/scratch.hpp>
+#include <weft/core/detail/scratch.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/matrix.hpp>
 #include <weft/ops/detail/shapes.hpp>

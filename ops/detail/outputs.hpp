@@ -1,7 +1,7 @@
 // The rules of `into`: outputs have their results' shapes, do not overlap each other, and may overlap the inputs.
 #pragma once
 
-#include <weft/core/array.hpp>
+#include <weft/core/detail/array.hpp>
 #include <weft/ops/detail/launch.hpp>
 
 #include <span>

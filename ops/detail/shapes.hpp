@@ -1,7 +1,7 @@
 // The run-time extents of a program's values.
 #pragma once
 
-#include <weft/core/array.hpp>
+#include <weft/core/detail/array.hpp>
 #include <weft/ops/detail/matrix.hpp>
 #include <weft/ops/detail/plan.hpp>
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 
@@ -38,13 +39,18 @@ bool fits(const Tile& tile, std::span<const Step> steps, std::span<const Binding
     const Index rows_per_team = std::max<Index>(shared_team_size / resident_lanes(tile, domain), 1);
     if (domain.rows / rows_per_team >= std::numeric_limits<int>::max()) return false;
   }
-  if (tile.pack == 1) return true;
-  return domain.wide % tile.pack == 0 && domain.shortfall % tile.pack == 0 &&
-         std::all_of(steps.begin(), steps.end(), [&](const Step& step) {
-           const bool moves =
-               step.width == Width::wide && (step.action == Action::load || step.action == Action::store);
-           return !moves || is_dense(bindings[step.slot], step.type, tile.pack, true);
-         });
+  if (domain.wide % tile.pack != 0 || domain.shortfall % tile.pack != 0) return false;
+  return std::all_of(steps.begin(), steps.end(), [&](const Step& step) {
+    if (step.action != Action::load && step.action != Action::store) return true;
+    const Binding& binding = bindings[step.slot];
+    if (step.width == Width::wide && tile.pack > 1) return is_dense(binding, step.type, tile.pack, true);
+    return std::abs(binding.col_stride) <= std::numeric_limits<int>::max() / size_of(step.type);
+  });
+}
+
+/// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element.
+Index work(const Tile& tile, const Domain& domain) {
+  return resident_lanes(tile, domain) * tile.steps * (tile.pack + 1) * tile.narrow;
 }
 
 }  // namespace
@@ -108,8 +114,12 @@ bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
 
 const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps,
                             std::span<const Binding> bindings, const Domain& domain, bool regular) {
-  return *std::find_if(kernels.begin(), kernels.end() - 1,
-                       [&](const Kernel& kernel) { return regular && fits(kernel.tile, steps, bindings, domain); });
+  const Kernel* best = &kernels.back();
+  for (const Kernel& kernel : kernels.first(regular ? kernels.size() - 1 : 0)) {
+    if (!fits(kernel.tile, steps, bindings, domain)) continue;
+    if (!best->tile.is_resident() || work(kernel.tile, domain) < work(best->tile, domain)) best = &kernel;
+  }
+  return *best;
 }
 
 int choose_batch(const Domain& domain, const Pass& pass) {

@@ -18,7 +18,7 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
 /// Whether every row of `binding` can be accessed in packs of `pack` elements.
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 
-/// The first resident kernel that fits, or else the streaming one.
+/// The resident kernel that fits with the least work, or else the streaming one.
 const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps,
                             std::span<const Binding> bindings, const Domain& domain, bool regular);
 

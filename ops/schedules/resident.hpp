@@ -12,12 +12,14 @@
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/reductions.hpp>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace weft::detail {
 
 /// With `Loops`, a fixed grid strides over the rows, and what is the same in every row is prepared once. Without, each
-/// group takes one row. If N > 1, the wide operands are dense and N divides their width.
+/// group takes one row. If N > 1, the wide operands are dense and N divides their width. Column strides in bytes fit
+/// an int.
 template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
 class Resident;
 
@@ -37,7 +39,10 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       row_ = active_ ? first + offset : frame_.rows - 1;
       if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
       (run_if<Is, loads_early<Is>>(), ...);
-      (run_if < Is, !loads_early<Is> && !loads_late<Is> && !prepared<Is>> (), ...);
+      if constexpr (K > 1) (prefetch_row<Is>(row_ + lanes_.groups()), ...);
+      (run_if < Is, !loads_early<Is> && !loads_late<Is> && !prepared<Is> && !in_tail < Is >> (), ...);
+      WEFT_UNROLL
+      for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
       first += lanes_.groups();
     } while (Loops && first < frame_.rows);
     (write_partial<Is>(), ...);
@@ -58,6 +63,13 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   template <class I>
   static constexpr bool prepared = Loops && !I::by_row && I::action <= Action::map;
 
+  // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
+  static constexpr int last_reduction = std::max({(Is::action == Action::reduce ? Is::id : -1)...});
+  static constexpr int tail_packs = N == 1 ? 8 : 4;
+  template <class I>
+  static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
+                                  (I::computes || I::action == Action::store);
+
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
   template <Width W>
@@ -72,7 +84,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
 
   template <Width W>
   WEFT_INLINE int column(int p) const {
-    if constexpr (W == Width::wide) return (p * lanes_.size() + lanes_.lane()) * N;
+    if constexpr (W == Width::wide) return (p * lanes_.size() + lane_) * N;
     return W == Width::narrow ? lanes_.lane() % K : 0;
   }
 
@@ -92,11 +104,16 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     return in_row<W>(p) && (W == Width::wide || lanes_.lane() < (W == Width::narrow ? K : 1));
   }
 
-  /// Beyond the width, a lane loads the first columns again, which is cheaper than not loading.
-  template <Width W>
-  WEFT_INLINE Index offset(const Binding& binding, int p) const {
-    const Index j = static_cast<unsigned>(in_row<W>(p) ? column<W>(p) : 0);
-    return pack_size<W> > 1 ? j : j * binding.col_stride;
+  /// Beyond the width, a lane loads the last columns again, which is cheaper than not loading.
+  template <class I>
+  WEFT_INLINE auto* address(Index row, int p) const {
+    using T = typename I::Element;
+    constexpr Width W = I::width;
+    const Binding& binding = frame_.bindings[I::slot];
+    const int last = width<W>() - pack_size<W>;
+    const int j = I::action == Action::store || column<W>(p) < last ? column<W>(p) : last;
+    const int stride = (pack_size<W> > 1 ? 1 : static_cast<int>(binding.col_stride)) * static_cast<int>(sizeof(T));
+    return element_at(binding.row<T>(row), j, stride);
   }
 
   template <int Id, Width W>
@@ -123,6 +140,17 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     }
   }
 
+  /// Side matrices leave registers for few rows in flight, so the next one is asked into the cache meanwhile.
+  template <class I>
+  WEFT_INLINE void prefetch_row(Index row) const {
+    if constexpr (loads_early<I>) {
+      const Binding& binding = frame_.bindings[I::slot];
+      if (row >= frame_.rows) return;
+      WEFT_UNROLL
+      for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row, p));
+    }
+  }
+
   template <class I, bool Now>
   WEFT_INLINE void run_if() {
     if constexpr (!Now) {
@@ -138,10 +166,23 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       auto& state = cell<I::id>(registers_);
       if (active_) state = I::Function::accumulate(state, fold_own<I, I::width>());
     } else {
+      // Column numbers are cheaper to work out again than to hold in registers from one step to the next.
+      if constexpr (!Loops && Steps > 8) lane_ = opaque(lane_);
       // Other lanes may not yet have read a shared value that this store overwrites.
       if constexpr (I::action == Action::store && I::width != Width::wide) lanes_.sync();
       WEFT_UNROLL
       for (int p = 0; p < pack_count<I::width>; ++p) run_pack<I>(p, typename I::Inputs{});
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void run_tail([[maybe_unused]] int first) {
+    if constexpr (in_tail<I>) {
+      if constexpr (Steps > 8) lane_ = opaque(lane_);
+      WEFT_UNROLL
+      for (int p = first; p < first + tail_packs; ++p) {
+        if (p < Steps) run_pack<I>(p, typename I::Inputs{});
+      }
     }
   }
 
@@ -164,9 +205,10 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       } else if constexpr (I::action == Action::index) {
         own = iota<pack_size<W>>(row * binding.row_stride + column<W>(p) * binding.col_stride, binding.col_stride);
       } else if constexpr (I::action == Action::load) {
-        own = load_pack<pack_size<W>>(binding.row<T>(row) + offset<W>(binding, p));
-      } else if (active_ && owns<W>(p)) {
-        store_pack(binding.row<T>(row) + offset<W>(binding, p), operand<In, W>(p)...);
+        own = load_pack<pack_size<W>>(address<I>(row, p));
+      } else {
+        T* const to = address<I>(row, p);
+        if (active_ & owns<W>(p)) store_pack(to, operand<In, W>(p)...);
       }
     }
   }
@@ -277,7 +319,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
 
   const Frame<Slots>& frame_;
   Lanes& lanes_;
-  int width_;
+  int width_, lane_ = lanes_.lane();
   Index row_ = 0;
   bool active_ = true;
   Cells<Registers, Is...> registers_{};

@@ -149,13 +149,14 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     return (is_dense<At<Swept>>() && ...);
   }
 
-  template <class I, class Body, int... Way>
+  /// Visits several packs of `Size`, all of which are loaded before any is used, because the body may store.
+  template <class I, int Size, int FirstWay, class Body, int... Way>
   WEFT_INLINE void visit_unrolled(Index column, Body& body, Ids<Way...>) {
-    const Index step = Index{lanes_.size()} * N;
-    // All are loaded before any is used, because the body may store.
-    const decltype(value_for<I>(Place<N, 0>{}, typename I::Sweep{})) values[] = {
-        value_for<I>(Place<N, 0>{column + Way * step, N}, typename I::Sweep{})...};
-    (body(Place<N, Way>{column + Way * step, N}, values[Way]), ...);
+    using First = Place<Size, FirstWay>;
+    const Index step = Index{lanes_.size()} * Size;
+    const decltype(value_for<I>(First{}, typename I::Sweep{})) values[] = {
+        value_for<I>(First{column + Way * step, Size}, typename I::Sweep{})...};
+    (body(Place<Size, FirstWay + Way>{column + Way * step, Size}, values[Way]), ...);
     if constexpr (on_cpu && I::prefetches) (prefetch_for<Is>(column), ...);
   }
 
@@ -176,7 +177,13 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     if (binding<I>().dense && all_dense(typename I::Sweep{})) {
       const Index stretch = Index{lanes_.size()} * N * unroll;
       for (; begin + stretch <= end; begin += stretch) {
-        visit_unrolled<I>(begin + lanes_.lane() * N, body, std::make_integer_sequence<int, unroll>{});
+        visit_unrolled<I, N, 0>(begin + lanes_.lane() * N, body, std::make_integer_sequence<int, unroll>{});
+      }
+    }
+    if constexpr (!on_cpu) {
+      constexpr int ways = 2 * unroll;
+      for (; begin + Index{lanes_.size()} * ways <= end; begin += Index{lanes_.size()} * ways) {
+        visit_unrolled<I, 1, unroll>(begin + lanes_.lane(), body, std::make_integer_sequence<int, ways>{});
       }
     }
     for (Index column = begin + lanes_.lane() * rest_size; column < end; column += lanes_.size() * rest_size) {

@@ -1,4 +1,4 @@
-// Which kernels a pass is compiled into, in order of preference. At run time the first that fits the operands is taken.
+// Which kernels a pass is compiled into. At run time, the first of those that fit with the least work is taken.
 #pragma once
 
 #include <weft/ops/detail/frame.hpp>
@@ -33,13 +33,18 @@ constexpr List<Tile, 8> tiles_for(const Pass& pass) {
     tiles.push(resident_tile(pass, pack, 2, 4, 1024));
     tiles.push(resident_tile(pass, 1, 2 * pack, 4, 1024));
     tiles.push(resident_tile(pass, 1, 2 * pack, 8, 1024));
-    tiles.push(resident_tile(pass, 1, pack, 16, 1024));
+    tiles.push(resident_tile(pass, 1, 3 * pack / 2, 16, 1024));
+    tiles.push(resident_tile(pass, 1, 2 * pack, 16, 1024));
   } else if (Target::is_gpu && pass.two_widths) {
-    if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 2, 1, warp_size));
+    // Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle.
+    if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 3, 1, 256));
     tiles.push(resident_tile(pass, pack, 4, 1, 256));
     tiles.push(resident_tile(pass, pack, 8, 1, 1024));
-    tiles.push(resident_tile(pass, 1, 8, 1, warp_size));
-    tiles.push(resident_tile(pass, 1, 16, 1, 1024));
+    tiles.push(resident_tile(pass, 1, 10, 1, 256));
+    if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 13, 1, 256));
+    const bool more = pack == 4 && !pass.accumulates;
+    tiles.push(resident_tile(pass, 1, 16, 1, more ? 256 : 1024));
+    if (more) tiles.push(resident_tile(pass, 1, 32, 1, 1024));
   }
   // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes.
   const int streaming_pack = Target::pack_bytes / (pass.has_partial_lines && !Target::is_gpu ? 8 : pass.widest);

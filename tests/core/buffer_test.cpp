@@ -1,6 +1,6 @@
 #include <weft/core/buffer.hpp>
+#include <weft/core/detail/scratch.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/scratch.hpp>
 
 #include <support/gate.hpp>
 #include <support/recorder.hpp>

@@ -2,7 +2,7 @@
 #include <weft/core/assign.hpp>
 #include <weft/core/compare.hpp>
 #include <weft/core/conversion.hpp>
-#include <weft/core/element_set.hpp>
+#include <weft/core/detail/storage/element_set.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/indexing.hpp>
 #include <weft/core/pool.hpp>

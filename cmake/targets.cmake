@@ -1,0 +1,17 @@
+# Settings for weft's own targets. They are private, so none reaches a consumer.
+
+function(weft_enable_warnings target)
+  # Clang's -Wconversion, unlike GCC's, would also report every signed index into a standard container.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion)
+  if(WEFT_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# Adds sources that are compiled as one file under CMAKE_UNITY_BUILD, which the presets set: parsing Kokkos costs more
+# than most of them do. So names with internal linkage must be unique in a group.
+function(weft_add_group target group)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -1,0 +1,19 @@
+#include <weft/core/detail/scratch.hpp>
+
+#include <weft/backends/memory.hpp>
+#include <weft/core/error.hpp>
+
+#include <string>
+
+namespace weft::detail {
+
+Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes) {
+  Block block = Block::pooled(stream, kind, bytes);
+  if (bytes == 0 || block.data() != nullptr) return block;
+  throw MemoryError("weft: cannot allocate " + std::to_string(bytes) + " bytes of " + name_of(kind) +
+                    " memory for scratch");
+}
+
+Scratch::Scratch(const Stream& stream, std::size_t bytes) : block_(scratch_block(stream, own_memory(stream), bytes)) {}
+
+}  // namespace weft::detail

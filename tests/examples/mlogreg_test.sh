@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Runs the example as a user does: mlogreg_test.sh MLOGREG DIGITS.csv
+set -euo pipefail
+mlogreg=$1 digits=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# expect STATUS PATTERN ARGUMENT...: the output, with its lines joined by blanks, matches the pattern.
+expect() {
+  local wanted=$1 pattern=$2 status=0 output
+  shift 2
+  output=$("$mlogreg" "$@" 2>&1) || status=$?
+  if ((status != wanted)) || ! [[ ${output//$'\n'/ } =~ $pattern ]]; then
+    printf 'mlogreg %s\nshould exit with %s and print /%s/, but exited with %s and printed:\n%s\n' \
+      "$*" "$wanted" "$pattern" "$status" "$output"
+    exit 1
+  fi
+}
+
+# expect_file STATUS PATTERN TEXT: the same for a file that holds the text.
+expect_file() {
+  printf '%b' "$3" >"$scratch/data.csv"
+  expect "$1" "$2" "$scratch/data.csv"
+}
+
+# scikit-learn's answer is 115.515708094.
+expect 0 'iteration +1 .* objective 115\.5157080[0-9]{2} correct 1795 of 1797$' "$digits"
+
+# Standardised, the samples are -1 and 1. With u = 2 / (1 + exp(2 u)), the minimum is 2 log(1 + exp(-2 u)) + u^2.
+expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '10,-3\n30,7\n'
+expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' 'x,constant,label\r\n10,0.1,0\r\n30,0.1,1\r\n'
+
+expect 0 'objective [0-9.]{13} correct [5-9][0-9]{2} of 1000$' --synthetic 1000 13 3
+expect 0 '^usage: mlogreg FILE.csv' --help
+
+expect 1 'expected a file.*usage:'
+expect 1 "COLS must be an integer .*'0'" --synthetic 10 0 3
+expect 1 'missing\.csv.*No such file' "$scratch/missing.csv"
+expect_file 1 'data\.csv.*line 2, column 2.*two' '1,2,0\n1,two,1\n'
+expect_file 1 'data\.csv.*line 2' '1,2,0\n1,1\n'
+expect_file 1 'data row 2, column 2: 0\.5.* not an integer' '1,0\n2,0.5\n'
+expect_file 1 'data row 2, column 1: .* not finite' '1,0\ninf,1\n'
+expect_file 1 'only one column' '1\n2\n'

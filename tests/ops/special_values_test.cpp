@@ -1,0 +1,65 @@
+// NaN, infinities, ties and cancellation: the inputs on which fast kernels tend to go wrong.
+#include <ops/harness.hpp>
+#include <ops/programs.hpp>
+
+namespace weft::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr auto inf = std::numeric_limits<reference::Real>::infinity();
+constexpr auto nan = std::numeric_limits<reference::Real>::quiet_NaN();
+
+TEST(SpecialValues, LayerNormOfALargeMeanAndOfAShortRow) {
+  const auto result = fuse(programs::normalise)(tensor<float>(matrix_of(2, 3, {50000, 50001, 50002, 1, 2, 3})));
+  EXPECT_TRUE(all_close(values_of(result), {{2, 3}, {-1.224736, 0, 1.224736, -1.224736, 0, 1.224736}}, 1e-6));
+}
+
+template <class On>
+void check_extremes() {
+  constexpr auto program = [](auto x) { return std::tuple{row_max(x), row_argmax(x), row_min(x), col_max(x), min(x)}; };
+  expect_right<float, On>(program, matrix_of(5, 3, {-inf, -inf, -inf, 1, nan, 3, 0, 1, 0, 1, 0, 0, inf, inf, inf}));
+  expect_right<float, On>(program, matrix_of(1, 32, std::vector<reference::Real>(32, 7)));
+  // A NaN is found wherever it stands, and the first of two is the one that is named.
+  for (const Index n : {70, 72}) {
+    auto x = matrix(n, n, 1);
+    for (Index i = 0; i + 1 < n; ++i) x.values[i * n + i] = x.values[i * n + n - 2] = nan;
+    expect_right<float, On>(program, x);
+  }
+}
+
+TEST(SpecialValues, ExtremesOnTheHost) { check_extremes<Host>(); }
+TEST(SpecialValues, ExtremesInTheGpuSchedules) { check_extremes<Gpu>(); }
+
+TEST(SpecialValues, Softmax) {
+  expect_right<float>(programs::softmax, matrix_of(4, 2, {-inf, -inf, -inf, 3, 1e30, -1e30, nan, 0}));
+}
+
+TEST(SpecialValues, AProductRoundsAlikeWhereverItIsComputed) {
+  // Contracted into a multiply-add, the largest difference would be the product's rounding error.
+  constexpr auto program = fuse([](auto x) { return row_max(x * 1.1 - row_max(x * 1.1)); });
+  EXPECT_THAT(values_of(program(tensor<float>(matrix(20, 50, 1, 1e9, 1e10)))).values, testing::Each(0));
+}
+
+TEST(SpecialValues, AnInfinityInARowReachesOnlyItsOwnProducts) {
+  constexpr auto program = [](auto x, auto v) { return matmul(x, v); };
+  expect_right<double, Gpu>(program, matrix_of(2, 3, {1, 2, inf, 1, 2, 3}), matrix_of(3, 2, {1, 2, 3, 4, 5, -6}));
+}
+
+TEST(SpecialValues, LongFloatSumsDoNotStall) {
+  // One chain of float additions stops at 2^24.
+  constexpr Index count = 3 << 24;
+  const Buffer<float> one("one", 1);
+  one.host_write()[0] = 1;
+  const PointerView<const float> ones(one.device_read().data(), count, 0);
+  constexpr auto program = fuse([](auto x, auto pair) {
+    return std::tuple{sum(x), row_sum(per_col(x) * per_row(pair)), col_sum(per_row(x) * per_col(pair))};
+  });
+  const auto [total, along, across] = program(ones, PointerView<const float>(ones.data(), 2, 0));
+  EXPECT_EQ(total.item(), count);
+  EXPECT_THAT(values_of(along).values, ElementsAre(count, count));
+  EXPECT_THAT(values_of(across).values, ElementsAre(count, count));
+}
+
+}  // namespace
+}  // namespace weft::test
