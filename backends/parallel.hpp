@@ -4,6 +4,7 @@
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace weft::detail {
@@ -17,12 +18,17 @@ bool can_launch_on() {
   return true;
 }
 
-/// Calls `body(i)` for each `i` below `count`. A single call on the host is not worth waking the other threads.
+/// Calls `body(i)` for each `i` below `count`. A single call on the host is not worth waking the other threads, but
+/// Kokkos Tools sees it all the same.
 template <ExecutionSpace Exec, class Body>
 void for_each_index(const char* label, const Exec& exec, Index count, const Body& body) {
   if constexpr (runs_on_host<Exec>) {
     if (count <= 1 || !can_launch_on<Exec>()) {
+      std::uint64_t kernel = 0;
+      const bool profiled = Kokkos::Tools::profileLibraryLoaded();
+      if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
       for (Index i = 0; i < count; ++i) body(i);
+      if (profiled) Kokkos::Tools::endParallelFor(kernel);
       return;
     }
   }

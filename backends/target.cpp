@@ -1,5 +1,7 @@
 #include <weft/backends/target.hpp>
 
+#include <weft/backends/parallel.hpp>
+
 namespace weft::detail {
 
 int Cpu::processors(const Stream& stream) {
@@ -8,10 +10,7 @@ int Cpu::processors(const Stream& stream) {
 
 void Cpu::for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body) {
   stream.visit([&]<class Exec>(const Exec& exec) {
-    if constexpr (runs_on_host<Exec>) {
-      using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
-      Kokkos::parallel_for(label, Policy(exec, 0, count).set_chunk_size(1), [&](Index i) { body(i); });
-    }
+    if constexpr (runs_on_host<Exec>) for_each_index(label, exec, count, [&](Index i) { body(i); });
   });
 }
 

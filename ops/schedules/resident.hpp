@@ -40,7 +40,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
       (run_if<Is, loads_early<Is>>(), ...);
       if constexpr (K > 1) (prefetch_row<Is>(row_ + lanes_.groups()), ...);
-      (run_if < Is, !loads_early<Is> && !loads_late<Is> && !prepared<Is> && !in_tail < Is >> (), ...);
+      (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
       first += lanes_.groups();
@@ -69,6 +69,8 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);
+  template <class I>
+  static constexpr bool in_body = !loads_early<I> && !loads_late<I> && !prepared<I> && !in_tail<I>;
 
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
@@ -144,7 +146,6 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   template <class I>
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
-      const Binding& binding = frame_.bindings[I::slot];
       if (row >= frame_.rows) return;
       WEFT_UNROLL
       for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row, p));

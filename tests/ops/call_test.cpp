@@ -3,6 +3,8 @@
 #include <ops/programs.hpp>
 #include <support/streams.hpp>
 
+#include <future>
+
 namespace weft::test {
 namespace {
 
@@ -66,6 +68,17 @@ TEST(Call, GivesTheSameBitsEachTime) {
   const Vector y = tensor<double>(vector(20001, 2)), v = tensor<double>(vector(10, 3));
   const auto expected = values_of(std::get<0>(svm(X, y, v))).values;
   for (int i = 0; i < 5; ++i) EXPECT_EQ(values_of(std::get<0>(svm(X, y, v))).values, expected);
+}
+
+TEST(Call, ThreadsMayShareTheirInputs) {
+  const Matrix X = tensor<double>(matrix(20001, 10, 1));
+  const Vector y = tensor<double>(vector(20001, 2)), v = tensor<double>(vector(10, 3));
+  const auto gradient_on = [&](const Exec& exec) { return values_of(std::get<0>(svm(exec, X, y, v))).values; };
+  auto first = std::async(std::launch::async, gradient_on, new_instance());
+  auto second = std::async(std::launch::async, gradient_on, new_instance());
+  const auto expected = gradient_on(Exec());
+  EXPECT_EQ(first.get(), expected);
+  EXPECT_EQ(second.get(), expected);
 }
 
 TEST(Into, WritesOnlyTheElementsOfItsOutput) {
