@@ -1,10 +1,7 @@
 // All of weft's public interface.
 #pragma once
 
-#include <weft/blas/axpy.hpp>
-#include <weft/blas/dot.hpp>
-#include <weft/blas/nrm2.hpp>
-#include <weft/blas/scal.hpp>
+#include <weft/blas/level1.hpp>
 #include <weft/core/assign.hpp>
 #include <weft/core/buffer.hpp>
 #include <weft/core/compare.hpp>

@@ -20,3 +20,5 @@ add_library(compile_time OBJECT EXCLUDE_FROM_ALL compile_time/plain.cpp compile_
 target_link_libraries(compile_time PRIVATE weft::weft)
 set_target_properties(compile_time PROPERTIES UNITY_BUILD OFF
                                               CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/compile_time/timed)
+
+add_subdirectory(level1)

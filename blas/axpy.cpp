@@ -1,47 +1,34 @@
 #include <weft/blas/axpy.hpp>
 
-#include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/vectors.hpp>
+#include <weft/blas/detail/update.hpp>
 
 namespace weft::detail::level1 {
 namespace {
 
-template <class T>
-struct AxpyKernel {
-  Coefficient<T> alpha;
-  Strided<const T> x;
-  Strided<T> y;
+template <class R, int Parts>
+struct Axpy : Step<R, Parts> {
+  Coefficient<R, Parts> alpha;
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    if (const T a = alpha.get(); a != T(0)) y[i] += a * x[i];
+  WEFT_INLINE bool prepare() {
+    alpha.fetch();
+    return !alpha.is_zero();
+  }
+
+  template <class P>
+  WEFT_INLINE void operator()(const P& x, P& y) const {
+    y = alpha * x + y;
   }
 };
 
 }  // namespace
 
-template <class T>
-void axpy(const Stream& stream, const ScalarArgument<T>& alpha_argument, const Array& x_array, const Array& y_array) {
-  check_lengths("weft::blas::axpy", x_array, y_array);
-  auto y = as_vector<T>(y_array);
-  const ScalarInput<T> alpha_input(stream, alpha_argument, y_array);
-  const Coefficient<T> alpha = alpha_input.coefficient();
-  if (y.size == 0 || alpha.kind() == Alpha::zero) return;
-
-  const Input<T> x_input(stream, x_array, y_array);
-  auto x = x_input.vector();
-  acquire(y_array, stream, Intent::write);
-  walk_forwards(x, y);
-
-  const Route route =
-      choose_route(stream, {Routine::axpy, std::same_as<T, float>, y.size, x.stride, y.stride, alpha.kind()});
-  if (route == Route::kokkos_kernels) {
-    kokkos_kernels::axpy(stream, alpha.value, x, y);
-  } else {
-    for_each("weft::blas::axpy", stream, route, y.size, AxpyKernel<T>{alpha, x, y});
-  }
+void axpy(const Stream& stream, const ScalarArgument& alpha, const TypedArray& x, const TypedArray& y) {
+  Operands operands(Routine::axpy, stream, x, y);
+  with_arithmetic(x.type, alpha.may_be_complex(), [&]<class R, int Parts>() {
+    const Axpy<R, Parts> step{{}, operands.coefficient<R, Parts>(alpha)};
+    if (operands.call().zero_scalar) return;
+    update(operands, operands.route(), step);
+  });
 }
-
-template void axpy(const Stream&, const ScalarArgument<float>&, const Array&, const Array&);
-template void axpy(const Stream&, const ScalarArgument<double>&, const Array&, const Array&);
 
 }  // namespace weft::detail::level1

@@ -1,81 +1,64 @@
 #include <weft/blas/dot.hpp>
 
-#include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/vectors.hpp>
-
-#include <utility>
+#include <weft/blas/detail/reduce.hpp>
 
 namespace weft::detail::level1 {
 namespace {
 
-constexpr const char* label = "weft::blas::dot";
-
-template <class T>
-struct DotKernel {
-  static constexpr unsigned sums = 1;
-  Strided<const T> x;
-  Strided<const T> y;
-
-  KOKKOS_FUNCTION void operator()(Index i, double* sum) const { *sum += double{x[i]} * double{y[i]}; }
-};
-
-template <class T>
-struct StoreKernel {
-  const double* from;
-  T* to;
-
-  KOKKOS_FUNCTION void operator()(Index) const { *to = static_cast<T>(*from); }
-};
-
-template <class T>
-std::pair<Route, DotKernel<T>> prepare(const Stream& stream, const Array& x_array, const Array& y_array) {
-  check_lengths(label, x_array, y_array);
-  acquire(x_array, stream, Intent::read);
-  acquire(y_array, stream, Intent::read);
-  auto x = as_vector<const T>(x_array);
-  auto y = as_vector<const T>(y_array);
-  walk_forwards(x, y);
-  return {choose_route(stream, {Routine::dot, std::same_as<T, float>, x.size, x.stride, y.stride}), {x, y}};
-}
-
-template <class T>
-void sum_into(const Stream& stream, Route route, const DotKernel<T>& kernel, double* result) {
-  const auto lock = kokkos_kernels::lock_reductions(stream);
-  if (route == Route::kokkos_kernels) {
-    kokkos_kernels::dot(stream, kernel.x, kernel.y, result);
-  } else {
-    sum(label, stream, route, kernel.x.size, kernel, result);
+template <class R>
+struct RealDot : Summation<R> {
+  template <class Accumulator, class P>
+  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
+    to.sums[0] = convert<double>(x) * convert<double>(y) + to.sums[0];
   }
+
+  WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
+    *reinterpret_cast<R*>(to) = static_cast<R>(sum.values[0]);
+  }
+};
+
+// The four kinds of product are summed apart, and get their signs afterwards.
+template <class R>
+struct ComplexDot : Summation<R, 2, 2> {
+  double sign;  ///< Of the imaginary part of x.
+
+  template <class Accumulator, class P>
+  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
+    to.sums[0] = convert<double>(x) * convert<double>(y) + to.sums[0];
+    to.sums[1] = convert<double>(x) * swap_parts(convert<double>(y)) + to.sums[1];
+  }
+
+  template <class Accumulator>
+  WEFT_INLINE Sums<2> close(const Accumulator& from) const {
+    constexpr int n = std::remove_cvref_t<decltype(from.sums[0])>::size;
+    return {{this->total(alternating<n>(1.0, -sign) * from.sums[0]),
+             this->total(alternating<n>(1.0, sign) * from.sums[1])}};
+  }
+
+  WEFT_INLINE static void finish(const Sums<2>& sum, std::byte* to) {
+    for (int part = 0; part < 2; ++part) reinterpret_cast<R*>(to)[part] = static_cast<R>(sum.values[part]);
+  }
+};
+
+void inner_product(Routine routine, const Stream& stream, const TypedArray& x, const TypedArray& y,
+                   const Destination& to) {
+  const Operands operands(routine, stream, x, y);
+  const Route route = operands.route();
+  with_real_type(x.type, [&]<class R>() {
+    if (holds_complex(x.type))
+      return reduce(operands, route, ComplexDot<R>{{}, routine == Routine::dotc ? -1.0 : 1.0}, to);
+    reduce(operands, route, RealDot<R>{}, to);
+  });
 }
 
 }  // namespace
 
-template <class T>
-T dot(const Stream& stream, const Array& x, const Array& y) {
-  const auto [route, kernel] = prepare<T>(stream, x, y);
-  const auto lock = kokkos_kernels::lock_reductions(stream);
-  if (route == Route::kokkos_kernels) return static_cast<T>(kokkos_kernels::dot(stream, kernel.x, kernel.y));
-  return static_cast<T>(sum(label, stream, route, kernel.x.size, kernel)[0]);
+void dot(const Stream& stream, const TypedArray& x, const TypedArray& y, const Destination& to) {
+  inner_product(Routine::dot, stream, x, y, to);
 }
 
-template <class T>
-void dot(const Stream& stream, const Array& result, const Array& x, const Array& y) {
-  const auto [route, kernel] = prepare<T>(stream, x, y);
-  acquire(result, stream, Intent::overwrite);
-  T* const target = as_vector<T>(result).data;
-  if constexpr (std::same_as<T, double>) {
-    if (!overlap(result, x) && !overlap(result, y)) return sum_into(stream, route, kernel, target);
-  }
-  // The sum must be rounded to float, or must not touch its target, an element of x or y, while it runs.
-  const Scratch scratch(stream, sizeof(double));
-  double* const wide = reinterpret_cast<double*>(scratch.data());
-  sum_into(stream, route, kernel, wide);
-  for_each("weft::blas::dot::store", stream, Route::parallel, 1, StoreKernel<T>{wide, target});
+void dotc(const Stream& stream, const TypedArray& x, const TypedArray& y, const Destination& to) {
+  inner_product(Routine::dotc, stream, x, y, to);
 }
-
-template float dot(const Stream&, const Array&, const Array&);
-template double dot(const Stream&, const Array&, const Array&);
-template void dot<float>(const Stream&, const Array&, const Array&, const Array&);
-template void dot<double>(const Stream&, const Array&, const Array&, const Array&);
 
 }  // namespace weft::detail::level1

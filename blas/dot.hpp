@@ -1,55 +1,68 @@
-// The inner product of two vectors.
+// Inner products.
 #pragma once
 
-#include <weft/backends/stream.hpp>
-#include <weft/blas/detail/operands.hpp>
-#include <weft/core/into.hpp>
+#include <weft/blas/detail/arguments.hpp>
 
 namespace weft::detail::level1 {
 
-template <class T>
-T dot(const Stream& stream, const Array& x, const Array& y);
-
-template <class T>
-void dot(const Stream& stream, const Array& result, const Array& x, const Array& y);
-
-template <class Exec, class X, class... Others>
-constexpr void check_dot() {
-  static_assert((Holds<Others, ElementOf<X>> && ...), "weft::blas::dot: the operands must have one element type");
-  static_assert(ReachableFrom<X, Exec> && (ReachableFrom<Others, Exec> && ...),
-                "weft::blas::dot: the execution space cannot reach an operand's memory");
-}
+void dot(const Stream& stream, const TypedArray& x, const TypedArray& y, const Destination& to);
+void dotc(const Stream& stream, const TypedArray& x, const TypedArray& y, const Destination& to);
 
 }  // namespace weft::detail::level1
 
 namespace weft::blas {
 
-/// The sum of x[i] * y[i], accumulated in double; 0 for empty vectors. It waits for `exec`.
-template <detail::ExecutionSpace Exec, detail::level1::Vector X, detail::level1::Vector Y>
-detail::level1::ElementOf<X> dot(const Exec& exec, const X& x, const Y& y) {
-  using namespace detail::level1;
-  check_dot<Exec, X, Y>();
-  return detail::level1::dot<ElementOf<X>>(exec, detail::describe(x), detail::describe(y));
+/// The sum of x[i] * y[i], with no conjugate, accumulated in double; 0 for empty vectors.
+/// Like every reduction it waits for `exec`, unless the result goes into a tensor: `dot(exec, weft::into(s), x, y)`.
+template <detail::ExecutionSpace Exec, detail::BlasVector X, detail::BlasVector Y>
+detail::ElementOf<X> dot(const Exec& exec, const X& x, const Y& y) {
+  detail::level1::require_alike<Exec, X, Y>();
+  detail::ElementOf<X> result;
+  detail::level1::dot(exec, detail::typed(x), detail::typed(y), result);
+  return result;
 }
 
-template <detail::level1::Vector X, detail::level1::Vector Y>
-detail::level1::ElementOf<X> dot(const X& x, const Y& y) {
-  return blas::dot(detail::level1::default_instance<X>(), x, y);
-}
-
-/// The same sum into a rank-0 tensor, without waiting: `dot(exec, weft::into(s), x, y)`.
-template <detail::ExecutionSpace Exec, detail::level1::DeviceScalar S, detail::level1::Vector X,
-          detail::level1::Vector Y>
+template <detail::ExecutionSpace Exec, class S, detail::BlasVector X, detail::BlasVector Y>
 void dot(const Exec& exec, const detail::Into<S>& result, const X& x, const Y& y) {
-  using namespace detail::level1;
-  check_dot<Exec, X, Y, S>();
-  detail::level1::dot<ElementOf<X>>(exec, detail::describe(std::get<0>(result.targets)), detail::describe(x),
-                                    detail::describe(y));
+  detail::level1::require_alike<Exec, X, Y>();
+  detail::level1::require_result<Exec, detail::ElementOf<X>, S>();
+  detail::level1::dot(exec, detail::typed(x), detail::typed(y), result);
 }
 
-template <detail::level1::DeviceScalar S, detail::level1::Vector X, detail::level1::Vector Y>
+template <detail::BlasVector X, detail::BlasVector Y>
+detail::ElementOf<X> dot(const X& x, const Y& y) {
+  return blas::dot(detail::level1::default_instance<X, Y>(), x, y);
+}
+
+template <class S, detail::BlasVector X, detail::BlasVector Y>
 void dot(const detail::Into<S>& result, const X& x, const Y& y) {
-  blas::dot(detail::level1::default_instance<X>(), result, x, y);
+  blas::dot(detail::level1::default_instance<X, Y, S>(), result, x, y);
+}
+
+/// The sum of conj(x[i]) * y[i]. For real vectors it is dot.
+template <detail::ExecutionSpace Exec, detail::BlasVector X, detail::BlasVector Y>
+detail::ElementOf<X> dotc(const Exec& exec, const X& x, const Y& y) {
+  detail::level1::require_alike<Exec, X, Y>();
+  detail::ElementOf<X> result;
+  detail::level1::dotc(exec, detail::typed(x), detail::typed(y), result);
+  return result;
+}
+
+template <detail::ExecutionSpace Exec, class S, detail::BlasVector X, detail::BlasVector Y>
+void dotc(const Exec& exec, const detail::Into<S>& result, const X& x, const Y& y) {
+  detail::level1::require_alike<Exec, X, Y>();
+  detail::level1::require_result<Exec, detail::ElementOf<X>, S>();
+  detail::level1::dotc(exec, detail::typed(x), detail::typed(y), result);
+}
+
+template <detail::BlasVector X, detail::BlasVector Y>
+detail::ElementOf<X> dotc(const X& x, const Y& y) {
+  return blas::dotc(detail::level1::default_instance<X, Y>(), x, y);
+}
+
+template <class S, detail::BlasVector X, detail::BlasVector Y>
+void dotc(const detail::Into<S>& result, const X& x, const Y& y) {
+  blas::dotc(detail::level1::default_instance<X, Y, S>(), result, x, y);
 }
 
 }  // namespace weft::blas

@@ -1,65 +1,56 @@
 #include <weft/blas/nrm2.hpp>
 
-#include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/vectors.hpp>
+#include <weft/blas/detail/reduce.hpp>
 
 #include <cmath>
-#include <limits>
 
 namespace weft::detail::level1 {
 namespace {
 
-// Blue's method: tiny, middling and huge elements are summed apart, each class scaled by a power of two that keeps
-// its squares, and a sum of 2^63 of them, within the normal range of double. Every float is middling.
-template <class T>
-struct Nrm2Kernel {
-  static constexpr unsigned sums = 3;
-  static constexpr double scale = 0x1p600;
-  Strided<const T> x;
-
-  KOKKOS_FUNCTION void operator()(Index i, double* sum) const {
-    const double a = x[i] < 0 ? -x[i] : x[i];
-    if (a < 0x1p-480) {
-      sum[0] += (a * scale) * (a * scale);
-    } else if (a > 0x1p480) {
-      sum[2] += (a / scale) * (a / scale);
-    } else {
-      sum[1] += a * a;  // NaN comes here.
-    }
+// The square of any float is well inside the range of double.
+struct FloatNorm : Summation<float> {
+  template <class Accumulator, class P>
+  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
+    to.sums[0] = convert<double>(x) * convert<double>(x) + to.sums[0];
   }
 
-  static double finish(const std::array<double, sums>& sum) {
-    if (std::isnan(sum[1])) return sum[1];  // std::hypot would let an infinity hide it.
-    return std::hypot(std::hypot(std::sqrt(sum[0]) / scale, std::sqrt(sum[1])), std::sqrt(sum[2]) * scale);
+  WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
+    *reinterpret_cast<float*>(to) = static_cast<float>(std::sqrt(sum.values[0]));
   }
 };
 
-// Whether a norm from unscaled squares is right: none overflowed, and all that underflowed are lost in rounding.
-template <class T>
-bool is_trustworthy(T norm, Index length) {
-  using Limits = std::numeric_limits<T>;
-  return std::isfinite(norm) && norm >= std::sqrt(static_cast<T>(length) * (Limits::min() / Limits::epsilon()));
-}
+// Blue's method: tiny, middling and huge elements are summed apart, each class scaled by a power of two that keeps its
+// squares, and a sum of 2^63 of them, within the normal range. NaN is middling.
+struct DoubleNorm : Summation<double, 3> {
+  static constexpr int chains = 2;
+  static constexpr double tiny = 0x1p-480, huge = 0x1p480, up = 0x1p600, down = 0x1p-600;
+
+  template <class Accumulator, class P>
+  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
+    const P a = absolute(x);
+    const P classes[] = {
+        map_vectors<double>([](auto v, auto zero) { return (v < tiny ? v : zero) * up; }, a, P{}),
+        map_vectors<double>([](auto v, auto zero) { return (v < tiny) | (v > huge) ? zero : v; }, a, P{}),
+        map_vectors<double>([](auto v, auto zero) { return (v > huge ? v : zero) * down; }, a, P{})};
+    WEFT_UNROLL
+    for (int k = 0; k < 3; ++k) to.sums[k] = classes[k] * classes[k] + to.sums[k];
+  }
+
+  // Beside the highest class that occurs, only the next can show.
+  WEFT_INLINE static void finish(const Sums<3>& sum, std::byte* to) {
+    const double low = sum.values[0], middle = sum.values[1], high = sum.values[2];
+    *reinterpret_cast<double*>(to) = high != 0     ? std::sqrt(high + middle * down * down) * up
+                                     : middle != 0 ? std::sqrt(middle + low * down * down)
+                                                   : std::sqrt(low) * down;
+  }
+};
 
 }  // namespace
 
-template <class T>
-T nrm2(const Stream& stream, const Array& x_array) {
-  acquire(x_array, stream, Intent::read);
-  auto x = as_vector<const T>(x_array);
-  if (x.size == 0) return 0;
-  walk_forwards(x);
-
-  const auto lock = kokkos_kernels::lock_reductions(stream);
-  Route route = choose_route(stream, {Routine::nrm2, std::same_as<T, float>, x.size, x.stride});
-  if (route == Route::kokkos_kernels) {
-    if (const T norm = kokkos_kernels::nrm2(stream, x); is_trustworthy(norm, x.size)) return norm;
-    route = Route::parallel;
-  }
-  return static_cast<T>(Nrm2Kernel<T>::finish(sum("weft::blas::nrm2", stream, route, x.size, Nrm2Kernel<T>{x})));
+void nrm2(const Stream& stream, const TypedArray& x, const Destination& to) {
+  const Operands operands(Routine::nrm2, stream, x);
+  const Route route = operands.route();
+  is_single(x.type) ? reduce(operands, route, FloatNorm{}, to) : reduce(operands, route, DoubleNorm{}, to);
 }
-
-template float nrm2(const Stream&, const Array&);
-template double nrm2(const Stream&, const Array&);
 
 }  // namespace weft::detail::level1

@@ -1,30 +1,41 @@
 // The Euclidean norm of a vector.
 #pragma once
 
-#include <weft/backends/stream.hpp>
-#include <weft/blas/detail/operands.hpp>
+#include <weft/blas/detail/arguments.hpp>
 
 namespace weft::detail::level1 {
 
-template <class T>
-T nrm2(const Stream& stream, const Array& x);
+void nrm2(const Stream& stream, const TypedArray& x, const Destination& to);
 
 }  // namespace weft::detail::level1
 
 namespace weft::blas {
 
-/// The square root of the sum of squares, right even where the squares would overflow or underflow; 0 for an empty
-/// vector. It is NaN if any element is, and otherwise infinite if any is. It waits for `exec`.
-template <detail::ExecutionSpace Exec, detail::level1::Vector X>
-detail::level1::ElementOf<X> nrm2(const Exec& exec, const X& x) {
-  using namespace detail::level1;
-  static_assert(ReachableFrom<X, Exec>, "weft::blas::nrm2: the execution space cannot reach the memory of x");
-  return detail::level1::nrm2<ElementOf<X>>(exec, detail::describe(x));
+/// The square root of the sum of |x[i]|^2, right even where the squares would overflow or underflow; 0 for an empty
+/// vector. It is NaN if any element is, and otherwise infinite if any is.
+template <detail::ExecutionSpace Exec, detail::BlasVector X>
+detail::MagnitudeOf<X> nrm2(const Exec& exec, const X& x) {
+  detail::level1::require_reachable<Exec, X>();
+  detail::MagnitudeOf<X> result;
+  detail::level1::nrm2(exec, detail::typed(x), result);
+  return result;
 }
 
-template <detail::level1::Vector X>
-detail::level1::ElementOf<X> nrm2(const X& x) {
+template <detail::ExecutionSpace Exec, class S, detail::BlasVector X>
+void nrm2(const Exec& exec, const detail::Into<S>& result, const X& x) {
+  detail::level1::require_reachable<Exec, X>();
+  detail::level1::require_result<Exec, detail::MagnitudeOf<X>, S>();
+  detail::level1::nrm2(exec, detail::typed(x), result);
+}
+
+template <detail::BlasVector X>
+detail::MagnitudeOf<X> nrm2(const X& x) {
   return blas::nrm2(detail::level1::default_instance<X>(), x);
+}
+
+template <class S, detail::BlasVector X>
+void nrm2(const detail::Into<S>& result, const X& x) {
+  blas::nrm2(detail::level1::default_instance<X, S>(), result, x);
 }
 
 }  // namespace weft::blas

@@ -1,39 +1,33 @@
 #include <weft/blas/scal.hpp>
 
-#include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/vectors.hpp>
+#include <weft/blas/detail/update.hpp>
 
 namespace weft::detail::level1 {
 namespace {
 
-template <class T>
-struct ScalKernel {
-  Coefficient<T> alpha;
-  Strided<T> x;
+template <class R, int Parts>
+struct Scal : Step<R, Parts> {
+  Coefficient<R, Parts> alpha;
 
-  KOKKOS_FUNCTION void operator()(Index i) const { x[i] *= alpha.get(); }
+  WEFT_INLINE bool prepare() {
+    alpha.fetch();
+    return true;
+  }
+
+  template <class P>
+  WEFT_INLINE void operator()(const P&, P& y) const {
+    y = alpha * y;
+  }
 };
 
 }  // namespace
 
-template <class T>
-void scal(const Stream& stream, const ScalarArgument<T>& alpha_argument, const Array& x_array) {
-  auto x = as_vector<T>(x_array);
-  if (x.size == 0) return;
-  const ScalarInput<T> alpha_input(stream, alpha_argument, x_array);
-  const Coefficient<T> alpha = alpha_input.coefficient();
-  acquire(x_array, stream, Intent::write);
-  walk_forwards(x);
-
-  const Route route = choose_route(stream, {Routine::scal, std::same_as<T, float>, x.size, 1, x.stride, alpha.kind()});
-  if (route == Route::kokkos_kernels) {
-    kokkos_kernels::scal(stream, alpha.value, x);
-  } else {
-    for_each("weft::blas::scal", stream, route, x.size, ScalKernel<T>{alpha, x});
-  }
+void scal(const Stream& stream, const ScalarArgument& alpha, const TypedArray& x) {
+  Operands operands(Routine::scal, stream, x);
+  with_arithmetic(x.type, alpha.may_be_complex(), [&]<class R, int Parts>() {
+    const Scal<R, Parts> step{{}, operands.coefficient<R, Parts>(alpha)};
+    update(operands, operands.route(), step);
+  });
 }
-
-template void scal(const Stream&, const ScalarArgument<float>&, const Array&);
-template void scal(const Stream&, const ScalarArgument<double>&, const Array&);
 
 }  // namespace weft::detail::level1

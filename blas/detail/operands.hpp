@@ -1,58 +1,97 @@
-// What the public routines ask of their arguments, and the form in which compiled code receives them.
+// The operands of one call, checked, ordered on the stream and ready for a kernel.
 #pragma once
 
-#include <weft/backends/spaces.hpp>
-#include <weft/core/detail/operand.hpp>
+#include <weft/backends/stream.hpp>
+#include <weft/blas/detail/arguments.hpp>
+#include <weft/blas/detail/reals.hpp>
+#include <weft/blas/detail/route.hpp>
+#include <weft/core/detail/scratch.hpp>
 
-#include <concepts>
-#include <type_traits>
-#include <variant>
+#include <initializer_list>
+#include <vector>
 
 namespace weft::detail::level1 {
 
-template <class A>
-using ElementOf = std::remove_const_t<typename OperandTraits<A>::value_type>;
-
-/// The element types that the routines are compiled for.
-template <class T>
-concept BlasType = std::same_as<T, float> || std::same_as<T, double>;
-
-template <class A>
-concept Vector = Operand<A> &&(OperandTraits<A>::rank == 1) && BlasType<ElementOf<A>>;
-
-template <class A>
-concept DeviceScalar = Operand<A> &&(OperandTraits<A>::rank == 0) && BlasType<ElementOf<A>>;
-
-template <class A>
-concept Scalar = std::is_arithmetic_v<A> || DeviceScalar<A>;
-
-template <class A>
-inline constexpr bool writable = !std::is_const_v<typename OperandTraits<A>::value_type>;
-
-/// Whether argument `A` holds `T`s. A number on the host does, because it is converted.
-template <class A, class T>
-concept Holds = std::is_arithmetic_v<A> || std::same_as<ElementOf<A>, T>;
-
-template <class A, class Exec>
-concept ReachableFrom = std::is_arithmetic_v<A> || can_access<Exec, typename OperandTraits<A>::memory_space>;
-
-/// The instance for a call that names none.
-template <class A>
-auto default_instance() {
-  return typename OperandTraits<A>::memory_space::execution_space();
+/// Calls `f.operator()<R>()` with the RealOf an element type.
+template <class F>
+void with_real_type(ElementType type, F f) {
+  is_single(type) ? f.template operator()<float>() : f.template operator()<double>();
 }
 
-/// A scalar argument: its value, or the rank-0 array that will hold it when the kernel runs.
-template <class T>
-using ScalarArgument = std::variant<T, Array>;
+/// Calls `f.operator()<R, Parts>()`, with two parts if the arithmetic is `complex`.
+template <class F>
+void with_arithmetic(ElementType type, bool complex, F f) {
+  with_real_type(type, [&]<class R>() { complex ? f.template operator()<R, 2>() : f.template operator()<R, 1>(); });
+}
 
-template <class T, Scalar A>
-ScalarArgument<T> describe_scalar(const A& a) {
-  if constexpr (std::is_arithmetic_v<A>) {
-    return static_cast<T>(a);
-  } else {
-    return describe(a);
+/// Throws OverlapError if any two share memory.
+void require_disjoint(Routine routine, std::initializer_list<const Array*> outputs);
+
+/// Throws ShapeError unless `param` has the five elements of a modified rotation.
+void require_five(Routine routine, const Array& param);
+
+class Operands {
+ public:
+  /// Checks the vectors and makes their access calls. Unless the routine gives an index, it may take them last first.
+  /// A routine with one vector has it as both x and y. The arguments must outlive this object.
+  Operands(Routine routine, const Stream& stream, const TypedArray& x, const TypedArray& y);
+  Operands(Routine routine, const Stream& stream, const TypedArray& x) : Operands(routine, stream, x, x) {}
+
+  const Stream& stream() const { return stream_; }
+  const char* label() const { return name_of(call_.routine); }
+
+  /// The vectors must have R as their RealOf.
+  template <class R>
+  Reals<R> x() const {
+    return reals<R>(x_);
   }
-}
+  template <class R>
+  Reals<R> y() const {
+    return reals<R>(y_);
+  }
+
+  /// Makes the access call for a further input. If that shares memory with an output, this gives a copy, taken now.
+  Array input(const Array& array);
+
+  template <class R, int Parts = 1>
+  Coefficient<R, Parts> coefficient(const ScalarArgument& scalar) {
+    if (!scalar.tensor) {
+      const Coefficient<R, Parts> number{static_cast<R>(scalar.value.real()), static_cast<R>(scalar.value.imag())};
+      call_.zero_scalar |= number.is_zero();
+      call_.complex_arithmetic |= scalar.may_be_complex();
+      return number;
+    }
+    call_.tensor_scalar = true;
+    const R* const address = reinterpret_cast<const R*>(input(scalar.tensor->array).data);
+    return {0, 0, address, scalar.may_be_complex() ? address + 1 : nullptr};
+  }
+
+  /// The facts so far. Take the coefficients first.
+  const Call& call() const { return call_; }
+  Route route() const { return choose_route(stream_, call_); }
+
+ private:
+  struct Walk {
+    std::byte* first;
+    Index stride;  // In elements.
+  };
+
+  template <class R>
+  Reals<R> reals(const Walk& walk) const {
+    const int parts = holds_complex(call_.type) ? 2 : 1;
+    R* const data = reinterpret_cast<R*>(walk.first);
+    if (walk.stride == 1) return {data, call_.length * parts, 1, 0};
+    return {data, call_.length * parts, walk.stride * parts, parts - 1};
+  }
+
+  Array copy_of(const Array& array);
+
+  const Stream& stream_;
+  Call call_;
+  Walk x_;
+  Walk y_;
+  const Array* outputs_[2] = {};
+  std::vector<Scratch> copies_;
+};
 
 }  // namespace weft::detail::level1

@@ -1,28 +1,24 @@
 #include <weft/blas/detail/route.hpp>
 
 #include <weft/backends/kokkos_kernels.hpp>
+#include <weft/blas/detail/arguments.hpp>
 
 namespace weft::detail::level1 {
 
+const char* name_of(Routine routine) {
+  static constexpr const char* names[] = {
+      "weft::blas::dot",  "weft::blas::dotc",  "weft::blas::dsdot", "weft::blas::sdsdot", "weft::blas::nrm2",
+      "weft::blas::asum", "weft::blas::iamax", "weft::blas::iamin", "weft::blas::rotg",   "weft::blas::rotmg",
+      "weft::blas::copy", "weft::blas::scal",  "weft::blas::axpy",  "weft::blas::axpby",  "weft::blas::swap",
+      "weft::blas::rot",  "weft::blas::rotm"};
+  return names[static_cast<int>(routine)];
+}
+
 Route choose_route(const Stream& stream, const Call& call) {
-  const bool reduces = call.routine == Routine::dot || call.routine == Routine::nrm2;
-  const bool reaches_cublas = kokkos_kernels::has_cublas(stream) && call.x_stride == 1 && call.y_stride == 1;
-
-  // Where nothing can run in parallel.
-  if (!reduces && call.y_stride == 0) return Route::sequential;
-  if (reduces && !kokkos_kernels::can_reduce(stream)) return Route::sequential;
-
-  // Where Kokkos Kernels has no route.
-  if (!kokkos_kernels::runs_on(stream)) return Route::parallel;
-  if (call.x_stride <= 0 || call.y_stride <= 0) return Route::parallel;
-  if (call.length > kokkos_kernels::max_length) return Route::parallel;
-  if (call.alpha == Alpha::on_device) return Route::parallel;
-
-  // Where it is wrong: it would turn NaN into 0, or sum squares in float.
-  if (call.routine == Routine::scal && call.alpha == Alpha::zero) return Route::parallel;
-  if (call.routine == Routine::nrm2 && call.single_precision && !reaches_cublas) return Route::parallel;
-
-  return Route::kokkos_kernels;
+  const Index bytes = call.length * (is_single(call.type) ? 4 : 8) * (holds_complex(call.type) ? 2 : 1);
+  if (call.repeats_output) return Route::sequential;
+  if (stream.on_host() && bytes <= short_bytes) return Route::calling_thread;
+  return Route::parallel;
 }
 
 }  // namespace weft::detail::level1

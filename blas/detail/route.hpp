@@ -2,28 +2,46 @@
 #pragma once
 
 #include <weft/backends/stream.hpp>
+#include <weft/core/detail/element_type.hpp>
 
 namespace weft::detail::level1 {
+
+/// In order of the number of vectors that they write.
+enum class Routine {
+  // clang-format off
+  dot, dotc, dsdot, sdsdot, nrm2, asum, iamax, iamin, rotg, rotmg,
+  copy, scal, axpy, axpby,
+  swap, rot, rotm,
+  // clang-format on
+};
+
+constexpr int outputs_of(Routine routine) { return routine >= Routine::swap ? 2 : routine >= Routine::copy ? 1 : 0; }
+
+/// For labels and messages: "weft::blas::dot".
+const char* name_of(Routine routine);
 
 enum class Route {
   kokkos_kernels,  ///< Kokkos Kernels, and whatever vendor's library is beneath it.
   parallel,        ///< weft's own kernel.
-  sequential,      ///< weft's own kernel, one element after another.
+  calling_thread,  ///< The same with no launch, on the host.
+  sequential,      ///< The same, one element after another.
 };
-
-enum class Routine { dot, nrm2, axpy, scal };
-
-enum class Alpha { ordinary, zero, on_device };
 
 /// The facts about a call that bear on its route.
 struct Call {
   Routine routine;
-  bool single_precision;
+  ElementType type;
   Index length;
-  Index x_stride = 1;  ///< Of the vector that is only read, if there is one.
-  Index y_stride = 1;  ///< Of the vector that is written, or the second that is read.
-  Alpha alpha = Alpha::ordinary;
+  Index x_stride = 1;
+  Index y_stride = 1;
+  bool repeats_output = false;      ///< An output has stride 0.
+  bool zero_scalar = false;         ///< A number is zero.
+  bool complex_arithmetic = false;  ///< A number has an imaginary part.
+  bool tensor_scalar = false;       ///< A scalar is in a tensor.
 };
+
+/// Up to this size of vector, waking other host threads takes longer than they save.
+inline constexpr Index short_bytes = Index{128} << 10;
 
 Route choose_route(const Stream& stream, const Call& call);
 

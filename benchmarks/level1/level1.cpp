@@ -1,0 +1,161 @@
+// Each Level-1 routine on tensors, in turns with the vendor's BLAS and with Kokkos Kernels. `vendor` and `kernels` are
+// their median times over weft's, so more than 1 is in weft's favour.
+#include "../timing.hpp"
+#include "problem.hpp"
+
+#include <weft/blas/detail/update.hpp>  // TUNING
+#include <weft/blas/level1.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+#include <vector>
+
+namespace weft::bench {
+namespace {
+
+constexpr Index long_bytes = Index{1} << (on_gpu ? 30 : 29);
+
+template <class T>
+Call weft_call(const Problem<T>& p, const Tensor<T, 1>& x, const Tensor<T, 1>& y) {
+  return [&]() -> double {
+    switch (p.routine) {
+      case Routine::dot:
+        return Kokkos::complex<double>(blas::dotc(x, y)).real();
+      case Routine::nrm2:
+        return blas::nrm2(x);
+      case Routine::asum:
+        return blas::asum(x);
+      case Routine::iamax:
+        return static_cast<double>(blas::iamax(x));
+      case Routine::iamin:
+        return static_cast<double>(blas::iamin(x));
+      case Routine::copy:
+        return blas::copy(x, y), 0;
+      case Routine::swap:
+        return blas::swap(x, y), 0;
+      case Routine::scal:
+        return blas::scal(p.alpha, x), 0;
+      case Routine::axpy:
+        return blas::axpy(p.alpha, x, y), 0;
+      case Routine::axpby:
+        return blas::axpby(p.alpha, x, p.beta, y), 0;
+      case Routine::rot:
+        return blas::rot(x, y, p.c, p.s), 0;
+      case Routine::rotm:
+        if constexpr (Problem<T>::is_real) blas::rotm(x, y, p.param);
+    }
+    return 0;
+  };
+}
+
+/// The call's result from fresh vectors, and a checksum of what it leaves in them.
+template <class R>
+std::array<double, 2> outcome(const Call& call, const Vector<R>& x, const Vector<R>& y) {
+  randomised(x, 1);
+  randomised(y, 2);
+  const double result = call();
+  double checksum = 0;
+  Kokkos::parallel_reduce(
+      "checksum", Rows(0, static_cast<Index>(x.size())),
+      KOKKOS_LAMBDA(Index i, double& sum) { sum += static_cast<double>(i % 7 + 1) * (x(i) + 3.0 * y(i)); }, checksum);
+  return {result, checksum};
+}
+
+double seconds_each(const Call& call, int repeats) {
+  Kokkos::fence();
+  const Kokkos::Timer timer;
+  for (int i = 0; i < repeats; ++i) benchmark::DoNotOptimize(call());
+  Kokkos::fence();
+  return timer.seconds() / repeats;
+}
+
+template <class T>
+void level1(benchmark::State& state, Routine routine, int vectors_moved, Index n, Index stride) {
+  using R = typename Problem<T>::Real;
+  const Tensor<T, 1> x_whole("x", n * stride), y_whole("y", n * stride);
+  const Range range{0, n * stride, stride};
+  const Tensor<T, 1> x = x_whole.slice(range), y = y_whole.slice(range);
+  const Problem<T> p{routine, static_cast<int>(n), static_cast<int>(stride), x.device_write().data(),
+                     y.device_write().data()};
+  const Call calls[] = {weft_call(p, x, y), vendor_call(p), kokkos_kernels_call(p)};
+
+  // The peers sum floats in float, so that their long sums agree only roughly.
+  const std::size_t reals = static_cast<std::size_t>(n * stride) * sizeof(T) / sizeof(R);
+  const Vector<R> x_reals(reinterpret_cast<R*>(p.x), reals), y_reals(reinterpret_cast<R*>(p.y), reals);
+  const auto own = outcome(calls[0], x_reals, y_reals), peer = outcome(calls[calls[1] ? 1 : 2], x_reals, y_reals);
+  const double tolerance = sizeof(R) == 4 ? 2e-2 : 1e-9;
+  for (int k = 0; k < 2; ++k) {
+    if (std::abs(own[k] - peer[k]) <= tolerance * (1 + std::abs(peer[k]))) continue;
+    return state.SkipWithError(
+        ("weft has " + std::to_string(own[k]) + ", its peer " + std::to_string(peer[k])).c_str());
+  }
+
+  const int repeats = static_cast<int>(std::clamp<Index>((Index{1} << 24) / n, on_gpu ? 3 : 1, on_gpu ? 200 : 2000));
+  std::vector<double> times[3];
+  while (state.KeepRunning()) {
+    for (int k = 0; k < 3; ++k) times[k].push_back(calls[k] ? seconds_each(calls[k], repeats) : 0);
+    state.SetIterationTime(times[0].back());
+  }
+  double medians[3];
+  for (int k = 0; k < 3; ++k) {
+    std::sort(times[k].begin(), times[k].end());
+    medians[k] = times[k][times[k].size() / 2];
+  }
+  state.counters["median_us"] = 1e6 * medians[0];
+  state.counters["GB/s"] = static_cast<double>(n * vectors_moved * Index{sizeof(T)}) / medians[0] / 1e9;
+  state.counters["vendor"] = medians[1] / medians[0];
+  state.counters["kernels"] = medians[2] / medians[0];
+}
+
+template <class T>
+void register_type(const std::string& type) {
+  struct Entry {
+    const char* name;
+    Routine routine;
+    int vectors_moved;
+  };
+  struct Size {
+    const char* name;
+    Index n, stride;
+  };
+  constexpr Index n = long_bytes / Index{sizeof(T)};
+  for (const Size& size :
+       {Size{"long", n, 1}, {"stride2", n / 2, 2}, {"stride9", n / 9, 9}, {"medium", 1 << 18, 1}, {"short", 1000, 1}}) {
+    for (const Entry& entry : {Entry{"dot", Routine::dot, 2},
+                               {"nrm2", Routine::nrm2, 1},
+                               {"asum", Routine::asum, 1},
+                               {"iamax", Routine::iamax, 1},
+                               {"iamin", Routine::iamin, 1},
+                               {"copy", Routine::copy, 2},
+                               {"swap", Routine::swap, 4},
+                               {"scal", Routine::scal, 2},
+                               {"axpy", Routine::axpy, 3},
+                               {"axpby", Routine::axpby, 3},
+                               {"rot", Routine::rot, 4},
+                               {"rotm", Routine::rotm, 4}}) {
+      if (entry.routine == Routine::rotm && !Problem<T>::is_real) continue;
+      const std::string name = type + '/' + size.name + '/' + entry.name;
+      benchmark::RegisterBenchmark(name.c_str(), level1<T>, entry.routine, entry.vectors_moved, size.n, size.stride)
+          ->Iterations(size.n < 10'000 ? 31 : 9)
+          ->UseManualTime()
+          ->Unit(benchmark::kMicrosecond);
+    }
+  }
+}
+
+const bool registered = [] {
+  if (const char* t = getenv("TUNE")) {
+    auto* u = detail::level1::tuning;
+    sscanf(t, "%ld,%ld,%ld,%ld", u, u + 1, u + 2, u + 3);
+  }  // TUNING
+  register_type<double>("double");
+  register_type<float>("float");
+  register_type<Kokkos::complex<double>>("complex_double");
+  register_type<Kokkos::complex<float>>("complex_float");
+  return true;
+}();
+
+}  // namespace
+}  // namespace weft::bench

@@ -1,0 +1,27 @@
+#include <weft/blas/asum.hpp>
+
+#include <weft/blas/detail/reduce.hpp>
+
+namespace weft::detail::level1 {
+namespace {
+
+template <class R>
+struct Asum : Summation<R> {
+  template <class Accumulator, class P>
+  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
+    to.sums[0] = absolute(convert<double>(x)) + to.sums[0];
+  }
+
+  WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
+    *reinterpret_cast<R*>(to) = static_cast<R>(sum.values[0]);
+  }
+};
+
+}  // namespace
+
+void asum(const Stream& stream, const TypedArray& x, const Destination& to) {
+  const Operands operands(Routine::asum, stream, x);
+  with_real_type(x.type, [&]<class R>() { reduce(operands, operands.route(), Asum<R>{}, to); });
+}
+
+}  // namespace weft::detail::level1

@@ -1,0 +1,42 @@
+#include <weft/blas/axpby.hpp>
+
+#include <weft/blas/detail/update.hpp>
+
+namespace weft::detail::level1 {
+namespace {
+
+template <class R, int Parts>
+struct Axpby : Step<R, Parts> {
+  Coefficient<R, Parts> alpha;
+  Coefficient<R, Parts> beta;
+
+  WEFT_INLINE bool prepare() {
+    alpha.fetch();
+    beta.fetch();
+    return true;
+  }
+
+  WEFT_INLINE bool reads_y() const { return !beta.is_zero(); }
+
+  template <class P>
+  WEFT_INLINE void operator()(const P& x, P& y) const {
+    if (alpha.is_zero()) {
+      y = reads_y() ? beta * y : P{};
+    } else {
+      y = reads_y() ? alpha * x + beta * y : alpha * x;
+    }
+  }
+};
+
+}  // namespace
+
+void axpby(const Stream& stream, const ScalarArgument& alpha, const TypedArray& x, const ScalarArgument& beta,
+           const TypedArray& y) {
+  Operands operands(Routine::axpby, stream, x, y);
+  with_arithmetic(x.type, alpha.may_be_complex() || beta.may_be_complex(), [&]<class R, int Parts>() {
+    const Axpby<R, Parts> step{{}, operands.coefficient<R, Parts>(alpha), operands.coefficient<R, Parts>(beta)};
+    update(operands, operands.route(), step);
+  });
+}
+
+}  // namespace weft::detail::level1

@@ -1,0 +1,96 @@
+// Vectors and scalars as the kernels see them. A complex vector is a real one of twice the length, so a routine that
+// treats both parts alike needs no complex kernel.
+#pragma once
+
+#include <weft/backends/compiler.hpp>
+#include <weft/backends/pack.hpp>
+#include <weft/backends/strided.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail::level1 {
+
+template <class R>
+struct Reals {
+  R* data;
+  Index size;    ///< The number of reals.
+  Index stride;  ///< In reals, from one run to the next.
+  int paired;    ///< 1 if the reals come in runs of two, as in a strided complex vector. Otherwise 0.
+
+  WEFT_INLINE R* at(Index i) const { return data + (i >> paired) * stride + (i & paired); }
+
+  bool contiguous() const { return stride == 1; }
+  bool aligned(int bytes) const { return reinterpret_cast<std::uintptr_t>(data) % bytes == 0; }
+
+  /// Only if not paired.
+  Strided<R> strided() const { return {data, size, stride}; }
+};
+
+template <class R, int N>
+WEFT_INLINE Pack<R, N> operator+(const Pack<R, N>& x, const Pack<R, N>& y) {
+  return map_vectors<R>([](auto a, auto b) { return a + b; }, x, y);
+}
+
+template <class R, int N>
+WEFT_INLINE Pack<R, N> operator*(const Pack<R, N>& x, const Pack<R, N>& y) {
+  return map_vectors<R>([](auto a, auto b) { return a * b; }, x, y);
+}
+
+template <class R, int N>
+WEFT_INLINE Pack<R, N> absolute(const Pack<R, N>& x) {
+  using Bits = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
+  const auto clear_sign = [](auto bits) { return bits & (~Bits{0} >> 1); };
+  return with_bits_of<Pack<R, N>>(map_vectors<Bits>(clear_sign, with_bits_of<Pack<Bits, N>>(x)));
+}
+
+/// The pack of f(0), f(1), ... Written as one list, a permutation compiles to a single shuffle.
+template <class R, int... I, class F>
+WEFT_INLINE Pack<R, sizeof...(I)> tabulate(std::integer_sequence<int, I...>, F f) {
+  constexpr int n = sizeof...(I);
+  if constexpr (is_vector_width<n>) {
+    return {{typename VectorOf<R, n>::Type{f(I)...}}};
+  } else {
+    return {{{f(I)...}}};
+  }
+}
+
+/// Exchanges the real and imaginary part of each complex number.
+template <class R, int N>
+WEFT_INLINE Pack<R, N> swap_parts(const Pack<R, N>& x) {
+  return tabulate<R>(std::make_integer_sequence<int, N>(), [&](int i) { return x[i ^ 1]; });
+}
+
+template <int N, class R>
+WEFT_INLINE Pack<R, N> alternating(R even, R odd) {
+  return tabulate<R>(std::make_integer_sequence<int, N>(), [=](int i) { return i % 2 == 0 ? even : odd; });
+}
+
+/// A real scalar, or with two `Parts` a complex one.
+template <class R, int Parts = 1>
+struct Coefficient {
+  R re = 0;
+  R im = 0;
+  const R* re_address = nullptr;  ///< Null unless that part is in a tensor.
+  const R* im_address = nullptr;
+
+  /// A kernel calls this on its own copy before it uses the value.
+  WEFT_INLINE void fetch() {
+    if (re_address != nullptr) re = *re_address;
+    if (Parts == 2 && im_address != nullptr) im = *im_address;
+  }
+
+  WEFT_INLINE bool is_zero() const { return re == 0 && im == 0; }
+
+  /// Leaves out an imaginary part of zero, which would turn an infinite element into NaN.
+  template <int N>
+  WEFT_INLINE Pack<R, N> operator*(const Pack<R, N>& x) const {
+    if constexpr (Parts == 2) {
+      if (im != 0) return broadcast<N>(re) * x + alternating<N>(-im, im) * swap_parts(x);
+    }
+    return broadcast<N>(re) * x;
+  }
+};
+
+}  // namespace weft::detail::level1

@@ -1,0 +1,163 @@
+// weft's own kernel for the routines that give one value. Each chunk gives a partial result, and one group merges those
+// in a fixed order. The chunks depend only on the length, so the bits do not depend on the number of threads.
+#pragma once
+
+#include <weft/backends/event.hpp>
+#include <weft/backends/memory.hpp>
+#include <weft/blas/detail/operands.hpp>
+#include <weft/blas/detail/sweep.hpp>
+#include <weft/blas/detail/update.hpp>  // TUNING
+#include <weft/core/detail/scratch.hpp>
+
+#include <cstring>
+#include <functional>
+
+namespace weft::detail::level1 {
+
+inline constexpr Index least_chunk_bytes = Index{32} << 10;
+inline constexpr Index most_chunks = 4096;
+
+/// A partial result starts as `Partial{}`, takes in another with merge(), and those of all lanes with merge_lanes().
+template <int K>
+struct Sums {
+  double values[K] = {};
+
+  WEFT_INLINE void merge(const Sums& other) {
+    for (int k = 0; k < K; ++k) values[k] += other.values[k];
+  }
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void merge_lanes(Lanes& lanes) {
+    for (double& value : values) value = lanes.reduce(value, [](double a, double b) { return a + b; });
+  }
+};
+
+/// The base of a reduction to K sums in double. It adds `add(accumulator, i, x, y)`, which takes in the packs at real
+/// number `i`, and `finish(partial, to)`, which writes the result. A pack that it does not look at is never loaded.
+template <class R, int K = 1, int Parts = 1>
+struct Summation {
+  using Real = R;
+  using Working = double;
+  using Partial = Sums<K>;
+  static constexpr int parts = Parts;
+  static constexpr int chains = batch_size;  ///< A CPU needs several accumulators to hide the latency of an addition.
+
+  template <int N>
+  struct Accumulator {
+    Pack<double, N> sums[K] = {};
+  };
+
+  template <int N>
+  WEFT_INLINE static Partial close(const Accumulator<N>& accumulator) {
+    Partial partial;
+    for (int k = 0; k < K; ++k) partial.values[k] = total(accumulator.sums[k]);
+    return partial;
+  }
+
+  template <int N>
+  WEFT_INLINE static double total(const Pack<double, N>& pack) {
+    return fold([](auto a, auto b) { return a + b; }, pack);
+  }
+};
+
+template <class Target, class Op>
+struct ChunkKernel {
+  using R = typename Op::Real;
+  using Partial = typename Op::Partial;
+  static constexpr int width =
+      Target::pack_bytes / static_cast<int>(Target::is_gpu ? sizeof(R) : sizeof(typename Op::Working));
+  static constexpr int chains = Target::is_gpu ? 1 : Op::chains;
+
+  Op op;
+  Sweep<Target, R, width, Op::parts> sweep;
+  Partial* partials;  ///< Null if there is one chunk, which then gives the result.
+  std::byte* result;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
+    Partial partial;
+    sweep.for_each_stretch(lanes.group(), lanes.lane(), [&](auto stretch) { take_in(stretch, partial); });
+    partial.merge_lanes(lanes);
+    if (lanes.lane() != 0) return;
+    if (partials == nullptr) {
+      op.finish(partial, result);
+    } else {
+      partials[lanes.group()] = partial;
+    }
+  }
+
+  template <class A>
+  WEFT_INLINE void take_in(const A& stretch, Partial& partial) const {
+    typename Op::template Accumulator<A::size> accumulators[chains];
+    stretch.for_each_batch([&](auto count, Index i) {
+      constexpr int packs = decltype(count)::value;
+      Pack<R, A::size> x[packs], y[packs];
+      WEFT_UNROLL
+      for (int k = 0; k < packs; ++k) {
+        x[k] = A::load(sweep.x, i + Index{k} * A::step);
+        y[k] = A::load(sweep.y, i + Index{k} * A::step);
+      }
+      WEFT_UNROLL
+      for (int k = 0; k < packs; ++k) op.add(accumulators[k % chains], i + Index{k} * A::step, x[k], y[k]);
+    });
+    WEFT_UNROLL
+    for (int k = 0; k < chains; ++k) partial.merge(op.close(accumulators[k]));
+  }
+};
+
+template <class Op>
+struct MergeKernel {
+  Op op;
+  const typename Op::Partial* partials;
+  Index count;
+  std::byte* result;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
+    typename Op::Partial partial;
+    for (Index i = lanes.lane(); i < count; i += lanes.size()) partial.merge(partials[i]);
+    partial.merge_lanes(lanes);
+    if (lanes.lane() == 0) op.finish(partial, result);
+  }
+};
+
+template <class Target, class Op>
+void reduce_on(const Operands& operands, Route route, const Op& op, std::byte* result) {
+  using R = typename Op::Real;
+  using Partial = typename Op::Partial;
+  const Index chunks = route == Route::parallel ? tuning[3] : 1;
+  ChunkKernel<Target, Op> kernel{
+      op, {operands.x<R>(), operands.y<R>(), tuning[2] / Index{sizeof(R)}, chunks}, nullptr, result};
+  constexpr int lanes = decltype(kernel.sweep)::lanes;
+  const Index groups = kernel.sweep.groups();
+  const auto launch = [&](Index count, const auto& work) {
+    Target::template launch<Bounds<lanes>>(operands.stream(), operands.label(), {count, lanes, lanes}, work);
+  };
+  if (groups == 1) return launch(1, kernel);
+
+  const Scratch partials(operands.stream(), static_cast<std::size_t>(groups) * sizeof(Partial));
+  kernel.partials = reinterpret_cast<Partial*>(partials.data());
+  launch(groups, kernel);
+  launch(1, MergeKernel<Op>{op, kernel.partials, groups, result});
+}
+
+/// Calls `queue(address)`, which must queue work that writes the result there, and gets that to its destination.
+template <class Queue>
+void deliver(const Stream& stream, const Destination& to, Queue queue) {
+  if (to.tensor) acquire(*to.tensor, stream, Intent::overwrite);
+  if (to.tensor || stream.on_host()) return queue(to.tensor ? to.tensor->data : to.variable);
+  const Block pinned = scratch_block(stream, memory_shared_with_host(stream), to.bytes);
+  queue(pinned.data());
+  wait_for(stream);
+  std::memcpy(to.variable, pinned.data(), to.bytes);
+}
+
+/// The result is written after the last read, so it may be an element of the operands.
+template <class Op>
+void reduce(const Operands& operands, Route route, const Op& op, const Destination& to) {
+  deliver(operands.stream(), to, [&](std::byte* result) {
+    operands.stream().visit([&]<class Exec>(const Exec&) { reduce_on<TargetOf<Exec>>(operands, route, op, result); });
+  });
+}
+
+}  // namespace weft::detail::level1

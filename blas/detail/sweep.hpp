@@ -1,0 +1,92 @@
+// How weft's own kernels go through their vectors, on any target. Each group of lanes takes one chunk: in packs as wide
+// as the hardware's where memory allows, and otherwise an element at a time.
+#pragma once
+
+#include <weft/backends/target.hpp>
+#include <weft/blas/detail/reals.hpp>
+#include <weft/blas/detail/route.hpp>
+
+#include <algorithm>
+#include <type_traits>
+
+namespace weft::detail::level1 {
+
+/// The packs that a lane loads before it uses the first.
+inline constexpr int batch_size = 4;
+
+/// Accesses N reals: as one pack, or if not `Packed` as the parts of one element.
+template <int N, bool Packed>
+struct Access {
+  static constexpr int size = N;
+
+  template <class R>
+  WEFT_INLINE static Pack<R, N> load(const Reals<R>& vector, Index i) {
+    if constexpr (Packed) {
+      return load_pack<N>(vector.data + i);
+    } else {
+      return tabulate<R>(std::make_integer_sequence<int, N>(), [from = vector.at(i)](int k) { return from[k]; });
+    }
+  }
+
+  template <class R>
+  WEFT_INLINE static void store(const Reals<R>& vector, Index i, const Pack<R, N>& pack) {
+    if constexpr (Packed) {
+      store_pack(vector.data + i, pack);
+    } else {
+      for (int k = 0; k < N; ++k) vector.at(i)[k] = pack[k];
+    }
+  }
+};
+
+/// One lane's part of the reals from `begin` to `end`: every `Lanes`-th access.
+template <int Lanes, class A>
+struct Stretch : A {
+  static constexpr int step = Lanes * A::size;
+  Index begin;
+  Index end;
+  int lane;
+
+  /// Calls `f(count, i)` for `count` accesses, at i, i + step and so on. `count` is a std::integral_constant.
+  template <class F>
+  WEFT_INLINE void for_each_batch(F f) const {
+    Index i = begin + lane * A::size;
+    for (; i + (batch_size - 1) * step < end; i += batch_size * step) f(std::integral_constant<int, batch_size>(), i);
+    WEFT_NO_UNROLL
+    for (; i < end; i += step) f(std::integral_constant<int, 1>(), i);
+  }
+};
+
+/// A pack holds `Width` reals, and an element `Parts`.
+template <class Target, class R, int Width, int Parts>
+struct Sweep {
+  static constexpr int lanes = Target::is_gpu ? 256 : 1;
+
+  /// Makes chunks of at least `least` reals, and at most `most` of them.
+  Sweep(const Reals<R>& first, const Reals<R>& second, Index least, Index most)
+      : x(first),
+        y(second),
+        chunk(round_up(std::max(least, (x.size + most - 1) / most), lanes * Width)),
+        packed(x.contiguous() && y.contiguous() && (!Target::is_gpu || (x.aligned(16) && y.aligned(16)))) {}
+
+  Index groups() const { return x.size <= chunk ? 1 : (x.size + chunk - 1) / chunk; }
+
+  /// Calls `f` with each Stretch of that lane, in order.
+  template <class F>
+  WEFT_INLINE void for_each_stretch(Index group, int lane, F f) const {
+    const Index begin = group * chunk;
+    const Index end = x.size - begin < chunk ? x.size : begin + chunk;
+    const Index middle = packed ? end & -Index{Width} : begin;
+    if (begin < middle) f(Stretch<lanes, Access<Width, true>>{{}, begin, middle, lane});
+    if (middle < end) f(Stretch<lanes, Access<Parts, false>>{{}, middle, end, lane});
+  }
+
+  Reals<R> x;
+  Reals<R> y;
+  Index chunk;
+  bool packed;
+
+ private:
+  static constexpr Index round_up(Index n, Index unit) { return (n + unit - 1) / unit * unit; }
+};
+
+}  // namespace weft::detail::level1

@@ -1,0 +1,105 @@
+// weft's own kernel for the routines that write vectors.
+#pragma once
+
+#include <weft/backends/parallel.hpp>
+#include <weft/blas/detail/operands.hpp>
+#include <weft/blas/detail/sweep.hpp>
+
+#include <cstdlib>
+
+namespace weft::detail::level1 {
+
+/// The base of a step, which adds `operator()(x, y)` to change a pack of y and, if it has two `Outputs`, one of x.
+/// A pack that the step does not look at is never loaded.
+template <class R, int Parts = 1, int Outputs = 1>
+struct Step {
+  using Real = R;
+  static constexpr int parts = Parts;
+  static constexpr bool writes_x = Outputs == 2;
+
+  /// Fetches the scalars, and tells whether there is anything to do.
+  WEFT_INLINE static bool prepare() { return true; }
+  WEFT_INLINE static bool reads_y() { return true; }
+};
+
+template <class Target, class S>
+struct UpdateKernel {
+  using R = typename S::Real;
+  static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
+  using Vectors = Sweep<Target, R, width, S::parts>;
+
+  S step;
+  Vectors sweep;
+  bool in_order;
+
+  WEFT_INLINE void operator()(const SingleLane& lane) const { (*this)(lane.group()); }
+
+  WEFT_INLINE void operator()(Index thread) const {
+    S ready = step;
+    if (!ready.prepare()) return;
+    if (in_order) {
+      WEFT_NO_UNROLL
+      for (Index i = 0; i < sweep.x.size; i += S::parts) apply<Access<S::parts, false>, 1>(ready, i, 0);
+      return;
+    }
+    const auto lane = static_cast<int>(thread % Vectors::lanes);
+    sweep.for_each_stretch(thread / Vectors::lanes, lane, [&](auto stretch) {
+      using A = decltype(stretch);
+      stretch.for_each_batch([&](auto count, Index i) { apply<A, decltype(count)::value>(ready, i, A::step); });
+    });
+  }
+
+  template <class A, int Count>
+  WEFT_INLINE void apply(const S& ready, Index first, Index apart) const {
+    Pack<R, A::size> x[Count], y[Count]{};
+    WEFT_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      x[k] = A::load(sweep.x, first + k * apart);
+      if (ready.reads_y()) y[k] = A::load(sweep.y, first + k * apart);
+    }
+    WEFT_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      ready(x[k], y[k]);
+      A::store(sweep.y, first + k * apart, y[k]);
+      if constexpr (S::writes_x) A::store(sweep.x, first + k * apart, x[k]);
+    }
+  }
+};
+
+inline Index tuning[4] = {1, 4, 32 << 10, 4096};  // TUNING
+
+template <class S>
+void update_on_host(const Operands& operands, Route route, const S& step) {
+  using R = typename S::Real;
+  const Index chunks = route == Route::parallel ? Cpu::processors(operands.stream()) : 1;
+  const UpdateKernel<Cpu, S> kernel{step, {operands.x<R>(), operands.y<R>(), 1024, chunks}, route == Route::sequential};
+  Cpu::launch<Bounds<1>>(operands.stream(), operands.label(), {kernel.sweep.groups()}, kernel);
+}
+
+template <class Exec, class S>
+void update_on_gpu(const Exec& exec, const Operands& operands, Route route, const S& step) {
+  using R = typename S::Real;
+  using Kernel = UpdateKernel<TargetOf<Exec>, S>;
+  constexpr Index lanes = Kernel::Vectors::lanes;
+  const bool packed = operands.x<R>().contiguous() && operands.y<R>().contiguous();  // TUNING
+  const Kernel kernel{step,
+                      {operands.x<R>(), operands.y<R>(),
+                       lanes * (packed ? tuning[0] * Kernel::width : tuning[1] * S::parts), Index{1} << 30},
+                      route == Route::sequential};
+  for_each_index(operands.label(), exec, kernel.in_order ? 1 : kernel.sweep.groups() * lanes, kernel);
+}
+
+/// Applies a Step to the operands, without waiting.
+template <class S>
+void update(const Operands& operands, Route route, const S& step) {
+  if (operands.call().length == 0) return;
+  operands.stream().visit([&]<class Exec>(const Exec& exec) {
+    if constexpr (runs_on_host<Exec>) {
+      update_on_host(operands, route, step);
+    } else {
+      update_on_gpu(exec, operands, route, step);
+    }
+  });
+}
+
+}  // namespace weft::detail::level1

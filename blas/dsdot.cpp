@@ -1,0 +1,42 @@
+#include <weft/blas/dsdot.hpp>
+
+#include <weft/blas/detail/reduce.hpp>
+
+namespace weft::detail::level1 {
+namespace {
+
+struct WideDot : Summation<float> {
+  Coefficient<float> start;
+  bool gives_float;
+
+  template <class Accumulator, class P>
+  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
+    to.sums[0] = convert<double>(x) * convert<double>(y) + to.sums[0];
+  }
+
+  WEFT_INLINE void finish(const Sums<1>& sum, std::byte* to) const {
+    Coefficient<float> b = start;
+    b.fetch();
+    if (gives_float) {
+      *reinterpret_cast<float*>(to) = static_cast<float>(b.re + sum.values[0]);
+    } else {
+      *reinterpret_cast<double*>(to) = sum.values[0];
+    }
+  }
+};
+
+}  // namespace
+
+void dsdot(const Stream& stream, const TypedArray& x, const TypedArray& y, const Destination& to) {
+  const Operands operands(Routine::dsdot, stream, x, y);
+  reduce(operands, operands.route(), WideDot{{}, {}, false}, to);
+}
+
+void sdsdot(const Stream& stream, const ScalarArgument& b, const TypedArray& x, const TypedArray& y,
+            const Destination& to) {
+  Operands operands(Routine::sdsdot, stream, x, y);
+  const WideDot sum{{}, operands.coefficient<float>(b), true};
+  reduce(operands, operands.route(), sum, to);
+}
+
+}  // namespace weft::detail::level1

@@ -1,0 +1,108 @@
+#include <weft/blas/iamax.hpp>
+
+#include <weft/backends/math.hpp>
+#include <weft/blas/detail/reduce.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace weft::detail::level1 {
+namespace {
+
+/// The greater merit wins, and among equals the lower index. That is a total order, so any merging gives one result.
+struct Candidate {
+  static constexpr Index none = std::numeric_limits<Index>::max();
+  std::uint64_t merit = 0;
+  Index index = none;
+
+  WEFT_INLINE void merge(const Candidate& other) {
+    if (other.merit > merit || (other.merit == merit && other.index < index)) *this = other;
+  }
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void merge_lanes(Lanes& lanes) {
+    const auto best = lanes.reduce(merit, [](auto a, auto b) { return a > b ? a : b; });
+    index = lanes.reduce(merit == best ? index : none, [](Index a, Index b) { return a < b ? a : b; });
+    merit = best;
+  }
+};
+
+template <class R, int Parts>
+struct Search {
+  using Real = R;
+  using Working = R;
+  using Partial = Candidate;
+  static constexpr int parts = Parts;
+  static constexpr int chains = 1;
+  static constexpr R largest = std::numeric_limits<R>::max(), nan = std::numeric_limits<R>::quiet_NaN();
+
+  R sign;  ///< 1 to find the greatest, -1 the least.
+
+  template <int N>
+  struct Accumulator {
+    Candidate best;
+    R bound = nan;  ///< A later element whose sign * magnitude is at most this cannot win.
+  };
+
+  template <int N>
+  WEFT_INLINE void add(Accumulator<N>& to, Index i, const Pack<R, N>& x, const Pack<R, N>&) const {
+    const Pack<R, N> a = absolute(x);
+    Pack<R, N> magnitude = a;
+    if constexpr (Parts == 2) magnitude = a + swap_parts(a);
+    if (all_within(broadcast<N>(sign) * magnitude, to.bound)) [[likely]]
+      return;
+    WEFT_UNROLL
+    for (int k = 0; k < N; k += Parts) {
+      if (sign * magnitude[k] <= to.bound) continue;
+      const std::uint64_t merit = merit_of(magnitude[k], a[k], a[k + Parts - 1]);
+      if (merit <= to.best.merit) continue;
+      to.best = {merit, (i + k) / Parts};
+      to.bound = magnitude[k] <= largest ? sign * magnitude[k] : nan;
+    }
+  }
+
+  template <int N>
+  WEFT_INLINE static bool all_within(const Pack<R, N>& x, R bound) {
+    if constexpr (is_vector_width<N>) {
+      return math::all_true(x.raw <= bound);
+    } else {
+      return false;  // Without vector instructions, looking at each element is as quick.
+    }
+  }
+
+  // The bits of a double that is not negative rise with it, and leave room above for sums that overflow, for infinity
+  // and for NaN. The result is never 0.
+  WEFT_INLINE std::uint64_t merit_of(R magnitude, R re, R im) const {
+    constexpr std::uint64_t doubled = std::uint64_t{1} << 52, infinite = std::uint64_t{1} << 63;
+    if (magnitude != magnitude) return ~std::uint64_t{0};
+    auto bits = with_bits_of<std::uint64_t>(double{magnitude});
+    if (Parts == 2 && magnitude > largest) {
+      const R half = re / 2 + im / 2;
+      bits = half > largest ? infinite : with_bits_of<std::uint64_t>(double{half}) + doubled;
+    }
+    return 1 + (sign > 0 ? bits : infinite - bits);
+  }
+
+  template <int N>
+  WEFT_INLINE static Candidate close(const Accumulator<N>& from) {
+    return from.best;
+  }
+
+  WEFT_INLINE static void finish(const Candidate& best, std::byte* to) {
+    *reinterpret_cast<Index*>(to) = best.index == Candidate::none ? -1 : best.index;
+  }
+};
+
+void search(Routine routine, const Stream& stream, const TypedArray& x, const Destination& to) {
+  const Operands operands(routine, stream, x);
+  with_arithmetic(x.type, holds_complex(x.type), [&]<class R, int Parts>() {
+    reduce(operands, operands.route(), Search<R, Parts>{routine == Routine::iamax ? R{1} : R{-1}}, to);
+  });
+}
+
+}  // namespace
+
+void iamax(const Stream& stream, const TypedArray& x, const Destination& to) { search(Routine::iamax, stream, x, to); }
+void iamin(const Stream& stream, const TypedArray& x, const Destination& to) { search(Routine::iamin, stream, x, to); }
+
+}  // namespace weft::detail::level1

@@ -1,0 +1,59 @@
+#include <weft/blas/rotm.hpp>
+
+#include <weft/blas/detail/update.hpp>
+#include <weft/core/error.hpp>
+
+#include <sstream>
+
+namespace weft::detail::level1 {
+namespace {
+
+template <class R>
+struct Rotm : Step<R, 1, 2> {
+  Strided<const R> param{};  ///< Empty once it has been read.
+  R flag = 0, h11 = 0, h21 = 0, h12 = 0, h22 = 0;
+
+  /// Leaves the implied entries unread, since rotmg does not write them.
+  WEFT_INLINE bool prepare() {
+    if (param.size != 0) {
+      flag = param[0];
+      h11 = flag == -1 || flag == 1 ? param[1] : 1;
+      h21 = flag == -1 || flag == 0 ? param[2] : -1;
+      h12 = flag == -1 || flag == 0 ? param[3] : 1;
+      h22 = flag == -1 || flag == 1 ? param[4] : 1;
+      param = {};
+    }
+    return flag == -1 || flag == 0 || flag == 1;
+  }
+
+  template <int N>
+  WEFT_INLINE void operator()(Pack<R, N>& x, Pack<R, N>& y) const {
+    const Pack<R, N> new_x = broadcast<N>(h11) * x + broadcast<N>(h12) * y;
+    y = broadcast<N>(h21) * x + broadcast<N>(h22) * y;
+    x = new_x;
+  }
+};
+
+[[noreturn]] void refuse_flag(const Array& param, double flag) {
+  std::ostringstream text;
+  text << name_of(Routine::rotm) << ": param \"" << param.label() << "\" has flag " << flag << ", not -2, -1, 0 or 1";
+  throw RangeError(text.str());
+}
+
+}  // namespace
+
+void rotm(const Stream& stream, const TypedArray& x, const TypedArray& y, const TypedArray& param) {
+  require_five(Routine::rotm, param.array);
+  Operands operands(Routine::rotm, stream, x, y);
+  const Array h = param.borrowed ? param.array : operands.input(param.array);
+  with_real_type(x.type, [&]<class R>() {
+    Rotm<R> step{{}, {reinterpret_cast<const R*>(h.data), 5, h.strides[0]}};
+    if ((param.borrowed || stream.on_host()) && !step.prepare()) {
+      if (step.flag != -2) refuse_flag(param.array, step.flag);
+      return;
+    }
+    update(operands, operands.route(), step);
+  });
+}
+
+}  // namespace weft::detail::level1

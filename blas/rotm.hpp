@@ -1,0 +1,31 @@
+// Applies a modified plane rotation.
+#pragma once
+
+#include <weft/blas/detail/arguments.hpp>
+
+namespace weft::detail::level1 {
+
+void rotm(const Stream& stream, const TypedArray& x, const TypedArray& y, const TypedArray& param);
+
+}  // namespace weft::detail::level1
+
+namespace weft::blas {
+
+/// (x, y) = (h11 * x + h12 * y, h21 * x + h22 * y) for real vectors. `param` is {flag, h11, h21, h12, h22}, as a vector
+/// or as host values such as a std::array. Flag -1 uses all four entries, 0 implies h11 = h22 = 1, 1 implies h12 = 1
+/// and h21 = -1, and -2 does nothing.
+template <detail::ExecutionSpace Exec, detail::BlasVector X, detail::BlasVector Y, detail::ArraySource Param>
+void rotm(const Exec& exec, const X& x, const Y& y, const Param& param) {
+  static_assert(detail::BlasReal<detail::ElementOf<X>>, "weft::blas::rotm: the vectors must be real");
+  static_assert(detail::SourceTraits<Param>::rank == 1, "weft::blas::rotm: param must have rank 1");
+  detail::level1::require_alike<Exec, X, Y, Param>();
+  detail::level1::require_writable<X, Y>();
+  detail::level1::rotm(exec, detail::typed(x), detail::typed(y), detail::typed(param));
+}
+
+template <detail::BlasVector X, detail::BlasVector Y, detail::ArraySource Param>
+void rotm(const X& x, const Y& y, const Param& param) {
+  blas::rotm(detail::level1::default_instance<X, Y, Param>(), x, y, param);
+}
+
+}  // namespace weft::blas
