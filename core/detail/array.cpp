@@ -86,6 +86,7 @@ std::string shape_text(const Array& array) {
 
 void acquire(const Array& array, const Stream& stream, Intent intent) {
   if (array.storage == nullptr || array.size() == 0) return;
+  if (stream.on_host() && array.storage->is_plain_host_memory() && Kokkos::is_initialized()) return;
   array.storage->access_on_device(stream, Footprint(array), intent);
 }
 

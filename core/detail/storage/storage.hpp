@@ -37,6 +37,8 @@ class Storage {
   std::byte* data() const { return data_; }
   MemoryKind kind() const { return kind_; }
   Mirror mirror() const { return separate_ ? Mirror::separate : Mirror::shared; }
+  /// If so, no kernel on it is ever left running and nothing is ever stale, so a host stream has nothing to record.
+  bool is_plain_host_memory() const { return kind_ == MemoryKind::host && !separate_; }
   Transfers transfers() const;
 
   /// Counts a copy between the host and the device side that did not go through the mirror.
