@@ -9,7 +9,7 @@ template <class R>
 struct Asum : Summation<R> {
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
-    to.sums[0] = absolute(convert<double>(x)) + to.sums[0];
+    to.sums[0] = absolute(widen(x)) + to.sums[0];
   }
 
   WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {

@@ -9,7 +9,7 @@ template <class R>
 struct RealDot : Summation<R> {
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
-    to.sums[0] = convert<double>(x) * convert<double>(y) + to.sums[0];
+    to.sums[0] = widen(x) * widen(y) + to.sums[0];
   }
 
   WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
@@ -24,8 +24,8 @@ struct ComplexDot : Summation<R, 2, 2> {
 
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
-    to.sums[0] = convert<double>(x) * convert<double>(y) + to.sums[0];
-    to.sums[1] = convert<double>(x) * swap_parts(convert<double>(y)) + to.sums[1];
+    to.sums[0] = widen(x) * widen(y) + to.sums[0];
+    to.sums[1] = widen(x) * swap_parts(widen(y)) + to.sums[1];
   }
 
   template <class Accumulator>

@@ -11,7 +11,7 @@ struct WideDot : Summation<float> {
 
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
-    to.sums[0] = convert<double>(x) * convert<double>(y) + to.sums[0];
+    to.sums[0] = widen(x) * widen(y) + to.sums[0];
   }
 
   WEFT_INLINE void finish(const Sums<1>& sum, std::byte* to) const {

@@ -11,7 +11,7 @@ namespace {
 struct FloatNorm : Summation<float> {
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
-    to.sums[0] = convert<double>(x) * convert<double>(x) + to.sums[0];
+    to.sums[0] = widen(x) * widen(x) + to.sums[0];
   }
 
   WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {

@@ -19,7 +19,7 @@ struct Reals {
   Index stride;  ///< In reals, from one run to the next.
   int paired;    ///< 1 if the reals come in runs of two, as in a strided complex vector. Otherwise 0.
 
-  WEFT_INLINE R* at(Index i) const { return data + (i >> paired) * stride + (i & paired); }
+  WEFT_INLINE Index offset(Index i) const { return (i >> paired) * stride + (i & paired); }
 
   bool contiguous() const { return stride == 1; }
   bool aligned(int bytes) const { return reinterpret_cast<std::uintptr_t>(data) % bytes == 0; }
@@ -45,9 +45,8 @@ WEFT_INLINE Pack<R, N> absolute(const Pack<R, N>& x) {
   return with_bits_of<Pack<R, N>>(map_vectors<Bits>(clear_sign, with_bits_of<Pack<Bits, N>>(x)));
 }
 
-/// The pack of f(0), f(1), ... Written as one list, a permutation compiles to a single shuffle.
-template <class R, int... I, class F>
-WEFT_INLINE Pack<R, sizeof...(I)> tabulate(std::integer_sequence<int, I...>, F f) {
+template <class R, class F, int... I>
+WEFT_INLINE Pack<R, sizeof...(I)> tabulate(F f, std::integer_sequence<int, I...>) {
   constexpr int n = sizeof...(I);
   if constexpr (is_vector_width<n>) {
     return {{typename VectorOf<R, n>::Type{f(I)...}}};
@@ -56,15 +55,26 @@ WEFT_INLINE Pack<R, sizeof...(I)> tabulate(std::integer_sequence<int, I...>, F f
   }
 }
 
+/// The pack of f(0), f(1), ... Written as one list, a permutation or a conversion compiles to a single instruction.
+template <class R, int N, class F>
+WEFT_INLINE Pack<R, N> tabulate(F f) {
+  return tabulate<R>(f, std::make_integer_sequence<int, N>());
+}
+
+template <class R, int N>
+WEFT_INLINE Pack<double, N> widen(const Pack<R, N>& x) {
+  return tabulate<double, N>([&](int i) { return double{x[i]}; });
+}
+
 /// Exchanges the real and imaginary part of each complex number.
 template <class R, int N>
 WEFT_INLINE Pack<R, N> swap_parts(const Pack<R, N>& x) {
-  return tabulate<R>(std::make_integer_sequence<int, N>(), [&](int i) { return x[i ^ 1]; });
+  return tabulate<R, N>([&](int i) { return x[i ^ 1]; });
 }
 
 template <int N, class R>
 WEFT_INLINE Pack<R, N> alternating(R even, R odd) {
-  return tabulate<R>(std::make_integer_sequence<int, N>(), [=](int i) { return i % 2 == 0 ? even : odd; });
+  return tabulate<R, N>([=](int i) { return i % 2 == 0 ? even : odd; });
 }
 
 /// A real scalar, or with two `Parts` a complex one.

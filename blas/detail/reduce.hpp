@@ -14,7 +14,6 @@
 
 namespace weft::detail::level1 {
 
-inline constexpr Index least_chunk_bytes = Index{32} << 10;
 inline constexpr Index most_chunks = 4096;
 
 /// A partial result starts as `Partial{}`, takes in another with merge(), and those of all lanes with merge_lanes().
@@ -94,11 +93,11 @@ struct ChunkKernel {
       Pack<R, A::size> x[packs], y[packs];
       WEFT_UNROLL
       for (int k = 0; k < packs; ++k) {
-        x[k] = A::load(sweep.x, i + Index{k} * A::step);
-        y[k] = A::load(sweep.y, i + Index{k} * A::step);
+        x[k] = A::load(sweep.x, i, k * A::step);
+        y[k] = A::load(sweep.y, i, k * A::step);
       }
       WEFT_UNROLL
-      for (int k = 0; k < packs; ++k) op.add(accumulators[k % chains], i + Index{k} * A::step, x[k], y[k]);
+      for (int k = 0; k < packs; ++k) op.add(accumulators[k % chains], i + k * A::step, x[k], y[k]);
     });
     WEFT_UNROLL
     for (int k = 0; k < chains; ++k) partial.merge(op.close(accumulators[k]));

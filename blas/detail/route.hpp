@@ -43,6 +43,9 @@ struct Call {
 /// Up to this size of vector, waking other host threads takes longer than they save.
 inline constexpr Index short_bytes = Index{128} << 10;
 
+/// A parallel reduction gives each thread or team at least this much of a vector.
+inline constexpr Index least_chunk_bytes = Index{32} << 10;
+
 Route choose_route(const Stream& stream, const Call& call);
 
 }  // namespace weft::detail::level1

@@ -14,34 +14,42 @@ namespace weft::detail::level1 {
 /// The packs that a lane loads before it uses the first.
 inline constexpr int batch_size = 4;
 
-/// Accesses N reals: as one pack, or if not `Packed` as the parts of one element.
+/// Accesses N reals: as one pack, or if not `Packed` as the parts of one element. They start at real number i + step,
+/// where one of the two is even. Keeping the constant `step` apart takes its multiplication out of the loop.
 template <int N, bool Packed>
 struct Access {
   static constexpr int size = N;
 
   template <class R>
-  WEFT_INLINE static Pack<R, N> load(const Reals<R>& vector, Index i) {
+  WEFT_INLINE static Pack<R, N> load(const Reals<R>& vector, Index i, Index step) {
+    const R* const from = address(vector, i, step);
     if constexpr (Packed) {
-      return load_pack<N>(vector.data + i);
+      return load_pack<N>(from);
     } else {
-      return tabulate<R>(std::make_integer_sequence<int, N>(), [from = vector.at(i)](int k) { return from[k]; });
+      return tabulate<R, N>([=](int k) { return from[k]; });
     }
   }
 
   template <class R>
-  WEFT_INLINE static void store(const Reals<R>& vector, Index i, const Pack<R, N>& pack) {
+  WEFT_INLINE static void store(const Reals<R>& vector, Index i, Index step, const Pack<R, N>& pack) {
+    R* const to = address(vector, i, step);
     if constexpr (Packed) {
-      store_pack(vector.data + i, pack);
+      store_pack(to, pack);
     } else {
-      for (int k = 0; k < N; ++k) vector.at(i)[k] = pack[k];
+      for (int k = 0; k < N; ++k) to[k] = pack[k];
     }
+  }
+
+  template <class R>
+  WEFT_INLINE static R* address(const Reals<R>& vector, Index i, Index step) {
+    return Packed ? vector.data + i + step : vector.data + vector.offset(i) + vector.offset(step);
   }
 };
 
 /// One lane's part of the reals from `begin` to `end`: every `Lanes`-th access.
 template <int Lanes, class A>
 struct Stretch : A {
-  static constexpr int step = Lanes * A::size;
+  static constexpr Index step = Lanes * A::size;
   Index begin;
   Index end;
   int lane;
@@ -65,7 +73,8 @@ struct Sweep {
   Sweep(const Reals<R>& first, const Reals<R>& second, Index least, Index most)
       : x(first),
         y(second),
-        chunk(round_up(std::max(least, (x.size + most - 1) / most), lanes * Width)),
+        chunk(round_up(most == 1 || x.size <= least ? x.size : std::max(least, (x.size + most - 1) / most),
+                       lanes * Width)),
         packed(x.contiguous() && y.contiguous() && (!Target::is_gpu || (x.aligned(16) && y.aligned(16)))) {}
 
   Index groups() const { return x.size <= chunk ? 1 : (x.size + chunk - 1) / chunk; }

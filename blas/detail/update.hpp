@@ -54,14 +54,14 @@ struct UpdateKernel {
     Pack<R, A::size> x[Count], y[Count]{};
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
-      x[k] = A::load(sweep.x, first + k * apart);
-      if (ready.reads_y()) y[k] = A::load(sweep.y, first + k * apart);
+      x[k] = A::load(sweep.x, first, k * apart);
+      if (ready.reads_y()) y[k] = A::load(sweep.y, first, k * apart);
     }
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
       ready(x[k], y[k]);
-      A::store(sweep.y, first + k * apart, y[k]);
-      if constexpr (S::writes_x) A::store(sweep.x, first + k * apart, x[k]);
+      A::store(sweep.y, first, k * apart, y[k]);
+      if constexpr (S::writes_x) A::store(sweep.x, first, k * apart, x[k]);
     }
   }
 };
