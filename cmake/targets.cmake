@@ -3,6 +3,10 @@
 function(weft_enable_warnings target)
   # Clang's -Wconversion, unlike GCC's, would also report every signed index into a standard container.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion)
+  # GCC 12 sees overlapping copies that are not there in `"text" + std::string(...)`.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   if(WEFT_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -42,7 +42,9 @@ set_tests_properties(package.find PROPERTIES FIXTURES_REQUIRED installed
 
 # Building this target shows that each public header compiles alone.
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(headers_alone PRIVATE weft::weft)
+target_include_directories(headers_alone PRIVATE ${PROJECT_BINARY_DIR}/include)
+target_compile_features(headers_alone PRIVATE cxx_std_20)
+target_link_libraries(headers_alone PRIVATE Kokkos::kokkos)
 set_target_properties(headers_alone PROPERTIES UNITY_BUILD OFF)
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../core/*.hpp ../blas/*.hpp ../ops/*.hpp)
 foreach(header IN LISTS headers)

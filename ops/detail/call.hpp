@@ -128,7 +128,7 @@ class Caller {
     constexpr int rank = Result<R>::rank;
     const Array shape = invocation_.new_result(R);
     std::array<Index, rank> extents{};
-    std::copy_n(shape.extents.begin(), rank, extents.begin());
+    if constexpr (rank > 0) std::copy_n(shape.extents.begin(), rank, extents.begin());
     return uninitialized_tensor<ValueOf<Result<R>::type>, rank, Space>(stream_, "result", extents,
                                                                        shape.strides[1] != 1);
   }
