@@ -34,14 +34,15 @@ struct Search {
   using Partial = Candidate;
   static constexpr int parts = Parts;
   static constexpr int chains = 1;
-  static constexpr R largest = std::numeric_limits<R>::max(), nan = std::numeric_limits<R>::quiet_NaN();
+  static constexpr R largest = std::numeric_limits<R>::max();
 
   R sign;  ///< 1 to find the greatest, -1 the least.
 
   template <int N>
   struct Accumulator {
     Candidate best;
-    R bound = nan;  ///< A later element whose sign * magnitude is at most this cannot win.
+    bool bounded = false;
+    R bound = 0;  ///< If `bounded`, a later element whose sign * magnitude is at most this cannot win.
   };
 
   template <int N>
@@ -49,15 +50,16 @@ struct Search {
     const Pack<R, N> a = absolute(x);
     Pack<R, N> magnitude = a;
     if constexpr (Parts == 2) magnitude = a + swap_parts(a);
-    if (all_within(broadcast<N>(sign) * magnitude, to.bound)) [[likely]]
+    if (to.bounded && all_within(broadcast<N>(sign) * magnitude, to.bound)) [[likely]]
       return;
     WEFT_UNROLL
     for (int k = 0; k < N; k += Parts) {
-      if (sign * magnitude[k] <= to.bound) continue;
+      if (to.bounded && sign * magnitude[k] <= to.bound) continue;
       const std::uint64_t merit = merit_of(magnitude[k], a[k], a[k + Parts - 1]);
       if (merit <= to.best.merit) continue;
       to.best = {merit, (i + k) / Parts};
-      to.bound = magnitude[k] <= largest ? sign * magnitude[k] : nan;
+      to.bounded = magnitude[k] <= largest;
+      to.bound = sign * magnitude[k];
     }
   }
 

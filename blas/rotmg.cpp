@@ -62,7 +62,7 @@ struct RotmgKernel {
     }
     // The component with the larger weighted square gets the unit entries.
     const Unbounded p = Unbounded(d) * x, q = Unbounded(e) * y;
-    if (const double ratio = (q * y) / (p * x); std::fabs(ratio) < 1) {
+    if (const double ratio = p.fraction != 0 ? (q * y) / (p * x) : 1; std::fabs(ratio) < 1) {
       const double u = 1 + ratio;
       store(0, {d / u, 1, q / p}, {e / u, -y / x, 1}, x * u);
     } else if (e < 0) {

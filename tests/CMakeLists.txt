@@ -23,6 +23,8 @@ add_test(NAME core.bad_mirror_variable
          COMMAND core_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
 set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)
 
+add_subdirectory(netlib)
+
 if(WEFT_BUILD_EXAMPLES)
   add_test(NAME examples.mlogreg COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/mlogreg_test.sh $<TARGET_FILE:mlogreg>
                                          ${PROJECT_SOURCE_DIR}/examples/digits.csv)
