@@ -1,5 +1,6 @@
 #include <weft/blas/asum.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/reduce.hpp>
 
 namespace weft::detail::level1 {
@@ -21,7 +22,12 @@ struct Asum : Summation<R> {
 
 void asum(const Stream& stream, const TypedArray& x, const Destination& to) {
   const Operands operands(Routine::asum, stream, x);
-  with_real_type(x.type, [&]<class R>() { reduce(operands, operands.route(), Asum<R>{}, to); });
+  const Route route = operands.route();
+  if (route != Route::kokkos_kernels)
+    return with_real_type(x.type, [&]<class R>() { reduce(operands, route, Asum<R>{}, to); });
+  deliver(stream, to, [&](std::byte* result) {
+    kokkos_kernels::asum(stream, numbers(operands.x<double>()), reinterpret_cast<double*>(result));
+  });
 }
 
 }  // namespace weft::detail::level1

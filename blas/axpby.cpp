@@ -1,5 +1,6 @@
 #include <weft/blas/axpby.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/update.hpp>
 
 namespace weft::detail::level1 {
@@ -35,7 +36,10 @@ void axpby(const Stream& stream, const ScalarArgument& alpha, const TypedArray& 
   Operands operands(Routine::axpby, stream, x, y);
   with_arithmetic(x.type, alpha.may_be_complex() || beta.may_be_complex(), [&]<class R, int Parts>() {
     const Axpby<R, Parts> step{{}, operands.coefficient<R, Parts>(alpha), operands.coefficient<R, Parts>(beta)};
-    update(operands, operands.route(), step);
+    const Route route = operands.route();
+    if (route != Route::kokkos_kernels) return update(operands, route, step);
+    kokkos_kernels::axpby(stream, step.alpha.number(), numbers<Parts>(operands.x<R>()), step.beta.number(),
+                          numbers<Parts>(operands.y<R>()));
   });
 }
 

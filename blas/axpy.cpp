@@ -1,5 +1,6 @@
 #include <weft/blas/axpy.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/update.hpp>
 
 namespace weft::detail::level1 {
@@ -27,7 +28,10 @@ void axpy(const Stream& stream, const ScalarArgument& alpha, const TypedArray& x
   with_arithmetic(x.type, alpha.may_be_complex(), [&]<class R, int Parts>() {
     const Axpy<R, Parts> step{{}, operands.coefficient<R, Parts>(alpha)};
     if (operands.call().zero_scalar) return;
-    update(operands, operands.route(), step);
+    const Route route = operands.route();
+    if (route != Route::kokkos_kernels) return update(operands, route, step);
+    kokkos_kernels::axpby(stream, step.alpha.number(), numbers<Parts>(operands.x<R>()), Number<R, Parts>(1),
+                          numbers<Parts>(operands.y<R>()));
   });
 }
 

@@ -1,5 +1,6 @@
 #include <weft/blas/dot.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/reduce.hpp>
 
 namespace weft::detail::level1 {
@@ -40,10 +41,20 @@ struct ComplexDot : Summation<R, 2, 2> {
   }
 };
 
+template <int Parts>
+void delegate_dot(const Operands& operands, const Destination& to) {
+  deliver(operands.stream(), to, [&](std::byte* result) {
+    kokkos_kernels::dot(operands.stream(), numbers<Parts>(operands.x<double>()), numbers<Parts>(operands.y<double>()),
+                        reinterpret_cast<Number<double, Parts>*>(result));
+  });
+}
+
 void inner_product(Routine routine, const Stream& stream, const TypedArray& x, const TypedArray& y,
                    const Destination& to) {
   const Operands operands(routine, stream, x, y);
   const Route route = operands.route();
+  if (route == Route::kokkos_kernels)
+    return holds_complex(x.type) ? delegate_dot<2>(operands, to) : delegate_dot<1>(operands, to);
   with_real_type(x.type, [&]<class R>() {
     if (holds_complex(x.type))
       return reduce(operands, route, ComplexDot<R>{{}, routine == Routine::dotc ? -1.0 : 1.0}, to);

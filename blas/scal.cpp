@@ -1,5 +1,6 @@
 #include <weft/blas/scal.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/update.hpp>
 
 namespace weft::detail::level1 {
@@ -26,7 +27,9 @@ void scal(const Stream& stream, const ScalarArgument& alpha, const TypedArray& x
   Operands operands(Routine::scal, stream, x);
   with_arithmetic(x.type, alpha.may_be_complex(), [&]<class R, int Parts>() {
     const Scal<R, Parts> step{{}, operands.coefficient<R, Parts>(alpha)};
-    update(operands, operands.route(), step);
+    const Route route = operands.route();
+    if (route != Route::kokkos_kernels) return update(operands, route, step);
+    kokkos_kernels::scal(stream, step.alpha.number(), numbers<Parts>(operands.x<R>()));
   });
 }
 

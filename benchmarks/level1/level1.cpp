@@ -121,8 +121,11 @@ void register_type(const std::string& type) {
     Index n, stride;
   };
   constexpr Index n = long_bytes / Index{sizeof(T)};
-  for (const Size& size :
-       {Size{"long", n, 1}, {"stride2", n / 2, 2}, {"stride9", n / 9, 9}, {"medium", 1 << 18, 1}, {"short", 1000, 1}}) {
+  for (const Size& size : {Size{"long", n, 1},
+                           {"stride2", n / 2, 2},
+                           {"stride9", n / 9, 9},
+                           {"medium", (2 << 20) / Index{sizeof(T)}, 1},
+                           {"short", 1000, 1}}) {
     for (const Entry& entry : {Entry{"dot", Routine::dot, 2},
                                {"nrm2", Routine::nrm2, 1},
                                {"asum", Routine::asum, 1},

@@ -3,6 +3,7 @@
 #include <weft/backends/copy.hpp>
 #include <weft/core/error.hpp>
 
+#include <cstdint>
 #include <string>
 
 namespace weft::detail::level1 {
@@ -65,6 +66,8 @@ Operands::Operands(Routine routine, const Stream& stream, const TypedArray& x, c
   }
   call_.x_stride = x_.stride;
   call_.y_stride = y_.stride;
+  const auto addresses = reinterpret_cast<std::uintptr_t>(x_.first) | reinterpret_cast<std::uintptr_t>(y_.first);
+  call_.aligned = (addresses & (x.array.element_size - 1)) == 0;
 }
 
 Array Operands::input(const Array& array) {

@@ -58,7 +58,8 @@ class Operands {
     if (!scalar.tensor) {
       const Coefficient<R, Parts> number{static_cast<R>(scalar.value.real()), static_cast<R>(scalar.value.imag())};
       call_.zero_scalar |= number.is_zero();
-      call_.complex_arithmetic |= scalar.may_be_complex();
+      call_.real_scalar |= number.im == 0;
+      call_.complex_arithmetic |= Parts == 2;
       return number;
     }
     call_.tensor_scalar = true;

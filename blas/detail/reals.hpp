@@ -12,6 +12,9 @@
 
 namespace weft::detail::level1 {
 
+template <class R, int Parts>
+using Number = std::conditional_t<Parts == 2, Kokkos::complex<R>, R>;
+
 template <class R>
 struct Reals {
   R* data;
@@ -23,10 +26,13 @@ struct Reals {
 
   bool contiguous() const { return stride == 1; }
   bool aligned(int bytes) const { return reinterpret_cast<std::uintptr_t>(data) % bytes == 0; }
-
-  /// Only if not paired.
-  Strided<R> strided() const { return {data, size, stride}; }
 };
+
+/// As Kokkos Kernels takes them. Paired reals can only become complex numbers.
+template <int Parts = 1, class R>
+Strided<Number<R, Parts>> numbers(const Reals<R>& x) {
+  return {reinterpret_cast<Number<R, Parts>*>(x.data), x.size / Parts, x.stride >> x.paired};
+}
 
 template <class R, int N>
 WEFT_INLINE Pack<R, N> operator+(const Pack<R, N>& x, const Pack<R, N>& y) {
@@ -92,6 +98,15 @@ struct Coefficient {
   }
 
   WEFT_INLINE bool is_zero() const { return re == 0 && im == 0; }
+
+  /// Of one that is not in a tensor.
+  Number<R, Parts> number() const {
+    if constexpr (Parts == 2) {
+      return {re, im};
+    } else {
+      return re;
+    }
+  }
 
   /// Leaves out an imaginary part of zero, which would turn an infinite element into NaN.
   template <int N>

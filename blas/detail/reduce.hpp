@@ -6,15 +6,13 @@
 #include <weft/backends/memory.hpp>
 #include <weft/blas/detail/operands.hpp>
 #include <weft/blas/detail/sweep.hpp>
-#include <weft/blas/detail/update.hpp>  // TUNING
 #include <weft/core/detail/scratch.hpp>
 
 #include <cstring>
-#include <functional>
 
 namespace weft::detail::level1 {
 
-inline constexpr Index most_chunks = 4096;
+inline constexpr Index most_chunks = 1024;
 
 /// A partial result starts as `Partial{}`, takes in another with merge(), and those of all lanes with merge_lanes().
 template <int K>
@@ -66,9 +64,10 @@ struct ChunkKernel {
   static constexpr int width =
       Target::pack_bytes / static_cast<int>(Target::is_gpu ? sizeof(R) : sizeof(typename Op::Working));
   static constexpr int chains = Target::is_gpu ? 1 : Op::chains;
+  using Vectors = Sweep<Target, R, Target::is_gpu ? 256 : 1, width, Op::parts>;
 
   Op op;
-  Sweep<Target, R, width, Op::parts> sweep;
+  Vectors sweep;
   Partial* partials;  ///< Null if there is one chunk, which then gives the result.
   std::byte* result;
 
@@ -89,6 +88,7 @@ struct ChunkKernel {
   WEFT_INLINE void take_in(const A& stretch, Partial& partial) const {
     typename Op::template Accumulator<A::size> accumulators[chains];
     stretch.for_each_batch([&](auto count, Index i) {
+      sweep.template look_ahead<A, decltype(count)::value>(i);
       constexpr int packs = decltype(count)::value;
       Pack<R, A::size> x[packs], y[packs];
       WEFT_UNROLL
@@ -124,20 +124,21 @@ template <class Target, class Op>
 void reduce_on(const Operands& operands, Route route, const Op& op, std::byte* result) {
   using R = typename Op::Real;
   using Partial = typename Op::Partial;
-  const Index chunks = route == Route::parallel ? tuning[3] : 1;
-  ChunkKernel<Target, Op> kernel{
-      op, {operands.x<R>(), operands.y<R>(), tuning[2] / Index{sizeof(R)}, chunks}, nullptr, result};
-  constexpr int lanes = decltype(kernel.sweep)::lanes;
-  const Index groups = kernel.sweep.groups();
-  const auto launch = [&](Index count, const auto& work) {
-    Target::template launch<Bounds<lanes>>(operands.stream(), operands.label(), {count, lanes, lanes}, work);
+  using Kernel = ChunkKernel<Target, Op>;
+  constexpr int lanes = Kernel::Vectors::lanes;
+  const auto launch = [&](Index groups, const auto& kernel) {
+    Target::template launch<Bounds<lanes>>(operands.stream(), operands.label(), {groups, lanes, lanes}, kernel);
   };
-  if (groups == 1) return launch(1, kernel);
 
-  const Scratch partials(operands.stream(), static_cast<std::size_t>(groups) * sizeof(Partial));
-  kernel.partials = reinterpret_cast<Partial*>(partials.data());
-  launch(groups, kernel);
-  launch(1, MergeKernel<Op>{op, kernel.partials, groups, result});
+  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)},
+                                       route == Route::parallel ? most_chunks : 1);
+  const Index groups = sweep.groups();
+  if (groups == 1) return launch(1, Kernel{op, sweep, nullptr, result});
+
+  const Scratch scratch(operands.stream(), static_cast<std::size_t>(groups) * sizeof(Partial));
+  auto* const partials = reinterpret_cast<Partial*>(scratch.data());
+  launch(groups, Kernel{op, sweep, partials, result});
+  launch(1, MergeKernel<Op>{op, partials, groups, result});
 }
 
 /// Calls `queue(address)`, which must queue work that writes the result there, and gets that to its destination.

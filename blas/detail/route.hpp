@@ -34,14 +34,17 @@ struct Call {
   Index length;
   Index x_stride = 1;
   Index y_stride = 1;
+  bool aligned = true;              ///< To the size of an element, as Kokkos::complex must be.
   bool repeats_output = false;      ///< An output has stride 0.
-  bool zero_scalar = false;         ///< A number is zero.
-  bool complex_arithmetic = false;  ///< A number has an imaginary part.
-  bool tensor_scalar = false;       ///< A scalar is in a tensor.
+  bool tensor_scalar = false;       ///< A scalar is in a tensor. The flags below are about the other scalars.
+  bool zero_scalar = false;         ///< One is zero.
+  bool real_scalar = false;         ///< One has no imaginary part.
+  bool complex_arithmetic = false;  ///< The scalars are taken as complex.
 };
 
-/// Up to this size of vector, waking other host threads takes longer than they save.
-inline constexpr Index short_bytes = Index{128} << 10;
+/// Up to these sizes of vector, what counts is the time to start the work.
+inline constexpr Index short_bytes_on_host = Index{128} << 10;
+inline constexpr Index short_bytes_on_gpu = Index{1} << 20;
 
 /// A parallel reduction gives each thread or team at least this much of a vector.
 inline constexpr Index least_chunk_bytes = Index{32} << 10;

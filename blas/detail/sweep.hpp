@@ -2,11 +2,12 @@
 // as the hardware's where memory allows, and otherwise an element at a time.
 #pragma once
 
+#include <weft/backends/fail.hpp>
 #include <weft/backends/target.hpp>
 #include <weft/blas/detail/reals.hpp>
-#include <weft/blas/detail/route.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <type_traits>
 
 namespace weft::detail::level1 {
@@ -19,25 +20,26 @@ inline constexpr int batch_size = 4;
 template <int N, bool Packed>
 struct Access {
   static constexpr int size = N;
+  static constexpr bool packed = Packed;
 
   template <class R>
   WEFT_INLINE static Pack<R, N> load(const Reals<R>& vector, Index i, Index step) {
     const R* const from = address(vector, i, step);
-    if constexpr (Packed) {
-      return load_pack<N>(from);
-    } else {
-      return tabulate<R, N>([=](int k) { return from[k]; });
-    }
+    if (in_one_piece(from)) return load_pack<N>(from);
+    return tabulate<R, N>([=](int k) { return from[k]; });
   }
 
   template <class R>
   WEFT_INLINE static void store(const Reals<R>& vector, Index i, Index step, const Pack<R, N>& pack) {
     R* const to = address(vector, i, step);
-    if constexpr (Packed) {
-      store_pack(to, pack);
-    } else {
-      for (int k = 0; k < N; ++k) to[k] = pack[k];
-    }
+    if (in_one_piece(to)) return store_pack(to, pack);
+    for (int k = 0; k < N; ++k) to[k] = pack[k];
+  }
+
+  /// A std::complex may be aligned only as its parts are, which is too little for a GPU.
+  template <class R>
+  WEFT_INLINE static bool in_one_piece(const R* at) {
+    return Packed || N == 1 || WEFT_ON_HOST || reinterpret_cast<std::uintptr_t>(at) % (N * sizeof(R)) == 0;
   }
 
   template <class R>
@@ -64,18 +66,20 @@ struct Stretch : A {
   }
 };
 
-/// A pack holds `Width` reals, and an element `Parts`.
-template <class Target, class R, int Width, int Parts>
+/// A group has `Lanes` lanes, a pack `Width` reals, and an element `Parts` reals. All are powers of two.
+template <class Target, class R, int Lanes, int Width, int Parts>
 struct Sweep {
-  static constexpr int lanes = Target::is_gpu ? 256 : 1;
+  static constexpr int lanes = Lanes;
 
-  /// Makes chunks of at least `least` reals, and at most `most` of them.
+  /// Makes at most `most` chunks, of at least `least` reals and at least one access a lane.
   Sweep(const Reals<R>& first, const Reals<R>& second, Index least, Index most)
       : x(first),
         y(second),
-        chunk(round_up(most == 1 || x.size <= least ? x.size : std::max(least, (x.size + most - 1) / most),
-                       lanes * Width)),
-        packed(x.contiguous() && y.contiguous() && (!Target::is_gpu || (x.aligned(16) && y.aligned(16)))) {}
+        packed(x.contiguous() && y.contiguous() && (!Target::is_gpu || (x.aligned(16) && y.aligned(16)))) {
+    const Index wanted = most == 1 || x.size <= least ? x.size : std::max(least, (x.size + most - 1) / most);
+    const Index unit = Index{Lanes} * (packed || Lanes == 1 ? Width : Parts);
+    chunk = (wanted + unit - 1) & -unit;
+  }
 
   Index groups() const { return x.size <= chunk ? 1 : (x.size + chunk - 1) / chunk; }
 
@@ -89,13 +93,21 @@ struct Sweep {
     if (middle < end) f(Stretch<lanes, Access<Parts, false>>{{}, middle, end, lane});
   }
 
+  /// A CPU's own prefetcher keeps up with contiguous vectors, but not with strided ones.
+  template <class A, int Count>
+  WEFT_INLINE void look_ahead(Index i) const {
+    if constexpr (!Target::is_gpu && !A::packed && Count > 1) {
+      for (const Index ahead : {128 * Parts, (128 + Count / 2) * Parts}) {
+        prefetch(A::address(x, i, ahead));
+        prefetch(A::address(y, i, ahead));
+      }
+    }
+  }
+
   Reals<R> x;
   Reals<R> y;
-  Index chunk;
   bool packed;
-
- private:
-  static constexpr Index round_up(Index n, Index unit) { return (n + unit - 1) / unit * unit; }
+  Index chunk;
 };
 
 }  // namespace weft::detail::level1

@@ -1,11 +1,8 @@
 // weft's own kernel for the routines that write vectors.
 #pragma once
 
-#include <weft/backends/parallel.hpp>
 #include <weft/blas/detail/operands.hpp>
 #include <weft/blas/detail/sweep.hpp>
-
-#include <cstdlib>
 
 namespace weft::detail::level1 {
 
@@ -26,7 +23,7 @@ template <class Target, class S>
 struct UpdateKernel {
   using R = typename S::Real;
   static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
-  using Vectors = Sweep<Target, R, width, S::parts>;
+  using Vectors = Sweep<Target, R, Target::is_gpu ? 128 : 1, width, S::parts>;
 
   S step;
   Vectors sweep;
@@ -52,6 +49,7 @@ struct UpdateKernel {
   template <class A, int Count>
   WEFT_INLINE void apply(const S& ready, Index first, Index apart) const {
     Pack<R, A::size> x[Count], y[Count]{};
+    sweep.template look_ahead<A, Count>(first);
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
       x[k] = A::load(sweep.x, first, k * apart);
@@ -60,33 +58,39 @@ struct UpdateKernel {
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
       ready(x[k], y[k]);
-      A::store(sweep.y, first, k * apart, y[k]);
+      // In this order, swap's first store waits for its last load. A GPU is slow to store to what it is still loading.
       if constexpr (S::writes_x) A::store(sweep.x, first, k * apart, x[k]);
+      A::store(sweep.y, first, k * apart, y[k]);
     }
   }
 };
 
-inline Index tuning[4] = {1, 4, 32 << 10, 4096};  // TUNING
+inline Index tuning[4] = {1, 1, 0, 0};  // TUNING
 
 template <class S>
 void update_on_host(const Operands& operands, Route route, const S& step) {
   using R = typename S::Real;
-  const Index chunks = route == Route::parallel ? Cpu::processors(operands.stream()) : 1;
-  const UpdateKernel<Cpu, S> kernel{step, {operands.x<R>(), operands.y<R>(), 1024, chunks}, route == Route::sequential};
-  Cpu::launch<Bounds<1>>(operands.stream(), operands.label(), {kernel.sweep.groups()}, kernel);
+  using Kernel = UpdateKernel<Cpu, S>;
+  const Index threads = route == Route::parallel ? Cpu::processors(operands.stream()) : 1;
+  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)}, threads);
+  Cpu::launch<Bounds<1>>(operands.stream(), operands.label(), {sweep.groups()},
+                         Kernel{step, sweep, route == Route::sequential});
 }
 
 template <class Exec, class S>
 void update_on_gpu(const Exec& exec, const Operands& operands, Route route, const S& step) {
   using R = typename S::Real;
   using Kernel = UpdateKernel<TargetOf<Exec>, S>;
-  constexpr Index lanes = Kernel::Vectors::lanes;
+  constexpr int lanes = Kernel::Vectors::lanes;
   const bool packed = operands.x<R>().contiguous() && operands.y<R>().contiguous();  // TUNING
-  const Kernel kernel{step,
-                      {operands.x<R>(), operands.y<R>(),
-                       lanes * (packed ? tuning[0] * Kernel::width : tuning[1] * S::parts), Index{1} << 30},
-                      route == Route::sequential};
-  for_each_index(operands.label(), exec, kernel.in_order ? 1 : kernel.sweep.groups() * lanes, kernel);
+  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(),
+                                       lanes * (packed ? tuning[0] * Kernel::width : tuning[1] * S::parts),
+                                       Index{1} << 30);
+  // Without the bound, Kokkos weighs 32 block sizes at each launch, which shows on a short vector.
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<lanes, 1>>;
+  const bool in_order = route == Route::sequential;
+  Kokkos::parallel_for(operands.label(), Policy(exec, 0, in_order ? 1 : sweep.groups() * lanes),
+                       Kernel{step, sweep, in_order});
 }
 
 /// Applies a Step to the operands, without waiting.

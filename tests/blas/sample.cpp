@@ -8,7 +8,7 @@ namespace weft::test {
 
 std::vector<Placement> placements(std::size_t element_size) {
   const Index one_team = detail::level1::least_chunk_bytes / static_cast<Index>(element_size);
-  const Index one_thread = detail::level1::short_bytes / static_cast<Index>(element_size);
+  const Index one_thread = detail::level1::short_bytes_on_host / static_cast<Index>(element_size);
   std::vector<Placement> all;
   for (const Index n :
        std::initializer_list<Index>{0, 1, 2, 5, 37, 1031, one_team, one_team + 1, one_thread, one_thread + 1}) {
@@ -22,6 +22,10 @@ std::vector<Placement> placements(std::size_t element_size) {
                            {n, 0, 1, 4},
                            {n, 1, 0, 3},
                            {n, 0, 0, 3}});
+  }
+  if (on_gpu) {
+    const Index n = detail::level1::short_bytes_on_gpu / static_cast<Index>(element_size);
+    all.insert(all.end(), {{n, 1, 1, 4}, {n + 1, 1, 1, 3}, {n + 1, -1, -2, 4}, {n + 1, 1, -1, 4}});
   }
   return all;
 }

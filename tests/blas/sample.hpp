@@ -126,7 +126,9 @@ class Sample {
 inline constexpr long double not_a_number = std::numeric_limits<long double>::quiet_NaN();
 inline constexpr long double infinite = std::numeric_limits<long double>::infinity();
 
-/// A length that the host does not leave to the calling thread, and that a GPU shares among teams.
-inline constexpr Index long_length = 40'003;
+inline constexpr bool on_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSpace>;
+
+/// A length at which no type takes the routes for short vectors.
+inline constexpr Index long_length = on_gpu ? 270'001 : 40'003;
 
 }  // namespace weft::test

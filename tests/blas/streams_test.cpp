@@ -96,7 +96,7 @@ TEST(Streams, ThreadsMayCallAtOnce) {
       ASSERT_DOUBLE_EQ(blas::nrm2(exec, y), c * std::sqrt(n));
     }
   };
-  for (const Index n : {1024, 65536}) {
+  for (const Index n : {1024, on_gpu ? 1 << 18 : 1 << 16}) {
     for (const bool share_instance : {true, false}) {
       const std::jthread one(work, share_instance ? Exec() : new_instance(), n, 1.0);
       const std::jthread another(work, share_instance ? Exec() : new_instance(), n, 2.0);

@@ -1,0 +1,54 @@
+// Turns a stream and strided vectors into a call of Kokkos Kernels.
+#pragma once
+
+#include <weft/backends/kokkos_kernels.hpp>
+
+#include <KokkosKernels_config.h>
+
+#include <algorithm>
+#include <mutex>
+#include <stdexcept>
+#include <type_traits>
+
+#if defined(KOKKOSKERNELS_VERSION) && KOKKOSKERNELS_VERSION >= 40100
+#define WEFT_KOKKOS_KERNELS_TAKES_INSTANCE 1
+#else
+#define WEFT_KOKKOS_KERNELS_TAKES_INSTANCE 0
+#endif
+
+namespace weft::detail::kokkos_kernels {
+
+inline constexpr bool takes_instance = WEFT_KOKKOS_KERNELS_TAKES_INSTANCE;
+
+template <class Exec>
+inline constexpr bool is_served =
+    runs_on_host<Exec> ? std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace> : takes_instance;
+
+template <class Data, class Layout, class Exec>
+using Unmanaged = Kokkos::View<Data, Layout, typename Exec::device_type, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+/// Threads take turns at queueing work on a GPU. Kokkos Kernels has one cuBLAS handle for the process, which it points
+/// at a stream for each call, and Kokkos has no lock on the scratch of an instance's reductions.
+std::mutex& gpu_mutex();
+
+/// Calls `routine(exec, views...)`. Only LayoutLeft reaches a vendor's library, so LayoutStride is kept for real
+/// strides.
+template <bool OnHostToo, class Routine, class... T>
+void call(const Stream& stream, Routine routine, Strided<T>... x) {
+  stream.visit([&]<class Exec>(const Exec& exec) {
+    if constexpr (is_served<Exec> && (OnHostToo || !runs_on_host<Exec>)) {
+      const auto lock = runs_on_host<Exec> ? std::unique_lock<std::mutex>() : std::unique_lock(gpu_mutex());
+      if (std::max({x.stride...}) == 1) {
+        routine(exec, Unmanaged<T*, Kokkos::LayoutLeft, Exec>(x.data, static_cast<std::size_t>(x.size))...);
+      } else {
+        routine(exec, Unmanaged<T*, Kokkos::LayoutStride, Exec>(
+                          x.data, Kokkos::LayoutStride(static_cast<std::size_t>(x.size),
+                                                       static_cast<std::size_t>(x.stride)))...);
+      }
+    } else {
+      throw std::logic_error("weft: a call was routed to a part of Kokkos Kernels that is not compiled");
+    }
+  });
+}
+
+}  // namespace weft::detail::kokkos_kernels

@@ -1,0 +1,154 @@
+// Calls arrive where the table in docs/blas.md says, by what Kokkos Tools sees.
+#include <blas/sample.hpp>
+#include <support/recorder.hpp>
+
+#include <weft/backends/kokkos_kernels.hpp>
+#include <weft/blas/detail/route.hpp>
+
+#include <functional>
+
+namespace weft::test {
+namespace {
+
+namespace level1 = detail::level1;
+using detail::ElementType;
+
+// A cuBLAS region opens even where Kokkos Kernels then falls back, so it counts only if no kernel ran.
+std::string route_of(const std::function<void()>& call) {
+  using testing::StartsWith;
+  using testing::Value;
+  call();  // Lets Kokkos and the pool grow their scratch.
+  const Recorder seen;
+  call();
+  EXPECT_THAT(seen.allocations, testing::Each(testing::HasSubstr("TeamScratch")));  // Kokkos's own, of no bytes.
+  if (seen.kernels.empty())
+    return Value(seen.regions, testing::Contains(testing::HasSubstr("TPL_CUBLAS"))) ? "cuBLAS" : "none";
+  if (Value(seen.kernels, testing::Each(StartsWith("KokkosBlas::")))) return "Kernels";
+  if (Value(seen.kernels, testing::Each(StartsWith("weft::blas::")))) return "weft";
+  return testing::PrintToString(seen.kernels);
+}
+
+/// The routines that do not come to weft's kernels, and where they go instead.
+template <class T, class A>
+std::string delegated(Index n, Index x_stride, Index y_stride, const A& alpha) {
+  const Sample<T> x_sample(n, x_stride), y_sample(n, y_stride);
+  const auto x = x_sample.view(), y = y_sample.view();
+  const auto sum = in_tensor(T());
+  const std::pair<const char*, std::function<void()>> calls[] = {
+      {"dot", [&] { blas::dot(x, y); }},
+      {"dotc", [&] { blas::dotc(into(sum), x, y); }},
+      {"nrm2", [&] { blas::nrm2(y); }},
+      {"asum", [&] { blas::asum(y); }},
+      {"iamax", [&] { blas::iamax(y); }},
+      {"iamin", [&] { blas::iamin(y); }},
+      {"copy", [&] { blas::copy(x, y); }},
+      {"swap", [&] { blas::swap(x, y); }},
+      {"scal", [&] { blas::scal(alpha, y); }},
+      {"axpy", [&] { blas::axpy(alpha, x, y); }},
+      {"axpby", [&] { blas::axpby(alpha, x, alpha, y); }},
+      {"rot", [&] { blas::rot(x, y, 0.5, alpha); }},
+  };
+  std::string text;
+  for (const auto& call : calls) {
+    const std::string route = route_of(call.second);
+    if (route != "weft") text += (text.empty() ? "" : " ") + std::string(call.first) + ':' + route;
+  }
+  return text;
+}
+
+class Routes : public testing::Test {
+ protected:
+  static constexpr Index limit = on_gpu ? level1::short_bytes_on_gpu : level1::short_bytes_on_host;
+  static constexpr Index n = long_length;
+  const ComplexDouble i{0.5, 0.5};
+
+  void SetUp() override {
+    if (on_gpu && !detail::kokkos_kernels::has_cublas(Kokkos::DefaultExecutionSpace())) GTEST_SKIP() << "no cuBLAS";
+  }
+
+  static const char* either(const char* host, const char* gpu) { return on_gpu ? gpu : host; }
+};
+
+TEST_F(Routes, Short) {
+  const char* const contiguous = either("", "swap:cuBLAS scal:cuBLAS axpy:cuBLAS");
+  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), contiguous);
+  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), contiguous);
+  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), contiguous);
+  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), contiguous);
+  EXPECT_EQ(delegated<double>(limit / 8, 1, 2, 2), "");
+}
+
+TEST_F(Routes, LongAndContiguous) {
+  const char* const host = "scal:Kernels axpby:Kernels";
+  EXPECT_EQ(delegated<double>(limit / 8 + 1, 1, 1, 2),
+            either(host, "dot:Kernels dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
+  EXPECT_EQ(delegated<float>(limit / 4 + 1, 1, 1, 2), either(host, ""));
+  EXPECT_EQ(delegated<ComplexDouble>(n, -1, -1, 2), either(host, "dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
+  EXPECT_EQ(delegated<ComplexDouble>(n, 1, 1, i), either("", "dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
+  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 1, i), either("", "scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
+}
+
+TEST_F(Routes, LongAndStrided) {
+  const char* const updates = "scal:Kernels axpy:Kernels axpby:Kernels";
+  EXPECT_EQ(delegated<double>(n, 1, 2, 2),
+            on_gpu ? std::string("dot:Kernels dotc:Kernels asum:Kernels ") + updates : "axpby:Kernels");
+  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either("axpby:Kernels", updates));
+  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
+  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
+}
+
+TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
+  const char* const y_alone = either("scal:Kernels", "scal:cuBLAS");
+  EXPECT_EQ(delegated<double>(n, -1, 1, 2), y_alone);
+  EXPECT_EQ(delegated<double>(n, 0, 1, 2), y_alone);
+  EXPECT_EQ(delegated<double>(n, 1, 0, 2), "");
+  EXPECT_EQ(delegated<double>(n, 1, 1, in_tensor(2.0)), either("", "dot:Kernels dotc:Kernels"));
+  EXPECT_EQ(delegated<double>(n, 1, 1, 0),
+            either("axpy:none axpby:Kernels", "dot:Kernels dotc:Kernels axpy:none axpby:Kernels"));
+
+  const Buffer<ComplexDouble> x("x", n), y("y", n);
+  EXPECT_EQ(route_of([&] { blas::axpby(i, x, 2, y); }), "weft");
+  const Buffer<float> a("a", n), b("b", n);
+  EXPECT_EQ(route_of([&] { blas::dsdot(a, b), blas::sdsdot(1, a, b); }), "weft");
+  EXPECT_EQ(route_of([&] { blas::rotm(a, b, std::vector<float>(5)); }), "weft");
+  const Tensor<float, 1> t(a);
+  EXPECT_EQ(route_of([&] { blas::rotg(t.slice(0), t.slice(1), t.slice(2), t.slice(3)); }), "weft");
+  EXPECT_EQ(route_of([&] { blas::rotmg(t.slice(0), t.slice(1), t.slice(2), t.slice(3), b.slice({0, 5})); }), "weft");
+}
+
+TEST_F(Routes, StdComplexMayBeAlignedOnlyAsItsParts) {
+  using C = std::complex<double>;
+  const Buffer<double> parts("parts", std::vector<double>(4 * n + 1, 1));
+  const PointerView<C> both = parts.device_write().slice({1, 4 * n + 1}).reinterpret<C>();
+  const auto x = both.slice({0, n}), y = both.slice({n, 2 * n});
+  C sum;
+  EXPECT_EQ(route_of([&] { blas::axpy(C(0, 1), x, y), sum = blas::dotc(x, y); }), "weft");
+  EXPECT_EQ(sum, C(2.0 * n, 4.0 * n));  // After two calls y is (1 + 2i) x.
+}
+
+TEST_F(Routes, ALayoutStrideViewAtStrideOneCountsAsContiguous) {
+  const Buffer<double> memory("memory", n);
+  EXPECT_EQ(route_of([x = memory.device_write().view()] { blas::scal(2, x); }), either("Kernels", "cuBLAS"));
+}
+
+TEST_F(Routes, OnlyALongReductionHasASecondKernel) {
+  const Index one_piece = (on_gpu ? level1::least_chunk_bytes : limit) / 8;
+  for (const Index length : {one_piece, one_piece + 1}) {
+    const Buffer<double> x("x", length);
+    const Recorder seen;
+    blas::nrm2(x);
+    EXPECT_EQ(seen.kernels, std::vector<std::string>(length == one_piece ? 1 : 2, "weft::blas::nrm2"));
+  }
+}
+
+TEST_F(Routes, LengthsNearTheLimitOfIntStayWithWeft) {
+  const auto route = [](ElementType type, Index length) {
+    return level1::choose_route(Kokkos::DefaultExecutionSpace(), {level1::Routine::scal, type, length});
+  };
+  EXPECT_EQ(route(ElementType::float64, Index{1} << 30), level1::Route::kokkos_kernels);
+  EXPECT_EQ(route(ElementType::float64, (Index{1} << 30) + 1), level1::Route::parallel);
+  EXPECT_EQ(route(ElementType::complex128, (Index{1} << 29) + 1), level1::Route::parallel);
+}
+
+}  // namespace
+}  // namespace weft::test
