@@ -4,6 +4,7 @@
 #include <weft/core/detail/element_type.hpp>
 #include <weft/core/detail/typed_array.hpp>
 
+#include <initializer_list>
 #include <type_traits>
 
 namespace weft {
@@ -18,6 +19,10 @@ void assign_number(const char* operation, const Stream& stream, const TypedArray
 template <class From>
 concept AssignSource = ArraySource<From> || NumericElement<From>;
 
+/// The type of a source in braces.
+template <class To>
+using ListFor = std::initializer_list<ElementOf<To>>;
+
 /// Whether a copy on `Exec` can get at `A`.
 template <class Exec, class A>
 inline constexpr bool can_copy_with = can_access<Exec, MemoryOf<A>> || kind_like<MemoryOf<A>>() == MemoryKind::host;
@@ -26,7 +31,7 @@ inline constexpr bool can_copy_with = can_access<Exec, MemoryOf<A>> || kind_like
 
 /// Sets each element of `to` from a number, or from an array or host values that broadcast to its shape, converting as
 /// `astype` does. The two may overlap, and may lie in different memory spaces.
-template <detail::ExecutionSpace Exec, detail::Operand To, detail::AssignSource From>
+template <detail::ExecutionSpace Exec, detail::Operand To, detail::AssignSource From = detail::ListFor<To>>
 void assign(const Exec& exec, const To& to, const From& from) {
   using Target = detail::ElementOf<To>;
   static_assert(detail::WritableOperand<To>, "weft::assign: const elements cannot be written");
@@ -47,7 +52,7 @@ void assign(const Exec& exec, const To& to, const From& from) {
   }
 }
 
-template <detail::Operand To, detail::AssignSource From>
+template <detail::Operand To, detail::AssignSource From = detail::ListFor<To>>
 void assign(const To& to, const From& from) {
   using Own = detail::DefaultInstanceOf<To>;
   if constexpr (detail::Operand<From>) {

@@ -4,6 +4,8 @@
 #include <weft/core/assign.hpp>
 #include <weft/core/detail/typed_array.hpp>
 
+#include <initializer_list>
+
 namespace weft {
 namespace detail {
 
@@ -22,7 +24,8 @@ concept IndexList = ArraySource<A> &&(SourceTraits<A>::rank == 1) && IntegerElem
 
 /// The elements `x[indices[i]]`: a Buffer of a buffer, and a Tensor of anything else.
 /// An index outside `x` is a RangeError. Checking indices that are on a GPU waits for it.
-template <detail::RankOneOperand A, detail::IndexList Indices, detail::ExecutionSpaceFor<detail::MemoryOf<A>> Exec>
+template <detail::RankOneOperand A, detail::IndexList Indices = std::initializer_list<Index>,
+          detail::ExecutionSpaceFor<detail::MemoryOf<A>> Exec>
 auto take(const Exec& exec, const A& x, const Indices& indices) {
   static_assert(detail::can_copy_with<Exec, Indices>, "weft::take: the execution space cannot reach the indices");
   const detail::TypedArray list = detail::typed(indices);
@@ -30,15 +33,15 @@ auto take(const Exec& exec, const A& x, const Indices& indices) {
   detail::take_elements(exec, detail::describe(result), detail::describe(x), list);
   return result;
 }
-template <detail::RankOneOperand A, detail::IndexList Indices>
+template <detail::RankOneOperand A, detail::IndexList Indices = std::initializer_list<Index>>
 auto take(const A& x, const Indices& indices) {
   return take(detail::DefaultInstanceOf<A>(), x, indices);
 }
 
 /// Sets `x[indices[i]]` to `values[i]`, or to one value for all, converting as `assign` does. Where an index repeats,
 /// its last value stays. An index outside `x` is a RangeError, and nothing is written. The three may overlap.
-template <detail::RankOneOperand A, detail::IndexList Indices, detail::AssignSource Values,
-          detail::ExecutionSpaceFor<detail::MemoryOf<A>> Exec>
+template <detail::RankOneOperand A, detail::IndexList Indices = std::initializer_list<Index>,
+          detail::AssignSource Values = detail::ListFor<A>, detail::ExecutionSpaceFor<detail::MemoryOf<A>> Exec>
 void put(const Exec& exec, const A& x, const Indices& indices, const Values& values) {
   static_assert(detail::WritableOperand<A>, "weft::put: const elements cannot be written");
   static_assert(detail::can_copy_with<Exec, Indices>, "weft::put: the execution space cannot reach the indices");
@@ -53,7 +56,8 @@ void put(const Exec& exec, const A& x, const Indices& indices, const Values& val
     detail::put_elements(exec, detail::typed(x), detail::typed(indices), detail::borrow(&values, 1), true);
   }
 }
-template <detail::RankOneOperand A, detail::IndexList Indices, detail::AssignSource Values>
+template <detail::RankOneOperand A, detail::IndexList Indices = std::initializer_list<Index>,
+          detail::AssignSource Values = detail::ListFor<A>>
 void put(const A& x, const Indices& indices, const Values& values) {
   put(detail::DefaultInstanceOf<A>(), x, indices, values);
 }

@@ -25,8 +25,10 @@ using Matrix = weft::Tensor<double, 2>;
 using Vector = weft::Tensor<double, 1>;
 
 /// Zero mean and unit variance in each column. A constant column becomes 0.
-constexpr auto standardise =
-    weft::fuse([](auto X) { return where(col_max(X) > col_min(X), (X - col_mean(X)) / sqrt(col_var(X)), 0); });
+constexpr auto standardise = weft::fuse([](auto X) {
+  auto U = X / maximum(col_max(X), -col_min(X));  // whose squares neither overflow nor vanish
+  return where(col_max(X) > col_min(X), (U - col_mean(U)) / sqrt(col_var(U)), 0);
+});
 
 /// The cross entropy, its gradient, and the class probabilities.
 constexpr auto cross_entropy = weft::fuse([](auto X, auto y, auto W) {

@@ -7,6 +7,8 @@
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/operators.hpp>
 
+#include <type_traits>
+
 namespace weft {
 namespace detail {
 
@@ -23,18 +25,25 @@ struct Update {
   }
 };
 
+template <class To, class From>
+constexpr To& rebind(To& to, const From& from) {
+  static_assert(std::is_same_v<To, From>, "weft: +=, -=, *= and /= cannot change a value's shape; use a new variable");
+  if constexpr (std::is_same_v<To, From>) to = from;
+  return to;
+}
+
 }  // namespace detail
 
-/// On a tensor these write its elements. Inside a program they give the variable a new value.
-#define WEFT_UPDATE(symbol, Functor)                                                    \
-  template <class T, int Rank, detail::MemorySpace Space, detail::ProgramArgument From> \
-  void operator symbol(const Tensor<T, Rank, Space>& to, const From& from) {            \
-    detail::Fused<detail::Update<detail::Functor>>{}(into(to), to, from);               \
-  }                                                                                     \
-  template <detail::Traced To, class From>                                              \
-  requires detail::Takes<2, To, From>                                                   \
-  constexpr To& operator symbol(To& to, const From& from) {                             \
-    return to = detail::Fused<detail::Update<detail::Functor>>{}(to, from);             \
+/// On an array these write its elements. Inside a program they give the variable a new value.
+#define WEFT_UPDATE(symbol, Functor)                                                       \
+  template <detail::ProgramArray To, detail::ProgramArgument From>                         \
+  void operator symbol(const To& to, const From& from) {                                   \
+    detail::Fused<detail::Update<detail::Functor>>{}(into(to), to, from);                  \
+  }                                                                                        \
+  template <detail::Traced To, class From>                                                 \
+  requires detail::Takes<2, To, From>                                                      \
+  constexpr To& operator symbol(To& to, const From& from) {                                \
+    return detail::rebind(to, detail::Fused<detail::Update<detail::Functor>>{}(to, from)); \
   }
 
 WEFT_UPDATE(+=, Add)

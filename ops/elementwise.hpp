@@ -24,6 +24,12 @@ WEFT_ELEMENTWISE(minimum, Minimum, 2, numbers, simd, 2, (V a, V b), math::minimu
 WEFT_ELEMENTWISE(maximum, Maximum, 2, numbers, simd, 2, (V a, V b), math::maximum(a, b))
 /// clamp(x, low, high), as NumPy's clip: `high` wins where the bounds cross.
 WEFT_ELEMENTWISE(clamp, Clamp, 3, numbers, simd, 4, (V x, V low, V high), math::minimum(math::maximum(x, low), high))
+/// Operands of one type would otherwise go to std::clamp or Kokkos::clamp, where those are in sight.
+template <class X>
+requires detail::Takes<3, X, X, X>
+constexpr auto clamp(const X& x, const X& low, const X& high) {
+  return detail::elementwise<detail::Clamp>(x, low, high);
+}
 /// where(condition, a, b). Both a and b are computed.
 WEFT_ELEMENTWISE(where, Where, 3, choice, simd, 1, (auto condition, V a, V b), condition ? a : b)
 WEFT_ELEMENTWISE(isnan, IsNan, 1, comparison, simd, 1, (V x), x != x)

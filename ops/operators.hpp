@@ -29,6 +29,7 @@ WEFT_FUNCTION(Add, "add", numbers, simd, 1, (V a, V b), a + b);
 WEFT_FUNCTION(Subtract, "subtract", no_bools, simd, 1, (V a, V b), a - b);
 WEFT_FUNCTION(Multiply, "multiply", numbers, simd, 1, (V a, V b), math::rounded_product(a, b));
 WEFT_FUNCTION(Divide, "divide", reals, simd, 4, (V a, V b), a / b);
+WEFT_FUNCTION(Positive, "positive", no_bools, simd, 0, (V x), x);
 WEFT_FUNCTION(Negate, "negate", no_bools, simd, 1, (V x), -x);
 WEFT_FUNCTION(Less, "less", comparison, simd, 1, (V a, V b), a < b);
 WEFT_FUNCTION(LessEqual, "less_equal", comparison, simd, 1, (V a, V b), a <= b);
@@ -79,6 +80,10 @@ WEFT_OPERATOR(|, BitwiseOr)
 WEFT_OPERATOR(^, BitwiseXor)
 
 #undef WEFT_OPERATOR
+
+template <class A>
+requires detail::Takes<1, A>
+constexpr auto operator+(const A& x) { return detail::elementwise<detail::Positive>(x); }
 
 template <class A>
 requires detail::Takes<1, A>

@@ -10,6 +10,7 @@
 #include <weft/ops/structure.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace weft {
 namespace detail {
@@ -29,6 +30,8 @@ template <class Extreme>
 struct PositionOfExtreme {
   template <class X>
   constexpr auto operator()(const X& x) const {
+    x.graph->checks.push({Facts<X>::rank == 2 ? Check::has_columns : Check::has_elements,
+                          std::is_same_v<Extreme, Max> ? "argmax" : "argmin", x.term(), x.term()});
     const auto found = x == Reduce<Extreme, Op::along>{}(x) || weft::isnan(x);
     return Reduce<Min, Op::along>{}(weft::where(found, weft::col_index(x), highest<std::int64_t>));
   }

@@ -5,7 +5,24 @@
 #include <weft/ops/detail/trace.hpp>
 #include <weft/ops/fuse.hpp>
 
+#include <algorithm>
+#include <type_traits>
+
 namespace weft {
+namespace detail {
+
+/// An unmanaged View of the memory of `x`, whose extents and strides have each been through `change`.
+template <int Rank, Operand X, class Change>
+auto rearranged(const X& x, Change change) {
+  using T = typename OperandTraits<X>::value_type;
+  Array array = describe(x);
+  change(array.extents);
+  change(array.strides);
+  return unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
+      reinterpret_cast<T*>(array.data), array.extents, array.strides);
+}
+
+}  // namespace detail
 
 /// NumPy's matmul of vectors and matrices. It is fastest with the large matrix on the left: `matmul(X, V)` multiplies
 /// each row by a small side matrix, and `matmul(transpose(X), P)` sums over the rows of both.
@@ -13,26 +30,48 @@ template <class... A>
 requires detail::Takes<2, A...>
 constexpr auto matmul(const A&... operands) { return detail::Fused<detail::Matmul>{}(operands...); }
 
-/// Swaps the axes of a matrix. Nothing is copied.
+// Outside a program, the next three give views: a Tensor of a tensor or a buffer, and otherwise an unmanaged View.
+
+/// Swaps the axes of a matrix.
 template <detail::Traced X>
 constexpr auto transpose(const X& x) {
   return detail::Transpose{}(x);
 }
 
-template <class T, int Rank, detail::MemorySpace Space>
-Tensor<T, Rank, Space> transpose(const Tensor<T, Rank, Space>& x) {
-  return x.transposed();
+template <detail::Operand X>
+auto transpose(const X& x) {
+  if constexpr (detail::OperandTraits<X>::rank < 2) {
+    return x;
+  } else if constexpr (detail::ViewOperand<X>) {
+    return detail::rearranged<detail::OperandTraits<X>::rank>(
+        x, [](detail::Dimensions& axes) { std::reverse(axes.begin(), axes.begin() + detail::OperandTraits<X>::rank); });
+  } else {
+    return x.transposed();
+  }
 }
 
 /// A vector with one element for each row: `y[:, None]`.
-template <class... A>
-requires detail::Takes<1, A...>
-constexpr auto per_row(const A&... y) { return detail::Fused<detail::Orient<detail::row_axis>>{}(y...); }
+template <detail::Traced Y>
+constexpr auto per_row(const Y& y) {
+  return detail::AsColumn{}(y);
+}
+
+template <detail::Operand Y>
+auto per_row(const Y& y) {
+  using Traits = detail::OperandTraits<Y>;
+  using Share = Tensor<typename Traits::value_type, 1, typename Traits::memory_space>;
+  static_assert(Traits::rank == 1, "weft::per_row and weft::per_col take a vector");
+  if constexpr (std::is_constructible_v<Share, Y>) {
+    return Share(y).reshape(y.size(), 1);
+  } else {
+    return detail::rearranged<2>(y, [](detail::Dimensions& axes) { axes[1] = 1; });
+  }
+}
 
 /// A vector with one element for each column: `y[None, :]`.
-template <class... A>
-requires detail::Takes<1, A...>
-constexpr auto per_col(const A&... y) { return detail::Fused<detail::Orient<detail::col_axis>>{}(y...); }
+template <class Y>
+requires detail::Traced<Y> || detail::Operand<Y>
+constexpr auto per_col(const Y& y) { return weft::transpose(weft::per_row(y)); }
 
 /// The row number of each element of `x`, as a std::int64_t. The elements are not read.
 template <class... A>

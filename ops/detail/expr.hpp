@@ -2,10 +2,12 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/core/range.hpp>
 #include <weft/ops/detail/graph.hpp>
 
 #include <bit>
 #include <cstdint>
+#include <string>
 #include <type_traits>
 
 namespace weft::detail {
@@ -16,8 +18,8 @@ enum Axes : unsigned { no_axes = 0, col_axis = 1, row_axis = 2, both_axes = 3 };
 /// A handle on a node of the graph being traced. Its type holds only what result types and compile errors depend on,
 /// so it stays small however long the program: `row_max(x)` of a float matrix is an
 /// Expr<Type::float32, 2, row_axis, Type::float32>. `Real` is the program's choice where NumPy would promote to double.
-/// The last parameter makes argument-dependent lookup search namespace weft.
-template <Type T, int Rank, unsigned A, Type Real, class = Error>
+/// The last parameter makes argument-dependent lookup search namespace weft, and no other.
+template <Type T, int Rank, unsigned A, Type Real, class = Range>
 struct Expr {
   Graph* graph;
   Edge edge;
@@ -64,6 +66,9 @@ constexpr Graph& graph_of(const First& first, const Rest&... rest) {
 template <HostScalar N>
 constexpr std::uint64_t bits_of(N number) {
   if constexpr (std::is_integral_v<N>) {
+    if (std::is_unsigned_v<N> && static_cast<std::int64_t>(number) < 0) {
+      throw RangeError("weft::fuse: the number " + std::to_string(number) + " does not fit a std::int64_t");
+    }
     return static_cast<std::uint64_t>(number);
   } else {
     return std::bit_cast<std::uint64_t>(static_cast<double>(number));

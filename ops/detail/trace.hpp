@@ -43,8 +43,9 @@ struct Map {
   constexpr auto operator()(const First& first, const Rest&... rest) const {
     constexpr Signature signature = F::signature;
     constexpr Type real = real_of<First, Rest...>;
-    constexpr Type common = signature == Signature::choice ? promote({Facts<Rest>::type...}, real)
-                                                           : promote({Facts<First>::type, Facts<Rest>::type...}, real);
+    // A choice counts its condition as a bool, so that one between two literals has an array's type.
+    constexpr Type common =
+        promote({signature == Signature::choice ? Type::boolean : Facts<First>::type, Facts<Rest>::type...}, real);
     static_assert(signature != Signature::no_bools || common != Type::boolean,
                   "weft: bools cannot be subtracted or negated, as in NumPy; use ^, ! or cast<T>");
     static_assert(signature != Signature::integers || !is_floating(common),
@@ -121,7 +122,8 @@ struct Reduce {
       graph.checks.push({kind, R::name, x.term(), x.term()});
     }
     const Edge edge = graph.reduce(op, key_of<R>, term_of(graph, x, taken).edge);
-    return Expr < given, Over == Op::total ? 0 : Rank, axes, Real > {&graph, graph.convert(edge, concrete(given))};
+    constexpr int rank = Over == Op::total ? 0 : Rank;
+    return Expr<given, rank, axes, Real>{&graph, graph.convert(edge, concrete(given))};
   }
 };
 
@@ -165,13 +167,13 @@ struct Transpose {
   }
 };
 
-/// Makes a vector a matrix that extends only on axis `Kept`.
-template <Axes Kept>
-struct Orient {
+/// Makes a vector a matrix of one column.
+struct AsColumn {
   template <Type T, int Rank, unsigned A, Type Real>
   constexpr auto operator()(const Expr<T, Rank, A, Real>& x) const {
     static_assert(Rank == 1, "weft::per_row and weft::per_col take a vector");
-    return Expr < T, 2, A == no_axes ? no_axes : Kept, Real > {x.graph, x.edge.flip(Kept == col_axis)};
+    constexpr unsigned axes = A == no_axes ? no_axes : row_axis;
+    return Expr<T, 2, axes, Real>{x.graph, x.edge};
   }
 };
 

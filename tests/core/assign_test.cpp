@@ -233,6 +233,13 @@ TEST(Indexing, TakesAndPutsByListsOnEitherSide) {
   EXPECT_THAT(to_vector(b), ElementsAre(-1, 2, 11, 12));
 }
 
+TEST(Indexing, TakesListsInBraces) {
+  const Buffer<float> x("x", 3);
+  assign(x, {1, 2, 3});
+  put(x, {2, 0}, {8, 9});
+  EXPECT_EQ(to_vector(take(x, {0, 2, 1, 2})), (std::vector<float>{9, 8, 2, 8}));
+}
+
 TEST(Indexing, KeepsTheLastOfRepeatedIndices) {
   std::mt19937 random(3);
   std::vector<int> indices(100'001);

@@ -28,6 +28,8 @@ expect 0 'iteration +1 .* objective 115\.5157080[0-9]{2} correct 1795 of 1797$' 
 
 # Standardised, the samples are -1 and 1. With u = 2 / (1 + exp(2 u)), the minimum is 2 log(1 + exp(-2 u)) + u^2.
 expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '10,-3\n30,7\n'
+expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '-1e-200,0\n1e-200,1\n'
+expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '-1e308,0\n1e308,1\n'
 expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' 'x,constant,label\r\n10,0.1,0\r\n30,0.1,1\r\n'
 
 expect 0 'objective [0-9.]{13} correct [5-9][0-9]{2} of 1000$' --synthetic 1000 13 3

@@ -78,7 +78,9 @@ TEST(Elementwise, Arithmetic) {
 TEST(Elementwise, ComparisonsAndLogic) {
   using T = float;
   constexpr auto program = fuse([](auto a, auto b) {
-    return std::tuple{a<b, a <= b, a> b,
+    return std::tuple{(a < b),
+                      a <= b,
+                      a > b,
                       a >= b,
                       a == b,
                       a != b,
@@ -185,6 +187,36 @@ TEST(Eager, OperatorsOnTensorsRunAtOnce) {
   EXPECT_EQ(transpose(X).stride(0), 1);
 }
 
+TEST(Eager, OrientingGivesViews) {
+  const Buffer<double> y("y", {1, 2, 3});
+  assign(per_row(y).slice(0, all), 7);
+  assign(per_col(Tensor<double, 1>(y)).slice(all, 2), 9);
+  y *= 2;
+  EXPECT_THAT(to_vector(y), ElementsAre(14, 4, 18));
+  const auto row = per_col(y.device_read().reversed());
+  EXPECT_EQ(row.extent(1), 3U);
+  EXPECT_THAT(to_vector(row), ElementsAre(18, 4, 14));
+
+  const Kokkos::View<double**, Kokkos::LayoutRight> view("view", 3, 2);
+  assign(weft::transpose(view), y);
+  EXPECT_THAT(to_vector(view), ElementsAre(14, 14, 4, 4, 18, 18));
+}
+
+TEST(Eager, ClampTakesOperandsOfOneType) {
+  using std::clamp;
+  using Vector = Tensor<double, 1, Kokkos::HostSpace>;
+  const Vector x("x", {1, 5, 9}), low("low", {2, 2, 2}), high("high", {8, 8, 7});
+  EXPECT_THAT(to_vector(clamp(x, low, high)), ElementsAre(2, 5, 7));
+  EXPECT_THAT(to_vector(fuse([](auto a, auto b, auto c) { return +clamp(a, b, c); })(x, low, high)),
+              ElementsAre(2, 5, 7));
+}
+
+TEST(Eager, ErrorsNameTheirCause) {
+  const Tensor<double, 2, Kokkos::HostSpace> empty("E", 2, 0);
+  EXPECT_THAT([&] { row_argmax(empty); }, testing::ThrowsMessage<ShapeError>(testing::HasSubstr("argmax of 'E'")));
+  EXPECT_THROW(empty < UINT64_MAX, RangeError);
+}
+
 /// The element type and rank of what program `f` gives for arguments of types A.
 template <class T, int Rank, class... A, class F>
 constexpr bool gives(F) {
@@ -211,6 +243,8 @@ TEST(Types, FollowNumPy) {
   EXPECT_TRUE((gives<double, 1, Floats, Doubles>([](auto x, auto v) { return matmul(x, v); })));
   // The one departure: NumPy would give double.
   EXPECT_TRUE((gives<float, 2, Floats>([](auto x) { return (x > 0) / row_sum(x > 0); })));
+  EXPECT_TRUE((gives<float, 2, Floats>([](auto x) { return row_mean(where(x > 0, 1, 0)); })));
+  EXPECT_TRUE((gives<float, 2, Floats>([](auto x) { return where(x > 0, 0.5, 2); })));
 }
 
 }  // namespace
