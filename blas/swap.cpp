@@ -8,6 +8,7 @@ namespace {
 
 template <class R>
 struct Swap : Step<R, 1, 2> {
+  static constexpr int gpu_batch = 4;  // TUNING
   template <class P>
   WEFT_INLINE void operator()(P& x, P& y) const {
     const P old_x = x;

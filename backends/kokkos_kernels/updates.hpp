@@ -1,4 +1,4 @@
-// axpby and scal. Each type of axpby is 64 kernels, so the real and the complex types have a source file each.
+// axpby and scal. Each type of axpby is 64 kernels for each processor, so the types are spread over source files.
 #pragma once
 
 #include <weft/backends/kokkos_kernels/call.hpp>

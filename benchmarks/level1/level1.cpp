@@ -17,8 +17,33 @@ namespace {
 
 constexpr Index long_bytes = Index{1} << (on_gpu ? 30 : 29);
 
+struct Entry {
+  const char* name;
+  Routine routine;
+  int vectors_moved;
+  bool alpha_in_tensor = false;
+};
+
+constexpr Entry entries[] = {{"dot", Routine::dot, 2},     {"nrm2", Routine::nrm2, 1},
+                             {"asum", Routine::asum, 1},   {"iamax", Routine::iamax, 1},
+                             {"iamin", Routine::iamin, 1}, {"copy", Routine::copy, 2},
+                             {"swap", Routine::swap, 4},   {"scal", Routine::scal, 2},
+                             {"axpy", Routine::axpy, 3},   {"axpy_by_tensor", Routine::axpy, 3, true},
+                             {"axpby", Routine::axpby, 3}, {"rot", Routine::rot, 4},
+                             {"rotm", Routine::rotm, 4}};
+
+struct Size {
+  const char* name;
+  Index n, stride;
+};
+
 template <class T>
-Call weft_call(const Problem<T>& p, const Tensor<T, 1>& x, const Tensor<T, 1>& y) {
+Call weft_call(const Entry& entry, const Problem<T>& p, const Tensor<T, 1>& x, const Tensor<T, 1>& y) {
+  if (entry.alpha_in_tensor) {
+    const Tensor<T, 0> alpha("alpha");
+    alpha.host_overwrite()() = p.alpha;
+    return [&, alpha] { return blas::axpy(alpha, x, y), 0; };
+  }
   return [&]() -> double {
     switch (p.routine) {
       case Routine::dot:
@@ -72,14 +97,15 @@ double seconds_each(const Call& call, int repeats) {
 }
 
 template <class T>
-void level1(benchmark::State& state, Routine routine, int vectors_moved, Index n, Index stride) {
+void level1(benchmark::State& state, const Entry& entry, const Size& size) {
+  const Index n = size.n, stride = size.stride;
   using R = typename Problem<T>::Real;
   const Tensor<T, 1> x_whole("x", n * stride), y_whole("y", n * stride);
   const Range range{0, n * stride, stride};
   const Tensor<T, 1> x = x_whole.slice(range), y = y_whole.slice(range);
-  const Problem<T> p{routine, static_cast<int>(n), static_cast<int>(stride), x.device_write().data(),
+  const Problem<T> p{entry.routine, static_cast<int>(n), static_cast<int>(stride), x.device_write().data(),
                      y.device_write().data()};
-  const Call calls[] = {weft_call(p, x, y), vendor_call(p), kokkos_kernels_call(p)};
+  const Call calls[] = {weft_call(entry, p, x, y), vendor_call(p), kokkos_kernels_call(p)};
 
   // The peers sum floats in float, so that their long sums agree only roughly.
   const std::size_t reals = static_cast<std::size_t>(n * stride) * sizeof(T) / sizeof(R);
@@ -104,44 +130,22 @@ void level1(benchmark::State& state, Routine routine, int vectors_moved, Index n
     medians[k] = times[k][times[k].size() / 2];
   }
   state.counters["median_us"] = 1e6 * medians[0];
-  state.counters["GB/s"] = static_cast<double>(n * vectors_moved * Index{sizeof(T)}) / medians[0] / 1e9;
+  state.counters["GB/s"] = static_cast<double>(n * entry.vectors_moved * Index{sizeof(T)}) / medians[0] / 1e9;
   state.counters["vendor"] = medians[1] / medians[0];
   state.counters["kernels"] = medians[2] / medians[0];
 }
 
 template <class T>
 void register_type(const std::string& type) {
-  struct Entry {
-    const char* name;
-    Routine routine;
-    int vectors_moved;
-  };
-  struct Size {
-    const char* name;
-    Index n, stride;
-  };
   constexpr Index n = long_bytes / Index{sizeof(T)};
-  for (const Size& size : {Size{"long", n, 1},
-                           {"stride2", n / 2, 2},
-                           {"stride9", n / 9, 9},
-                           {"medium", (2 << 20) / Index{sizeof(T)}, 1},
-                           {"short", 1000, 1}}) {
-    for (const Entry& entry : {Entry{"dot", Routine::dot, 2},
-                               {"nrm2", Routine::nrm2, 1},
-                               {"asum", Routine::asum, 1},
-                               {"iamax", Routine::iamax, 1},
-                               {"iamin", Routine::iamin, 1},
-                               {"copy", Routine::copy, 2},
-                               {"swap", Routine::swap, 4},
-                               {"scal", Routine::scal, 2},
-                               {"axpy", Routine::axpy, 3},
-                               {"axpby", Routine::axpby, 3},
-                               {"rot", Routine::rot, 4},
-                               {"rotm", Routine::rotm, 4}}) {
+  const Size sizes[] = {{"long", n, 1},        {"stride2", n / 2, 2},
+                        {"stride9", n / 9, 9}, {"medium", (2 << 20) / Index{sizeof(T)}, 1},
+                        {"short", 1000, 1},    {"short_stride2", 1000, 2}};
+  for (const Size& size : sizes) {
+    for (const Entry& entry : entries) {
       if (entry.routine == Routine::rotm && !Problem<T>::is_real) continue;
-      const std::string name = type + '/' + size.name + '/' + entry.name;
-      benchmark::RegisterBenchmark(name.c_str(), level1<T>, entry.routine, entry.vectors_moved, size.n, size.stride)
-          ->Iterations(size.n < 10'000 ? 31 : 9)
+      benchmark::RegisterBenchmark((type + '/' + size.name + '/' + entry.name).c_str(), level1<T>, entry, size)
+          ->Iterations(size.n < 10'000 ? 41 : 15)
           ->UseManualTime()
           ->Unit(benchmark::kMicrosecond);
     }

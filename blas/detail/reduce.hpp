@@ -87,7 +87,7 @@ struct ChunkKernel {
   template <class A>
   WEFT_INLINE void take_in(const A& stretch, Partial& partial) const {
     typename Op::template Accumulator<A::size> accumulators[chains];
-    stretch.for_each_batch([&](auto count, Index i) {
+    stretch.template for_each_batch<batch_size>([&](auto count, Index i) {
       sweep.template look_ahead<A, decltype(count)::value>(i);
       constexpr int packs = decltype(count)::value;
       Pack<R, A::size> x[packs], y[packs];
@@ -126,8 +126,9 @@ void reduce_on(const Operands& operands, Route route, const Op& op, std::byte* r
   using Partial = typename Op::Partial;
   using Kernel = ChunkKernel<Target, Op>;
   constexpr int lanes = Kernel::Vectors::lanes;
+  // The bound leaves registers for several teams on a multiprocessor.
   const auto launch = [&](Index groups, const auto& kernel) {
-    Target::template launch<Bounds<lanes>>(operands.stream(), operands.label(), {groups, lanes, lanes}, kernel);
+    Target::template launch<Bounds<1024>>(operands.stream(), operands.label(), {groups, lanes, lanes}, kernel);
   };
 
   const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)},

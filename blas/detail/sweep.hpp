@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/fail.hpp>
+#include <weft/backends/rolled.hpp>
 #include <weft/backends/target.hpp>
 #include <weft/blas/detail/reals.hpp>
 
@@ -56,12 +57,15 @@ struct Stretch : A {
   Index end;
   int lane;
 
-  /// Calls `f(count, i)` for `count` accesses, at i, i + step and so on. `count` is a std::integral_constant.
-  template <class F>
+  /// Calls `f(count, i)` for the accesses at i, i + step and so on. `count` is a std::integral_constant: `Batch` or 1.
+  template <int Batch, class F>
   WEFT_INLINE void for_each_batch(F f) const {
     Index i = begin + lane * A::size;
-    for (; i + (batch_size - 1) * step < end; i += batch_size * step) f(std::integral_constant<int, batch_size>(), i);
-    WEFT_NO_UNROLL
+    if constexpr (Batch > 1) {
+      WEFT_ROLLED
+      for (; i + (Batch - 1) * step < end; i += Batch * step) f(std::integral_constant<int, Batch>(), i);
+    }
+    WEFT_ROLLED
     for (; i < end; i += step) f(std::integral_constant<int, 1>(), i);
   }
 };

@@ -13,6 +13,7 @@ struct Step {
   using Real = R;
   static constexpr int parts = Parts;
   static constexpr bool writes_x = Outputs == 2;
+  static constexpr int gpu_batch = 1;  // TUNING
 
   /// Fetches the scalars, and tells whether there is anything to do.
   WEFT_INLINE static bool prepare() { return true; }
@@ -24,6 +25,8 @@ struct UpdateKernel {
   using R = typename S::Real;
   static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
   using Vectors = Sweep<Target, R, Target::is_gpu ? 128 : 1, width, S::parts>;
+  static constexpr int batch =
+      Target::is_gpu ? S::gpu_batch : batch_size;  ///< A GPU does best with one access a thread.
 
   S step;
   Vectors sweep;
@@ -35,14 +38,15 @@ struct UpdateKernel {
     S ready = step;
     if (!ready.prepare()) return;
     if (in_order) {
-      WEFT_NO_UNROLL
+      WEFT_ROLLED
       for (Index i = 0; i < sweep.x.size; i += S::parts) apply<Access<S::parts, false>, 1>(ready, i, 0);
       return;
     }
     const auto lane = static_cast<int>(thread % Vectors::lanes);
     sweep.for_each_stretch(thread / Vectors::lanes, lane, [&](auto stretch) {
       using A = decltype(stretch);
-      stretch.for_each_batch([&](auto count, Index i) { apply<A, decltype(count)::value>(ready, i, A::step); });
+      stretch.template for_each_batch<batch>(
+          [&](auto count, Index i) { apply<A, decltype(count)::value>(ready, i, A::step); });
     });
   }
 

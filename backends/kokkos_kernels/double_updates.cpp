@@ -2,9 +2,7 @@
 
 namespace weft::detail::kokkos_kernels {
 
-template void axpby(const Stream&, float, Strided<float>, float, Strided<float>);
 template void axpby(const Stream&, double, Strided<double>, double, Strided<double>);
-template void scal(const Stream&, float, Strided<float>);
 template void scal(const Stream&, double, Strided<double>);
 
 }  // namespace weft::detail::kokkos_kernels

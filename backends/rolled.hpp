@@ -1,0 +1,11 @@
+// Keeps a loop as it is written, on a GPU too.
+#pragma once
+
+#include <weft/backends/compiler.hpp>
+
+/// For a loop that is unrolled by hand. nvcc would unroll it again, into so many registers that few threads fit.
+#ifdef __CUDA_ARCH__
+#define WEFT_ROLLED _Pragma("unroll 1")
+#else
+#define WEFT_ROLLED WEFT_NO_UNROLL
+#endif
