@@ -45,13 +45,34 @@ struct Search {
     R bound = 0;  ///< If `bounded`, a later element whose sign * magnitude is at most this cannot win.
   };
 
+  /// A complex element has its magnitude in both of its places.
+  template <int N>
+  WEFT_INLINE static Pack<R, N> magnitudes(const Pack<R, N>& x) {
+    if constexpr (Parts == 2) {
+      return absolute(x) + swap_parts(absolute(x));
+    } else {
+      return absolute(x);
+    }
+  }
+
+  /// Few batches hold a new best, and the others are ruled out in one go.
+  template <int N, int Count>
+  WEFT_INLINE bool skips(const Accumulator<N>& so_far, const Pack<R, N> (&x)[Count]) const {
+    if constexpr (is_vector_width<N>) {
+      auto within = sign * magnitudes(x[0]).raw <= so_far.bound;
+      for (int k = 1; k < Count; ++k) within &= sign * magnitudes(x[k]).raw <= so_far.bound;
+      return so_far.bounded && math::all_true(within);
+    } else {
+      bool within = so_far.bounded;
+      WEFT_UNROLL
+      for (int k = 0; k < Count * N; k += Parts) within = within && sign * magnitudes(x[k / N])[k % N] <= so_far.bound;
+      return within;
+    }
+  }
+
   template <int N>
   WEFT_INLINE void add(Accumulator<N>& to, Index i, const Pack<R, N>& x, const Pack<R, N>&) const {
-    const Pack<R, N> a = absolute(x);
-    Pack<R, N> magnitude = a;
-    if constexpr (Parts == 2) magnitude = a + swap_parts(a);
-    if (to.bounded && all_within(broadcast<N>(sign) * magnitude, to.bound)) [[likely]]
-      return;
+    const Pack<R, N> a = absolute(x), magnitude = magnitudes(x);
     WEFT_UNROLL
     for (int k = 0; k < N; k += Parts) {
       if (to.bounded && sign * magnitude[k] <= to.bound) continue;
@@ -60,15 +81,6 @@ struct Search {
       to.best = {merit, (i + k) / Parts};
       to.bounded = magnitude[k] <= largest;
       to.bound = sign * magnitude[k];
-    }
-  }
-
-  template <int N>
-  WEFT_INLINE static bool all_within(const Pack<R, N>& x, R bound) {
-    if constexpr (is_vector_width<N>) {
-      return math::all_true(x.raw <= bound);
-    } else {
-      return false;  // Without vector instructions, looking at each element is as quick.
     }
   }
 

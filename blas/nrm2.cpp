@@ -22,7 +22,6 @@ struct FloatNorm : Summation<float> {
 // Blue's method: tiny, middling and huge elements are summed apart, each class scaled by a power of two that keeps its
 // squares, and a sum of 2^63 of them, within the normal range. NaN is middling.
 struct DoubleNorm : Summation<double, 3> {
-  static constexpr int chains = 2;
   static constexpr double tiny = 0x1p-480, huge = 0x1p480, up = 0x1p600, down = 0x1p-600;
 
   template <class Accumulator, class P>

@@ -37,12 +37,19 @@ struct Summation {
   using Working = double;
   using Partial = Sums<K>;
   static constexpr int parts = Parts;
-  static constexpr int chains = batch_size;  ///< A CPU needs several accumulators to hide the latency of an addition.
+  /// A CPU needs several accumulators to hide the latency of an addition, but has registers for only so many.
+  static constexpr int chains = K == 1 ? 4 : 2;
 
   template <int N>
   struct Accumulator {
     Pack<double, N> sums[K] = {};
   };
+
+  /// Whether a batch of packs of x can be left out.
+  template <class Accumulator, class Packs>
+  WEFT_INLINE static bool skips(const Accumulator&, const Packs&) {
+    return false;
+  }
 
   template <int N>
   WEFT_INLINE static Partial close(const Accumulator<N>& accumulator) {
@@ -64,7 +71,7 @@ struct ChunkKernel {
   static constexpr int width =
       Target::pack_bytes / static_cast<int>(Target::is_gpu ? sizeof(R) : sizeof(typename Op::Working));
   static constexpr int chains = Target::is_gpu ? 1 : Op::chains;
-  using Vectors = Sweep<Target, R, Target::is_gpu ? 256 : 1, width, Op::parts>;
+  using Vectors = Sweep<R, Target::is_gpu ? 256 : 1, width, Op::parts>;
 
   Op op;
   Vectors sweep;
@@ -84,20 +91,21 @@ struct ChunkKernel {
     }
   }
 
-  template <class A>
-  WEFT_INLINE void take_in(const A& stretch, Partial& partial) const {
-    typename Op::template Accumulator<A::size> accumulators[chains];
-    stretch.template for_each_batch<batch_size>([&](auto count, Index i) {
-      sweep.template look_ahead<A, decltype(count)::value>(i);
+  template <class AnyStretch>
+  WEFT_INLINE void take_in(const AnyStretch& stretch, Partial& partial) const {
+    using Place = typename AnyStretch::Place;
+    typename Op::template Accumulator<Place::size> accumulators[chains];
+    stretch.template for_each_batch<batch_size>([&](auto count, Index i, const Place& in_x, const Place& in_y) {
       constexpr int packs = decltype(count)::value;
-      Pack<R, A::size> x[packs], y[packs];
+      Pack<R, Place::size> x[packs], y[packs];
       WEFT_UNROLL
       for (int k = 0; k < packs; ++k) {
-        x[k] = A::load(sweep.x, i, k * A::step);
-        y[k] = A::load(sweep.y, i, k * A::step);
+        x[k] = in_x.load(k);
+        y[k] = in_y.load(k);
       }
+      if (op.skips(accumulators[0], x)) return;
       WEFT_UNROLL
-      for (int k = 0; k < packs; ++k) op.add(accumulators[k % chains], i + k * A::step, x[k], y[k]);
+      for (int k = 0; k < packs; ++k) op.add(accumulators[k % chains], i + k * Place::step, x[k], y[k]);
     });
     WEFT_UNROLL
     for (int k = 0; k < chains; ++k) partial.merge(op.close(accumulators[k]));

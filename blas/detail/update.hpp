@@ -24,7 +24,7 @@ template <class Target, class S>
 struct UpdateKernel {
   using R = typename S::Real;
   static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
-  using Vectors = Sweep<Target, R, Target::is_gpu ? 128 : 1, width, S::parts>;
+  using Vectors = Sweep<R, Target::is_gpu ? 128 : 1, width, S::parts>;
   static constexpr int batch =
       Target::is_gpu ? S::gpu_batch : batch_size;  ///< A GPU does best with one access a thread.
 
@@ -37,34 +37,29 @@ struct UpdateKernel {
   WEFT_INLINE void operator()(Index thread) const {
     S ready = step;
     if (!ready.prepare()) return;
-    if (in_order) {
-      WEFT_ROLLED
-      for (Index i = 0; i < sweep.x.size; i += S::parts) apply<Access<S::parts, false>, 1>(ready, i, 0);
-      return;
-    }
-    const auto lane = static_cast<int>(thread % Vectors::lanes);
-    sweep.for_each_stretch(thread / Vectors::lanes, lane, [&](auto stretch) {
-      using A = decltype(stretch);
-      stretch.template for_each_batch<batch>(
-          [&](auto count, Index i) { apply<A, decltype(count)::value>(ready, i, A::step); });
-    });
+    const auto change = [&](auto count, Index, const auto& in_x, const auto& in_y) {
+      apply<decltype(count)::value>(ready, in_x, in_y);
+    };
+    if (in_order)
+      return Stretch<R, 1, S::parts, false>{sweep.x, sweep.y, 0, sweep.x.size, 0}.template for_each_batch<1>(change);
+    sweep.for_each_stretch(thread / Vectors::lanes, static_cast<int>(thread % Vectors::lanes),
+                           [&](const auto& stretch) { stretch.template for_each_batch<batch>(change); });
   }
 
-  template <class A, int Count>
-  WEFT_INLINE void apply(const S& ready, Index first, Index apart) const {
-    Pack<R, A::size> x[Count], y[Count]{};
-    sweep.template look_ahead<A, Count>(first);
+  template <int Count, class Place>
+  WEFT_INLINE static void apply(const S& ready, const Place& in_x, const Place& in_y) {
+    Pack<R, Place::size> x[Count], y[Count]{};
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
-      x[k] = A::load(sweep.x, first, k * apart);
-      if (ready.reads_y()) y[k] = A::load(sweep.y, first, k * apart);
+      x[k] = in_x.load(k);
+      if (ready.reads_y()) y[k] = in_y.load(k);
     }
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
       ready(x[k], y[k]);
       // In this order, swap's first store waits for its last load. A GPU is slow to store to what it is still loading.
-      if constexpr (S::writes_x) A::store(sweep.x, first, k * apart, x[k]);
-      A::store(sweep.y, first, k * apart, y[k]);
+      if constexpr (S::writes_x) in_x.store(k, x[k]);
+      in_y.store(k, y[k]);
     }
   }
 };
