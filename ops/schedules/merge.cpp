@@ -29,6 +29,7 @@ struct MergeKernel {
   template <class T, LaneGroup Lanes>
   WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
     if (merge.reduction == key_of<Sum>) run<T, Sum>(lanes, merge);
+    if (merge.reduction == key_of<Prod>) run<T, Prod>(lanes, merge);
     if (merge.reduction == key_of<Mean>) run<T, Mean>(lanes, merge);
     if (merge.reduction == key_of<Min>) run<T, Min>(lanes, merge);
     if (merge.reduction == key_of<Max>) run<T, Max>(lanes, merge);

@@ -64,5 +64,11 @@ TEST(Orientation, ReductionsOfReductionsAndOfVectors) {
   expect_right<double, Host>(program, matrix(23, 6, 1), vector(31, 2));
 }
 
+TEST(Orientation, EachRowReductionAlsoRunsAcrossRowsAndOverAVector) {
+  constexpr auto all = [](auto x) { return row_sum(x) + row_prod(x) + row_mean(x) + row_min(x) * row_max(x); };
+  constexpr auto program = [](auto x, auto v) { return std::tuple{decltype(all){}(transpose(x)), decltype(all){}(v)}; };
+  expect_right<double, Host>(program, matrix(5, 6, 1, 1, 2), vector(7, 2, 1, 2));
+}
+
 }  // namespace
 }  // namespace weft::test
