@@ -79,6 +79,28 @@ WEFT_INLINE V rounded_product(V a, V b) {
   }
 }
 
+/// Divides each of `x` by one divisor, with the bits that `/` gives. A GPU's own division works out the reciprocal anew
+/// each time, and branches to its rare cases each time, which keeps it from overlapping with the next.
+template <class T, int Count>
+WEFT_INLINE void divide_each(T (&x)[Count], T divisor) {
+  // Within these bounds the quotient and the remainder are normal numbers, and one correction rounds right.
+  constexpr T bound = static_cast<T>(sizeof(T) == 4 ? 0x1p40 : 0x1p320);
+  bool moderate = std::fabs(divisor) > 1 / bound && std::fabs(divisor) < bound;
+  WEFT_UNROLL
+  for (const T value : x) moderate &= (std::fabs(value) > 1 / (bound * bound)) & (std::fabs(value) < bound * bound);
+  const T reciprocal = 1 / divisor;
+  if (moderate) {
+    WEFT_UNROLL
+    for (T& value : x) {
+      const T rough = rounded_product(value, reciprocal);
+      value = std::fma(std::fma(-rough, divisor, value), reciprocal, rough);
+    }
+  } else {
+    WEFT_UNROLL
+    for (T& value : x) value /= divisor;
+  }
+}
+
 /// Whether a comparison of vectors holds for every element.
 template <class Mask>
 WEFT_INLINE bool all_true(Mask mask) {

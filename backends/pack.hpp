@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace weft::detail {
 
@@ -137,16 +138,24 @@ WEFT_INLINE Pack<T, N> keep_first(int count, const Pack<T, N>& x, T rest) {
                         broadcast<N>(static_cast<T>(count)), x, broadcast<N>(rest));
 }
 
+/// The elements `First + I...` of `x`. Copying its bytes instead would keep g++ from holding `x` in a register.
+template <int First, class T, int N, int... I>
+WEFT_INLINE Pack<T, sizeof...(I)> part(const Pack<T, N>& x, std::integer_sequence<int, I...>) {
+  if constexpr (is_vector_width<sizeof...(I)>) {
+    return {{typename VectorOf<T, sizeof...(I)>::Type{x[First + I]...}}};
+  } else {
+    return {{{x[First + I]...}}};
+  }
+}
+
 /// Combines the elements of `x` pairwise. `f` takes vectors as well as numbers.
 template <class F, class T, int N>
 WEFT_INLINE T fold(F f, const Pack<T, N>& x) {
   if constexpr (N == 1) {
     return x[0];
   } else {
-    Pack<T, N / 2> low, high;
-    memcpy(&low.raw, &x.raw, sizeof low.raw);
-    memcpy(&high.raw, reinterpret_cast<const char*>(&x.raw) + sizeof low.raw, sizeof high.raw);
-    return fold(f, map_vectors<T>(f, low, high));
+    constexpr auto half = std::make_integer_sequence<int, N / 2>{};
+    return fold(f, map_vectors<T>(f, part<0>(x, half), part<N / 2>(x, half)));
   }
 }
 

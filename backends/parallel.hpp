@@ -18,18 +18,24 @@ bool can_launch_on() {
   return true;
 }
 
-/// Calls `body(i)` for each `i` below `count`. A single call on the host is not worth waking the other threads, but
-/// Kokkos Tools sees it all the same.
+/// Shows Kokkos Tools a parallel_for that Kokkos does not launch.
+template <ExecutionSpace Exec, class Launch>
+void as_kernel(const char* label, const Exec& exec, const Launch& launch) {
+  std::uint64_t kernel = 0;
+  const bool profiled = Kokkos::Tools::profileLibraryLoaded();
+  if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
+  launch();
+  if (profiled) Kokkos::Tools::endParallelFor(kernel);
+}
+
+/// Calls `body(i)` for each `i` below `count`. A single call on the host is not worth waking the other threads.
 template <ExecutionSpace Exec, class Body>
 void for_each_index(const char* label, const Exec& exec, Index count, const Body& body) {
   if constexpr (runs_on_host<Exec>) {
     if (count <= 1 || !can_launch_on<Exec>()) {
-      std::uint64_t kernel = 0;
-      const bool profiled = Kokkos::Tools::profileLibraryLoaded();
-      if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
-      for (Index i = 0; i < count; ++i) body(i);
-      if (profiled) Kokkos::Tools::endParallelFor(kernel);
-      return;
+      return as_kernel(label, exec, [&] {
+        for (Index i = 0; i < count; ++i) body(i);
+      });
     }
   }
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count), body);

@@ -1,5 +1,6 @@
 #include <weft/backends/target.hpp>
 
+#include <weft/backends/cuda_calls.hpp>
 #include <weft/backends/parallel.hpp>
 
 namespace weft::detail {
@@ -13,5 +14,20 @@ void Cpu::for_each(const Stream& stream, const char* label, Index count, const s
     if constexpr (runs_on_host<Exec>) for_each_index(label, exec, count, [&](Index i) { body(i); });
   });
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, const void* code,
+                    const void** arguments) {
+  const auto& exec = stream.as<Kokkos::Cuda>();
+  as_kernel(label, exec, [&] {
+    check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
+    check_cuda(cudaLaunchKernel(code, static_cast<unsigned>(grid.teams), static_cast<unsigned>(grid.team_size),
+                                const_cast<void**>(arguments), 0, exec.cuda_stream()),
+               label);
+  });
+}
+
+#endif
 
 }  // namespace weft::detail

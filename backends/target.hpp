@@ -35,16 +35,15 @@ struct Cpu {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-/// A thread block, for TeamLanes. Kokkos launches it, but its collectives are CUDA's own: Kokkos's fix the vector
-/// length for the whole team, and take more shuffles and barriers.
+/// A thread block, for TeamLanes. Kokkos's own collectives fix the vector length for the whole team, and take more
+/// shuffles and barriers.
 template <int MailboxSize>
 struct CudaTeam {
 #ifdef __CUDA_ARCH__
-  // Kokkos lays a team with one vector lane along y.
   WEFT_INLINE static int index() { return static_cast<int>(blockIdx.x); }
   WEFT_INLINE static int rank() {
-    __builtin_assume(threadIdx.y < 1024);
-    return static_cast<int>(threadIdx.y);
+    __builtin_assume(threadIdx.x < 1024);
+    return static_cast<int>(threadIdx.x);
   }
   WEFT_INLINE static void sync_warp() { __syncwarp(); }
   WEFT_INLINE static void sync_team() { __syncthreads(); }
@@ -68,19 +67,16 @@ struct CudaTeam {
 };
 
 template <class Bounds, class Kernel>
-struct CudaKernel {
-  Kernel kernel;
-  GroupLayout layout;
-
-  template <class Member>
-  WEFT_INLINE void operator()(const Member&) const {
+__global__ __launch_bounds__(Bounds::max_threads, 1) void run_team(const __grid_constant__ Kernel kernel,
+                                                                   const GroupLayout layout) {
 #ifdef __CUDA_ARCH__
-    TeamLanes<CudaTeam<Bounds::mailbox_size>> lanes({}, layout);
-    kernel(lanes);
+  TeamLanes<CudaTeam<Bounds::mailbox_size>> lanes({}, layout);
+  kernel(lanes);
 #endif
-  }
-};
+}
 
+/// Kernels go straight to the instance's stream, and Kokkos Tools sees each as a parallel_for. A TeamPolicy would add a
+/// quarter to the time of a launch, and wrap the kernel in a loop that costs it registers.
 struct CudaGpu {
   static constexpr bool is_gpu = true;
   static constexpr int pack_bytes = 16;
@@ -92,12 +88,15 @@ struct CudaGpu {
 
   template <class Bounds, class Kernel>
   static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
-    // Without the hint, Kokkos sends a functor of over 512 bytes through constant memory, which orders all streams.
-    using Policy = Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::LaunchBounds<Bounds::max_threads, 1>,
-                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-    Kokkos::parallel_for(label, Policy(stream.as<Kokkos::Cuda>(), static_cast<int>(grid.teams), grid.team_size),
-                         CudaKernel<Bounds, Kernel>{kernel, GroupLayout(grid)});
+    const GroupLayout layout(grid);
+    const void* arguments[] = {&kernel, &layout};
+    start(stream, label, grid, reinterpret_cast<const void*>(&run_team<Bounds, Kernel>), arguments);
   }
+
+ private:
+  /// The code and the bytes of its arguments, as the CUDA runtime takes them.
+  static void start(const Stream& stream, const char* label, const Grid& grid, const void* code,
+                    const void** arguments);
 };
 
 template <ExecutionSpace Exec>

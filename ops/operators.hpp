@@ -6,6 +6,7 @@
 #include <weft/ops/detail/elementwise.hpp>
 
 #include <cmath>
+#include <concepts>
 #include <type_traits>
 
 namespace weft {
@@ -25,10 +26,21 @@ struct Modulo : Function<Signature::numbers, Evaluation::scalar, 8> {
   }
 };
 
+struct Divide : Function<Signature::reals, Evaluation::simd, 4> {
+  static constexpr const char* name = "divide";
+  template <class V>
+  WEFT_INLINE V operator()(V a, V b) const {
+    return a / b;
+  }
+  template <std::floating_point T, int Count>
+  WEFT_INLINE static void each_with(T (&a)[Count], T b) {
+    math::divide_each(a, b);
+  }
+};
+
 WEFT_FUNCTION(Add, "add", numbers, simd, 1, (V a, V b), a + b);
 WEFT_FUNCTION(Subtract, "subtract", no_bools, simd, 1, (V a, V b), a - b);
 WEFT_FUNCTION(Multiply, "multiply", numbers, simd, 1, (V a, V b), math::rounded_product(a, b));
-WEFT_FUNCTION(Divide, "divide", reals, simd, 4, (V a, V b), a / b);
 WEFT_FUNCTION(Positive, "positive", no_bools, simd, 0, (V x), x);
 WEFT_FUNCTION(Negate, "negate", no_bools, simd, 1, (V x), -x);
 WEFT_FUNCTION(Less, "less", comparison, simd, 1, (V a, V b), a < b);

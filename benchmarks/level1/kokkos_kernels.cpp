@@ -1,4 +1,4 @@
-// Kokkos Kernels called directly, which shows what each route would cost. Its swap and rotations are cuBLAS's.
+// Kokkos Kernels called directly, which shows what each route would cost.
 #include "problem.hpp"
 
 #include <KokkosBlas1_axpby.hpp>
@@ -6,6 +6,9 @@
 #include <KokkosBlas1_nrm1.hpp>
 #include <KokkosBlas1_nrm2.hpp>
 #include <KokkosBlas1_scal.hpp>
+#if __has_include(<KokkosBlas1_swap.hpp>)
+#include <KokkosBlas1_swap.hpp>
+#endif
 
 namespace weft::bench {
 namespace {
@@ -18,8 +21,17 @@ Call call_with(const Problem<T>& p, const Layout& layout) {
       return [=] { return Kokkos::complex<double>(KokkosBlas::dot(x, y)).real(); };
     case Routine::nrm2:
       return [=] { return KokkosBlas::nrm2(x); };
-    case Routine::asum:
-      return [=] { return KokkosBlas::nrm1(x); };
+    case Routine::asum:  // The form that need not wait.
+      return [=, result = Kokkos::View<typename Problem<T>::Real>("result")] {
+        typename Problem<T>::Real sum = 0;
+        KokkosBlas::nrm1(result, x);
+        Kokkos::deep_copy(sum, result);
+        return sum;
+      };
+#if __has_include(<KokkosBlas1_swap.hpp>)
+    case Routine::swap:
+      return [=] { return KokkosBlas::swap(x, y), 0; };
+#endif
     case Routine::scal:
       return [=] { return KokkosBlas::scal(x, p.alpha, x), 0; };
     case Routine::axpy:

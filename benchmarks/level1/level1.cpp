@@ -3,7 +3,6 @@
 #include "../timing.hpp"
 #include "problem.hpp"
 
-#include <weft/blas/detail/update.hpp>  // TUNING
 #include <weft/blas/level1.hpp>
 
 #include <algorithm>
@@ -153,10 +152,6 @@ void register_type(const std::string& type) {
 }
 
 const bool registered = [] {
-  if (const char* t = getenv("TUNE")) {
-    auto* u = detail::level1::tuning;
-    sscanf(t, "%ld,%ld,%ld,%ld", u, u + 1, u + 2, u + 3);
-  }  // TUNING
   register_type<double>("double");
   register_type<float>("float");
   register_type<Kokkos::complex<double>>("complex_double");

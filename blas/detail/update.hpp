@@ -13,7 +13,8 @@ struct Step {
   using Real = R;
   static constexpr int parts = Parts;
   static constexpr bool writes_x = Outputs == 2;
-  static constexpr int gpu_batch = 1;  // TUNING
+  /// The elements of strided vectors that a thread of a GPU takes. Most steps do best with one access a thread.
+  static constexpr int strided_gpu_batch = 1;
 
   /// Fetches the scalars, and tells whether there is anything to do.
   WEFT_INLINE static bool prepare() { return true; }
@@ -25,16 +26,14 @@ struct UpdateKernel {
   using R = typename S::Real;
   static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
   using Vectors = Sweep<R, Target::is_gpu ? 128 : 1, width, S::parts>;
-  static constexpr int batch =
-      Target::is_gpu ? S::gpu_batch : batch_size;  ///< A GPU does best with one access a thread.
+  static constexpr int batch = Target::is_gpu ? S::strided_gpu_batch : batch_size;
 
   S step;
   Vectors sweep;
   bool in_order;
 
-  WEFT_INLINE void operator()(const SingleLane& lane) const { (*this)(lane.group()); }
-
-  WEFT_INLINE void operator()(Index thread) const {
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
     S ready = step;
     if (!ready.prepare()) return;
     const auto change = [&](auto count, Index, const auto& in_x, const auto& in_y) {
@@ -42,7 +41,7 @@ struct UpdateKernel {
     };
     if (in_order)
       return Stretch<R, 1, S::parts, false>{sweep.x, sweep.y, 0, sweep.x.size, 0}.template for_each_batch<1>(change);
-    sweep.for_each_stretch(thread / Vectors::lanes, static_cast<int>(thread % Vectors::lanes),
+    sweep.for_each_stretch(lanes.group(), lanes.lane(),
                            [&](const auto& stretch) { stretch.template for_each_batch<batch>(change); });
   }
 
@@ -64,45 +63,27 @@ struct UpdateKernel {
   }
 };
 
-inline Index tuning[4] = {1, 1, 0, 0};  // TUNING
-
-template <class S>
-void update_on_host(const Operands& operands, Route route, const S& step) {
+template <class Target, class S>
+void update_on(const Operands& operands, Route route, const S& step) {
   using R = typename S::Real;
-  using Kernel = UpdateKernel<Cpu, S>;
-  const Index threads = route == Route::parallel ? Cpu::processors(operands.stream()) : 1;
-  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)}, threads);
-  Cpu::launch<Bounds<1>>(operands.stream(), operands.label(), {sweep.groups()},
-                         Kernel{step, sweep, route == Route::sequential});
-}
-
-template <class Exec, class S>
-void update_on_gpu(const Exec& exec, const Operands& operands, Route route, const S& step) {
-  using R = typename S::Real;
-  using Kernel = UpdateKernel<TargetOf<Exec>, S>;
-  constexpr int lanes = Kernel::Vectors::lanes;
-  const bool packed = operands.x<R>().contiguous() && operands.y<R>().contiguous();  // TUNING
-  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(),
-                                       lanes * (packed ? tuning[0] * Kernel::width : tuning[1] * S::parts),
-                                       Index{1} << 30);
-  // Without the bound, Kokkos weighs 32 block sizes at each launch, which shows on a short vector.
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<lanes, 1>>;
+  using Kernel = UpdateKernel<Target, S>;
+  using Vectors = typename Kernel::Vectors;
+  const Reals<R> x = operands.x<R>(), y = operands.y<R>();
+  const Index per_lane = x.contiguous() && y.contiguous() ? Kernel::width : S::strided_gpu_batch * S::parts;
+  const Index threads = Target::is_gpu || route != Route::parallel ? 1 : Target::processors(operands.stream());
+  const Vectors sweep = Target::is_gpu ? Vectors(x, y, Vectors::lanes * per_lane, Index{1} << 30)
+                                       : Vectors(x, y, least_chunk_bytes / Index{sizeof(R)}, threads);
   const bool in_order = route == Route::sequential;
-  Kokkos::parallel_for(operands.label(), Policy(exec, 0, in_order ? 1 : sweep.groups() * lanes),
-                       Kernel{step, sweep, in_order});
+  Target::template launch<Bounds<Vectors::lanes>>(
+      operands.stream(), operands.label(), in_order ? Grid{} : Grid{sweep.groups(), Vectors::lanes, Vectors::lanes},
+      Kernel{step, sweep, in_order});
 }
 
 /// Applies a Step to the operands, without waiting.
 template <class S>
 void update(const Operands& operands, Route route, const S& step) {
   if (operands.call().length == 0) return;
-  operands.stream().visit([&]<class Exec>(const Exec& exec) {
-    if constexpr (runs_on_host<Exec>) {
-      update_on_host(operands, route, step);
-    } else {
-      update_on_gpu(exec, operands, route, step);
-    }
-  });
+  operands.stream().visit([&]<class Exec>(const Exec&) { update_on<TargetOf<Exec>>(operands, route, step); });
 }
 
 }  // namespace weft::detail::level1

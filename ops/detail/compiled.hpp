@@ -101,7 +101,7 @@ struct PassKernels {
   static constexpr Kernel kernel() {
     constexpr Tile tile = tiles[I];
     using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.narrow>;
-    using Functor = PassKernel<typename Encode<Plan, P>::Type, tile.pack, tile.steps, tile.narrow, tile.loops()>;
+    using Functor = PassKernel<typename Encode<Plan, P>::Type, tile.pack, tile.steps, tile.narrow, tile.loops>;
     return {tile, &launch_pass<Target, Limits, Functor>};
   }
 

@@ -57,10 +57,10 @@ struct Frame : Domain {
 struct Tile {
   int pack = 1, steps = 0, narrow = 1;
   int max_lanes = 1;
-  int threads_per_processor = 0;  // as many as are sure to fit, if the kernel loops over rows; otherwise 0
+  int threads_per_processor = 0;  // as many as its registers are sure to allow
+  bool loops = false;             // a fixed grid strides over the rows
 
   constexpr bool is_resident() const { return steps > 0; }
-  constexpr bool loops() const { return threads_per_processor > 0; }
 };
 
 /// One compiled way to run a pass.

@@ -29,7 +29,9 @@ enum class Signature {
 enum class Evaluation { scalar, simd };
 
 /// The base of an element-wise function, which adds a `name` and a call operator. `Cost` is roughly its time in
-/// additions: it decides whether a value that is needed twice is kept or computed again.
+/// additions: it decides whether a value that is needed twice is kept or computed again. One of two operands may also
+/// add `each_with(a, b)`, a quicker way for a GPU to replace each element of the array `a` by its result with the one
+/// `b`.
 template <Signature S, Evaluation E, int Cost = 1>
 struct Function {
   static constexpr Signature signature = S;

@@ -35,7 +35,7 @@ Index resident_lanes(const Tile& tile, const Domain& domain) {
 
 bool fits(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
   if (domain.narrow > tile.narrow || resident_lanes(tile, domain) > tile.max_lanes) return false;
-  if (!tile.loops() && domain.rows > std::numeric_limits<int>::max()) {  // Kokkos counts teams in an int.
+  if (!tile.loops && domain.rows > std::numeric_limits<int>::max()) {  // A GPU counts teams in an int.
     const Index rows_per_team = std::max<Index>(shared_team_size / resident_lanes(tile, domain), 1);
     if (domain.rows / rows_per_team >= std::numeric_limits<int>::max()) return false;
   }
@@ -134,7 +134,7 @@ Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int proces
     const int team_size = lanes > warp_size ? lanes : shared_team_size;
     const Index teams = divide_up(domain.rows, team_size / lanes);
     const Index fixed = Index{processors} * (tile.threads_per_processor / team_size);
-    return {tile.loops() ? std::min(teams, fixed) : teams, team_size, lanes};
+    return {tile.loops ? std::min(teams, fixed) : teams, team_size, lanes};
   }
   const Index width = std::max({domain.wide, domain.narrow, Index{1}});
   const Index most =

@@ -17,6 +17,11 @@
 
 namespace weft::detail {
 
+template <class F, class T>
+concept HasEachWith = requires(T (&a)[1], T b) {
+  F::each_with(a, b);
+};
+
 /// With `Loops`, a fixed grid strides over the rows, and what is the same in every row is prepared once. Without, each
 /// group takes one row. If N > 1, the wide operands are dense and N divides their width. Column strides in bytes fit
 /// an int.
@@ -65,7 +70,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
 
   // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
   static constexpr int last_reduction = std::max({(Is::action == Action::reduce ? Is::id : -1)...});
-  static constexpr int tail_packs = N == 1 ? 8 : 4;
+  static constexpr int tail_packs = N == 1 ? 8 : Steps > 4 && (loads_late<Is> || ...) ? 2 : 4;
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);
@@ -97,7 +102,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
 
   template <Width W>
   WEFT_INLINE bool in_row(int p) const {
-    return column<W>(p) < width<W>();
+    return p * lanes_.size() * N < width<W>() - column<W>(0);
   }
 
   /// Values that are not wide are held by several lanes, of which the first answers for them.
@@ -112,10 +117,10 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     using T = typename I::Element;
     constexpr Width W = I::width;
     const Binding& binding = frame_.bindings[I::slot];
-    const int last = width<W>() - pack_size<W>;
-    const int j = I::action == Action::store || column<W>(p) < last ? column<W>(p) : last;
+    const int last = width<W>() - pack_size<W> - column<W>(0), ahead = p * lanes_.size() * N;
+    const int j = I::action == Action::store || ahead < last ? ahead : last;
     const int stride = (pack_size<W> > 1 ? 1 : static_cast<int>(binding.col_stride)) * static_cast<int>(sizeof(T));
-    return element_at(binding.row<T>(row), j, stride);
+    return element_at(element_at(binding.row<T>(row), column<W>(0), stride), j, stride);
   }
 
   template <int Id, Width W>
@@ -172,7 +177,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       // Other lanes may not yet have read a shared value that this store overwrites.
       if constexpr (I::action == Action::store && I::width != Width::wide) lanes_.sync();
       WEFT_UNROLL
-      for (int p = 0; p < pack_count<I::width>; ++p) run_pack<I>(p, typename I::Inputs{});
+      for (int p = 0; p < pack_count<I::width>; p += tail_packs) run_packs<I>(p);
     }
   }
 
@@ -180,9 +185,34 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   WEFT_INLINE void run_tail([[maybe_unused]] int first) {
     if constexpr (in_tail<I>) {
       if constexpr (Steps > 8) lane_ = opaque(lane_);
+      run_packs<I>(first);
+    }
+  }
+
+  template <class I>
+  static constexpr bool shares_second_operand =
+      I::width ==
+      Width::wide&& HasEachWith<typename I::Function, typename I::Element>&& At<std::max(input<I, 1>, 0)>::width ==
+      Width::one;
+
+  /// Runs I on up to `tail_packs` packs.
+  template <class I>
+  WEFT_INLINE void run_packs(int first) {
+    if constexpr (shares_second_operand<I>) {
+      constexpr int count = Steps < tail_packs ? Steps : tail_packs;
+      typename I::Element values[count * N];
+      WEFT_UNROLL
+      for (int i = 0; i < count * N; ++i)
+        values[i] = operand<input<I, 0>, Width::wide>(first + i / N < Steps ? first + i / N : first)[i % N];
+      I::Function::each_with(values, cell<input<I, 1>>(registers_)[0][0]);
+      WEFT_UNROLL
+      for (int i = 0; i < count * N; ++i) {
+        if (first + i / N < Steps) cell<I::id>(registers_)[first + i / N].set(i % N, values[i]);
+      }
+    } else {
       WEFT_UNROLL
       for (int p = first; p < first + tail_packs; ++p) {
-        if (p < Steps) run_pack<I>(p, typename I::Inputs{});
+        if (p < pack_count<I::width>) run_pack<I>(p, typename I::Inputs{});
       }
     }
   }

@@ -20,8 +20,7 @@ constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, 
   const int registers = pack * steps * (pass.wide_words + narrow * pass.cross_words) + 2 * narrow + overhead;
   int threads = 256;
   for (const int more : {384, 512, 768, 1024}) threads = registers <= register_file / more ? more : threads;
-  const bool loops = pass.accumulates || pass.has_narrow;
-  return {pack, steps, narrow, std::min(max_lanes, threads), loops ? threads : 0};
+  return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
 }
 
 template <class Target>

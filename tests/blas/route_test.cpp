@@ -20,10 +20,10 @@ std::string route_of(const std::function<void()>& call) {
   call();  // Lets Kokkos and the pool grow their scratch.
   const Recorder seen;
   call();
-  EXPECT_THAT(seen.allocations, testing::Each(testing::HasSubstr("TeamScratch")));  // Kokkos's own, of no bytes.
+  EXPECT_THAT(seen.allocations, testing::IsEmpty());
   if (seen.kernels.empty())
     return Value(seen.regions, testing::Contains(testing::HasSubstr("TPL_CUBLAS"))) ? "cuBLAS" : "none";
-  if (Value(seen.kernels, testing::Each(StartsWith("KokkosBlas::")))) return "Kernels";
+  if (Value(seen.kernels, testing::Each(StartsWith("KokkosBlas")))) return "Kernels";
   if (Value(seen.kernels, testing::Each(StartsWith("weft::blas::")))) return "weft";
   return testing::PrintToString(seen.kernels);
 }
@@ -70,11 +70,10 @@ class Routes : public testing::Test {
 };
 
 TEST_F(Routes, Short) {
-  const char* const contiguous = either("", "swap:cuBLAS scal:cuBLAS axpy:cuBLAS");
-  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), contiguous);
-  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), contiguous);
-  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), contiguous);
-  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), contiguous);
+  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), "");
+  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), "");
+  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), "");
+  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), "");
   EXPECT_EQ(delegated<double>(limit / 8, 1, 2, 2), "");
 }
 

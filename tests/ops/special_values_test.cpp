@@ -41,6 +41,30 @@ TEST(SpecialValues, AProductRoundsAlikeWhereverItIsComputed) {
   EXPECT_THAT(values_of(program(tensor<float>(matrix(20, 50, 1, 1e9, 1e10)))).values, testing::Each(0));
 }
 
+template <class T>
+void check_division(int reach) {
+  // Each row has a scale, so that some are wholly moderate and others overflow, underflow or hold zeros.
+  const Index m = has_gpu ? 20000 : 300, n = 37;
+  auto x = matrix(m, n, 1), d = matrix(m, 1, 2);
+  for (Index e = 0; e < m * n; ++e)
+    x.values[e] = std::ldexp(x.values[e] / 3, static_cast<int>(e / n * 7 % (2 * reach) - reach));
+  for (Index i = 0; i < m; ++i) d.values[i] = std::ldexp(d.values[i] / 7, static_cast<int>(i * 11 % reach - reach / 2));
+  x.values[n * 20] = -0.0L, x.values[n * 21] = inf, d.values[22] = 0, d.values[23] = inf;
+  const auto X = tensor<T, Gpu::Space>(x), D = tensor<T, Gpu::Space>(d);
+  const auto quotient = Gpu::run([](auto a, auto b) { return a / row_max(b); }, X, D.broadcast_to(m, n));
+  const auto q = quotient.host_read(), a = X.host_read(), b = D.host_read();
+  for (Index e = 0; e < m * n; ++e) {
+    const T got = q(e / n, e % n), wanted = a(e / n, e % n) / b(e / n, 0);
+    ASSERT_TRUE((got == wanted && std::signbit(got) == std::signbit(wanted)) || (std::isnan(got) && std::isnan(wanted)))
+        << a(e / n, e % n) << " / " << b(e / n, 0) << " is " << got;
+  }
+}
+
+TEST(SpecialValues, DivisionByOneValueARowIsCorrectlyRounded) {
+  check_division<float>(140);
+  check_division<double>(1050);
+}
+
 TEST(SpecialValues, AnInfinityInARowReachesOnlyItsOwnProducts) {
   constexpr auto program = [](auto x, auto v) { return matmul(x, v); };
   expect_right<double, Gpu>(program, matrix_of(2, 3, {1, 2, inf, 1, 2, 3}), matrix_of(3, 2, {1, 2, 3, 4, 5, -6}));

@@ -13,9 +13,8 @@ Recorder* current = nullptr;
 
 void on_kernel(const char* label, std::uint32_t, std::uint64_t*) { current->kernels.emplace_back(label); }
 void on_region(const char* label) { current->regions.emplace_back(label); }
-void on_allocation(Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-  // On CUDA, Kokkos reports an allocation of no bytes at every launch of teams without scratch.
-  if (bytes > 0) current->allocations.emplace_back(label);
+void on_allocation(Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+  current->allocations.emplace_back(label);
 }
 
 void listen(Recorder* recorder) {
