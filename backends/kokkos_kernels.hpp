@@ -2,7 +2,7 @@
 //
 // Each takes vectors of one length, at positive strides, on a stream that it runs_on(), and none waits. They are slow
 // to compile, so they exist only for the types and processors that some call is routed to. Where Kokkos Kernels has
-// cuBLAS, that does the work of axpby with a `beta` of 1 and of scal, if the vectors are contiguous.
+// cuBLAS, that does the work of axpby with a `beta` of 1, scal and swap, if the vectors are contiguous.
 #pragma once
 
 #include <weft/backends/stream.hpp>
@@ -26,6 +26,10 @@ void axpby(const Stream& stream, T alpha, Strided<T> x, T beta, Strided<T> y);
 /// For the same types. With an `alpha` of 0 it may write zeros without reading `x`.
 template <class T>
 void scal(const Stream& stream, T alpha, Strided<T> x);
+
+/// For float and double on a GPU.
+template <class T>
+void swap(const Stream& stream, Strided<T> x, Strided<T> y);
 
 /// For double and Kokkos::complex<double> on a GPU. It conjugates x.
 template <class T>

@@ -21,7 +21,9 @@ void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, c
                     const void** arguments) {
   const auto& exec = stream.as<Kokkos::Cuda>();
   as_kernel(label, exec, [&] {
+#if KOKKOS_VERSION < 40300  // From then on, cuda_stream() does this.
     check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
+#endif
     check_cuda(cudaLaunchKernel(code, static_cast<unsigned>(grid.teams), static_cast<unsigned>(grid.team_size),
                                 const_cast<void**>(arguments), 0, exec.cuda_stream()),
                label);

@@ -75,8 +75,8 @@ __global__ __launch_bounds__(Bounds::max_threads, 1) void run_team(const __grid_
 #endif
 }
 
-/// Kernels go straight to the instance's stream, and Kokkos Tools sees each as a parallel_for. A TeamPolicy would add a
-/// quarter to the time of a launch, and wrap the kernel in a loop that costs it registers.
+/// Kernels go straight to the instance's stream, and Kokkos Tools sees each as a parallel_for. A TeamPolicy would wrap
+/// the kernel in a loop over the league, which costs it registers.
 struct CudaGpu {
   static constexpr bool is_gpu = true;
   static constexpr int pack_bytes = 16;

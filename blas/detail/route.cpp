@@ -26,6 +26,8 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
       return !is_single(call.type) && call.aligned;
     case Routine::asum:
       return !is_single(call.type) && as_reals;
+    case Routine::swap:
+      return as_reals;
     case Routine::scal:
       return scales && !call.zero_scalar;
     case Routine::axpy:
@@ -44,8 +46,11 @@ bool kokkos_kernels_is_fast(const Stream& stream, const Call& call, bool is_shor
     return !is_short && !call.complex_arithmetic &&
            (routine == Routine::axpby || (routine == Routine::scal && contiguous));
   }
-  if (is_short) return false;
-  if (routine == Routine::asum) return !contiguous;
+  if (is_short) {
+    return contiguous && kokkos_kernels::has_cublas(stream) &&
+           (routine == Routine::scal || routine == Routine::axpy || routine == Routine::swap);
+  }
+  if (routine == Routine::asum || routine == Routine::swap) return !contiguous;
   return !(contiguous && is_single(call.type) && !call.complex_arithmetic);
 }
 

@@ -13,8 +13,7 @@ struct Step {
   using Real = R;
   static constexpr int parts = Parts;
   static constexpr bool writes_x = Outputs == 2;
-  /// The elements of strided vectors that a thread of a GPU takes. Most steps do best with one access a thread.
-  static constexpr int strided_gpu_batch = 1;
+  static constexpr int gpu_batch = 1;  ///< The accesses that a thread of a GPU makes. Most steps do best with one.
 
   /// Fetches the scalars, and tells whether there is anything to do.
   WEFT_INLINE static bool prepare() { return true; }
@@ -26,7 +25,7 @@ struct UpdateKernel {
   using R = typename S::Real;
   static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
   using Vectors = Sweep<R, Target::is_gpu ? 128 : 1, width, S::parts>;
-  static constexpr int batch = Target::is_gpu ? S::strided_gpu_batch : batch_size;
+  static constexpr int batch = Target::is_gpu ? S::gpu_batch : batch_size;
 
   S step;
   Vectors sweep;
@@ -69,7 +68,7 @@ void update_on(const Operands& operands, Route route, const S& step) {
   using Kernel = UpdateKernel<Target, S>;
   using Vectors = typename Kernel::Vectors;
   const Reals<R> x = operands.x<R>(), y = operands.y<R>();
-  const Index per_lane = x.contiguous() && y.contiguous() ? Kernel::width : S::strided_gpu_batch * S::parts;
+  const Index per_lane = S::gpu_batch * (x.contiguous() && y.contiguous() ? Kernel::width : S::parts);
   const Index threads = Target::is_gpu || route != Route::parallel ? 1 : Target::processors(operands.stream());
   const Vectors sweep = Target::is_gpu ? Vectors(x, y, Vectors::lanes * per_lane, Index{1} << 30)
                                        : Vectors(x, y, least_chunk_bytes / Index{sizeof(R)}, threads);

@@ -70,7 +70,7 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
 
   // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
   static constexpr int last_reduction = std::max({(Is::action == Action::reduce ? Is::id : -1)...});
-  static constexpr int tail_packs = N == 1 ? 8 : Steps > 4 && (loads_late<Is> || ...) ? 2 : 4;
+  static constexpr int tail_packs = N == 1 ? 8 : Steps > 4 && (loads_late<Is> || ...) ? 1 : 4;
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);

@@ -70,10 +70,11 @@ class Routes : public testing::Test {
 };
 
 TEST_F(Routes, Short) {
-  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), "");
-  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), "");
-  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), "");
-  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), "");
+  const char* const contiguous = either("", "swap:cuBLAS scal:cuBLAS axpy:cuBLAS");
+  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), contiguous);
+  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), contiguous);
+  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), contiguous);
+  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), contiguous);
   EXPECT_EQ(delegated<double>(limit / 8, 1, 2, 2), "");
 }
 
@@ -90,8 +91,8 @@ TEST_F(Routes, LongAndContiguous) {
 TEST_F(Routes, LongAndStrided) {
   const char* const updates = "scal:Kernels axpy:Kernels axpby:Kernels";
   EXPECT_EQ(delegated<double>(n, 1, 2, 2),
-            on_gpu ? std::string("dot:Kernels dotc:Kernels asum:Kernels ") + updates : "axpby:Kernels");
-  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either("axpby:Kernels", updates));
+            on_gpu ? std::string("dot:Kernels dotc:Kernels asum:Kernels swap:Kernels ") + updates : "axpby:Kernels");
+  EXPECT_EQ(delegated<float>(n, -2, -2, 2), on_gpu ? std::string("swap:Kernels ") + updates : "axpby:Kernels");
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
 }
