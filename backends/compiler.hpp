@@ -8,6 +8,9 @@
 /// For every function that kernels call: a call left out of line would force register arrays into memory.
 #define WEFT_INLINE KOKKOS_FORCEINLINE_FUNCTION
 
+/// For a long function that takes and gives only numbers.
+#define WEFT_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
+
 /// For loops over register arrays, whose indices must become constants.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define WEFT_UNROLL _Pragma("unroll")

@@ -1,10 +1,11 @@
-// The Level-1 routines of Kokkos Kernels behind one interface for all its versions.
+// The BLAS routines of Kokkos Kernels behind one interface for all its versions.
 //
-// Each takes vectors of one length, at positive strides, on a stream that it runs_on(), and none waits. They are slow
-// to compile, so they exist only for the types and processors that some call is routed to. Where Kokkos Kernels has
-// cuBLAS, that does the work of axpby with a `beta` of 1, scal and swap, if the vectors are contiguous.
+// Each Level-1 routine takes vectors of one length, at positive strides, on a stream that it runs_on(), and none waits.
+// They are slow to compile, so they exist only for the types and processors that some call is routed to. Where Kokkos
+// Kernels has cuBLAS, that does the work of axpby with a `beta` of 1, scal and swap, if the vectors are contiguous.
 #pragma once
 
+#include <weft/backends/gemm.hpp>
 #include <weft/backends/stream.hpp>
 #include <weft/backends/strided.hpp>
 
@@ -17,7 +18,15 @@ inline constexpr Index max_length = Index{1} << 30;
 /// which first takes an instance, a GPU.
 bool runs_on(const Stream& stream);
 
-bool has_cublas(const Stream& stream);
+/// False for OpenMP in Kokkos 3, on which only the main thread can launch.
+bool serves_every_thread(const Stream& stream);
+
+/// Whether it runs_on() the stream, with cuBLAS or a host's BLAS beneath it.
+bool has_vendor_blas(const Stream& stream);
+
+/// Needs a vendor's BLAS.
+template <class T>
+void multiply(const Stream& stream, const Gemm<T>& gemm);
 
 /// For float and double, and on a GPU for Kokkos::complex too. A term whose scalar is 0 is left out.
 template <class T>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/compiler.hpp>
+#include <weft/backends/complex.hpp>
 #include <weft/backends/spaces.hpp>
 
 #include <concepts>
@@ -11,7 +12,7 @@
 
 namespace weft::detail {
 
-/// Every lane of a group must reach each reduce() and sync().
+/// Every lane of a group must reach each reduce(), scan() and sync().
 template <class G>
 concept LaneGroup = requires(G lanes, double value) {
   { lanes.group() } -> std::same_as<Index>;   // which group of the launch this is
@@ -20,6 +21,7 @@ concept LaneGroup = requires(G lanes, double value) {
   { lanes.lane() } -> std::same_as<int>;  // which lane of the group this thread is
   { lanes.size() } -> std::same_as<int>;  // and how many there are
   { lanes.reduce(value, std::plus<>{}) } -> std::same_as<double>;
+  { lanes.scan(value, value, std::plus<>{}) } -> std::same_as<double>;
   lanes.sync();
 };
 
@@ -60,6 +62,13 @@ class SingleLane {
     return value;
   }
 
+  template <class T, class Merge>
+  WEFT_INLINE static T scan(T& carry, T value, Merge merge) {
+    const T before = carry;
+    carry = merge(carry, value);
+    return before;
+  }
+
  private:
   Index group_, groups_;
 };
@@ -97,7 +106,7 @@ class TeamLanes {
   WEFT_INLINE T reduce(T value, Merge merge) {
     WEFT_UNROLL
     for (int distance = Period; distance < warp_size; distance *= 2) {
-      if (distance < size()) value = merge(value, team_.exchange(value, distance));
+      if (distance < size()) value = merge(value, exchange(value, distance));
     }
     if (size() <= warp_size) return value;
     // The mailboxes alternate, so one barrier is enough: nobody writes to this one before the barrier of the other.
@@ -110,11 +119,38 @@ class TeamLanes {
     return value;
   }
 
+  /// Gives each lane `carry` merged with the values of the lanes before it, and merges all values into `carry`, which
+  /// is the same in every lane.
+  template <class T, class Merge>
+  WEFT_INLINE T scan(T& carry, T value, Merge merge) {
+    T earlier = value;
+    WEFT_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      if (distance >= size()) break;
+      const T other = exchange(value, distance);
+      if ((lane() & distance) != 0) earlier = lane() % distance == 0 ? other : merge(other, earlier);
+      value = merge(value, other);
+    }
+    T before = carry;
+    if (size() <= warp_size) {
+      carry = merge(carry, value);
+    } else {
+      T* const mailbox = team_.template mailbox<T>(turn_ ^= 1);
+      if (lane() % warp_size == 0) mailbox[lane() / warp_size] = value;
+      team_.sync_team();
+      for (int warp = 0; warp * warp_size < size(); ++warp) {
+        if (warp == lane() / warp_size) before = carry;
+        carry = merge(carry, mailbox[warp]);
+      }
+    }
+    return lane() % warp_size == 0 ? before : merge(before, earlier);
+  }
+
   /// Merges over each run of K neighbouring lanes.
   template <int K, class T, class Merge>
   WEFT_INLINE T reduce_run(T value, Merge merge) const {
     WEFT_UNROLL
-    for (int distance = 1; distance < K; distance *= 2) value = merge(value, team_.exchange(value, distance));
+    for (int distance = 1; distance < K; distance *= 2) value = merge(value, exchange(value, distance));
     return value;
   }
 
@@ -133,6 +169,15 @@ class TeamLanes {
   }
 
  private:
+  template <class T>
+  WEFT_INLINE T exchange(T value, int distance) const {
+    if constexpr (is_complex<T>) {
+      return {exchange(value.re, distance), exchange(value.im, distance)};
+    } else {
+      return team_.exchange(value, distance);
+    }
+  }
+
   template <int Half, int K, class T>
   WEFT_INLINE void halve(T (&terms)[K]) const {
     if constexpr (Half > 0) {

@@ -1,6 +1,7 @@
 // Arithmetic whose best form depends on the hardware. Each function takes a number or a whole SIMD vector.
 #pragma once
 
+#include <weft/backends/complex.hpp>
 #include <weft/backends/pack.hpp>
 
 #include <cmath>
@@ -10,6 +11,69 @@
 
 namespace weft::detail::math {
 
+template <class V>
+struct ElementIn : std::type_identity<V> {};
+template <class V>
+requires requires(V vector) { vector[0]; }
+struct ElementIn<V> : std::remove_cvref<decltype(std::declval<V>()[0])> {};
+
+template <class V>
+inline constexpr bool is_whole = std::is_integral_v<typename ElementIn<V>::type>;
+
+/// f(a, b). 64-bit integers wrap around, as in NumPy, where C++ leaves their overflow undefined.
+template <class V, class F>
+WEFT_INLINE V wrapping(V a, V b, F f) {
+  if constexpr (std::is_integral_v<V>) {
+    return static_cast<V>(f(static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b)));
+  } else if constexpr (is_whole<V>) {
+    using Unsigned = typename VectorOf<std::uint64_t, sizeof(V) / 8>::Type;
+    return with_bits_of<V>(f(with_bits_of<Unsigned>(a), with_bits_of<Unsigned>(b)));
+  } else {
+    return f(a, b);
+  }
+}
+
+template <class V>
+WEFT_INLINE V plus(V a, V b) {
+  return wrapping(a, b, [](auto x, auto y) { return x + y; });
+}
+
+template <class V>
+WEFT_INLINE V minus(V a, V b) {
+  return wrapping(a, b, [](auto x, auto y) { return x - y; });
+}
+
+template <class V>
+WEFT_INLINE V times(V a, V b) {
+  return wrapping(a, b, [](auto x, auto y) { return x * y; });
+}
+
+template <class V>
+WEFT_INLINE V negative(V x) {
+  return wrapping(x, x, [](auto y, auto) { return -y; });
+}
+
+template <class V>
+WEFT_INLINE V abs(V x) {
+  return x <= V{} ? minus(V{}, x) : x;
+}
+
+template <class T>
+WEFT_INLINE T sign(T x) {
+  return x > 0 ? T{1} : x == 0 ? T{0} : x == x ? negative(T{1}) : x;
+}
+
+/// By repeated squaring.
+template <class T>
+WEFT_INLINE T whole_power(T base, std::uint64_t exponent) {
+  T power = exponent % 2 == 1 ? base : T{1};
+  while ((exponent /= 2) > 0) {
+    base = times(base, base);
+    if (exponent % 2 == 1) power = times(power, base);
+  }
+  return power;
+}
+
 /// `a > b ? a : b`, or with `Greater` false `a < b ? a : b`. x86 has an instruction for each, which g++ does not find.
 template <bool Greater, class V>
 WEFT_INLINE V first_if_beyond(V a, V b) {
@@ -18,6 +82,16 @@ WEFT_INLINE V first_if_beyond(V a, V b) {
     return Greater ? __builtin_ia32_maxps256(a, b) : __builtin_ia32_minps256(a, b);
   } else if constexpr (std::is_same_v<V, VectorOf<double, 4>::Type>) {
     return Greater ? __builtin_ia32_maxpd256(a, b) : __builtin_ia32_minpd256(a, b);
+  }
+#endif
+#if defined(__AVX512F__) && !defined(__CUDACC__)
+  if constexpr (sizeof(V) == 64 && !is_whole<V>) {  // g++ and Clang spell these built-ins differently.
+    constexpr bool single = sizeof a[0] == 4;
+    if constexpr (Greater && single) asm("vmaxps %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    if constexpr (Greater && !single) asm("vmaxpd %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    if constexpr (!Greater && single) asm("vminps %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    if constexpr (!Greater && !single) asm("vminpd %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    return a;
   }
 #endif
   return (Greater ? a > b : a < b) ? a : b;
@@ -33,7 +107,9 @@ WEFT_INLINE V extreme(V a, V b) {
     return a;
   } else
 #endif
-      if constexpr (std::is_arithmetic_v<V>) {
+      if constexpr (is_whole<V>) {
+    return first_if_beyond<Greater>(a, b);
+  } else if constexpr (std::is_arithmetic_v<V>) {
     return a != a ? a : first_if_beyond<Greater>(a, b);
   } else {
     // A true comparison is all ones, which is a NaN.
@@ -56,8 +132,11 @@ WEFT_INLINE V minimum(V a, V b) {
 /// and `x * y - row_max(x * y)` is zero at the maximum only if all of them round alike.
 template <class V>
 WEFT_INLINE V rounded_product(V a, V b) {
-  if constexpr (std::is_integral_v<V>) {
-    return a * b;
+  if constexpr (is_whole<V>) {
+    return times(a, b);
+  } else if constexpr (is_complex<V>) {
+    return {rounded_product(a.re, b.re) - rounded_product(a.im, b.im),
+            rounded_product(a.re, b.im) + rounded_product(a.im, b.re)};
   } else {
 #if defined(__CUDA_ARCH__)
     if constexpr (std::is_same_v<V, float>) {
@@ -87,7 +166,9 @@ WEFT_INLINE void divide_each(T (&x)[Count], T divisor) {
   constexpr T bound = static_cast<T>(sizeof(T) == 4 ? 0x1p40 : 0x1p320);
   bool moderate = std::fabs(divisor) > 1 / bound && std::fabs(divisor) < bound;
   WEFT_UNROLL
-  for (const T value : x) moderate &= (std::fabs(value) > 1 / (bound * bound)) & (std::fabs(value) < bound * bound);
+  for (const T value : x) moderate &= std::fabs(value) > 1 / (bound * bound);
+  WEFT_UNROLL
+  for (const T value : x) moderate &= std::fabs(value) < bound * bound;
   const T reciprocal = 1 / divisor;
   if (moderate) {
     WEFT_UNROLL
@@ -107,6 +188,12 @@ WEFT_INLINE bool all_true(Mask mask) {
 #if defined(__AVX2__) && !defined(__CUDACC__)
   if constexpr (sizeof mask == 32)
     return __builtin_ia32_movmskps256(with_bits_of<VectorOf<float, 8>::Type>(mask)) == 0xff;
+#endif
+#if defined(__AVX512F__) && !defined(__CUDACC__)
+  if constexpr (sizeof mask == 64) {
+    using Words = VectorOf<int, 16>::Type;
+    return __builtin_ia32_cmpd512_mask(with_bits_of<Words>(mask), Words{}, 0, 0xffff) == 0;  // None equals zero.
+  }
 #endif
   auto all = mask[0];
   for (unsigned i = 1; i < sizeof mask / sizeof all; ++i) all &= mask[i];

@@ -30,6 +30,10 @@ inline constexpr bool is_vector_width =
     N > 1;
 #endif
 
+/// Complex numbers and 16-bit floats are always in arrays.
+template <class T, int N>
+inline constexpr bool is_vector = is_vector_width<N>&& std::is_arithmetic_v<T>;
+
 template <class T, int N>
 struct VectorOf {
   using Type [[gnu::vector_size(sizeof(T) * N)]] = T;
@@ -39,8 +43,10 @@ struct VectorOf {
 template <int Bytes>
 using MaskInteger = std::conditional_t<(Bytes >= 8), std::int64_t, std::int32_t>;
 
-template <class T, int N, bool = is_vector_width<N>>
-struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) PackStorage {
+template <class T, int N, bool = is_vector<T, N>>
+struct alignas(N == 1               ? alignof(T)
+               : sizeof(T) * N < 16 ? sizeof(T) * N
+                                    : 16) PackStorage {
   T raw[N];
 };
 
@@ -68,7 +74,7 @@ struct Pack : PackStorage<T, N> {
 template <int N, class T>
 WEFT_INLINE Pack<T, N> broadcast(T value) {
   Pack<T, N> pack{};
-  if constexpr (is_vector_width<N> && !Pack<T, N>::is_mask) {
+  if constexpr (is_vector<T, N> && !Pack<T, N>::is_mask) {
     pack.raw = value - pack.raw;  // Subtracting zero changes nothing, whereas adding it would turn -0 into +0.
   } else {
     WEFT_UNROLL
@@ -108,7 +114,7 @@ WEFT_INLINE auto vector_beside(const Pack<T, N>& x) {
 /// Like map_elements, for an `f` that takes whole vectors as well as numbers, such as `a < b ? a : b`.
 template <class R, class F, int N, class... T>
 WEFT_INLINE Pack<R, N> map_vectors(F f, const Pack<T, N>&... x) {
-  if constexpr (is_vector_width<N>) {
+  if constexpr ((is_vector<R, N> && ... && is_vector<T, N>)) {
     using Last = typename decltype((std::type_identity<T>{}, ...))::type;
     Pack<R, N> result;
     result.raw = __builtin_convertvector(f(vector_beside<Last>(x)...), decltype(result.raw));
@@ -124,6 +130,8 @@ WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
     return x;
   } else if constexpr (std::is_same_v<To, bool>) {
     return map_vectors<To>([](auto v) { return v != 0; }, x);
+  } else if constexpr (std::is_same_v<From, bool> && sizeof(To) < 4) {  // No mask is so narrow.
+    return convert<To>(convert<std::int32_t>(x));
   } else if constexpr (std::is_same_v<From, bool>) {
     return map_vectors<To>([](auto c, auto a, auto b) { return c ? a : b; }, x, broadcast<N>(To{1}), Pack<To, N>{});
   } else {
@@ -134,15 +142,28 @@ WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
 /// The first `count` elements of `x`, then `rest`.
 template <class T, int N>
 WEFT_INLINE Pack<T, N> keep_first(int count, const Pack<T, N>& x, T rest) {
-  return map_vectors<T>([](auto i, auto n, auto a, auto b) { return i < n ? a : b; }, iota<N, T>(0, 1),
-                        broadcast<N>(static_cast<T>(count)), x, broadcast<N>(rest));
+  using Position = std::conditional_t<std::is_arithmetic_v<T>, T, int>;
+  return map_vectors<T>([](auto i, auto n, auto a, auto b) { return i < n ? a : b; }, iota<N, Position>(0, 1),
+                        broadcast<N>(static_cast<Position>(count)), x, broadcast<N>(rest));
+}
+
+/// The first `count` elements of `x`, then copies of the very first.
+template <class T, int N>
+WEFT_INLINE Pack<T, N> without_junk(int count, Pack<T, N> x) {
+  WEFT_UNROLL
+  for (int i = 1; i < N; ++i) x.set(i, i < count ? x[i] : x[0]);
+  return x;
 }
 
 /// The elements `First + I...` of `x`. Copying its bytes instead would keep g++ from holding `x` in a register.
 template <int First, class T, int N, int... I>
 WEFT_INLINE Pack<T, sizeof...(I)> part(const Pack<T, N>& x, std::integer_sequence<int, I...>) {
-  if constexpr (is_vector_width<sizeof...(I)>) {
+  if constexpr (is_vector<T, sizeof...(I)>) {
+#if __has_builtin(__builtin_shufflevector) && !defined(__CUDACC__)
+    return {{__builtin_shufflevector(x.raw, x.raw, (First + I)...)}};
+#else
     return {{typename VectorOf<T, sizeof...(I)>::Type{x[First + I]...}}};
+#endif
   } else {
     return {{{x[First + I]...}}};
   }
@@ -181,7 +202,7 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
 #ifdef __CUDA_ARCH__
   *reinterpret_cast<Pack<T, N>*>(to) = pack;
 #else
-  if constexpr (is_vector_width<N> && !Pack<T, N>::is_mask) {
+  if constexpr (is_vector<T, N> && !Pack<T, N>::is_mask) {
     // Unlike memcpy, a store of this type tells the compiler that only elements of type T change.
     using Unaligned [[gnu::aligned(alignof(T))]] = typename VectorOf<T, N>::Type;
     *reinterpret_cast<Unaligned*>(to) = pack.raw;
@@ -196,6 +217,17 @@ template <int N, class T>
 WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   if (count == N && (stride == 1 || N == 1)) return load_pack<N>(from);
   Pack<T, N> pack{};
+#ifdef __AVX512F__
+  if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
+    if (stride == 1) {
+      const unsigned mask = (1U << count) - 1;
+      if constexpr (N == 16)
+        pack.raw = __builtin_ia32_loadups512_mask(from, pack.raw, static_cast<std::uint16_t>(mask));
+      if constexpr (N == 8) pack.raw = __builtin_ia32_loadupd512_mask(from, pack.raw, static_cast<std::uint8_t>(mask));
+      return pack;
+    }
+  }
+#endif
 #ifdef __AVX2__
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 32) {
     if (stride == 1) {
@@ -219,8 +251,19 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
 template <class T, int N>
 WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack) {
   if (N == 1 || (stride == 1 && count == N)) {
-    store_pack(to, pack);
-  } else {
+    return store_pack(to, pack);
+  }
+#ifdef __AVX512F__
+  if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
+    if (stride == 1) {
+      const unsigned mask = (1U << count) - 1;
+      if constexpr (N == 16) __builtin_ia32_storeups512_mask(to, pack.raw, static_cast<std::uint16_t>(mask));
+      if constexpr (N == 8) __builtin_ia32_storeupd512_mask(to, pack.raw, static_cast<std::uint8_t>(mask));
+      return;
+    }
+  }
+#endif
+  if constexpr (N > 1) {
     WEFT_UNROLL
     for (int i = 0; i < N; ++i) {
       if (i < count) to[i * stride] = pack[i];

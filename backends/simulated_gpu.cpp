@@ -12,7 +12,7 @@ struct SimulatedTeam::Shared {
   Shared(int size, int mailbox_size) : team(size), turns(size) {
     for (int first = 0; first < size; first += warp_size) warps.emplace_back(warp_size);
     for (auto& values : offers) values.resize(size);
-    for (auto& bytes : mailboxes) bytes.resize(mailbox_size * sizeof(std::uint64_t));
+    for (auto& bytes : mailboxes) bytes.resize(mailbox_size * sizeof(Complex<double>));
   }
 
   std::barrier<> team;

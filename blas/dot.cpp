@@ -18,22 +18,27 @@ struct RealDot : Summation<R> {
   }
 };
 
-// The four kinds of product are summed apart, and get their signs afterwards.
+// The sums hold real and imaginary parts in turn. An element's two products meet before they join them, or the sum of
+// either kind alone might overflow.
 template <class R>
-struct ComplexDot : Summation<R, 2, 2> {
+struct ComplexDot : Summation<R, 1, 2> {
+  using Partial = Sums<2>;
+
   double sign;  ///< Of the imaginary part of x.
 
-  template <class Accumulator, class P>
-  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
-    to.sums[0] = widen(x) * widen(y) + to.sums[0];
-    to.sums[1] = widen(x) * swap_parts(widen(y)) + to.sums[1];
+  template <class Accumulator, int N>
+  WEFT_INLINE void add(Accumulator& to, Index, const Pack<R, N>& x, const Pack<R, N>& y) const {
+    const auto re = tabulate<double, N>([&](int i) { return double{x[i & ~1]}; });
+    const auto im = tabulate<double, N>([&](int i) { return double{x[i | 1]}; });
+    to.sums[0] = (re * widen(y) + alternating<N>(-sign, sign) * im * swap_parts(widen(y))) + to.sums[0];
   }
 
   template <class Accumulator>
-  WEFT_INLINE Sums<2> close(const Accumulator& from) const {
-    constexpr int n = std::remove_cvref_t<decltype(from.sums[0])>::size;
-    return {{this->total(alternating<n>(1.0, -sign) * from.sums[0]),
-             this->total(alternating<n>(1.0, sign) * from.sums[1])}};
+  WEFT_INLINE static Sums<2> close(const Accumulator& from) {
+    Sums<2> sum;
+    WEFT_UNROLL
+    for (int i = 0; i < from.sums[0].size; ++i) sum.values[i % 2] += from.sums[0][i];
+    return sum;
   }
 
   WEFT_INLINE static void finish(const Sums<2>& sum, std::byte* to) {

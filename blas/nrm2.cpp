@@ -29,7 +29,7 @@ struct DoubleNorm : Summation<double, 3> {
     const P a = absolute(x);
     const P classes[] = {
         map_vectors<double>([](auto v, auto zero) { return (v < tiny ? v : zero) * up; }, a, P{}),
-        map_vectors<double>([](auto v, auto zero) { return (v < tiny) | (v > huge) ? zero : v; }, a, P{}),
+        map_vectors<double>([](auto v, auto zero) { return ((v < tiny) | (v > huge)) ? zero : v; }, a, P{}),
         map_vectors<double>([](auto v, auto zero) { return (v > huge ? v : zero) * down; }, a, P{})};
     WEFT_UNROLL
     for (int k = 0; k < 3; ++k) to.sums[k] = classes[k] * classes[k] + to.sums[k];

@@ -64,21 +64,21 @@ struct RotmgKernel {
     const Unbounded p = Unbounded(d) * x, q = Unbounded(e) * y;
     if (const double ratio = p.fraction != 0 ? (q * y) / (p * x) : 1; std::fabs(ratio) < 1) {
       const double u = 1 + ratio;
-      store(0, {d / u, 1, q / p}, {e / u, -y / x, 1}, x * u);
+      store(0, {d / u, 1, q / p}, {e / u, -y / x, 1}, x, u);
     } else if (e < 0) {
       store(-1, {}, {}, 0);
     } else {
       const double u = 1 + (p * x) / (q * y);
-      store(1, {e / u, p / q, 1}, {d / u, -1, x / y}, y * u);
+      store(1, {e / u, p / q, 1}, {d / u, -1, x / y}, y, u);
     }
   }
 
-  KOKKOS_FUNCTION void store(int flag, WeightedRow first, WeightedRow second, double x) const {
+  KOKKOS_FUNCTION void store(int flag, WeightedRow first, WeightedRow second, double x, double growth = 1) const {
     const double gain = first.rescale();
     if (second.rescale() != 1 || gain != 1) flag = -1;
     *d1 = static_cast<R>(first.weight);
     *d2 = static_cast<R>(second.weight);
-    *x1 = static_cast<R>(x * gain);
+    *x1 = static_cast<R>(x * gain * growth);
     param[0] = static_cast<R>(flag);
     if (flag != 0) param[1] = static_cast<R>(first.left);
     if (flag != 1) param[2] = static_cast<R>(second.left);

@@ -8,12 +8,10 @@ bool runs_on(const Stream& stream) {
   return stream.visit([]<class Exec>(const Exec&) { return is_served<Exec> && can_launch_on<Exec>(); });
 }
 
-bool has_cublas([[maybe_unused]] const Stream& stream) {
-#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
-  return !stream.on_host();
-#else
-  return false;
-#endif
+bool serves_every_thread(const Stream& stream) { return KOKKOS_VERSION >= 40000 || !stream.on_host(); }
+
+bool has_vendor_blas(const Stream& stream) {
+  return runs_on(stream) && stream.visit([]<class Exec>(const Exec&) { return has_vendor<Exec>; });
 }
 
 std::mutex& gpu_mutex() {

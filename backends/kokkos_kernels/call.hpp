@@ -24,6 +24,16 @@ template <class Exec>
 inline constexpr bool is_served =
     runs_on_host<Exec> ? std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace> : takes_instance;
 
+template <class Exec>
+inline constexpr bool has_vendor = is_served<Exec> && (false
+#ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
+                                                       || runs_on_host<Exec>
+#endif
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+                                                       || !runs_on_host<Exec>
+#endif
+                                                      );
+
 template <class Data, class Layout, class Exec>
 using Unmanaged = Kokkos::View<Data, Layout, typename Exec::device_type, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
@@ -31,13 +41,18 @@ using Unmanaged = Kokkos::View<Data, Layout, typename Exec::device_type, Kokkos:
 /// at a stream for each call, and Kokkos has no lock on the scratch of an instance's reductions.
 std::mutex& gpu_mutex();
 
+template <class Exec>
+std::unique_lock<std::mutex> lock_for() {
+  return runs_on_host<Exec> ? std::unique_lock<std::mutex>() : std::unique_lock(gpu_mutex());
+}
+
 /// Calls `routine(exec, views...)`. Only LayoutLeft reaches a vendor's library, so LayoutStride is kept for real
 /// strides.
 template <bool OnHostToo, class Routine, class... T>
 void call(const Stream& stream, Routine routine, Strided<T>... x) {
   stream.visit([&]<class Exec>(const Exec& exec) {
     if constexpr (is_served<Exec> && (OnHostToo || !runs_on_host<Exec>)) {
-      const auto lock = runs_on_host<Exec> ? std::unique_lock<std::mutex>() : std::unique_lock(gpu_mutex());
+      const auto lock = lock_for<Exec>();
       if (std::max({x.stride...}) == 1) {
         routine(exec, Unmanaged<T*, Kokkos::LayoutLeft, Exec>(x.data, static_cast<std::size_t>(x.size))...);
       } else {

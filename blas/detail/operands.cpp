@@ -49,7 +49,7 @@ Operands::Operands(Routine routine, const Stream& stream, const TypedArray& x, c
   // Shared memory is harmless if the loop runs in order, or if each element meets only itself.
   call_.repeats_output = (outputs > 0 && y_.stride == 0) || (outputs > 1 && x_.stride == 0);
   const bool same = x_.first == y_.first && x_.stride == y_.stride;
-  if (outputs == 2 && !call_.repeats_output && !(same && routine == Routine::swap)) {
+  if (outputs == 2 && !(same && routine == Routine::swap)) {
     require_disjoint(routine, {&x.array, &y.array});
   }
   if (&x != &y) acquire(x.array, stream, outputs == 2 ? Intent::write : Intent::read);

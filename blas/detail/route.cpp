@@ -31,8 +31,9 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
     case Routine::scal:
       return scales && !call.zero_scalar;
     case Routine::axpy:
-    case Routine::axpby:
       return scales;
+    case Routine::axpby:  // It rounds otherwise than weft's kernel, so all threads must go the same way.
+      return scales && kokkos_kernels::serves_every_thread(stream);
     default:
       return false;
   }
@@ -43,11 +44,10 @@ bool kokkos_kernels_is_fast(const Stream& stream, const Call& call, bool is_shor
   const Routine routine = call.routine;
   const bool contiguous = is_contiguous_call(call);
   if (stream.on_host()) {
-    return !is_short && !call.complex_arithmetic &&
-           (routine == Routine::axpby || (routine == Routine::scal && contiguous));
+    return !is_short && !call.complex_arithmetic && outputs_of(routine) == 1;
   }
   if (is_short) {
-    return contiguous && kokkos_kernels::has_cublas(stream) &&
+    return contiguous && kokkos_kernels::has_vendor_blas(stream) &&
            (routine == Routine::scal || routine == Routine::axpy || routine == Routine::swap);
   }
   if (routine == Routine::asum || routine == Routine::swap) return !contiguous;

@@ -35,7 +35,7 @@ constexpr ElementType element_type_of() {
   using T = std::remove_const_t<Cv>;
   using E = ElementType;
   if (std::is_same_v<T, bool>) return E::boolean;
-  if (std::is_integral_v<T> && sizeof(T) <= 8) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
     const int doublings = sizeof(T) == 8 ? 3 : static_cast<int>(sizeof(T)) / 2;
     return static_cast<E>(static_cast<int>(std::is_signed_v<T> ? E::int8 : E::uint8) + doublings);
   }

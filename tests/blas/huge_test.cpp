@@ -9,7 +9,7 @@ namespace {
 constexpr Index huge_length = (Index{1} << 32) + 5;
 
 Kokkos::View<float*> huge_vector(float value) {
-  const Kokkos::View<float*> x(Kokkos::view_alloc("huge", Kokkos::WithoutInitializing), huge_length);
+  Kokkos::View<float*> x(Kokkos::view_alloc("huge", Kokkos::WithoutInitializing), huge_length);
   const Buffer<float> one("one", {value});
   blas::copy(PointerView<const float>(one.device_read().data(), huge_length, 0), x);
   return x;

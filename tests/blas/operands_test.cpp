@@ -121,6 +121,7 @@ TEST(Operands, OutputsMayInterleaveButNotOverlap) {
   EXPECT_EQ(refusal<OverlapError>([&] { blas::swap(head, tail); }),
             R"(weft::blas::swap: the outputs "values" of shape (3,) and "values" of shape (3,) share memory)");
   EXPECT_THROW(blas::rot(x, x, 0.6, 0.8), OverlapError);
+  EXPECT_THROW(blas::swap(PointerView<double>(x.device_write().data() + 1, 4, 0), x), OverlapError);
   EXPECT_THROW(blas::rotm(head, tail, Doubles{-1, 1, 2, 3, 4}), OverlapError);
   EXPECT_THROW(blas::rotg(one, two, three, one), OverlapError);
   EXPECT_THROW(blas::rotmg(one, two, two, three, vector_of(Doubles(5))), OverlapError);

@@ -41,6 +41,35 @@ TYPED_TEST(Reductions, DotAndDotc) {
   }
 }
 
+TEST(Reductions, ComplexProductsCancelBeforeTheyAddUp) {
+  std::vector<ComplexDouble> values(64, {0x1p510, 0x1p510});
+  for (std::size_t i = 0; i < values.size(); i += 2) values[i] = ComplexDouble(0x1p510, -0x1p510);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] *= i % 32 < 16 ? ComplexDouble(1) : ComplexDouble(0, 1);
+  const Buffer<ComplexDouble> x("x", values);
+  EXPECT_EQ(blas::dot(x, x), ComplexDouble(0));
+}
+
+TEST(Reductions, ChunksGrowOnceThereAreEnough) {
+  constexpr Index n = (Index{32} << 20) / 8 + 6;  // Just over 1,024 chunks of the least size.
+  std::vector<double> values(n);
+  std::minstd_rand random(1);
+  for (double& value : values) value = static_cast<double>(random() % 65) / 8 - 4;
+  values[n - 3] = 5;
+  long double sum = 0, squares = 0, crossed = 0;
+  for (Index i = 0; i < n; ++i) {
+    sum += std::abs(values[i]);
+    squares += values[i] * values[i];
+    crossed += values[i] * values[i ^ 1];
+  }
+  const Buffer<double> x("x", values);
+  const auto z = x.device_read().reinterpret<const ComplexDouble>();
+  EXPECT_EQ(blas::asum(x), sum);
+  EXPECT_EQ(blas::dot(x, x), squares);
+  EXPECT_DOUBLE_EQ(blas::nrm2(z), static_cast<double>(std::sqrt(squares)));
+  EXPECT_EQ(blas::dot(z, z).imag(), crossed);
+  EXPECT_EQ(blas::iamax(x), n - 3);
+}
+
 TEST(Reductions, DsdotAndSdsdot) {
   for (const Placement& p : placements(sizeof(float))) {
     Sample<float> x(p.size, p.x_stride, p.offset, 1), y(p.size, p.y_stride, p.offset, 2);

@@ -122,6 +122,13 @@ TYPED_TEST(Rotmg, KnownCases) {
   }
 }
 
+TEST(RotmgInDouble, RescalesBeforeTheComponentCanOverflow) {
+  double d1 = 0x1p-30, d2 = 0x1p-30, x1 = 0x1.8p1023;
+  std::array<double, 5> param{};
+  blas::rotmg(d1, d2, x1, 0x1.8p1023, param);
+  EXPECT_EQ(x1, 0x1.8p1012);
+}
+
 TYPED_TEST(Rotmg, ZeroesTheSecondComponentAndKeepsTheWeightedForm) {
   using T = TypeParam;
   std::mt19937 random(6);

@@ -4,8 +4,11 @@
 
 #include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/route.hpp>
+#include <weft/core/conversion.hpp>
 
+#include <algorithm>
 #include <functional>
+#include <future>
 
 namespace weft::test {
 namespace {
@@ -63,14 +66,18 @@ class Routes : public testing::Test {
   const ComplexDouble i{0.5, 0.5};
 
   void SetUp() override {
-    if (on_gpu && !detail::kokkos_kernels::has_cublas(Kokkos::DefaultExecutionSpace())) GTEST_SKIP() << "no cuBLAS";
+    if (on_gpu && !detail::kokkos_kernels::has_vendor_blas(Kokkos::DefaultExecutionSpace()))
+      GTEST_SKIP() << "no cuBLAS";
   }
 
-  static const char* either(const char* host, const char* gpu) { return on_gpu ? gpu : host; }
+  static std::string either(const std::string& host, const std::string& gpu) {
+    const std::size_t axpby = host.find(" axpby:Kernels");
+    return on_gpu ? gpu : KOKKOS_VERSION < 40000 ? host.substr(0, axpby) : host;
+  }
 };
 
 TEST_F(Routes, Short) {
-  const char* const contiguous = either("", "swap:cuBLAS scal:cuBLAS axpy:cuBLAS");
+  const std::string contiguous = either("", "swap:cuBLAS scal:cuBLAS axpy:cuBLAS");
   EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), contiguous);
   EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), contiguous);
   EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), contiguous);
@@ -79,7 +86,7 @@ TEST_F(Routes, Short) {
 }
 
 TEST_F(Routes, LongAndContiguous) {
-  const char* const host = "scal:Kernels axpby:Kernels";
+  const char* const host = "scal:Kernels axpy:Kernels axpby:Kernels";
   EXPECT_EQ(delegated<double>(limit / 8 + 1, 1, 1, 2),
             either(host, "dot:Kernels dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
   EXPECT_EQ(delegated<float>(limit / 4 + 1, 1, 1, 2), either(host, ""));
@@ -89,16 +96,16 @@ TEST_F(Routes, LongAndContiguous) {
 }
 
 TEST_F(Routes, LongAndStrided) {
-  const char* const updates = "scal:Kernels axpy:Kernels axpby:Kernels";
+  const std::string updates = "scal:Kernels axpy:Kernels axpby:Kernels";
   EXPECT_EQ(delegated<double>(n, 1, 2, 2),
-            on_gpu ? std::string("dot:Kernels dotc:Kernels asum:Kernels swap:Kernels ") + updates : "axpby:Kernels");
-  EXPECT_EQ(delegated<float>(n, -2, -2, 2), on_gpu ? std::string("swap:Kernels ") + updates : "axpby:Kernels");
+            either(updates, "dot:Kernels dotc:Kernels asum:Kernels swap:Kernels " + updates));
+  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(updates, "swap:Kernels " + updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
 }
 
 TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
-  const char* const y_alone = either("scal:Kernels", "scal:cuBLAS");
+  const std::string y_alone = either("scal:Kernels", "scal:cuBLAS");
   EXPECT_EQ(delegated<double>(n, -1, 1, 2), y_alone);
   EXPECT_EQ(delegated<double>(n, 0, 1, 2), y_alone);
   EXPECT_EQ(delegated<double>(n, 1, 0, 2), "");
@@ -114,6 +121,31 @@ TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
   const Tensor<float, 1> t(a);
   EXPECT_EQ(route_of([&] { blas::rotg(t.slice(0), t.slice(1), t.slice(2), t.slice(3)); }), "weft");
   EXPECT_EQ(route_of([&] { blas::rotmg(t.slice(0), t.slice(1), t.slice(2), t.slice(3), b.slice({0, 5})); }), "weft");
+}
+
+TEST_F(Routes, AxpbyWithABetaOfOneIsAxpy) {
+  const Buffer<double> x("x", n), y("y", n);
+  EXPECT_EQ(route_of([&] { blas::axpby(2, x, 1, y); }), either(KOKKOS_VERSION < 40000 ? "weft" : "Kernels", "cuBLAS"));
+}
+
+TEST_F(Routes, OtherInstancesAndThreadsGetTheSameBits) {
+  const auto updated = [](const auto& exec, std::string* route) {
+    Buffer<double, Kokkos::HostSpace> x("x", n), y("y", n);
+    std::generate_n(x.host_overwrite().data(), n, [i = 0]() mutable { return 1.0 / ++i; });
+    *route = route_of([&] { blas::axpy(exec, 0.3, x, y); });
+    blas::axpby(exec, 0.3, x, 0.7, y);
+    return to_vector(y);
+  };
+  const Kokkos::DefaultHostExecutionSpace host;
+  std::string on_main, elsewhere;
+  const auto expected = updated(host, &on_main);
+  EXPECT_TRUE(std::async(std::launch::async, updated, host, &elsewhere).get() == expected);
+  EXPECT_EQ(on_main, "Kernels");
+  EXPECT_EQ(elsewhere, KOKKOS_VERSION < 40000 ? "weft" : "Kernels");
+#if defined(KOKKOS_ENABLE_SERIAL) && defined(KOKKOS_ENABLE_OPENMP)
+  updated(Kokkos::Serial(), &elsewhere);
+  EXPECT_EQ(elsewhere, "weft");
+#endif
 }
 
 TEST_F(Routes, StdComplexMayBeAlignedOnlyAsItsParts) {

@@ -81,6 +81,7 @@ TEST(Astype, ConvertsBetweenAllTypes) {
       copy(arrays[to], arrays[from]);
       copy(detail::typed(end), arrays[to]);
       std::vector<std::complex<double>> expected;
+      expected.reserve(numbers.size());
       for (const int n : numbers) expected.emplace_back(from == 0 || to == 0 ? std::min(n, 1) : n);
       ASSERT_EQ(to_vector(end), expected) << "from type " << from << " to " << to;
     }

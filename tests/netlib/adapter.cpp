@@ -17,8 +17,8 @@ using weft::Index;
 using C = std::complex<float>;
 using Z = std::complex<double>;
 
-struct Session {
-  ~Session() {
+struct Lifetime {
+  ~Lifetime() {
     for (const std::string& name : called) std::fprintf(stderr, "weft ran %s\n", name.c_str());
   }
 
@@ -27,8 +27,8 @@ struct Session {
 };
 
 void enter(const char* name) {
-  static Session session;
-  session.called.insert(name);
+  static Lifetime lifetime;
+  lifetime.called.insert(name);
 }
 
 /// A BLAS vector in the default memory space, at the caller's stride. Unless T is const, it is copied back at the end.
@@ -62,6 +62,8 @@ template <class R>
 struct Pair {
   R re, im;
 };
+template struct Pair<float>;
+template struct Pair<double>;
 
 template <class R>
 Pair<R> pair(const std::complex<R>& z) {

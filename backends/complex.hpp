@@ -1,0 +1,52 @@
+// Complex numbers inside kernels. Kokkos::complex will not do: it is aligned more strictly than the std::complex arrays
+// that kernels must read, it is not trivial enough for shared memory, and its functions differ between versions.
+#pragma once
+
+#include <weft/backends/compiler.hpp>
+
+#include <cmath>
+#include <type_traits>
+
+namespace weft::detail {
+
+template <class R>
+struct Complex {
+  R re, im;
+
+  Complex() = default;
+  WEFT_INLINE Complex(R real, R imaginary) : re(real), im(imaginary) {}
+
+  template <class N, class = std::enable_if_t<std::is_arithmetic_v<N>>>
+  WEFT_INLINE Complex(N real) : re(static_cast<R>(real)), im(0) {}
+
+  template <class S>
+  WEFT_INLINE explicit Complex(Complex<S> z) : re(static_cast<R>(z.re)), im(static_cast<R>(z.im)) {}
+
+  WEFT_INLINE friend bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+  WEFT_INLINE friend bool operator!=(Complex a, Complex b) { return !(a == b); }
+  WEFT_INLINE friend Complex operator-(Complex z) { return {-z.re, -z.im}; }
+  WEFT_INLINE friend Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  WEFT_INLINE friend Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+
+  WEFT_INLINE friend Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+
+  /// Smith's method, which never squares the divisor.
+  WEFT_INLINE friend Complex operator/(Complex a, Complex b) {
+    if (b.re == 0 && b.im == 0) return {a.re / std::fabs(b.re), a.im / std::fabs(b.re)};
+    if (std::fabs(b.re) < std::fabs(b.im)) {
+      a = {a.im, -a.re};
+      b = {b.im, -b.re};
+    }
+    const R ratio = b.im / b.re, divisor = b.re + b.im * ratio;
+    return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
+  }
+};
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class R>
+inline constexpr bool is_complex<Complex<R>> = true;
+
+}  // namespace weft::detail
