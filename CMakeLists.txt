@@ -40,7 +40,8 @@ foreach(layer IN LISTS weft_layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   weft_add_group(weft ${layer} ${sources})
 endforeach()
-file(GLOB slow_sources backends/kokkos_kernels/*_updates.cpp backends/kokkos_kernels/gpu_only.cpp)
+file(GLOB slow_sources backends/kokkos_kernels/*_updates.cpp backends/kokkos_kernels/gpu_only.cpp
+     backends/kokkos_kernels/vendor_gemm.cpp ops/ready_made/*.cpp)
 set_source_files_properties(${slow_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(cmake/install.cmake)

@@ -20,8 +20,11 @@
 #include <weft/core/range.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/assign.hpp>
+#include <weft/ops/axis.hpp>
 #include <weft/ops/elementwise.hpp>
+#include <weft/ops/functors.hpp>
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/operators.hpp>
+#include <weft/ops/ready_made.hpp>
 #include <weft/ops/reductions.hpp>
 #include <weft/ops/structure.hpp>

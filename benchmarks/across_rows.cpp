@@ -91,6 +91,9 @@ BENCHMARK_TEMPLATE(across_rows, true)
     ->Args({100, 8})
     ->Args({65, 10})
     ->Args({785, 10})
+    ->Args({100, 64})
+    ->Args({1000, 64})
+    ->Args({1000, 256})
     ->Apply(configure);
 
 }  // namespace

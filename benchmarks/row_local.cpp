@@ -49,14 +49,16 @@ Index count_wrong(bool is_softmax, const Matrix<T>& x, const Vector<T>& gain, co
 
 namespace {
 
-template <class T, bool IsSoftmax>
+template <class T, bool IsSoftmax, bool ReadyMade = false>
 void row_local(benchmark::State& state) {
   const Index n = state.range(0), m = elements<T> / n;
   const auto x = randomised(Matrix<T>("x", m, n), 2);
   const auto gain = randomised(Vector<T>("gain", n), 3), bias = randomised(Vector<T>("bias", n), 4);
   const Matrix<T> y("y", m, n);
   const Work program = [&] {
-    if constexpr (IsSoftmax) {
+    if constexpr (ReadyMade) {
+      IsSoftmax ? weft::softmax(into(y), x) : weft::layer_norm(into(y), x, gain, bias);
+    } else if constexpr (IsSoftmax) {
       softmax(into(y), x);
     } else {
       layer_norm(into(y), x, gain, bias);
@@ -75,6 +77,11 @@ void float_widths(benchmark::internal::Benchmark* benchmark) {
   configure(benchmark);
 }
 
+void few_widths(benchmark::internal::Benchmark* benchmark) {
+  for (const int n : {32, 128, 1001, 4096, 16384}) benchmark->Arg(n);
+  configure(benchmark);
+}
+
 void double_widths(benchmark::internal::Benchmark* benchmark) {
   for (const int n : {16, 64, 500, 2048, 8192}) benchmark->Arg(n);
   configure(benchmark);
@@ -82,6 +89,8 @@ void double_widths(benchmark::internal::Benchmark* benchmark) {
 
 BENCHMARK_TEMPLATE(row_local, float, true)->Name("softmax/float")->Apply(float_widths);
 BENCHMARK_TEMPLATE(row_local, float, false)->Name("layer_norm/float")->Apply(float_widths);
+BENCHMARK_TEMPLATE(row_local, float, true, true)->Name("ready_made/softmax")->Apply(few_widths);
+BENCHMARK_TEMPLATE(row_local, float, false, true)->Name("ready_made/layer_norm")->Apply(few_widths);
 BENCHMARK_TEMPLATE(row_local, double, true)->Name("softmax/double")->Apply(double_widths);
 BENCHMARK_TEMPLATE(row_local, double, false)->Name("layer_norm/double")->Apply(double_widths);
 

@@ -19,9 +19,15 @@ struct Update {
   constexpr auto operator()(const To& to, const From& from) const {
     const auto result = Map<F>{}(to, from);
     constexpr Type wanted = Facts<To>::type, given = Facts<decltype(Map<F>{}(to, from))>::type;
-    static_assert(is_floating(wanted) || wanted == given,
-                  "weft: as in NumPy, +=, -=, *= and /= do not narrow a result to an integer or a bool; use assign");
-    return Cast<wanted>{}(result);
+    constexpr bool same_kind = kind_of(given) <= kind_of(wanted) && (!is_unsigned(wanted) || is_unsigned(given));
+    static_assert(
+        same_kind,
+        "weft: as in NumPy, +=, -=, *= and /= do not convert a result to a lesser kind of number; use assign");
+    if constexpr (same_kind) {
+      return Cast<wanted>{}(result);
+    } else {
+      return to;
+    }
   }
 };
 

@@ -2,7 +2,7 @@
 // Outside one they take arrays and run at once, after an optional execution space instance and an optional `into`.
 #pragma once
 
-#include <weft/backends/math.hpp>
+#include <weft/backends/complex_math.hpp>
 #include <weft/ops/detail/elementwise.hpp>
 #include <weft/ops/operators.hpp>
 
@@ -20,10 +20,11 @@
 namespace weft {
 
 /// NaN if either is NaN.
-WEFT_ELEMENTWISE(minimum, Minimum, 2, numbers, simd, 2, (V a, V b), math::minimum(a, b))
-WEFT_ELEMENTWISE(maximum, Maximum, 2, numbers, simd, 2, (V a, V b), math::maximum(a, b))
+WEFT_ELEMENTWISE(minimum, Minimum, 2, ordered, common, simd, 2, (V a, V b), math::minimum(a, b))
+WEFT_ELEMENTWISE(maximum, Maximum, 2, ordered, common, simd, 2, (V a, V b), math::maximum(a, b))
 /// clamp(x, low, high), as NumPy's clip: `high` wins where the bounds cross.
-WEFT_ELEMENTWISE(clamp, Clamp, 3, numbers, simd, 4, (V x, V low, V high), math::minimum(math::maximum(x, low), high))
+WEFT_ELEMENTWISE(clamp, Clamp, 3, ordered, common, simd, 4, (V x, V low, V high),
+                 math::minimum(math::maximum(x, low), high))
 /// Operands of one type would otherwise go to std::clamp or Kokkos::clamp, where those are in sight.
 template <class X>
 requires detail::Takes<3, X, X, X>
@@ -31,46 +32,52 @@ constexpr auto clamp(const X& x, const X& low, const X& high) {
   return detail::elementwise<detail::Clamp>(x, low, high);
 }
 /// where(condition, a, b). Both a and b are computed.
-WEFT_ELEMENTWISE(where, Where, 3, choice, simd, 1, (auto condition, V a, V b), condition ? a : b)
-WEFT_ELEMENTWISE(isnan, IsNan, 1, comparison, simd, 1, (V x), x != x)
-WEFT_ELEMENTWISE(abs, Abs, 1, numbers, simd, 1, (V x), x <= 0 ? 0 - x : x)
-/// -1, 0, 1 or NaN.
-WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, scalar, 2, (V x), x > 0 ? V{1} : x < 0 ? V{-1} : x == 0 ? V{0} : x)
+WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, (auto condition, V a, V b), condition ? a : b)
+WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, (V x), x != x)
+/// Whether just one of the two is true.
+WEFT_ELEMENTWISE(logical_xor, LogicalXor, 2, numbers, logic, simd, 1, (V a, V b), a != b)
+WEFT_ELEMENTWISE(abs, Abs, 1, numbers, part, simd, 1, (V x), math::abs(x))
+WEFT_ELEMENTWISE(real, RealPart, 1, numbers, part, simd, 0, (V x), math::real(x))
+WEFT_ELEMENTWISE(imag, ImaginaryPart, 1, numbers, part, simd, 0, (V x), math::imag(x))
+WEFT_ELEMENTWISE(conj, Conjugate, 1, numbers, number, simd, 1, (V x), math::conj(x))
+/// -1, 0, 1 or NaN; of a complex number, x / abs(x).
+WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, common, scalar, 2, (V x), math::sign(x))
 
 /// Halves go to the even neighbour. Integers stay as they are, here and in floor and ceil.
-WEFT_ELEMENTWISE(round, Round, 1, rounding, scalar, 2, (V x), std::rint(x))
-WEFT_ELEMENTWISE(floor, Floor, 1, rounding, scalar, 2, (V x), std::floor(x))
-WEFT_ELEMENTWISE(ceil, Ceil, 1, rounding, scalar, 2, (V x), std::ceil(x))
+WEFT_ELEMENTWISE(round, Round, 1, numbers, rounded, scalar, 2, (V x), math::rint(x))
+WEFT_ELEMENTWISE(floor, Floor, 1, ordered, rounded, scalar, 2, (V x), std::floor(x))
+WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, scalar, 2, (V x), std::ceil(x))
 
-/// pow(base, exponent), of which at least one is floating.
-WEFT_ELEMENTWISE(pow, Pow, 2, floats, scalar, 16, (V base, V exponent), std::pow(base, exponent))
-WEFT_ELEMENTWISE(sqrt, Sqrt, 1, reals, scalar, 4, (V x), std::sqrt(x))
+/// pow(base, exponent). An integer to a negative integer power, which NumPy refuses, is cut towards zero.
+WEFT_ELEMENTWISE(pow, Pow, 2, numbers, number, scalar, 16, (V base, V exponent), math::power(base, exponent))
+WEFT_ELEMENTWISE(sqrt, Sqrt, 1, numbers, floating, scalar, 4, (V x), math::sqrt(x))
 /// 1 / sqrt(x).
-WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, reals, scalar, 8, (V x), 1 / std::sqrt(x))
-WEFT_ELEMENTWISE(exp, Exp, 1, reals, simd, 8, (V x), math::exp(x))
-WEFT_ELEMENTWISE(expm1, Expm1, 1, reals, scalar, 16, (V x), std::expm1(x))
-WEFT_ELEMENTWISE(log, Log, 1, reals, scalar, 16, (V x), std::log(x))
-WEFT_ELEMENTWISE(log1p, Log1p, 1, reals, scalar, 16, (V x), std::log1p(x))
+WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, scalar, 8, (V x), 1 / math::sqrt(x))
+WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, (V x), math::exp(x))
+WEFT_ELEMENTWISE(expm1, Expm1, 1, numbers, floating, scalar, 16, (V x), math::expm1(x))
+WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, (V x), math::log(x))
+WEFT_ELEMENTWISE(log1p, Log1p, 1, numbers, floating, scalar, 16, (V x), math::log1p(x))
 /// 1 / (1 + exp(-x)).
-WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, reals, simd, 12, (V x), 1 / (1 + math::exp(-x)))
-WEFT_ELEMENTWISE(erf, Erf, 1, reals, scalar, 16, (V x), std::erf(x))
+WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, (V x), 1 / (1 + math::exp(-x)))
+WEFT_ELEMENTWISE(erf, Erf, 1, ordered, floating, scalar, 16, (V x), std::erf(x))
 
-WEFT_ELEMENTWISE(sin, Sin, 1, reals, scalar, 16, (V x), std::sin(x))
-WEFT_ELEMENTWISE(cos, Cos, 1, reals, scalar, 16, (V x), std::cos(x))
-WEFT_ELEMENTWISE(tan, Tan, 1, reals, scalar, 16, (V x), std::tan(x))
-WEFT_ELEMENTWISE(asin, Asin, 1, reals, scalar, 16, (V x), std::asin(x))
-WEFT_ELEMENTWISE(acos, Acos, 1, reals, scalar, 16, (V x), std::acos(x))
-WEFT_ELEMENTWISE(atan, Atan, 1, reals, scalar, 16, (V x), std::atan(x))
-WEFT_ELEMENTWISE(atan2, Atan2, 2, reals, scalar, 16, (V y, V x), std::atan2(y, x))
-WEFT_ELEMENTWISE(sinh, Sinh, 1, reals, scalar, 16, (V x), std::sinh(x))
-WEFT_ELEMENTWISE(cosh, Cosh, 1, reals, scalar, 16, (V x), std::cosh(x))
-WEFT_ELEMENTWISE(tanh, Tanh, 1, reals, scalar, 16, (V x), std::tanh(x))
-WEFT_ELEMENTWISE(asinh, Asinh, 1, reals, scalar, 16, (V x), std::asinh(x))
-WEFT_ELEMENTWISE(acosh, Acosh, 1, reals, scalar, 16, (V x), std::acosh(x))
-WEFT_ELEMENTWISE(atanh, Atanh, 1, reals, scalar, 16, (V x), std::atanh(x))
+WEFT_ELEMENTWISE(sin, Sin, 1, numbers, floating, scalar, 16, (V x), math::sin(x))
+WEFT_ELEMENTWISE(cos, Cos, 1, numbers, floating, scalar, 16, (V x), math::cos(x))
+WEFT_ELEMENTWISE(tan, Tan, 1, numbers, floating, scalar, 16, (V x), math::tan(x))
+WEFT_ELEMENTWISE(asin, Asin, 1, numbers, floating, scalar, 16, (V x), math::asin(x))
+WEFT_ELEMENTWISE(acos, Acos, 1, numbers, floating, scalar, 16, (V x), math::acos(x))
+WEFT_ELEMENTWISE(atan, Atan, 1, numbers, floating, scalar, 16, (V x), math::atan(x))
+WEFT_ELEMENTWISE(atan2, Atan2, 2, ordered, floating, scalar, 16, (V y, V x), std::atan2(y, x))
+WEFT_ELEMENTWISE(sinh, Sinh, 1, numbers, floating, scalar, 16, (V x), math::sinh(x))
+WEFT_ELEMENTWISE(cosh, Cosh, 1, numbers, floating, scalar, 16, (V x), math::cosh(x))
+WEFT_ELEMENTWISE(tanh, Tanh, 1, numbers, floating, scalar, 16, (V x), math::tanh(x))
+WEFT_ELEMENTWISE(asinh, Asinh, 1, numbers, floating, scalar, 16, (V x), math::asinh(x))
+WEFT_ELEMENTWISE(acosh, Acosh, 1, numbers, floating, scalar, 16, (V x), math::acosh(x))
+WEFT_ELEMENTWISE(atanh, Atanh, 1, numbers, floating, scalar, 16, (V x), math::atanh(x))
 
 /// Converts each element, as NumPy's astype. A floating value is cut towards zero, and must fit an integer type.
-template <detail::ProgramElement T, class... A>
+/// An imaginary part is never dropped.
+template <detail::NumericElement T, class... A>
 requires detail::Takes<1, A...>
 constexpr auto cast(const A&... x) { return detail::Fused<detail::Cast<detail::type_of<T>>>{}(x...); }
 

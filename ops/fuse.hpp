@@ -5,6 +5,7 @@
 #include <weft/ops/detail/expr.hpp>
 
 #include <string>
+#include <tuple>
 #include <type_traits>
 
 namespace weft {
@@ -13,10 +14,23 @@ namespace detail {
 template <class A>
 concept CallPrefix = ExecutionSpace<A> || is_into<A>;
 
+template <class... A>
+inline constexpr int operand_count = (0 + ... + (CallPrefix<A> ? 0 : 1));
+
 /// The arguments of one of weft's functions of N operands: placeholders in a program, or arrays outside one.
 template <int N, class... A>
-concept Takes = ((CallPrefix<A> || Traced<A> || Operand<A> || HostScalar<A>)&&...) &&
-                ((Traced<A> || Operand<A>) || ...) && (0 + ... + (CallPrefix<A> ? 0 : 1)) == N;
+concept Takes = ((Traced<A> || Operand<A>) || ...) &&
+                ((CallPrefix<A> || Traced<A> || Operand<A> || HostScalar<A>)&&...) && operand_count<A...> == N;
+
+/// A tuple with a reference to `argument`, or an empty one. With std::tuple_cat it filters arguments.
+template <bool Keep, class A>
+constexpr auto only_if([[maybe_unused]] const A& argument) {
+  if constexpr (Keep) {
+    return std::tie(argument);
+  } else {
+    return std::tuple<>();
+  }
+}
 
 /// What fuse() returns.
 template <class F>
@@ -26,9 +40,14 @@ struct Fused {
   template <class... A>
   constexpr auto operator()(const A&... arguments) const {
     if constexpr ((Traced<A> || ...)) {
-      static_assert(((Traced<A> || HostScalar<A>)&&...),
+      constexpr bool own = ((Traced<A> || HostScalar<A>)&&...);
+      static_assert(own,
                     "weft::fuse: a program can use only its arguments and literals; pass arrays to it as arguments");
-      return F{}(arguments...);
+      if constexpr (own) {
+        return F{}(arguments...);
+      } else {
+        return std::get<0>(std::tuple_cat(only_if<Traced<A>>(arguments)...));
+      }
     } else {
       return Dispatch<F, Run>::call(arguments...);
     }
@@ -39,6 +58,11 @@ struct Fused {
   std::string explain(const A&... arguments) const {
     return Dispatch<F, Explain>::call(arguments...);
   }
+};
+
+/// Stands for a lambda that fuse() has refused, so that no further errors follow.
+struct FirstArgument {
+  constexpr auto operator()(auto first, auto...) const { return first; }
 };
 
 }  // namespace detail
@@ -52,10 +76,10 @@ struct Fused {
 ///     });
 template <class F>
 requires std::is_class_v<F>
-constexpr detail::Fused<F> fuse(const F&) {
-  static_assert(std::is_empty_v<F> && std::is_default_constructible_v<F>,
-                "weft::fuse: the lambda must capture nothing; pass run-time values as arguments");
-  return {};
+constexpr auto fuse(const F&) {
+  constexpr bool stateless = std::is_empty_v<F> && std::is_default_constructible_v<F>;
+  static_assert(stateless, "weft::fuse: the lambda must capture nothing; pass run-time values as arguments");
+  return detail::Fused<std::conditional_t<stateless, F, detail::FirstArgument>>();
 }
 
 }  // namespace weft

@@ -1,10 +1,12 @@
-// Reductions. `row_*` reduces the last axis and `col_*` the first, both keeping it with extent 1, as NumPy's
-// keepdims=True does. The others reduce everything to rank 0. The minimum or maximum of nothing is a ShapeError, and
-// NaN wins both. Outside a program they run at once, after an optional execution space instance and `into`.
+// Reductions and scans. `row_*` reduces the last axis and `col_*` the first, both keeping it with extent 1, as NumPy's
+// keepdims=True does. The others reduce everything to rank 0, or with an Axis last, take that one away. The minimum or
+// maximum of nothing is a ShapeError, and NaN wins both. Outside a program they run at once, after an optional
+// execution space instance and `into`.
 #pragma once
 
-#include <weft/ops/detail/reductions.hpp>
-#include <weft/ops/detail/trace.hpp>
+#include <weft/ops/axis.hpp>
+#include <weft/ops/detail/over_axis.hpp>
+#include <weft/ops/detail/trace/reduce.hpp>
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/structure.hpp>
@@ -15,27 +17,58 @@
 namespace weft {
 namespace detail {
 
+template <Op Over>
+using Sums = Reduce<Sum, Over>;
+template <Op Over>
+using Means = Reduce<Mean, Over>;
+template <Op Over>
+using Minima = Reduce<Min, Over>;
+template <Op Over>
+using Maxima = Reduce<Max, Over>;
+
+template <class X>
+constexpr auto squared_magnitude(const X& x) {
+  if constexpr (kind_of(Facts<X>::type) == complexes) {
+    return weft::real(x) * weft::real(x) + weft::imag(x) * weft::imag(x);
+  } else {
+    return x * x;
+  }
+}
+
 /// The mean squared distance from the mean, which stays accurate when the mean is large.
 template <Op Over>
 struct Variance {
+  static constexpr bool needs_elements = false;
+
   template <class X>
   constexpr auto operator()(const X& x) const {
-    const auto deviation = x - Reduce<Mean, Over>{}(x);
-    return Reduce<Mean, Over>{}(deviation * deviation);
+    return Means<Over>{}(squared_magnitude(x - Means<Over>{}(x)));
   }
 };
 
-/// The first column that holds the row's extreme.
-template <class Extreme>
+/// The first column that holds the row's extreme, or with Op::total the first position in row-major order.
+template <class Extreme, Op Over>
 struct PositionOfExtreme {
+  static constexpr bool needs_elements = true;
+
   template <class X>
-  constexpr auto operator()(const X& x) const {
-    x.graph->checks.push({Facts<X>::rank == 2 ? Check::has_columns : Check::has_elements,
+  constexpr auto operator()(X x) const {
+    constexpr bool in_rows = Over == Op::along && Facts<X>::rank >= 2;
+    x.graph->checks.push({in_rows ? Check::has_columns : Check::has_elements,
                           std::is_same_v<Extreme, Max> ? "argmax" : "argmin", x.term(), x.term()});
-    const auto found = x == Reduce<Extreme, Op::along>{}(x) || weft::isnan(x);
-    return Reduce<Min, Op::along>{}(weft::where(found, weft::col_index(x), highest<std::int64_t>));
+    if (!in_rows || x.edge.flipped) x.edge = x.graph->settled(x.edge);
+    const auto found = x == Reduce<Extreme, Over>{}(x) || weft::isnan(x);
+    const auto positions = Position<(in_rows ? Counting::columns : Counting::row_major)>{}(x);
+    const auto first = Minima<Over>{}(weft::where(found, positions, highest<std::int64_t>));
+    if (Over == Op::along) x.graph->known_positions.intern({first.edge, x.edge.flip(Facts<X>::rank == 1)});
+    return first;
   }
 };
+
+template <Op Over>
+using PositionsOfMinima = PositionOfExtreme<Min, Over>;
+template <Op Over>
+using PositionsOfMaxima = PositionOfExtreme<Max, Over>;
 
 /// Whether the row holds any element with this truth value, or with `Wanted` false, whether it holds none.
 template <bool Wanted>
@@ -65,8 +98,8 @@ WEFT_REDUCTION(row_var, Variance<Op::along>)
 WEFT_REDUCTION(row_min, Reduce<Min, Op::along>)
 WEFT_REDUCTION(row_max, Reduce<Max, Op::along>)
 /// The first of equals, or the first NaN, as a std::int64_t.
-WEFT_REDUCTION(row_argmin, PositionOfExtreme<Min>)
-WEFT_REDUCTION(row_argmax, PositionOfExtreme<Max>)
+WEFT_REDUCTION(row_argmin, PositionsOfMinima<Op::along>)
+WEFT_REDUCTION(row_argmax, PositionsOfMaxima<Op::along>)
 WEFT_REDUCTION(row_any, RowTest<true>)
 WEFT_REDUCTION(row_all, RowTest<false>)
 
@@ -76,12 +109,49 @@ WEFT_REDUCTION(col_var, Variance<Op::across>)
 WEFT_REDUCTION(col_min, Reduce<Min, Op::across>)
 WEFT_REDUCTION(col_max, Reduce<Max, Op::across>)
 
-WEFT_REDUCTION(sum, Reduce<Sum, Op::total>)
-WEFT_REDUCTION(mean, Reduce<Mean, Op::total>)
-WEFT_REDUCTION(var, Variance<Op::total>)
-WEFT_REDUCTION(min, Reduce<Min, Op::total>)
-WEFT_REDUCTION(max, Reduce<Max, Op::total>)
+/// The running sum, minimum and maximum along the last axis.
+WEFT_REDUCTION(cumsum, Scan<Sum>)
+WEFT_REDUCTION(cummin, Scan<Min>)
+WEFT_REDUCTION(cummax, Scan<Max>)
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_TOTAL(name, Program)                                                   \
+  WEFT_REDUCTION(name, Program<Op::total>)                                          \
+  template <class... A>                                                             \
+  requires detail::TakesAxis<A...>                                                  \
+  constexpr auto name(const A&... arguments) {                                      \
+    return detail::reduce_over_axis<detail::Program>("weft::" #name, arguments...); \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+WEFT_TOTAL(sum, Sums)
+WEFT_TOTAL(mean, Means)
+WEFT_TOTAL(var, Variance)
+WEFT_TOTAL(min, Minima)
+WEFT_TOTAL(max, Maxima)
+/// Without an Axis, the position in row-major order.
+WEFT_TOTAL(argmin, PositionsOfMinima)
+WEFT_TOTAL(argmax, PositionsOfMaxima)
+
+// The second form is the one that std::min and std::max would otherwise take.
+#define WEFT_NOT_ELEMENTWISE(name)                                                                                \
+  template <class A, class B>                                                                                     \
+  requires detail::Takes<2, A, B>                                                                                 \
+  constexpr auto name(const A& a, const B& b) {                                                                   \
+    static_assert(sizeof(A) == 0,                                                                                 \
+                  "weft::" #name " reduces one array, or one weft::Axis{a} of it; the element-wise one is " #name \
+                  "imum");                                                                                        \
+    return weft::name##imum(a, b);                                                                                \
+  }                                                                                                               \
+  template <class A>                                                                                              \
+  requires detail::Takes<2, A, A>                                                                                 \
+  constexpr auto name(const A& a, const A& b) { return weft::name<A, A>(a, b); }
+
+WEFT_NOT_ELEMENTWISE(min)
+WEFT_NOT_ELEMENTWISE(max)
+
+#undef WEFT_NOT_ELEMENTWISE
+#undef WEFT_TOTAL
 #undef WEFT_REDUCTION
 
 }  // namespace weft

@@ -1,8 +1,10 @@
-// Matrix products, and the functions that orient and index values.
+// Matrix products, and the functions that orient, index, cut and join values.
 #pragma once
 
 #include <weft/core/tensor.hpp>
-#include <weft/ops/detail/trace.hpp>
+#include <weft/ops/detail/trace/axes.hpp>
+#include <weft/ops/detail/trace/columns.hpp>
+#include <weft/ops/detail/trace/matmul.hpp>
 #include <weft/ops/fuse.hpp>
 
 #include <algorithm>
@@ -24,15 +26,15 @@ auto rearranged(const X& x, Change change) {
 
 }  // namespace detail
 
-/// NumPy's matmul of vectors and matrices. It is fastest with the large matrix on the left: `matmul(X, V)` multiplies
-/// each row by a small side matrix, and `matmul(transpose(X), P)` sums over the rows of both.
+/// NumPy's matmul, with a vector or a matrix on the right. It is fastest with the large matrix on the left: `matmul(X,
+/// V)` multiplies each row by a small side matrix, and `matmul(transpose(X), P)` sums over the rows of both.
 template <class... A>
 requires detail::Takes<2, A...>
 constexpr auto matmul(const A&... operands) { return detail::Fused<detail::Matmul>{}(operands...); }
 
 // Outside a program, the next three give views: a Tensor of a tensor or a buffer, and otherwise an unmanaged View.
 
-/// Swaps the axes of a matrix.
+/// Reverses the axes.
 template <detail::Traced X>
 constexpr auto transpose(const X& x) {
   return detail::Transpose{}(x);
@@ -53,7 +55,8 @@ auto transpose(const X& x) {
 /// A vector with one element for each row: `y[:, None]`.
 template <detail::Traced Y>
 constexpr auto per_row(const Y& y) {
-  return detail::AsColumn{}(y);
+  static_assert(detail::Facts<Y>::rank == 1, "weft::per_row and weft::per_col take a vector");
+  return detail::with_last_axis(y);
 }
 
 template <detail::Operand Y>
@@ -76,11 +79,28 @@ constexpr auto per_col(const Y& y) { return weft::transpose(weft::per_row(y)); }
 /// The row number of each element of `x`, as a std::int64_t. The elements are not read.
 template <class... A>
 requires detail::Takes<1, A...>
-constexpr auto row_index(const A&... x) { return detail::Fused<detail::Position<detail::row_axis>>{}(x...); }
+constexpr auto row_index(const A&... x) { return detail::Fused<detail::Position<detail::Counting::rows>>{}(x...); }
 
 /// The column number of each element of `x`, or its position if `x` is a vector.
 template <class... A>
 requires detail::Takes<1, A...>
-constexpr auto col_index(const A&... x) { return detail::Fused<detail::Position<detail::col_axis>>{}(x...); }
+constexpr auto col_index(const A&... x) { return detail::Fused<detail::Position<detail::Counting::columns>>{}(x...); }
+
+/// `columns(x, first, last)` is `x[..., first:last]`, but bounds outside the row are a RangeError. They are literals,
+/// host integers, or sums, differences and products of those. Outside a program it copies; Tensor::slice gives a view.
+template <class... A>
+requires detail::Takes<3, A...>
+constexpr auto columns(const A&... arguments) { return detail::Fused<detail::Columns>{}(arguments...); }
+
+/// Joins arrays of one rank along their last axis. A scalar among them is one column.
+template <class... A>
+requires detail::Takes<detail::operand_count<A...>, A...>
+constexpr auto hstack(const A&... parts) { return detail::Fused<detail::Hstack>{}(parts...); }
+
+/// `take_along_row(x, indices)` is NumPy's take_along_axis on the last axis; negative indices count from the end.
+/// Unless they come straight from row_argmin or row_argmax, the call waits to check them, and may throw RangeError.
+template <class... A>
+requires detail::Takes<2, A...>
+constexpr auto take_along_row(const A&... arguments) { return detail::Fused<detail::TakeAlongRow>{}(arguments...); }
 
 }  // namespace weft

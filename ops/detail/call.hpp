@@ -21,7 +21,7 @@ template <Operand A>
 using StoredType = std::remove_const_t<typename OperandTraits<A>::value_type>;
 
 template <class A>
-concept ProgramArray = Operand<A> && ProgramElement<StoredType<A>> && OperandTraits<A>::rank <= 2;
+concept ProgramArray = Operand<A> && NumericElement<StoredType<A>>;
 
 template <class A>
 concept ProgramArgument = ProgramArray<A> || HostScalar<A>;
@@ -50,41 +50,47 @@ constexpr bool can_reach() {
 template <class A>
 struct ArgumentKind {
   static constexpr Type type = type_of_number<A>;
-  static constexpr bool is_array = false;
   static constexpr int rank = 0;
-  static Argument describe(A number) { return {{}, bits_of(number)}; }
+  static Argument describe(const A& number) { return {{}, {bits_of(number), bits_of(number, true)}}; }
 };
 
 template <Operand A>
 struct ArgumentKind<A> {
   static constexpr Type type = type_of<StoredType<A>>;
-  static constexpr bool is_array = true;
   static constexpr int rank = OperandTraits<A>::rank;
   static Argument describe(const A& array) { return {detail::describe(array)}; }
 };
 
-/// Program `F` for arguments of types `A...` on a target. Arrays of one element type and rank share all its kernels.
-template <class Target, class F, class... A>
-class Caller {
-  static constexpr bool has_type(Type type) { return ((ArgumentKind<A>::type == type) || ...); }
-  static constexpr Type real =
-      has_type(Type::float32) && !has_type(Type::float64) && !has_type(Type::int64) ? Type::float32 : Type::float64;
-
-  template <class Kind>
-  using ParameterFor = Parameter<Kind::is_array ? Op::array : Op::scalar, Expr<Kind::type, Kind::rank,
-                                                                               Kind::rank == 2   ? both_axes
-                                                                               : Kind::rank == 1 ? col_axis
-                                                                                                 : no_axes,
-                                                                               real>>;
+/// The Trace of `F` for arguments of types `A...`. Arrays of one element type and rank share it.
+template <class F, class... A>
+class TraceFor {
+  static constexpr bool has_part(Type type) {
+    return ((part_of(held(ArgumentKind<A>::type)) == type && Operand<A>) || ...);
+  }
+  static constexpr Type real = has_part(Type::float32) && !has_part(Type::float64) ? Type::float32 : Type::float64;
 
  public:
-  using Source = Trace<F, ParameterFor<ArgumentKind<A>>...>;
+  using Source =
+      Trace<F, Parameter<Operand<A> ? Op::array : Op::scalar, ArgumentKind<A>::type, ArgumentKind<A>::rank, real>...>;
+};
+
+/// Where the kernels of a program come from. By default they are compiled with the call.
+template <class Target, class Source>
+struct KernelsOf {
+  static const Executable& on(const Stream&) { return Compiled<Target, Source>::executable; }
+};
+
+/// Program `F` for arguments of types `A...` on a target.
+template <class Target, class F, class... A>
+class Caller {
+ public:
+  using Source = typename TraceFor<F, A...>::Source;
   using Space = typename FirstSpace<A...>::type;
 
   Caller(const Stream& stream, const A&... arguments)
       : stream_(stream),
         arguments_{ArgumentKind<A>::describe(arguments)...},
-        invocation_(Compiled<Target, Source>::executable, stream_, arguments_) {}
+        invocation_(KernelsOf<Target, Source>::on(stream_), stream_, arguments_) {}
 
   Caller(const Caller&) = delete;
   Caller& operator=(const Caller&) = delete;
@@ -115,7 +121,7 @@ class Caller {
   static auto outputs(const Into<Targets...>& into, std::index_sequence<R...>) {
     static_assert(sizeof...(Targets) == sizeof...(R), "weft::into: give one output for each result of the program");
     if constexpr (sizeof...(Targets) == sizeof...(R)) {
-      static_assert((std::is_same_v<StoredType<Targets>, ValueOf<Result<R>::type>> && ...),
+      static_assert(((type_of<StoredType<Targets>> == stored(Result<R>::type)) && ...),
                     "weft::into: each output must have its result's element type; convert with weft::cast<T>");
       return std::array{detail::describe(std::get<R>(into.targets))...};
     } else {
@@ -126,18 +132,18 @@ class Caller {
   template <std::size_t R>
   auto new_tensor() const {
     constexpr int rank = Result<R>::rank;
-    const Array shape = invocation_.new_result(R);
+    const Array shape = invocation_.new_result(R, rank);
     std::array<Index, rank> extents{};
     if constexpr (rank > 0) std::copy_n(shape.extents.begin(), rank, extents.begin());
-    return uninitialized_tensor<ValueOf<Result<R>::type>, rank, Space>(stream_, "result", extents,
-                                                                       shape.strides[1] != 1);
+    return uninitialized_tensor<PublicValueOf<Result<R>::type>, rank, Space>(stream_, "result", extents,
+                                                                             !is_contiguous(shape, Order::row_major));
   }
 
   template <std::size_t... R>
   auto run_into_new(std::index_sequence<R...>) const {
     std::tuple<decltype(new_tensor<R>())...> tensors{new_tensor<R>()...};
     invocation_.run(std::array{detail::describe(std::get<R>(tensors))...});
-    if constexpr (std::is_same_v<std::remove_cv_t<typename Source::Returned>, Results>) {
+    if constexpr (std::is_same_v<typename Source::Returned, Results>) {
       return tensors;
     } else {
       return std::get<0>(std::move(tensors));
@@ -146,13 +152,16 @@ class Caller {
 
   template <std::size_t... R>
   std::string explain_new(std::index_sequence<R...>) const {
-    return invocation_.explain(std::array{invocation_.new_result(R)...});
+    return invocation_.explain(std::array{invocation_.new_result(R, Result<R>::rank)...});
   }
 
   Stream stream_;
   std::array<Argument, sizeof...(A)> arguments_;
   Invocation invocation_;
 };
+
+/// The result of a call that does not compile. Unlike void, a variable can take it without a second error.
+struct Refused {};
 
 /// What to do with a Caller.
 struct Run {
@@ -193,7 +202,11 @@ class Dispatch {
 
   template <class Exec, class... A>
   static auto on(const Exec& exec, const A&... arguments) {
-    if constexpr (accepts<Exec, A...>()) return Verb::with(CallerOn<Exec, A...>(exec, arguments...));
+    if constexpr (accepts<Exec, A...>()) {
+      return Verb::with(CallerOn<Exec, A...>(exec, arguments...));
+    } else {
+      return Refused();
+    }
   }
 
   template <class Exec, class... A>
@@ -204,9 +217,10 @@ class Dispatch {
     constexpr bool kinds = sizeof...(A) > 0 && (ProgramArgument<A> && ...);
     static_assert(kinds,
                   "weft::fuse: after an optional execution space and an optional into(...), the arguments must be "
-                  "numbers, or tensors or Views of rank 0 to 2 holding float, double, std::int64_t or bool");
+                  "numbers, or tensors or Views of numbers");
     static_assert((can_reach<Exec, A>() && ...), "weft::fuse: the execution space cannot reach an argument's memory");
-    return kinds;
+    if constexpr (kinds) return detail::is_program(std::type_identity<typename TraceFor<F, A...>::Source>());
+    return false;
   }
 };
 

@@ -16,15 +16,16 @@ template <int... I>
 using Ids = std::integer_sequence<int, I...>;
 
 /// A Step as a type. The exponential in softmax is
-/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, 2, 0, Ids<2>, Ids<0, 2>>.
+/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, 2, 0, Ids<2>, Ids<0, 2>, Ids<>>.
 template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Slot,
-          std::uint64_t Bits, class In, class Swept>
+          std::uint64_t Bits, class In, class Swept, class SecondSwept>
 struct Instruction {
   using Element = T;
   using Function = F;
   using Inputs = In;
-  /// The steps that a sweep loads or computes, in order, to have the columns of the first input.
+  /// The steps that a sweep loads or computes, in order, to have the columns of the first input, and the second.
   using Sweep = Swept;
+  using SecondSweep = SecondSwept;
   static constexpr int id = Id, reducer = Reducer, slot = Slot;
   static constexpr Action action = A;
   static constexpr Width width = S;
@@ -33,10 +34,10 @@ struct Instruction {
   static constexpr std::uint64_t bits = Bits;
 };
 
-template <int Slots, bool Foldable, class... I>
+template <int Slots, bool Foldable, bool Stacked, class... I>
 struct Code {
   static constexpr int slots = Slots;
-  static constexpr bool foldable = Foldable;
+  static constexpr bool foldable = Foldable, stacked = Stacked;
 };
 
 /// One `Value<I>` for each instruction, found by the instruction's number: cell<3>(cells).
@@ -87,14 +88,15 @@ class Encode {
   static constexpr Pass pass = Planned::program.passes[P];
   static constexpr const Step& step(int s) { return Planned::steps[pass.first_step + s]; }
 
-  static constexpr List<int, pass.steps> swept_by(int s) {
+  static constexpr List<int, pass.steps> swept_by(int s, int input) {
     bool needed[pass.steps]{};
-    const bool sweeps = step(s).arity > 0 && (!step(s).computes() || step(s).kept);
+    const bool sweeps =
+        step(s).arity > input && (input == 0 ? !step(s).computes() || step(s).kept : step(s).moves_columns());
     for (int user = s; sweeps && user >= 0; --user) {
       const bool computed_here = user == s || (needed[user] && step(user).computes() && !step(user).kept);
-      const int arity = step(user).computes() ? step(user).arity : 1;
-      for (int i = 0; computed_here && i < arity; ++i)
-        needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
+      for (int i = 0; computed_here && i < step(user).arity; ++i) {
+        if (step(user).computes() || i == input) needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
+      }
     }
     List<int, pass.steps> ids;
     for (int i = 0; i < s; ++i) {
@@ -106,18 +108,20 @@ class Encode {
   template <int S>
   struct At {
     static constexpr Step s = step(S);
-    static constexpr auto swept = swept_by(S);
+    static constexpr auto swept = swept_by(S, 0), second = swept_by(S, 1);
 
-    template <int... I, int... J>
-    static auto type(Ids<I...>, Ids<J...>)
+    template <int... I, int... J, int... K>
+    static auto type(Ids<I...>, Ids<J...>, Ids<K...>)
         -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function>::Type, s.width, s.by_row, s.kept,
-                       s.prefetches, s.reducer, s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>>;
+                       s.prefetches, s.reducer, s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>,
+                       Ids<second.items[K]...>>;
     using Type =
-        decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{}));
+        decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{},
+                      std::make_integer_sequence<int, second.size>{}));
   };
 
   template <int... S>
-  static auto code(Ids<S...>) -> Code<pass.slots, pass.foldable, typename At<S>::Type...>;
+  static auto code(Ids<S...>) -> Code<pass.slots, pass.foldable, pass.stacked, typename At<S>::Type...>;
 
  public:
   using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));

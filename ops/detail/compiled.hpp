@@ -28,29 +28,33 @@ constexpr std::tuple<X> as_tuple(const X& result) {
   return {result};
 }
 
-/// A parameter of a program: an array, or a host scalar, with the type of its placeholder.
-template <Op Kind, class Placeholder>
+/// A parameter of a program: an array, or a host scalar.
+template <Op Kind, Type T, int Rank, Type Real>
 struct Parameter {
-  using Type = Placeholder;
+  using Placeholder = Expr<T, Rank, (Rank >= 2 ? both_axes : Rank == 1 ? col_axis : no_axes), Real>;
 
   static constexpr Placeholder add_to(Graph& graph, int position) {
-    return {&graph, graph.leaf(Kind, concrete(Facts<Placeholder>::type), position, Facts<Placeholder>::rank)};
+    if (Kind == Op::array) return {&graph, graph.leaf(Kind, T, position, Rank)};
+    return {&graph, number_leaf(graph, Kind, T, std::uint64_t{2} * position, std::uint64_t{2} * position + 1)};
   }
 };
 
+template <class Returned>
+inline constexpr bool is_result = Traced<Returned>;
+template <class... X>
+inline constexpr bool is_result<std::tuple<X...>> = sizeof...(X) > 0 && (Traced<X> && ...);
+
 template <class F, class... Parameters>
 struct Trace {
-  using Returned = decltype(F{}(std::declval<typename Parameters::Type>()...));
-  using Results = decltype(as_tuple(std::declval<Returned>()));
+  using Returned = std::remove_cvref_t<decltype(F{}(std::declval<typename Parameters::Placeholder>()...))>;
+  using Results = decltype(as_tuple(std::declval<std::conditional_t<std::is_void_v<Returned>, int, Returned>>()));
 
   template <int... Position>
   static constexpr Graph record(Ids<Position...>) {
     Graph graph;
-    const std::tuple<typename Parameters::Type...> arguments{Parameters::add_to(graph, Position)...};
+    const std::tuple<typename Parameters::Placeholder...> arguments{Parameters::add_to(graph, Position)...};
     const auto add_results = [&]<class... X>(const X&... results) {
-      static_assert((Traced<X> && ...),
-                    "weft::fuse: the lambda must return a value computed from its arguments, or a std::tuple of them");
-      (graph.results.push(results.term()), ...);
+      (graph.results.push(term_of(graph, results, stored(Facts<X>::type))), ...);
     };
     std::apply(add_results, as_tuple(std::apply(F{}, arguments)));
     return graph;
@@ -59,22 +63,38 @@ struct Trace {
   static constexpr Graph graph = record(std::make_integer_sequence<int, sizeof...(Parameters)>{});
 };
 
+/// Whether the lambda of a Trace takes its arguments and gives results. If not, it does not compile.
+template <class F, class... Parameters>
+constexpr bool is_program(std::type_identity<Trace<F, Parameters...>>) {
+  constexpr bool takes_them = std::is_invocable_v<F, typename Parameters::Placeholder...>;
+  static_assert(takes_them, "weft::fuse: the lambda must have one auto parameter for each argument of the call");
+  if constexpr (takes_them) {
+    constexpr bool gives = is_result<typename Trace<F, Parameters...>::Returned>;
+    static_assert(gives,
+                  "weft::fuse: the lambda must return a value computed from its arguments, or a std::tuple of them");
+    return gives;
+  }
+  return false;
+}
+
 template <class Source, bool KeepCostly>
 struct Planned {
   static constexpr auto nodes = trimmed<Source::graph.nodes.size>(Source::graph.nodes);
   static constexpr auto checks = trimmed<Source::graph.checks.size>(Source::graph.checks);
+  static constexpr auto guards = trimmed<Source::graph.guards.size>(Source::graph.guards);
   static constexpr auto results = trimmed<Source::graph.results.size>(Source::graph.results);
 
   static constexpr auto planner = Planner<nodes.size, step_bound(Source::graph)>(Source::graph, KeepCostly);
   static constexpr auto steps = trimmed<planner.steps.size>(planner.steps);
   static constexpr auto passes = trimmed<planner.passes.size>(planner.passes);
-  static constexpr Program program{nodes.span(), checks.span(), results.span(), steps.span(), passes.span()};
+  static constexpr Program program{nodes.span(), checks.span(), guards.span(),       results.span(),
+                                   steps.span(), passes.span(), planner.guard_passes};
 };
 
 /// The functor that a target launches. `Steps` is 0 for the streaming schedule.
 template <class PassCode, int N, int Steps, int K, bool Loops>
 struct PassKernel {
-  Frame<PassCode::slots> frame;
+  Frame<PassCode::slots, PassCode::stacked> frame;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {

@@ -1,18 +1,18 @@
 // What it takes to define an element-wise function.
 #pragma once
 
-#include <weft/ops/detail/trace.hpp>
+#include <weft/ops/detail/trace/map.hpp>
 #include <weft/ops/fuse.hpp>
 
 /// Defines a Function whose call operator is one expression of parameters of type V.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_FUNCTION(Functor, text, signature, evaluation, cost, parameters, expression) \
-  struct Functor : Function<Signature::signature, Evaluation::evaluation, cost> {         \
-    static constexpr const char* name = text;                                             \
-    template <class V>                                                                    \
-    WEFT_INLINE auto operator() parameters const {                                        \
-      return expression;                                                                  \
-    }                                                                                     \
+#define WEFT_FUNCTION(Functor, text, accepts, gives, evaluation, cost, parameters, expression) \
+  struct Functor : Function<Accepts::accepts, Gives::gives, Evaluation::evaluation, cost> {    \
+    static constexpr const char* name = text;                                                  \
+    template <class V>                                                                         \
+    WEFT_INLINE auto operator() parameters const {                                             \
+      return expression;                                                                       \
+    }                                                                                          \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -4,46 +4,109 @@
 #include <weft/backends/compiler.hpp>
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/stream.hpp>
+#include <weft/ops/detail/matrix.hpp>
 #include <weft/ops/detail/plan.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 namespace weft::detail {
 
 /// Where one step reads or writes, and over which extents. An extent of 1 has stride 0, which is all that
-/// broadcasting needs. A step that reduces or accumulates has its operand's extents.
+/// broadcasting needs. A step that reduces or accumulates has its operand's extents, and one of no rows is left out.
 ///
 /// Kept values and partial results are private to a group: `data` is group 0's. Those of an outer product are `depth`
 /// lines, `row_stride` apart.
-struct Binding {
+struct MatrixBinding {
   std::byte* data = nullptr;
   Index rows = 1, cols = 1, depth = 1;
   Index row_stride = 0, col_stride = 0;
-  std::uint64_t bits = 0;  // a host scalar
-  bool dense = true;       // every row can be accessed in whole packs
+  /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
+  /// join or a take.
+  Index number = 0;
+  bool dense = true;    // every row can be accessed in whole packs
+  bool shared = false;  // a kept value has a row for each row of the launch, for a GEMM to read or write
+};
 
-  template <class T>
-  WEFT_INLINE T* row(Index i) const {
-    return reinterpret_cast<T*>(data) + i * row_stride;
-  }
+struct Binding : MatrixBinding {
+  Stack stack = no_stack, stack_strides{};
 };
 
 /// The most rows that the streaming schedule takes through a step together.
 inline constexpr int max_batch = 16;
 
 struct Domain {
-  Index rows = 0;
+  Index rows = 0;              // of all matrices of a stack together
   Index wide = 0, narrow = 0;  // the widths, when all steps agree on them
   Index shortfall = 0;         // the elements that the last row lacks, when the rows were recut
   Index group_bytes = 0;       // the distance between two groups' private memory
   int batch = 1;
+  bool resumes = false;  // the partial results already hold those of earlier rows
+
+  // What is left of a stack once its axes have been merged into the rows wherever the strides allow.
+  bool has_stack = false;
+  Index matrix_rows = 0;
+  Stack stack = no_stack;
 };
 
-template <int Slots>
+/// A row of the domain, in a pass without stacks and in one with.
+template <bool Stacked>
+struct RowAt {
+  Index row = 0;
+
+  RowAt() = default;
+  WEFT_INLINE RowAt(const Domain&, Index number) : row(number) {}
+
+  WEFT_INLINE Index offset_in(const MatrixBinding& b) const { return row * b.row_stride; }
+
+  /// Results of one pass can differ in their number of rows. With `Repeats`, a value of one row serves them all.
+  template <bool Repeats>
+  WEFT_INLINE bool lies_in(const MatrixBinding& b) const {
+    return row < b.rows || (Repeats && b.rows == 1);
+  }
+};
+
+template <>
+struct RowAt<true> : RowAt<false> {
+  bool has_stack = false;
+  Stack layer{};
+
+  RowAt() = default;
+  WEFT_INLINE RowAt(const Domain& domain, Index number) : RowAt<false>(domain, number), has_stack(domain.has_stack) {
+    if (!has_stack) return;
+    Index rest = number / domain.matrix_rows;
+    row = number - rest * domain.matrix_rows;
+    WEFT_UNROLL
+    for (int axis = stack_rank - 1; axis >= 0; --axis) {
+      const Index extent = domain.stack[axis], above = rest < extent ? 0 : rest / extent;
+      layer[axis] = rest - above * extent;
+      rest = above;
+    }
+  }
+
+  WEFT_INLINE Index offset_in(const Binding& b) const {
+    Index offset = row * b.row_stride;
+    WEFT_UNROLL
+    for (int axis = 0; axis < stack_rank; ++axis) offset += has_stack ? layer[axis] * b.stack_strides[axis] : 0;
+    return offset;
+  }
+
+  template <bool Repeats>
+  WEFT_INLINE bool lies_in(const Binding& b) const {
+    bool inside = RowAt<false>::lies_in<Repeats>(b);
+    WEFT_UNROLL
+    for (int axis = 0; axis < stack_rank; ++axis) {
+      inside &= !has_stack || layer[axis] < b.stack[axis] || (Repeats && b.stack[axis] == 1);
+    }
+    return inside;
+  }
+};
+
+template <int Slots, bool Stacked>
 struct Frame : Domain {
-  Binding bindings[Slots];
+  std::conditional_t<Stacked, Binding, MatrixBinding> bindings[Slots];
 
   /// The private memory of `group` for the step at `slot`.
   template <class T>

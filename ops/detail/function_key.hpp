@@ -23,10 +23,28 @@ constexpr std::uint64_t hash_of_name(const char* name) {
   return hash;
 }
 
+/// The base of a function that wraps a user's functor. Its `name` is not unique, so its type gives the key. nvcc spells
+/// types differently for host and device, so such a key must not pass from one to the other.
+struct Foreign {};
+
+template <class F>
+inline constexpr bool is_foreign = std::is_base_of_v<Foreign, F>;
+
+template <class F>
+constexpr const char* spelling() {
+  return __PRETTY_FUNCTION__;
+}
+
+template <class F>
+inline constexpr std::uint64_t hash_of = hash_of_name(F::name);
+template <class F>
+requires is_foreign<F>
+inline constexpr std::uint64_t hash_of<F> = hash_of_name(spelling<F>());
+
 template <class F>
 struct KeyOf {
-  static constexpr std::uint64_t value = hash_of_name(F::name);
-  friend auto function_with(KeyTag<hash_of_name(F::name)>) { return std::type_identity<F>{}; }
+  static constexpr std::uint64_t value = hash_of<F>;
+  friend auto function_with(KeyTag<hash_of<F>>) { return std::type_identity<F>{}; }
 };
 
 template <class F>

@@ -1,77 +1,38 @@
 // The record of a traced program: a flat, numbered list of operations in which equal ones are merged.
 //
-// Every value is a matrix here: a vector is one column and a scalar is one cell. A transposition is not an operation
-// but a flag on an edge, and the graph moves it outwards, so that `row_sum(transpose(x))` is recorded as a flipped
-// `col_sum(x)`. That keeps the rows of the data as the rows that the kernels walk.
+// Every value is a matrix here, or above rank 2 a stack of them: a vector is one column and a scalar is one cell. A
+// transposition is not an operation but a flag on an edge, and the graph moves it outwards, so that
+// `row_sum(transpose(x))` is recorded as a flipped `col_sum(x)`. That keeps the rows of the data as the rows that the
+// kernels walk. A stack is never flipped.
 #pragma once
 
+#include <weft/ops/detail/function_key.hpp>
 #include <weft/ops/detail/list.hpp>
-#include <weft/ops/detail/types.hpp>
+#include <weft/ops/detail/node.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
 namespace weft::detail {
 
-enum class Op : std::uint8_t {
-  array,    // the argument at position `value`
-  scalar,   // the host scalar at position `value`
-  literal,  // the number with the bits `value`
-  index,    // each element's position on axis `value`, in the shape of in[0]
-  convert,  // in[0] in another type
-  map,      // an element-wise function, with broadcasting
-  along,    // a reduction of each row
-  across,   // a reduction of each column
-  total,    // a reduction of everything
-  product,  // in[0] in[1]: rows times a side matrix
-  outer,    // transpose(in[0]) in[1]: a sum over the rows of their outer products
-};
-
-struct Edge {
-  int node = -1;
-  bool flipped = false;
-
-  constexpr Edge flip(bool really = true) const { return {node, flipped != really}; }
-  constexpr bool operator==(const Edge&) const = default;
-};
-
-using Operands = List<Edge, 3>;
-
-struct Node {
-  Op op{};
-  Type type{};
-  bool rows = false, cols = false;  // false where the extent is known to be 1
-  std::uint64_t value = 0;
-  std::uint64_t function = 0;  // a key: see function_key.hpp
-  int cost = 0;                // roughly, in additions
-  int arity = 0;
-  Edge in[3]{};
-  bool needs_whole_rows = false;  // then it is cheap only unflipped
-
-  constexpr bool operator==(const Node&) const = default;
-  constexpr bool crosses_rows() const { return op == Op::across || op == Op::total || op == Op::outer; }
-};
-
-/// A value as the user sees it.
-struct Term {
-  Edge edge;
-  int rank = 0;
-};
-
-/// A condition on run-time extents, recorded as the user wrote it so that an error can show it that way.
-struct Check {
-  enum Kind : std::uint8_t { broadcast, contraction, has_columns, has_rows, has_elements };
-  Kind kind{};
-  const char* operation = "";
-  Term a, b;
-};
+using Operands = List<Edge, max_arity>;
 
 class Graph {
  public:
-  static constexpr int capacity = 512, max_results = 16;
+  static constexpr int capacity = 512, max_results = 16, max_guards = 16;
+
+  /// Records that `position` holds column numbers of `of`.
+  struct KnownPosition {
+    Edge position, of;
+
+    constexpr bool operator==(const KnownPosition&) const = default;
+  };
 
   List<Node, capacity> nodes;
   List<Check, capacity> checks;
+  List<Guard, max_guards> guards;
+  List<KnownPosition, capacity / 4> known_positions;
   List<Term, max_results> results;
 
   constexpr bool has_rows(Edge e) const { return e.flipped ? nodes[e.node].cols : nodes[e.node].rows; }
@@ -79,23 +40,48 @@ class Graph {
   constexpr Type type(Edge e) const { return nodes[e.node].type; }
 
   constexpr Edge leaf(Op op, Type type, std::uint64_t value, int rank = 0) {
-    return add({.op = op, .type = type, .rows = rank > 0, .cols = rank > 1, .value = value}, {});
+    return add({.op = op, .type = type, .rows = rank > 0, .cols = rank > 1, .stacked = rank > 2, .value = value}, {});
   }
 
-  constexpr Edge index(Edge like, int axis) {
+  constexpr Edge index(Edge like, Counting counting) {
     const Node& shape = nodes[like.node];
-    const bool counts_columns = (axis == 1) != like.flipped;
-    return add({.op = Op::index, .type = Type::int64, .rows = shape.rows, .cols = shape.cols, .value = counts_columns},
-               {Edge{like.node}})
-        .flip(like.flipped);
+    const Node node{.op = Op::index,
+                    .type = Type::int64,
+                    .rows = shape.rows,
+                    .cols = shape.cols,
+                    .stacked = shape.stacked,
+                    .value = static_cast<std::uint64_t>(counting) ^ like.flipped};
+    return add(node, {Edge{like.node}}).flip(like.flipped);
   }
 
   constexpr Edge convert(Edge a, Type to) {
-    return type(a) == to ? a : elementwise({.op = Op::convert, .type = to}, {{a}, 1});
+    if (type(a) == to) return a;
+    if (is_short_float(type(a)) && to != Type::float32) a = convert(a, Type::float32);
+    return elementwise({.op = Op::convert, .type = to}, {{a}, 1});
   }
 
-  constexpr Edge map(std::uint64_t function, int cost, Type type, const Operands& in) {
-    return elementwise({.op = Op::map, .type = type, .function = function, .cost = cost}, in);
+  constexpr Edge map(std::uint64_t function, int cost, Type type, Operands in, bool foreign = false) {
+    if (type == Type::boolean && in.size == 2) {
+      settle_beside_extreme(in[0], in[1]);
+      settle_beside_extreme(in[1], in[0]);
+    }
+    return elementwise({.op = Op::map, .type = type, .function = function, .cost = cost, .foreign = foreign}, in);
+  }
+
+  /// `a` with the same bits in every pass. Passes may sum a row in different orders, so such a value is stored.
+  constexpr Edge settled(Edge a) {
+    bool varies[capacity]{};
+    for (int n = 0; n <= a.node; ++n) {
+      const Node& node = nodes[n];
+      if (node.op == Op::index || node.crosses_rows() || node.is_view()) continue;
+      // A CPU has one exp for packs and another for single values.
+      const bool inexact = node.op == Op::along || node.op == Op::product || node.op == Op::scan ||
+                           (node.cost >= 8 && node.rows != node.cols);
+      varies[n] = inexact && kind_of(node.type) >= reals;
+      for (int i = 0; i < node.arity; ++i) varies[n] |= varies[node.in[i].node];
+    }
+    const int rank = nodes[a.node].stacked ? max_rank : 2;
+    return varies[a.node] ? permute(Edge{a.node}, rank, {}, rank).flip(a.flipped) : a;
   }
 
   /// `op` is along, across or total. A reduction of one element must be that element.
@@ -104,14 +90,20 @@ class Graph {
       return reduce(op == Op::along ? Op::across : op == Op::across ? Op::along : op, function, a.flip()).flip();
     const bool reduces = (op != Op::across && has_cols(a)) || (op != Op::along && has_rows(a));
     if (!reduces) return a;
-    const bool rows = op == Op::along && has_rows(a), cols = op == Op::across && has_cols(a);
-    return add({.op = rows || cols ? op : Op::total,
-                .type = type(a),
-                .rows = rows,
-                .cols = cols,
-                .function = function,
-                .needs_whole_rows = rows},
-               {a});
+    if (op == Op::along && has_rows(a)) return row_operation({.op = op, .function = function}, {a});
+    const bool cols = op == Op::across && has_cols(a);
+    return add({.op = cols ? op : Op::total, .type = type(a), .cols = cols, .function = function}, {a});
+  }
+
+  /// An operation on whole rows, in the type of its first operand. The caller gives all but its type and its rows.
+  constexpr Edge row_operation(Node node, std::initializer_list<Edge> in) {
+    node.type = type(*in.begin());
+    for (const Edge e : in) {
+      node.rows |= has_rows(e);
+      node.stacked |= nodes[e.node].stacked;
+    }
+    node.needs_whole_rows = !node.is_view();
+    return add(node, in);
   }
 
   /// The matrix product, given the keys of the functions that multiply and sum. With a vector it is just those two.
@@ -121,11 +113,35 @@ class Graph {
     if (!has_rows(a)) return reduce(Op::across, sum, map(times, 1, type(a), {{b, a.flip()}, 2}));
     if (a.flipped && b.flipped) return matmul(b.flip(), a.flip(), times, sum).flip();
     Node node{.op = a.flipped ? Op::outer : Op::product, .type = type(a), .rows = true, .cols = true, .function = sum};
+    node.stacked = nodes[a.node].stacked;
     node.needs_whole_rows = !a.flipped;
     return add(node, {Edge{a.node}, b});
   }
 
+  /// A view of rank 2 or more with the axes in another order.
+  constexpr Edge permute(Edge a, int old_rank, const Permutation& from, int rank) {
+    const auto may_be_long = [&](int axis) {
+      return axis == last_axis ? has_cols(a) : axis == last_axis - 1 ? has_rows(a) : axis >= max_rank - old_rank;
+    };
+    return add({.op = Op::permute,
+                .type = type(a),
+                .rows = rank > 2 || may_be_long(from[last_axis - 1]),
+                .cols = may_be_long(from[last_axis]),
+                .stacked = rank > 2,
+                .value = from.packed},
+               {a});
+  }
+
  private:
+  /// In `x == max(x)` some element must be found, although a later pass looks for it.
+  constexpr void settle_beside_extreme(Edge& x, Edge& extreme) {
+    const Node node = nodes[extreme.node];
+    const bool is_extreme = node.function == hash_of_name("min") || node.function == hash_of_name("max");
+    if (!node.crosses_rows() || !is_extreme || node.in[0].node != x.node) return;
+    x = settled(x);
+    extreme.node = reduce(node.op, node.function, Edge{x.node}).node;
+  }
+
   constexpr Edge add(Node node, std::initializer_list<Edge> in) {
     for (const Edge e : in) node.in[node.arity++] = {e.node, e.flipped && (has_rows(e) || has_cols(e))};
     return {nodes.intern(node)};
@@ -137,15 +153,16 @@ class Graph {
     int strongest = 0;
     for (const Edge e : in) {
       const Node& operand = nodes[e.node];
-      const int claim =
-          4 * (operand.rows && operand.cols) + 2 * operand.needs_whole_rows + (operand.rows || operand.cols);
+      const int claim = 8 * operand.stacked + 4 * (operand.rows && operand.cols) + 2 * operand.needs_whole_rows +
+                        (operand.rows || operand.cols);
       if (claim > strongest) flip = e.flipped;
-      if (claim > strongest) strongest = claim;
+      strongest = std::max(strongest, claim);
     }
     for (const Edge written : in) {
       const Edge e = written.flip(flip);
       node.rows |= has_rows(e);
       node.cols |= has_cols(e);
+      node.stacked |= nodes[e.node].stacked;
       node.needs_whole_rows |= !e.flipped && nodes[e.node].needs_whole_rows;
       node.in[node.arity++] = {e.node, e.flipped && (has_rows(e) || has_cols(e))};
     }

@@ -13,13 +13,14 @@ namespace weft::detail {
 
 class Invocation {
  public:
-  /// Keeps references to all three. Throws ShapeError if the arguments do not fit the program.
+  /// Keeps references to all three. Throws ShapeError or RangeError if the arguments do not fit the program.
   Invocation(const Executable& executable, const Stream& stream, std::span<const Argument> arguments);
 
-  /// The shape and strides of a new array for result `r`, in the layout of the first matrix argument.
-  Array new_result(int r) const;
+  /// The shape and strides of a new array for result `r`, in the layout of the first argument that has one.
+  Array new_result(int r, int rank) const;
 
-  /// Takes an output for each result. Throws ShapeError or OverlapError if they do not suit.
+  /// Takes an output for each result. Throws ShapeError or OverlapError if they do not suit, and RangeError for an
+  /// index in the data that is out of range.
   void run(std::span<const Array> outputs) const;
 
   /// What run() would do, in words.

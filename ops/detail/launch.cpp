@@ -1,6 +1,7 @@
 #include <weft/ops/detail/launch.hpp>
 
 #include <weft/ops/schedules/choice.hpp>
+#include <weft/ops/schedules/row_axes.hpp>
 
 #include <sstream>
 
@@ -9,27 +10,31 @@ namespace {
 
 /// The elements in the largest pack of any target. Rows of scratch are padded to it.
 constexpr Index max_pack = 16;
-constexpr Index state_bytes = 8;
 
 Binding binding_of(const Matrix& matrix) {
-  return {.data = matrix.data,
-          .rows = matrix.extents.rows,
-          .cols = matrix.extents.cols,
-          .row_stride = matrix.row_stride,
-          .col_stride = matrix.col_stride};
+  return {{.data = matrix.data,
+           .rows = matrix.extents.rows,
+           .cols = matrix.extents.cols,
+           .row_stride = matrix.row_stride,
+           .col_stride = matrix.col_stride},
+          matrix.extents.stack,
+          matrix.stack_strides};
 }
+
+Binding binding_of(Extents extents) { return binding_of(Matrix{.extents = extents}); }
+
+/// A matrix at address 0 whose offsets are the positions that an index counts.
+Matrix positions(Counting counting, Extents extents) {
+  if (counting == Counting::row_major) return Matrix::packed(nullptr, Type::int64, extents, extents.cols);
+  if (counting == Counting::column_major) return positions(Counting::row_major, extents.flip(true)).flip();
+  return Matrix::strided(nullptr, Type::int64, extents.all(),
+                         {0, 0, 0, 0, counting == Counting::rows, counting == Counting::columns});
+}
+
+/// The size of a LongState.
+Index state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }
 
 }  // namespace
-
-std::byte* Arena::allocate(Index bytes) {
-  bytes_ += bytes;
-  return dry_ || bytes == 0 ? nullptr : blocks_.emplace_back(stream_, static_cast<std::size_t>(bytes)).data();
-}
-
-Matrix Arena::matrix(Type type, Extents extents, Index alignment) {
-  const Index pitch = round_up(extents.cols, alignment);
-  return Matrix::strided(allocate(extents.rows * pitch * size_of(type)), type, extents, pitch, 1);
-}
 
 Launch::Launch(const Executable& executable, int p, const Places& places, const Stream& stream, Arena& arena)
     : steps_(executable.program.steps_of(executable.program.passes[p])), is_gpu_(executable.is_gpu) {
@@ -38,15 +43,23 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   for (const Step& step : steps_) {
     if (step.slot >= 0) bindings_.push_back(bind(step, executable.program, places));
   }
+  if (pass.stacked) merge_row_axes(steps_, bindings_);
   const bool regular = find_domain(steps_, bindings_, domain_);
   unfolded_ = domain_;
-  if (regular && pass.foldable) fold_rows(steps_, bindings_, domain_, is_gpu_);
+  if (regular && pass.foldable && !domain_.has_stack) fold_rows(steps_, bindings_, domain_, is_gpu_);
   kernel_ = &choose_kernel(executable.kernels[p], steps_, bindings_, domain_, regular);
-  if (!kernel_->tile.is_resident()) make_sides_dense(places, arena);
+  if (RowBlocks::suit(steps_, bindings_, domain_, kernel_->tile, stream)) {
+    kernel_ = &executable.kernels[p].back();
+    blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena);
+  } else if (!kernel_->tile.is_resident()) {
+    make_sides_dense(places, arena);
+  }
   if (!is_gpu_) domain_.batch = choose_batch(domain_, pass);
 
   const std::vector<Index> offsets = lay_out_private_memory();
-  grid_ = choose_grid(kernel_->tile, domain_, is_gpu_, executable.processors(stream));
+  Domain launched = domain_;
+  if (blocks_) launched.rows = blocks_->block_rows();
+  grid_ = choose_grid(kernel_->tile, launched, is_gpu_, executable.processors(stream));
   std::byte* const private_memory = arena.allocate(grid_.groups() * domain_.group_bytes);
   for (const Step& step : steps_) {
     if (step.slot < 0) continue;
@@ -55,7 +68,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
       binding.dense = is_dense(binding, step.type, kernel_->tile.pack, is_gpu_);
     }
     if (offsets[step.slot] >= 0 && private_memory != nullptr) binding.data = private_memory + offsets[step.slot];
-    if (step.accumulates()) add_merge(step, places);
+    if (step.accumulates() && is_private(step)) add_merge(step, places);
   }
 }
 
@@ -66,15 +79,22 @@ Binding Launch::bind(const Step& step, const Program& program, const Places& pla
   if (step.writes()) bytes_written_ += extents.size() * size_of(step.type);
 
   if (step.reads_memory() || step.action == Action::store) return binding_of(places.of(step));
-  if (step.action == Action::scalar) return {.bits = places.arguments[node.value].bits};
-  if (step.action == Action::index) {
-    const bool counts_columns = (node.value == 1) != step.source.flipped;
-    return binding_of(Matrix::strided(nullptr, step.type, extents, counts_columns ? 0 : 1, counts_columns ? 1 : 0));
-  }
-  if (step.kept) return {.rows = extents.rows, .cols = extents.cols};
-  const Extents operand = places.shapes[steps_[step.in[0]].source];
-  const Index depth = step.action == Action::outer ? places.shapes[steps_[step.in[1]].source].cols : 1;
-  return {.rows = operand.rows, .cols = operand.cols, .depth = depth};
+  if (step.action == Action::index)
+    return binding_of(
+        positions(static_cast<Counting>(node.value), extents.flip(step.source.flipped)).flip(step.source.flipped));
+
+  const auto operand = [&](int i) { return places.shapes[steps_[step.in[i]].source]; };
+  Binding binding = binding_of(step.action == Action::reduce || step.accumulates() ? operand(0) : extents);
+  if (step.action == Action::scalar) binding.number = static_cast<Index>(places.shapes.scalar(node.value));
+  if (step.action == Action::slice) binding.number = places.shapes.integer(node.in[1]).value_or(0);
+  if (step.action == Action::join || step.action == Action::take) binding.number = operand(0).cols;
+  if (step.action == Action::outer) binding.depth = operand(1).cols;
+  return binding;
+}
+
+bool Launch::is_private(const Step& step) const {
+  if (step.accumulates()) return !(blocks_ && step.multiplies());
+  return step.kept && !kernel_->tile.is_resident() && !bindings_[step.slot].shared;
 }
 
 // The streaming schedule multiplies a row by each column of a side matrix in packs, so the columns must be dense.
@@ -94,16 +114,16 @@ std::vector<Index> Launch::lay_out_private_memory() {
   std::vector<Index> offsets(bindings_.size(), -1);
   Index bytes = 0;
   for (const Step& step : steps_) {
-    if (!step.accumulates() && (!step.kept || resident)) continue;
+    if (!is_private(step)) continue;
     Binding& binding = bindings_[step.slot];
     const Index cols = step.action == Action::total ? 1 : binding.cols;
     binding.row_stride = round_up(cols, resident ? 4 : max_pack);
     binding.col_stride = cols == 1 ? 0 : 1;
     binding.dense = !step.kept || cols != 1;
     offsets[step.slot] = bytes;
-    bytes +=
-        round_up(binding.row_stride * (step.kept ? domain_.batch * size_of(step.type) : binding.depth * state_bytes),
-                 resident ? 32 : 128);
+    bytes += round_up(binding.row_stride * (step.kept ? Index{domain_.batch} * size_of(step.type)
+                                                      : binding.depth * state_bytes(step.type)),
+                      resident ? 32 : 128);
   }
   // A page between threads keeps one core's prefetcher from pulling in lines that another is writing.
   domain_.group_bytes = is_gpu_ || bytes == 0 ? bytes : bytes + 4096;
@@ -122,7 +142,11 @@ void Launch::add_merge(const Step& step, const Places& places) {
 
 void Launch::run(const Stream& stream) const {
   for (const MatrixCopy& copy : side_copies_) copy_matrix(stream, copy);
-  if (grid_.teams > 0) kernel_->launch(stream, grid_, domain_, bindings_);
+  if (blocks_) {
+    blocks_->run(stream, *kernel_, grid_, domain_, bindings_);
+  } else if (grid_.teams > 0) {
+    kernel_->launch(stream, grid_, domain_, bindings_);
+  }
   merge_partials(stream, merges_, grid_.groups(), domain_.group_bytes);
 }
 
@@ -135,6 +159,7 @@ std::string Launch::describe() const {
   if (unfolded_.narrow != 1) text << " and " << unfolded_.narrow;
   if (domain_.wide != unfolded_.wide) text << ", recut to rows of " << domain_.wide;
   text << "\n  schedule: ";
+  if (blocks_) text << "GEMM on blocks of " << counted(blocks_->block_rows(), "row") << "; the other steps ";
   if (tile.is_resident()) {
     text << "in registers, " << counted(grid_.lanes, "lane") << " a row, " << counted(tile.steps, "pack") << " of "
          << tile.pack << " a lane";

@@ -3,6 +3,7 @@
 #include <weft/core/error.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -14,13 +15,14 @@ std::string named(std::span<const Array> outputs, std::size_t r) {
 }
 
 std::optional<Matrix> as_matrix(const Array& output, Type type, Extents extents) {
-  Index strides[2] = {};
+  const Dimensions all = extents.all();
+  Dimensions strides{};
   int axis = 0;
   const auto skip_ones = [&] {
     while (axis < output.rank && output.extents[axis] == 1) ++axis;
   };
-  for (const int i : {0, 1}) {
-    const Index extent = i == 0 ? extents.rows : extents.cols;
+  for (int i = 0; i < max_rank; ++i) {
+    const Index extent = all[i];
     if (extent == 1) continue;
     skip_ones();
     if (axis == output.rank || output.extents[axis] != extent) return std::nullopt;
@@ -28,7 +30,14 @@ std::optional<Matrix> as_matrix(const Array& output, Type type, Extents extents)
   }
   skip_ones();
   if (axis != output.rank) return std::nullopt;
-  return Matrix::strided(output.data, type, extents, strides[0], strides[1]);
+  return Matrix::strided(output.data, type, all, strides);
+}
+
+/// Where the node beneath a result's reorderings goes, for the result to lie in `matrix`.
+Matrix beneath(const Program& program, Edge result, const Matrix& matrix) {
+  const Node& node = program.nodes[result.node];
+  if (node.op != Op::permute) return matrix.flip(result.flipped);
+  return beneath(program, node.in[0], matrix.flip(result.flipped).permuted(Permutation{node.value}.inverse()));
 }
 
 /// Whether, within one pass, each element is read for the last time by the group that then writes it.
@@ -36,7 +45,9 @@ bool reads_before_writing(std::span<const Step> steps, const Step& read, const S
   if (write.accumulates()) return true;  // The merge that writes it runs after the pass.
   const Matrix from = places.of(read);
   const auto has_more_rows = [&](const Step& step) {
-    return step.writes() && places.shapes[steps[step.in[0]].source].rows > from.extents.rows;
+    if (!step.writes()) return false;
+    const Dimensions written = places.shapes[steps[step.in[0]].source].all(), held = from.extents.all();
+    return !std::equal(written.begin(), written.end() - 1, held.begin(), std::less_equal<>());
   };
   return read.action == Action::load && from == places.of(write) && read.width == write.width &&
          (read.width == Width::one || read.last_read <= &write - steps.data()) &&
@@ -53,7 +64,7 @@ std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes
     const auto matrix = as_matrix(outputs[r], program.nodes[result.edge.node].type, shapes[result.edge]);
     if (!matrix)
       throw ShapeError("weft::into: " + named(outputs, r) + " cannot take a result of shape " + shapes.text(result));
-    matrices.push_back(matrix->flip(result.edge.flipped));
+    matrices.push_back(beneath(program, result.edge, *matrix));
     if (overlaps_itself(outputs[r]))
       throw OverlapError("weft::into: " + named(outputs, r) + " has elements that share memory");
     for (std::size_t earlier = 0; earlier < r && outputs[r].data != nullptr; ++earlier) {
@@ -72,7 +83,7 @@ bool can_write_directly(const Program& program, const Places& places, int r, con
     const auto write = std::find_if(steps.begin(), steps.end(), [r](const Step& step) { return step.result == r; });
     if (!written && write == steps.end()) continue;
     for (const Step& read : steps) {
-      const Node& node = program.nodes[read.source.node];
+      const Node& node = program.nodes[viewed_by(program.nodes.data(), read.source).node];
       if (!read.reads_memory() || node.op != Op::array || !overlap(places.arguments[node.value].array, output))
         continue;
       if (written || !reads_before_writing(steps, read, *write, places)) return false;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <weft/core/detail/array.hpp>
-#include <weft/ops/detail/launch.hpp>
+#include <weft/ops/detail/places.hpp>
 
 #include <span>
 #include <vector>
 
 namespace weft::detail {
 
-/// Each output in its node's own orientation. Axes of extent 1 are ignored. Throws ShapeError or OverlapError.
+/// Each output with the axes of the node that is written to it. Axes of extent 1 are ignored. Throws ShapeError or
+/// OverlapError.
 std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs);
 
 /// Whether writing result `r` to `output` as it is computed changes no input element that is still to be read.

@@ -1,6 +1,7 @@
 // Works out, at compile time, what the schedules need to know about the steps of one pass.
 #pragma once
 
+#include <weft/ops/detail/graph.hpp>
 #include <weft/ops/detail/plan.hpp>
 
 #include <algorithm>
@@ -16,24 +17,33 @@ using PerStep = List<int, 2 * Graph::capacity + Graph::max_results>;
 /// Whether the step would do the same work if its rows were cut to another length.
 constexpr bool is_foldable(const Step& step) {
   if (step.width == Width::one) return !step.by_row && !step.writes();
-  return step.by_row && step.action != Action::product && step.action != Action::across && step.action != Action::outer;
+  return step.by_row && !step.multiplies() && !step.moves_columns() && step.action != Action::across;
 }
 
 /// A pass over vectors has rows of one element, or only one row. Lay it out as one row that can be recut.
 constexpr void lay_vectors_along_the_row(std::span<Step> steps) {
-  const bool no_columns = std::all_of(steps.begin(), steps.end(), [](const Step& s) { return s.width == Width::one; });
+  const bool no_columns = std::all_of(steps.begin(), steps.end(), [](const Step& s) {
+    return s.width == Width::one && !s.stacked && !s.moves_columns();
+  });
   const bool no_rows = std::none_of(steps.begin(), steps.end(), [](const Step& s) { return s.by_row; });
   for (Step& step : steps) {
     if (no_columns) step.source = step.source.flip();
     if (no_columns && step.by_row) step.width = Width::wide;
     if (no_rows) step.by_row = step.width != Width::one;
+    // An operation on a whole row is run for each row, even where they are all one vector, and so is what follows it.
+    step.by_row |= step.action > Action::map && !step.writes();
+    for (int i = 0; i < step.arity; ++i) step.by_row |= steps[step.in[i]].by_row;
   }
 }
 
 /// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
 /// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
-/// is. Gives false if no colouring fits, as in transpose(x) x.
+/// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
+/// those that move values between columns, and products of integers or complex numbers.
 constexpr bool tell_widths_apart(std::span<Step> steps) {
+  if (std::any_of(steps.begin(), steps.end(),
+                  [](const Step& s) { return s.moves_columns() || (s.multiplies() && kind_of(s.type) != reals); }))
+    return false;
   const int count = static_cast<int>(steps.size());
   PerStep colour;  // +1 for wide, -1 for narrow
   bool consistent = true, changed = false;
@@ -90,15 +100,16 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly) {
       const int first = step.computes() ? first_read[s] : s, last = step.computes() ? step.last_read : s;
       first_read[step.in[i]] = in.last_read < 0 ? first : std::min(first_read[step.in[i]], first);
       in.last_read = std::max(in.last_read, last);
-      // A matrix product sweeps its operands once for every few columns.
-      in.kept |= in.computes() && (step.action == Action::product || step.action == Action::outer);
+      // A matrix product sweeps its operands once for every few columns, and what moves columns is not vectorised.
+      in.kept |= in.computes() && in.width != Width::one &&
+                 (step.multiplies() || (keep_costly && step.moves_columns() && step.action != Action::take));
     }
   }
   for (int s = 0; s < count; ++s) {
     Step& step = steps[s];
     const bool in_several_sweeps = first_read[s] != step.last_read;
-    step.kept |= step.action == Action::product;
-    if (step.action == Action::reduce && steps[step.in[0]].kept && steps[step.in[0]].computes())
+    step.kept |= step.action == Action::product || (step.moves_columns() && step.width != Width::one);
+    if (step.action == Action::reduce && step.arity == 1 && steps[step.in[0]].kept && steps[step.in[0]].computes())
       steps[step.in[0]].reducer = s;
     if (!step.computes() || step.width == Width::one) continue;
     for (int i = 0; i < step.arity; ++i) {
@@ -118,7 +129,7 @@ constexpr void choose_prefetching_sweep(std::span<Step> steps) {
   int longest = -1, most = -1;
   for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
     const Step& step = steps[s];
-    if (step.arity == 0 || (step.computes() && !step.kept)) continue;
+    if (step.arity == 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
     const Step& swept = step.computes() ? step : steps[step.in[0]];
     const int cost = step.computes() || !swept.kept ? swept.cost : 0;
     if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
@@ -160,11 +171,13 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   choose_kept_values(steps, keep_costly);
   choose_prefetching_sweep(steps);
   for (Step& step : steps) {
-    if (step.kept || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
+    if (step.kept || (step.foreign && step.width == Width::one) || (!step.computes() && step.action != Action::literal))
+      step.slot = pass.slots++;
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
     pass.has_narrow |= step.width == Width::narrow;
     pass.foldable &= is_foldable(step);
+    pass.stacked |= step.stacked;
     if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
     if (step.action == Action::side || step.action == Action::outer) pass.cross_words += size_of(step.type) / 4;
   }

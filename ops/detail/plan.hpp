@@ -1,7 +1,7 @@
 // A plan: the passes of a program, each a list of steps that is run for every row.
 #pragma once
 
-#include <weft/ops/detail/graph.hpp>
+#include <weft/ops/detail/node.hpp>
 
 #include <cstdint>
 #include <span>
@@ -17,8 +17,12 @@ enum class Action : std::uint8_t {
   side,     // the whole of a side matrix, for a product
   convert,
   map,
-  reduce,   // in[0] reduced along the row
+  reduce,   // in[0] reduced along the row, from the identity in[1] if there is one
   product,  // the row in[0] times the side matrix in[1]
+  scan,     // these four are as in Op
+  slice,
+  join,
+  take,
   // These add the row to the group's private partial result, which is merged with the others' after the pass.
   total,
   across,
@@ -34,12 +38,13 @@ enum class Width : std::uint8_t { one, wide, narrow };
 struct Step {
   Action action{};
   Type type{};
-  Width width{};        // of a step that gives no value: that of in[0]
-  bool by_row = false;  // false if it is the same in every row
+  Width width{};                          // of a step that gives no value: that of in[0]
+  bool by_row = false;                    // false if it can be worked out once for all rows
+  bool stacked = false, foreign = false;  // as in Node
   std::uint64_t function = 0, bits = 0;
   int cost = 0;
   int arity = 0;
-  int in[3]{};
+  int in[max_arity]{};
   Edge source;      // the value in the graph, in the pass's orientation
   int result = -1;  // the result of the program that this step writes, if any
 
@@ -50,6 +55,11 @@ struct Step {
   int slot = -1;            // the position of its run-time Binding, if it has one
 
   constexpr bool computes() const { return action == Action::convert || action == Action::map; }
+  constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
+  constexpr bool multiplies() const { return action == Action::product || action == Action::outer; }
+  constexpr bool has_strides() const {
+    return action == Action::load || action == Action::index || action == Action::store;
+  }
   constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }
   constexpr bool writes() const { return action >= Action::total; }
   constexpr bool reads_memory() const { return action == Action::load || action == Action::side; }
@@ -60,6 +70,7 @@ struct Pass {
   bool accumulates = false;        // it has partial results to merge
   bool has_partial_lines = false;  // and some are more than one number
   bool has_narrow = false;
+  bool stacked = false;    // some value has more than two axes
   bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
   bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
 
@@ -72,9 +83,11 @@ struct Pass {
 struct Program {
   std::span<const Node> nodes;
   std::span<const Check> checks;
+  std::span<const Guard> guards;
   std::span<const Term> results;
   std::span<const Step> steps;
   std::span<const Pass> passes;
+  int guard_passes = 0;  // the first passes, which compute only what the guards need
 
   constexpr std::span<const Step> steps_of(const Pass& pass) const {
     return steps.subspan(pass.first_step, pass.steps);

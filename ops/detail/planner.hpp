@@ -1,11 +1,12 @@
 // Cuts a graph into passes, at compile time.
 //
-// Most values are computed in the pass that uses them and never reach memory. Three kinds must be stored first: a
-// reduction across rows, a computed side matrix, and a reduction along rows that is wanted flipped. Each stored value
-// and each result is a task, whose level is the number of stored values on its deepest path. Tasks of one level that
-// read the same rows share a pass.
+// Most values are computed in the pass that uses them and never reach memory. Four kinds must be stored first: a
+// reduction across rows, a computed side matrix, an operation on whole rows that is wanted flipped, and what a view
+// shows. Each stored value and each result is a task, whose level is the number of stored values on its deepest path.
+// Tasks of one level that read the same rows share a pass.
 #pragma once
 
+#include <weft/ops/detail/graph.hpp>
 #include <weft/ops/detail/pass_analysis.hpp>
 #include <weft/ops/detail/plan.hpp>
 
@@ -17,7 +18,7 @@ namespace weft::detail {
 constexpr int step_bound(const Graph& graph) {
   int tasks = graph.results.size;
   for (const Node& node : graph.nodes) tasks += node.op == Op::product ? 2 : node.op >= Op::along ? 1 : 0;
-  return std::min(tasks * (2 * graph.nodes.size + 1), 4096);
+  return std::min((graph.guards.size > 0 ? 2 : 1) * tasks * (2 * graph.nodes.size + 1), 4096);
 }
 
 template <int Nodes, int MaxSteps>
@@ -26,21 +27,21 @@ class Planner {
   static constexpr int max_tasks = Nodes + Graph::max_results;
 
   List<Step, MaxSteps> steps;
-  List<Pass, max_tasks> passes;
+  List<Pass, 2 * max_tasks> passes;
+  int guard_passes = 0;
 
   /// `keep_costly` asks for costly values that several sweeps need to be kept in scratch, not computed again.
   constexpr Planner(const Graph& graph, bool keep_costly) {
     for (int n = 0; n < Nodes; ++n) nodes_[n] = graph.nodes[n];
     for (int n = 0; n < Nodes; ++n) assign_levels(n);
-    int top = 0;
-    for (int r = 0; r < graph.results.size; ++r) top = std::max(top, add_task(graph.results[r].edge.node, r));
-    // A task can only call for tasks of lower levels.
-    for (int level = top; level >= 0; --level) group_tasks(level);
-    for (int level = 0; level <= top; ++level) {
-      for (int t = 0; t < tasks_.size; ++t) {
-        if (tasks_[t].level == level && tasks_[t].leader == t) emit_pass(t, keep_costly);
-      }
+    for (const Guard& guard : graph.guards) {
+      need_stored(guard.least);
+      need_stored(guard.greatest);
     }
+    plan_tasks(keep_costly);
+    guard_passes = passes.size;
+    for (int r = 0; r < graph.results.size; ++r) add_task(written_for(nodes_, graph.results[r].edge), r);
+    plan_tasks(keep_costly);
   }
 
  private:
@@ -57,6 +58,19 @@ class Planner {
     constexpr T& operator[](Edge e) { return items[e.node][e.flipped]; }
   };
 
+  constexpr void plan_tasks(bool keep_costly) {
+    int top = 0;
+    for (const Task& task : tasks_) top = std::max(top, task.level);
+    // A task can only call for tasks of lower levels.
+    for (int level = top; level >= 0; --level) group_tasks(level);
+    for (int level = 0; level <= top; ++level) {
+      for (int t = 0; t < tasks_.size; ++t) {
+        if (tasks_[t].level == level && tasks_[t].leader == t) emit_pass(t, keep_costly);
+      }
+    }
+    tasks_.size = 0;
+  }
+
   constexpr bool has_rows(Edge e) const { return e.flipped ? nodes_[e.node].cols : nodes_[e.node].rows; }
 
   /// Operand `i` of `e`, in the orientation in which `e` is wanted.
@@ -67,16 +81,25 @@ class Planner {
 
   constexpr bool comes_from_memory(Edge e) const {
     const Node& node = nodes_[e.node];
-    return node.op == Op::array || node.crosses_rows() || (e.flipped && node.op >= Op::along);
+    return node.op == Op::array || node.is_view() || node.crosses_rows() || (e.flipped && node.op >= Op::along);
+  }
+
+  /// The value whose rows `e` has, or some columns of them.
+  constexpr Edge with_rows_of(Edge e) const {
+    return nodes_[e.node].op == Op::window && !e.flipped ? with_rows_of(nodes_[e.node].in[0]) : e;
   }
 
   /// How many operands of `e` the pass that uses `e` computes row by row.
   constexpr int streamed_operands(Edge e) const {
     const Node& node = nodes_[e.node];
-    return comes_from_memory(e) || node.op == Op::index ? 0 : node.op == Op::product ? 1 : node.arity;
+    if (comes_from_memory(e) || node.op == Op::index) return 0;
+    return node.op == Op::product || node.op == Op::slice ? 1 : node.arity;
   }
 
-  constexpr int level_once_stored(int n) const { return nodes_[n].op == Op::array ? 0 : level_[n] + 1; }
+  constexpr int level_once_stored(Edge e) const {
+    const int n = viewed_by(nodes_, e).node;
+    return nodes_[n].op == Op::array ? 0 : level_[n] + 1;
+  }
 
   constexpr void assign_levels(int n) {
     const Node& node = nodes_[n];
@@ -85,10 +108,10 @@ class Planner {
       int level = 0;
       for (int i = 0; i < node.arity && node.op != Op::index; ++i) {
         const bool side = node.op == Op::product && i == 1;
-        level = std::max(level, side ? level_once_stored(node.in[i].node) : ready_[operand(e, i)]);
+        level = std::max(level, side ? level_once_stored(node.in[i]) : ready_[operand(e, i)]);
       }
       if (!flipped) level_[n] = level;
-      ready_[e] = comes_from_memory(e) ? level_once_stored(n) : level;
+      ready_[e] = comes_from_memory(e) ? level_once_stored(e) : level;
     }
   }
 
@@ -96,15 +119,15 @@ class Planner {
     return std::any_of(tasks_.begin(), tasks_.end(), [n](const Task& task) { return task.node == n; });
   }
 
-  /// Gives the task's level. A reduction that is returned twice is copied from where it is first stored.
-  constexpr int add_task(int n, int result) {
+  /// A reduction that is returned twice is copied from where it is first stored.
+  constexpr void add_task(int n, int result) {
     const bool accumulates = nodes_[n].crosses_rows() && !has_task(n);
     const int level = accumulates ? level_[n] : ready_[Edge{n}];
     tasks_.push({n, result, level, accumulates, tasks_.size});
-    return level;
   }
 
-  constexpr void need_stored(int n) {
+  constexpr void need_stored(Edge e) {
+    const int n = viewed_by(nodes_, e).node;
     if (nodes_[n].op != Op::array && !has_task(n)) add_task(n, -1);
   }
 
@@ -131,11 +154,11 @@ class Planner {
         const Edge e{i / 2, i % 2 == 1};
         if (!used[e]) continue;
         if (comes_from_memory(e)) {
-          need_stored(e.node);
+          need_stored(e);
         } else if (nodes_[e.node].op == Op::product) {
-          need_stored(nodes_[e.node].in[1].node);
+          need_stored(nodes_[e.node].in[1]);
         }
-        if (has_rows(e)) join(t, reader[e]);
+        if (has_rows(e)) join(t, reader[with_rows_of(e)]);
         any_rows |= has_rows(e);
       }
       if (!any_rows) join(t, rowless);
@@ -176,6 +199,7 @@ class Planner {
             .type = nodes_[e.node].type,
             .width = has_rows(e.flip()) ? Width::wide : Width::one,
             .by_row = has_rows(e),
+            .stacked = nodes_[e.node].stacked,
             .source = e};
   }
 
@@ -185,6 +209,7 @@ class Planner {
     Step step = step_like(e, action_of(node.op));
     step.function = node.function;
     step.cost = node.cost;
+    step.foreign = node.foreign;
     if (node.op == Op::literal) step.bits = node.value;
     for (int i = 0; i < streamed_operands(e); ++i) step.in[step.arity++] = step_of_[operand(e, i)];
     if (node.op == Op::product) {
@@ -209,9 +234,9 @@ class Planner {
   }
 
   static constexpr Action action_of(Op op) {
-    constexpr Action in_order_of_op[] = {Action::load,    Action::scalar,  Action::literal, Action::index,
-                                         Action::convert, Action::map,     Action::reduce,  Action::across,
-                                         Action::total,   Action::product, Action::outer};
+    constexpr Action in_order_of_op[] = {Action::load,  Action::scalar, Action::literal, Action::index, Action::convert,
+                                         Action::map,   Action::reduce, Action::across,  Action::total, Action::product,
+                                         Action::outer, Action::scan,   Action::slice,   Action::join,  Action::take};
     return in_order_of_op[static_cast<int>(op)];
   }
 

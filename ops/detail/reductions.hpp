@@ -17,12 +17,16 @@ namespace weft::detail {
 /// The type of the states that cover many elements. Short runs are reduced in T and then accumulated in this, which
 /// keeps a long float sum accurate.
 template <class T>
-using LongState = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
+using LongState =
+    std::conditional_t<std::is_floating_point_v<T>, double, std::conditional_t<is_complex<T>, Complex<double>, T>>;
 
 /// The parts that most reductions share. As a function object, a reduction merges.
 template <class R>
 struct Reduction {
   static constexpr bool needs_elements = false;
+
+  template <class T>
+  using StateFor = LongState<T>;
 
   template <class State, class T>
   WEFT_INLINE static State accumulate(State state, T x) {
@@ -54,7 +58,7 @@ struct Sum : Reduction<Sum> {
   }
   template <class V>
   WEFT_INLINE static V merge(V a, V b) {
-    return a + b;
+    return math::plus(a, b);
   }
 };
 
@@ -74,7 +78,7 @@ struct Prod : Reduction<Prod> {
   }
   template <class V>
   WEFT_INLINE static V merge(V a, V b) {
-    return a * b;
+    return math::times(a, b);
   }
 };
 

@@ -1,48 +1,52 @@
 #include <weft/ops/detail/shapes.hpp>
 
 #include <weft/core/error.hpp>
+#include <weft/ops/detail/host_integer.hpp>
 
+#include <algorithm>
 #include <limits>
 
 namespace weft::detail {
 namespace {
 
-Index broadcast_extent(Index a, Index b) { return a == 1 ? b : a; }
-bool can_broadcast(Index a, Index b) { return a == b || a == 1 || b == 1; }
-
-/// Assumes that the checks hold.
-Extents infer(const Node& node, const Shapes& shapes, std::span<const Argument> arguments) {
-  if (node.op == Op::array) {
-    const Array& array = arguments[node.value].array;
-    return {array.rank > 0 ? array.extents[0] : 1, array.rank > 1 ? array.extents[1] : 1};
-  }
-  if (node.arity == 0 || node.op == Op::total) return {};
-  Extents extents = shapes[node.in[0]];
-  if (node.op == Op::along) return {extents.rows, 1};
-  if (node.op == Op::across) return {1, extents.cols};
-  if (node.op == Op::product) return {extents.rows, shapes[node.in[1]].cols};
-  if (node.op == Op::outer) return {extents.cols, shapes[node.in[1]].cols};
-  for (int i = 1; i < node.arity; ++i) {
-    const Extents other = shapes[node.in[i]];
-    extents = {broadcast_extent(extents.rows, other.rows), broadcast_extent(extents.cols, other.cols)};
-  }
-  return extents;
+Extents broadcast_extents(Extents a, Extents b) {
+  Dimensions both = a.all();
+  const Dimensions other = b.all();
+  for (int axis = 0; axis < max_rank; ++axis) both[axis] = both[axis] == 1 ? other[axis] : both[axis];
+  return Extents::of(both);
 }
 
-/// Nothing if the check holds.
-const char* complaint(const Check& check, Extents a, Extents b) {
-  switch (check.kind) {
+bool can_broadcast(Extents a, Extents b) { return broadcast_extents(a, b) == broadcast_extents(b, a); }
+
+Extents with_cols(Extents extents, Index cols) { return {extents.rows, cols, extents.stack}; }
+
+/// Nothing if a check of extents holds.
+const char* complaint(Check::Kind kind, Extents a, Extents b) {
+  switch (kind) {
     case Check::broadcast:
-      return can_broadcast(a.rows, b.rows) && can_broadcast(a.cols, b.cols) ? nullptr : "the shapes do not broadcast";
+      return can_broadcast(a, b) ? nullptr : "the shapes do not broadcast";
     case Check::contraction:
       return a.cols == b.rows ? nullptr : "the inner extents differ";
+    case Check::same_columns:
+      return a.cols == b.cols ? nullptr : "the rows differ in length";
+    case Check::same_rows:
+      return with_cols(a, 1) == with_cols(b, 1) ? nullptr : "the rows differ";
+    case Check::rows_broadcast:
+      return can_broadcast(with_cols(a, 1), with_cols(b, 1)) ? nullptr : "the rows do not broadcast";
     case Check::has_columns:
       return a.cols > 0 ? nullptr : "the rows have no elements";
     case Check::has_rows:
       return a.rows > 0 ? nullptr : "the columns have no elements";
     default:
-      return a.rows > 0 && a.cols > 0 ? nullptr : "there are no elements";
+      return std::ranges::count(a.all(), 0) == 0 ? nullptr : "there are no elements";
   }
+}
+
+/// Broadcasting can describe far more elements than any memory holds.
+bool can_count(Extents extents) {
+  Index room = std::numeric_limits<Index>::max() / 64;
+  for (const Index extent : extents.all()) room = extent > 1 ? room / extent : room;
+  return room > 0;
 }
 
 /// The first array argument that the node depends on, or -1.
@@ -59,40 +63,106 @@ int first_array_under(const Program& program, int top) {
   return first;
 }
 
-std::string origin(const Program& program, std::span<const Argument> arguments, Edge edge) {
-  const int position = first_array_under(program, edge.node);
-  if (position < 0) return "a scalar";
-  const std::string name = "'" + arguments[position].array.label() + "'";
-  return program.nodes[edge.node].op == Op::array ? name : "a value computed from " + name;
-}
-
 }  // namespace
 
-Shapes::Shapes(const Program& program, std::span<const Argument> arguments) {
-  extents_.reserve(program.nodes.size());
-  for (const Node& node : program.nodes) extents_.push_back(infer(node, *this, arguments));
+Matrix matrix_of(const Node& node, const Array& array) {
+  Dimensions extents = Extents().all(), strides{};
+  const int first = (node.cols ? max_rank : last_axis) - array.rank;
+  std::copy_n(array.extents.begin(), array.rank, extents.begin() + first);
+  std::copy_n(array.strides.begin(), array.rank, strides.begin() + first);
+  return Matrix::strided(array.data, node.type, extents, strides);
+}
 
-  const auto operand = [&](Term term) { return origin(program, arguments, term.edge) + " of shape " + text(term); };
+Shapes::Shapes(const Program& program, std::span<const Argument> arguments) : program_(program), arguments_(arguments) {
+  extents_.reserve(program.nodes.size());
+  for (const Node& node : program.nodes) extents_.push_back(infer(node));
   // A check depends only on earlier ones, so the first that fails has true extents to show.
-  for (const Check& check : program.checks) {
-    if (const char* problem = complaint(check, (*this)[check.a.edge], (*this)[check.b.edge])) {
-      const bool binary = check.kind == Check::broadcast || check.kind == Check::contraction;
-      throw ShapeError(std::string("weft::fuse: ") + check.operation + " of " + operand(check.a) +
-                       (binary ? " and " + operand(check.b) : "") + ": " + problem);
-    }
-  }
-  // Broadcasting can describe far more elements than any memory holds.
-  constexpr Index most = std::numeric_limits<Index>::max() / 64;
+  for (const Check& check : program.checks) require(check);
   for (int n = 0; n < static_cast<int>(extents_.size()); ++n) {
-    if (extents_[n].cols > 0 && extents_[n].rows > most / extents_[n].cols) {
-      throw ShapeError("weft::fuse: " + operand({Edge{n}, 2}) + " has too many elements to count");
-    }
+    if (can_count(extents_[n])) continue;
+    throw ShapeError("weft::fuse: " + describe({Edge{n}, max_rank}) + " has too many elements to count");
   }
+}
+
+// It gives some extents even where the checks do not hold.
+Extents Shapes::infer(const Node& node) const {
+  if (node.op == Op::array) return matrix_of(node, arguments_[node.value].array).extents;
+  if (node.arity == 0 || node.op == Op::total) return {};
+  Extents extents = (*this)[node.in[0]];
+  const Extents second = node.arity > 1 ? (*this)[node.in[1]] : Extents();
+  switch (node.op) {
+    case Op::along:
+      return with_cols(extents, 1);
+    case Op::across:
+      return {1, extents.cols};
+    case Op::product:
+      return with_cols(extents, second.cols);
+    case Op::outer:
+      return {extents.cols, second.cols};
+    case Op::slice:
+    case Op::window: {
+      const auto bound = [&](int i) { return std::clamp<Index>(integer(node.in[i]).value_or(0), 0, extents.cols); };
+      return with_cols(extents, std::max<Index>(bound(2) - bound(1), 0));
+    }
+    case Op::join:
+      return with_cols(broadcast_extents(extents, second), extents.cols + second.cols);
+    case Op::take:
+      return with_cols(broadcast_extents(extents, second), second.cols);
+    case Op::permute:
+      return Extents::of(permuted(extents.all(), {node.value}));
+    default:
+      for (int i = 1; i < node.arity; ++i) extents = broadcast_extents(extents, (*this)[node.in[i]]);
+      return extents;
+  }
+}
+
+void Shapes::require(const Check& check) const {
+  const auto subject = [&] { return std::string("weft::fuse: ") + check.operation + " of "; };
+  if (check.kind == Check::fits) {
+    const Index number = integer(check.a.edge).value_or(0);
+    const int bits = 8 * size_of(check.type);
+    const bool with_sign = !is_unsigned(check.type);
+    const Index high = number >> std::min(with_sign ? bits - 1 : bits, 63);
+    if (high == 0 || (with_sign && high == -1)) return;
+    throw RangeError(subject() + "the number " + std::to_string(number) + ": it does not fit std::" +
+                     (with_sign ? "int" : "uint") + std::to_string(bits) + "_t, the type beside it");
+  }
+  if (check.kind == Check::within_columns) {
+    const Node& node = program_.nodes[check.b.edge.node];
+    const Range range{integer(node.in[1]).value_or(0), integer(node.in[2]).value_or(0)};
+    if (count_within(range, (*this)[check.a.edge].cols) >= 0) return;
+    throw RangeError(subject() + describe(check.a) + ": " + range_text(range) + " is not within its columns");
+  }
+  if (const char* problem = complaint(check.kind, (*this)[check.a.edge], (*this)[check.b.edge])) {
+    const bool binary = check.kind <= Check::rows_broadcast;
+    throw ShapeError(subject() + describe(check.a) + (binary ? " and " + describe(check.b) : "") + ": " + problem);
+  }
+}
+
+std::optional<Index> Shapes::integer(Edge e) const {
+  return host_integer(program_.nodes.data(), e, [this](std::uint64_t value) { return scalar(value); });
+}
+
+Array Shapes::shape(Term term) const {
+  const Extents extents = (*this)[term.edge];
+  Array array{.rank = term.rank};
+  std::copy_n(extents.all().rbegin(), term.rank, array.extents.rend() - term.rank);
+  if (term.rank == 1) array.extents[0] = extents.size();
+  return array;
 }
 
 std::string Shapes::text(Term term) const {
-  const Extents extents = (*this)[term.edge];
-  return shape_text({.rank = term.rank, .extents = {term.rank == 2 ? extents.rows : extents.size(), extents.cols}});
+  // Leave out the axes that only stand for those of a higher rank.
+  int rank = 0;
+  for (const Argument& argument : arguments_) rank = std::max(rank, argument.array.rank);
+  return shape_text(shape({term.edge, term.rank > 2 ? std::min(term.rank, rank) : term.rank}));
+}
+
+std::string Shapes::describe(Term term) const {
+  const int position = first_array_under(program_, term.edge.node);
+  const bool is_argument = program_.nodes[term.edge.node].op == Op::array;
+  const std::string name = position < 0 ? "a scalar" : "'" + arguments_[position].array.label() + "'";
+  return (is_argument || position < 0 ? name : "a value computed from " + name) + " of shape " + text(term);
 }
 
 }  // namespace weft::detail

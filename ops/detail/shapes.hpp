@@ -6,29 +6,50 @@
 #include <weft/ops/detail/plan.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace weft::detail {
 
-/// An array, or the bits of a host scalar.
+/// An array, or the bits of a host scalar's real and imaginary part.
 struct Argument {
   Array array;
-  std::uint64_t bits = 0;
+  std::uint64_t bits[2] = {};
 };
+
+/// The argument behind an Op::array. A stack may have a lower rank than the program was traced for.
+Matrix matrix_of(const Node& node, const Array& array);
 
 class Shapes {
  public:
-  /// Throws ShapeError if the arguments do not fit the program.
+  /// Keeps references to both. Throws ShapeError or RangeError if the arguments do not fit the program.
   Shapes(const Program& program, std::span<const Argument> arguments);
 
   Extents operator[](Edge e) const { return extents_[e.node].flip(e.flipped); }
 
+  /// The bits of an Op::scalar with that `value`.
+  std::uint64_t scalar(std::uint64_t value) const { return arguments_[value / 2].bits[value % 2]; }
+
+  /// See host_integer().
+  std::optional<Index> integer(Edge e) const;
+
+  /// An array with the rank and extents of `term`, and nothing else.
+  Array shape(Term term) const;
+
   /// As NumPy prints it.
   std::string text(Term term) const;
 
+  /// For messages: "'X' of shape (3, 4)".
+  std::string describe(Term term) const;
+
  private:
+  Extents infer(const Node& node) const;
+  void require(const Check& check) const;
+
+  const Program& program_;
+  std::span<const Argument> arguments_;
   std::vector<Extents> extents_;
 };
 

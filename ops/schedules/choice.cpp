@@ -18,10 +18,6 @@ constexpr Index max_private_bytes = Index{1} << 29;
 /// A CPU thread is worth waking for this many elements.
 constexpr Index elements_per_thread = 16384;
 
-bool has_strides(const Step& step) {
-  return step.action == Action::load || step.action == Action::index || step.action == Action::store;
-}
-
 /// The distance between successive elements, if that is the same all through the matrix in row-major order.
 std::optional<Index> line_stride(Extents extents, Index row_stride, Index col_stride) {
   if (extents.cols == 1) return row_stride;
@@ -58,12 +54,14 @@ Index work(const Tile& tile, const Domain& domain) {
 bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain) {
   bool regular = true;
   domain.rows = domain.wide = domain.narrow = -1;
+  domain.stack = {-1, -1, -1, -1};
   const auto agree = [&](Index& shared, Index extent) {
     regular &= extent > 0 && (shared < 0 || shared == extent);
     shared = std::max(shared, extent);
   };
   for (const Step& step : steps) {
-    if (!step.writes() && step.action != Action::reduce && step.action != Action::side) continue;
+    if (!step.writes() && step.action != Action::reduce && step.action != Action::side && !step.moves_columns())
+      continue;
     const Binding& binding = bindings[step.slot];
     if (step.action == Action::side) {
       agree(domain.wide, binding.rows);
@@ -73,8 +71,13 @@ bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings,
     const Width width = steps[step.in[0]].width;
     if (width != Width::one) agree(width == Width::wide ? domain.wide : domain.narrow, binding.cols);
     if (step.action == Action::outer) agree(domain.narrow, binding.depth);
-    if (step.writes()) agree(domain.rows, binding.rows);
+    if (!step.writes()) continue;
+    agree(domain.rows, binding.rows);
+    for (int axis = 0; axis < stack_rank; ++axis) agree(domain.stack[axis], binding.stack[axis]);
   }
+  domain.has_stack = domain.stack != no_stack;
+  domain.matrix_rows = domain.rows;
+  domain.rows = Extents{domain.rows, 1, domain.stack}.size();
   if (domain.wide < 0) domain.wide = 1;
   if (domain.narrow < 0) domain.narrow = 1;
   return regular;
@@ -89,7 +92,7 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
                         : line_stride(extents, b.row_stride, b.col_stride);
     };
     if (std::any_of(steps.begin(), steps.end(),
-                    [&](const Step& step) { return has_strides(step) && !stride_of(bindings[step.slot]); })) {
+                    [&](const Step& step) { return step.has_strides() && !stride_of(bindings[step.slot]); })) {
       continue;
     }
     for (const Step& step : steps) {
@@ -107,8 +110,9 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
 
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
   const auto address = reinterpret_cast<std::uintptr_t>(binding.data);
-  const bool aligned =
+  bool aligned =
       address % (std::uintptr_t(pack) * size_of(type)) == 0 && (binding.rows == 1 || binding.row_stride % pack == 0);
+  for (const Index stride : binding.stack_strides.at) aligned &= stride % pack == 0;
   return binding.col_stride == 1 && (aligned || !is_gpu);
 }
 

@@ -21,8 +21,11 @@ struct MergeKernel {
     for (int m = 0; m < size; ++m) {
       const Merge& merge = merges[m];
       if (merge.to.type == Type::int64) run<std::int64_t>(lanes, merge);
+      if (merge.to.type == Type::uint64) run<std::uint64_t>(lanes, merge);
       if (merge.to.type == Type::float32) run<float>(lanes, merge);
       if (merge.to.type == Type::float64) run<double>(lanes, merge);
+      if (merge.to.type == Type::complex64) run<Complex<float>>(lanes, merge);
+      if (merge.to.type == Type::complex128) run<Complex<double>>(lanes, merge);
     }
   }
 
@@ -30,9 +33,13 @@ struct MergeKernel {
   WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
     if (merge.reduction == key_of<Sum>) run<T, Sum>(lanes, merge);
     if (merge.reduction == key_of<Prod>) run<T, Prod>(lanes, merge);
-    if (merge.reduction == key_of<Mean>) run<T, Mean>(lanes, merge);
-    if (merge.reduction == key_of<Min>) run<T, Min>(lanes, merge);
-    if (merge.reduction == key_of<Max>) run<T, Max>(lanes, merge);
+    if constexpr (!std::is_integral_v<T>) {
+      if (merge.reduction == key_of<Mean>) run<T, Mean>(lanes, merge);
+    }
+    if constexpr (!is_complex<T>) {
+      if (merge.reduction == key_of<Min>) run<T, Min>(lanes, merge);
+      if (merge.reduction == key_of<Max>) run<T, Max>(lanes, merge);
+    }
   }
 
   template <class T, class R, LaneGroup Lanes>

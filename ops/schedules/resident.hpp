@@ -28,10 +28,10 @@ concept HasEachWith = requires(T (&a)[1], T b) {
 template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
 class Resident;
 
-template <int Slots, bool Foldable, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
-class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
+template <int Slots, bool Foldable, bool Stacked, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
+class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops> {
  public:
-  WEFT_INLINE Resident(const Frame<Slots>& frame, Lanes& lanes)
+  WEFT_INLINE Resident(const Frame<Slots, Stacked>& frame, Lanes& lanes)
       : frame_(frame), lanes_(lanes), width_(static_cast<int>(frame.wide)) {}
 
   WEFT_INLINE void run() {
@@ -43,6 +43,10 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
       active_ = first + offset < frame_.rows;
       row_ = active_ ? first + offset : frame_.rows - 1;
       if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
+      if constexpr (Stacked) {
+        const RowAt<true> at(frame_, row_);
+        (find_row<Is>(at), ...);
+      }
       (run_if<Is, loads_early<Is>>(), ...);
       if constexpr (K > 1) (prefetch_row<Is>(row_ + lanes_.groups()), ...);
       (run_if<Is, in_body<Is>>(), ...);
@@ -83,11 +87,11 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   static constexpr int pack_count = W == Width::wide ? Steps : 1;
 
   template <class I>
-  using Registers =
-      std::conditional_t<I::action == Action::side || I::action == Action::outer,
-                         Pack<typename I::Element, N>[K][Steps],
-                         std::conditional_t<I::action == Action::total, LongState<typename I::Element>,
-                                            Pack<typename I::Element, pack_size<I::width>>[pack_count<I::width>]>>;
+  using Registers = std::conditional_t<
+      I::action == Action::side || I::action == Action::outer, Pack<typename I::Element, N>[K][Steps],
+      std::conditional_t<
+          I::action == Action::total, LongState<typename I::Element>,
+          Pack<typename I::Element, I::width == Width::wide ? N : 1>[I::width == Width::wide ? Steps : 1]>>;
 
   template <Width W>
   WEFT_INLINE int column(int p) const {
@@ -111,16 +115,28 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     return in_row<W>(p) && (W == Width::wide || lanes_.lane() < (W == Width::narrow ? K : 1));
   }
 
+  template <class I>
+  WEFT_INLINE void find_row([[maybe_unused]] const RowAt<true>& at) {
+    if constexpr (I::slot >= 0) offsets_[I::slot] = at.offset_in(frame_.bindings[I::slot]);
+  }
+
+  /// Where the current row starts, in elements.
+  template <class I>
+  WEFT_INLINE Index row_offset() const {
+    if constexpr (Stacked) return I::by_row ? offsets_[I::slot] : 0;
+    return I::by_row ? row_ * frame_.bindings[I::slot].row_stride : 0;
+  }
+
   /// Beyond the width, a lane loads the last columns again, which is cheaper than not loading.
   template <class I>
-  WEFT_INLINE auto* address(Index row, int p) const {
+  WEFT_INLINE auto* address(Index offset, int p) const {
     using T = typename I::Element;
     constexpr Width W = I::width;
-    const Binding& binding = frame_.bindings[I::slot];
+    const MatrixBinding& binding = frame_.bindings[I::slot];
     const int last = width<W>() - pack_size<W> - column<W>(0), ahead = p * lanes_.size() * N;
     const int j = I::action == Action::store || ahead < last ? ahead : last;
     const int stride = (pack_size<W> > 1 ? 1 : static_cast<int>(binding.col_stride)) * static_cast<int>(sizeof(T));
-    return element_at(element_at(binding.row<T>(row), column<W>(0), stride), j, stride);
+    return element_at(element_at(reinterpret_cast<T*>(binding.data) + offset, column<W>(0), stride), j, stride);
   }
 
   template <int Id, Width W>
@@ -151,9 +167,9 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   template <class I>
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
-      if (row >= frame_.rows) return;
+      if (row >= frame_.rows || (Stacked && frame_.has_stack)) return;
       WEFT_UNROLL
-      for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row, p));
+      for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row * frame_.bindings[I::slot].row_stride, p));
     }
   }
 
@@ -223,24 +239,32 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     constexpr Width W = I::width;
     auto& own = cell<I::id>(registers_)[p];
     if constexpr (I::computes) {
-      own = compute<I>(operand<In, W>(p)...);
+      if (!is_foreign<typename I::Function> || in_row<W>(p)) own = compute<I>(operand<In, W>(p)...);
     } else if constexpr (I::action == Action::literal) {
       own = broadcast<1>(number_with_bits<T>(I::bits));
     } else if constexpr (I::action == Action::across) {
       if (active_) own = map_vectors<T>(typename I::Function{}, own, operand<In, W>(p)...);
     } else {
-      const Binding& binding = frame_.bindings[I::slot];
-      const Index row = I::by_row ? row_ : 0;
+      const MatrixBinding& binding = frame_.bindings[I::slot];
       if constexpr (I::action == Action::scalar) {
-        own = broadcast<1>(number_with_bits<T>(binding.bits));
+        own = broadcast<1>(number_with_bits<T>(binding.number));
       } else if constexpr (I::action == Action::index) {
-        own = iota<pack_size<W>>(row * binding.row_stride + column<W>(p) * binding.col_stride, binding.col_stride);
+        own = iota<pack_size<W>>(row_offset<I>() + column<W>(p) * binding.col_stride, binding.col_stride);
       } else if constexpr (I::action == Action::load) {
-        own = load_pack<pack_size<W>>(address<I>(row, p));
+        own = load_pack<pack_size<W>>(address<I>(row_offset<I>(), p));
       } else {
-        T* const to = address<I>(row, p);
+        T* const to = address<I>(row_offset<I>(), p);
         if (active_ & owns<W>(p)) store_pack(to, operand<In, W>(p)...);
       }
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE auto identity() {
+    if constexpr (input<I, 1> >= 0) {
+      return cell<input<I, 1>>(registers_)[0][0];
+    } else {
+      return I::Function::template init<typename I::Element>();
     }
   }
 
@@ -249,12 +273,16 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
   WEFT_INLINE auto fold_own() {
     using T = typename I::Element;
     const typename I::Function merge;
-    const auto& packs = cell<input<I, 0>>(registers_);
-    T state = in_row<W>(0) ? fold(merge, packs[0]) : merge.template init<T>();
+    const auto own = [&](int p) { return fold(merge, operand<input<I, 0>, W>(p)); };
+    T state = identity<I>();
     WEFT_UNROLL
-    for (int p = 1; p < pack_count<W>; ++p) {
-      const T more = merge(state, fold(merge, packs[p]));
-      state = in_row<W>(p) ? more : state;
+    for (int p = 0; p < pack_count<W>; ++p) {
+      if constexpr (is_foreign<typename I::Function>) {
+        if (in_row<W>(p)) state = merge(state, own(p));
+      } else {
+        const T more = p == 0 ? own(p) : merge(state, own(p));
+        state = in_row<W>(p) ? more : state;
+      }
     }
     return state;
   }
@@ -275,13 +303,14 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
 
   template <class I>
   WEFT_INLINE void load_side() {
-    const Binding& side = frame_.bindings[I::slot];
+    const MatrixBinding& side = frame_.bindings[I::slot];
     WEFT_UNROLL
     for (int c = 0; c < K; ++c) {
       WEFT_UNROLL
       for (int p = 0; p < Steps; ++p) {
         if (c < width<Width::narrow>() && in_row<Width::wide>(p)) {
-          const auto* from = side.row<typename I::Element>(column<Width::wide>(p)) + c * side.col_stride;
+          const auto* from = reinterpret_cast<const typename I::Element*>(side.data) +
+                             column<Width::wide>(p) * side.row_stride + c * side.col_stride;
           WEFT_UNROLL
           for (int e = 0; e < N; ++e) cell<I::id>(registers_)[c][p].set(e, from[e * side.row_stride]);
         }
@@ -348,10 +377,11 @@ class Resident<Code<Slots, Foldable, Is...>, Lanes, N, Steps, K, Loops> {
     }
   }
 
-  const Frame<Slots>& frame_;
+  const Frame<Slots, Stacked>& frame_;
   Lanes& lanes_;
   int width_, lane_ = lanes_.lane();
   Index row_ = 0;
+  Index offsets_[Stacked ? Slots : 1]{};
   bool active_ = true;
   Cells<Registers, Is...> registers_{};
 };

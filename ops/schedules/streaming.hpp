@@ -17,10 +17,10 @@ namespace weft::detail {
 template <class PassCode, LaneGroup Lanes, int N>
 class Streaming;
 
-template <int Slots, bool Foldable, class... Is, LaneGroup Lanes, int N>
-class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
+template <int Slots, bool Foldable, bool Stacked, class... Is, LaneGroup Lanes, int N>
+class Streaming<Code<Slots, Foldable, Stacked, Is...>, Lanes, N> {
  public:
-  WEFT_INLINE Streaming(const Frame<Slots>& frame, Lanes& lanes) : frame_(frame), lanes_(lanes) {}
+  WEFT_INLINE Streaming(const Frame<Slots, Stacked>& frame, Lanes& lanes) : frame_(frame), lanes_(lanes) {}
 
   WEFT_INLINE void run() {
     (prepare<Is>(), ...);
@@ -70,20 +70,21 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
   };
 
   template <class I>
-  WEFT_INLINE const Binding& binding() const {
+  WEFT_INLINE const auto& binding() const {
     return frame_.bindings[I::slot];
   }
 
   template <class I>
   WEFT_INLINE Index width() const {
-    return binding<I>().cols - (Foldable && row_ == frame_.rows - 1 ? frame_.shortfall : 0);
+    return binding<I>().cols - (Foldable && at_.row == frame_.rows - 1 ? frame_.shortfall : 0);
   }
 
   template <class I>
   WEFT_INLINE auto* row_of() const {
     using T = typename I::Element;
-    if constexpr (I::kept) return frame_.template own<T>(I::slot, lanes_.group()) + in_batch_ * binding<I>().row_stride;
-    return binding<I>().template row<T>(row_);
+    if (I::kept && !binding<I>().shared)
+      return frame_.template own<T>(I::slot, lanes_.group()) + in_batch_ * binding<I>().row_stride;
+    return reinterpret_cast<T*>(binding<I>().data) + at_.offset_in(binding<I>());
   }
 
   template <class I>
@@ -110,32 +111,43 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
   }
 
   template <class I, int Size, class Values, int... In>
-  WEFT_INLINE auto compute_from(Values& values, Ids<In...>) {
-    return compute<I>(operand<In, Size>(values)...);
+  WEFT_INLINE auto compute_from(Values& values, Ids<In...>, [[maybe_unused]] int count = Size) {
+    if constexpr (is_foreign<typename I::Function>) {
+      return compute<I>(without_junk(count, operand<In, Size>(values))...);
+    } else {
+      return compute<I>(operand<In, Size>(values)...);
+    }
   }
 
   template <class I, class P, class Values>
   WEFT_INLINE auto evaluate(P place, Values& values) {
     if constexpr (I::action == Action::index) {
-      const Binding& index = binding<I>();
-      return iota<P::size>(row_ * index.row_stride + place.column * index.col_stride, index.col_stride);
+      const auto& index = binding<I>();
+      return iota<P::size>(index.number + at_.offset_in(index) + place.column * index.col_stride, index.col_stride);
     } else if constexpr (I::computes && !I::kept) {
-      return compute_from<I, P::size>(values, typename I::Inputs{});
+      return compute_from<I, P::size>(values, typename I::Inputs{}, place.count);
     } else {
       return read(row_of<I>(), binding<I>().col_stride, place);
     }
   }
 
-  /// At one place, the value that I keeps, or else its first operand.
-  template <class I, class P, int... Swept>
-  WEFT_INLINE auto value_for(P place, Ids<Swept...>) {
+  /// At one place, the value that I keeps, or else its operand at that position.
+  template <class I, int Position = 0, class P, int... Swept>
+  WEFT_INLINE auto value_for([[maybe_unused]] P place, Ids<Swept...>) {
     Cells<P::template Value, At<Swept>...> values;
     ((cell<Swept>(values) = evaluate<At<Swept>>(place, values)), ...);
     if constexpr (I::computes) {
-      return compute_from<I, P::size>(values, typename I::Inputs{});
+      return compute_from<I, P::size>(values, typename I::Inputs{}, place.count);
     } else {
-      return cell<input<I, 0>>(values);
+      return operand<input<I, Position>, P::size>(values);
     }
+  }
+
+  /// Any one element of that operand's row.
+  template <class I, int Position>
+  WEFT_INLINE auto element(Index column) {
+    using Sweep = std::conditional_t<Position == 0, typename I::Sweep, typename I::SecondSweep>;
+    return value_for<I, Position>(Place<1, unroll>{column, 1}, Sweep{})[0];
   }
 
   template <class I>
@@ -165,7 +177,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
   WEFT_INLINE void prefetch_for(Index column) const {
     if constexpr (I::width == Width::wide && I::by_row && (I::action == Action::load || I::action == Action::store)) {
       using T = typename I::Element;
-      const T* const next = binding<I>().template row<T>(row_ + (I::action == Action::load ? batch() : 0)) + column;
+      const T* const next = row_of<I>() + (I::action == Action::load ? batch() * binding<I>().row_stride : 0) + column;
       WEFT_UNROLL
       for (int i = 0; i < N * unroll; i += 64 / static_cast<int>(sizeof(T))) prefetch(next + i);
     }
@@ -178,6 +190,9 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
       const Index stretch = Index{lanes_.size()} * N * unroll;
       for (; begin + stretch <= end; begin += stretch) {
         visit_unrolled<I, N, 0>(begin + lanes_.lane() * N, body, std::make_integer_sequence<int, unroll>{});
+      }
+      if constexpr (on_cpu && I::prefetches) {
+        if (begin < end) (prefetch_for<Is>(begin), ...);
       }
     }
     if constexpr (!on_cpu) {
@@ -193,13 +208,23 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     }
   }
 
+  /// The state of nothing, for the reduction of step `Reducer`.
+  template <class Reducer, class State>
+  WEFT_INLINE State identity() {
+    if constexpr (Reducer::action == Action::reduce && input<Reducer, 1> >= 0) {
+      return scalar<input<Reducer, 1>>();
+    } else {
+      return Reducer::Function::template init<State>();
+    }
+  }
+
   /// Reduces `Count` functions of I's sweep at once, term(place, value, i), into this lane's `states`.
-  template <class I, class R = typename I::Function, int Count, class State, class Term>
+  template <class I, class Reducer = I, int Count, class State, class Term>
   WEFT_INLINE void reduce_own(State (&states)[Count], Index width, Term term) {
     using T = typename I::Element;
     constexpr int ways = Count == 1 ? unroll : 1;
-    const R merge;
-    const T nothing = merge.template init<T>();
+    const typename Reducer::Function merge;
+    const T nothing = identity<Reducer, T>();
     const Index run = Index{lanes_.size()} * N * unroll * 64;  // as much as is summed in T
     for (Index begin = 0; begin < width; begin += run) {
       Pack<T, N> whole[Count][ways];
@@ -232,13 +257,13 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     }
   }
 
-  /// This lane's part of the reduction R of I's sweep. If I is kept, the same sweep keeps it.
-  template <class I, class R>
+  /// This lane's part of the reduction `Reducer` of I's sweep. If I is kept, the same sweep keeps it.
+  template <class I, class Reducer>
   WEFT_INLINE auto reduce_sweep() {
-    using State = LongState<typename I::Element>;
-    State state[] = {R::template init<State>()};
-    auto* const row = row_of<I>();
-    reduce_own<I, R>(state, width<I>(), [&]([[maybe_unused]] auto place, const auto& value, int) {
+    using State = typename Reducer::Function::template StateFor<typename I::Element>;
+    State state[] = {identity<Reducer, State>()};
+    auto* const row = I::kept ? row_of<I>() : nullptr;
+    reduce_own<I, Reducer>(state, width<I>(), [&]([[maybe_unused]] auto place, const auto& value, int) {
       if constexpr (I::kept) store_pack(row + place.column, value);
       return value;
     });
@@ -249,7 +274,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
   template <class I, class Reducer>
   WEFT_INLINE void reduce() {
     using R = typename Reducer::Function;
-    const auto state = lanes_.reduce(reduce_sweep<I, R>(), R{});
+    const auto state = lanes_.reduce(reduce_sweep<I, Reducer>(), R{});
     scalar<Reducer::id>() = static_cast<typename I::Element>(R::finish(state, width<I>()));
   }
 
@@ -259,7 +284,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     if constexpr (I::action == Action::total) {
       scalar<I::id>() = I::Function::template init<State>();
     } else if constexpr (I::action == Action::across || I::action == Action::outer) {
-      const Index size = binding<I>().depth * binding<I>().row_stride;
+      const Index size = frame_.resumes ? 0 : binding<I>().depth * binding<I>().row_stride;
       for (Index i = lanes_.lane(); i < size; i += lanes_.size())
         partial_of<I>()[i] = I::Function::template init<State>();
       lanes_.sync();
@@ -271,7 +296,7 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     WEFT_NO_UNROLL
     for (int i = 0; i < count; ++i) {
       in_batch_ = i;
-      row_ = first + i;
+      at_ = {frame_, first + i};
       run_step<I>();
     }
   }
@@ -283,13 +308,14 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     if constexpr (I::action == Action::literal) {
       own = number_with_bits<T>(I::bits);
     } else if constexpr (I::action == Action::scalar) {
-      own = number_with_bits<T>(binding<I>().bits);
+      own = number_with_bits<T>(binding<I>().number);
     } else if constexpr (I::computes && I::width == Width::one) {
+      if constexpr (I::slot >= 0) {
+        if (!at_.template lies_in<true>(binding<I>())) return;
+      }
       own = compute_from<I, 1>(scalars_, typename I::Inputs{})[0];
     } else if constexpr (I::action != Action::side && (I::width == Width::one || I::kept || I::action > Action::map)) {
-      // Results of one pass can differ in their number of rows. A value of one row serves them all.
-      const Index rows = binding<I>().rows;
-      if (row_ < rows || (rows == 1 && I::action < Action::total)) run_on_row<I>();
+      if (at_.template lies_in<(I::action < Action::total)>(binding<I>())) run_on_row<I>();
     }
   }
 
@@ -300,10 +326,12 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
       own = evaluate<I>(Place<1, unroll>{0, 1}, scalars_)[0];
     } else if constexpr (I::action == Action::reduce) {
       if constexpr (At<input<I, 0>>::reducer != I::id) reduce<I, I>();
+    } else if constexpr (I::width == Width::one && (I::action == Action::slice || I::action == Action::take)) {
+      if (binding<I>().cols > 0) own = picked<I>(0);
     } else if constexpr (I::action == Action::total && I::width == Width::one) {
       own = I::Function::accumulate(own, scalar<input<I, 0>>());
     } else if constexpr (I::action == Action::total) {
-      own = I::Function::merge(own, reduce_sweep<I, typename I::Function>());
+      own = I::Function::merge(own, reduce_sweep<I, I>());
     } else {
       // Lanes read what other lanes keep, and a store may overwrite what they read.
       lanes_.sync();
@@ -313,6 +341,11 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
         accumulate_outer<I>();
       } else if constexpr (I::action == Action::across) {
         accumulate_across<I>();
+      } else if constexpr (I::action == Action::scan) {
+        scan<I>();
+      } else if constexpr (I::action > Action::scan && I::action <= Action::take) {
+        auto* const row = row_of<I>();
+        for (Index j = lanes_.lane(), cols = binding<I>().cols; j < cols; j += lanes_.size()) row[j] = picked<I>(j);
       } else if constexpr (I::reducer >= 0) {
         reduce<I, At<I::reducer>>();
       } else {
@@ -340,19 +373,60 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     }
   }
 
+  /// Column `j` of a slice, a join or a take.
+  template <class I>
+  WEFT_INLINE typename I::Element picked(Index j) {
+    const Index n = binding<I>().number;
+    if constexpr (I::action == Action::slice) {
+      return element<I, 0>(n + j);
+    } else if constexpr (I::action == Action::join) {
+      return j < n ? element<I, 0>(j) : element<I, 1>(j - n);
+    } else {
+      // The passes of a guard may themselves take, with indices that are not yet checked.
+      const Index column = element<I, 1>(j);
+      return column < -n || column >= n ? typename I::Element{} : element<I, 0>(column < 0 ? column + n : column);
+    }
+  }
+
+  /// Each lane scans a few neighbouring columns, and the lanes then scan their totals.
+  template <class I>
+  WEFT_INLINE void scan() {
+    using T = typename I::Element;
+    using State = LongState<T>;
+    const typename I::Function merge;
+    const Index cols = binding<I>().cols;
+    T* const row = row_of<I>();
+    State carry = identity<I, State>();
+    for (Index begin = 0; begin < cols; begin += Index{lanes_.size()} * unroll) {
+      const Index first = begin + Index{lanes_.lane()} * unroll;
+      State running[unroll];
+      WEFT_UNROLL
+      for (int i = 0; i < unroll; ++i)
+        running[i] = first + i < cols ? static_cast<State>(element<I, 0>(first + i)) : identity<I, State>();
+      WEFT_UNROLL
+      for (int i = 1; i < unroll; ++i) running[i] = merge(running[i - 1], running[i]);
+      const State before = lanes_.scan(carry, running[unroll - 1], merge);
+      WEFT_UNROLL
+      for (int i = 0; i < unroll; ++i) {
+        if (first + i < cols) row[first + i] = static_cast<T>(merge(before, running[i]));
+      }
+    }
+  }
+
   // The side matrix's columns are dense.
   template <class I>
   WEFT_INLINE void multiply() {
     using T = typename I::Element;
-    const Binding& side = binding<At<input<I, 1>>>();
+    const auto& side = binding<At<input<I, 1>>>();
     for (Index first = 0; first < side.cols; first += block) {
       const T* columns[block];
       WEFT_UNROLL
       for (int i = 0; i < block; ++i)
-        columns[i] = side.row<T>(0) + (first + i < side.cols ? first + i : first) * side.col_stride;
+        columns[i] =
+            reinterpret_cast<const T*>(side.data) + (first + i < side.cols ? first + i : first) * side.col_stride;
       LongState<T> sums[block]{};
       reduce_own<I>(sums, side.rows, [&](auto place, const auto& value, int i) {
-        return map_vectors<T>([](auto x, auto y) { return x * y; }, value, read(columns[i], 1, place));
+        return map_vectors<T>([](auto x, auto y) { return math::times(x, y); }, value, read(columns[i], 1, place));
       });
       WEFT_UNROLL
       for (int i = 0; i < block; ++i) {
@@ -381,7 +455,8 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
       State factors[block];
       WEFT_UNROLL
       for (int i = 0; i < block; ++i) {
-        factors[i] = evaluate<At<input<I, 1>>>(Place<1, unroll>{first + i < depth ? first + i : first, 1}, scalars_)[0];
+        factors[i] = static_cast<State>(
+            evaluate<At<input<I, 1>>>(Place<1, unroll>{first + i < depth ? first + i : first, 1}, scalars_)[0]);
       }
       State* const lines = partial_of<I>() + first * pitch;
       sweep<I>(0, width<I>(), [&]<class P>(P place, const auto& value) {
@@ -389,8 +464,9 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
         for (int i = 0; i < block; ++i) {
           if (first + i >= depth) break;
           State* const at = lines + i * pitch + place.column;
-          store_pack(at, map_vectors<State>([](auto s, auto x, auto y) { return s + x * y; }, load_pack<P::size>(at),
-                                            convert<State>(value), broadcast<P::size>(factors[i])));
+          store_pack(at,
+                     map_vectors<State>([](auto s, auto x, auto y) { return math::plus(s, math::times(x, y)); },
+                                        load_pack<P::size>(at), convert<State>(value), broadcast<P::size>(factors[i])));
         }
       });
     }
@@ -401,13 +477,13 @@ class Streaming<Code<Slots, Foldable, Is...>, Lanes, N> {
     if constexpr (I::action == Action::total) {
       auto state = scalar<I::id>();
       if constexpr (I::width != Width::one) state = lanes_.reduce(state, typename I::Function{});
-      if (lanes_.lane() == 0) *partial_of<I>() = state;
+      if (lanes_.lane() == 0) *partial_of<I>() = frame_.resumes ? I::Function::merge(*partial_of<I>(), state) : state;
     }
   }
 
-  const Frame<Slots>& frame_;
+  const Frame<Slots, Stacked>& frame_;
   Lanes& lanes_;
-  Index row_ = 0;
+  RowAt<Stacked> at_;
   int in_batch_ = 0;
   Cells<Scalars, Is...> scalars_{};
 };

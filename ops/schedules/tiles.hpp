@@ -34,6 +34,9 @@ constexpr List<Tile, 8> tiles_for(const Pass& pass) {
     tiles.push(resident_tile(pass, 1, 2 * pack, 8, 1024));
     tiles.push(resident_tile(pass, 1, 3 * pack / 2, 16, 1024));
     tiles.push(resident_tile(pass, 1, 2 * pack, 16, 1024));
+  } else if (Target::is_gpu && pass.two_widths && pack == 1) {
+    tiles.push(resident_tile(pass, 1, 2, 1, 256));
+    tiles.push(resident_tile(pass, 1, 5, 1, 1024));
   } else if (Target::is_gpu && pass.two_widths) {
     // Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle.
     if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 3, 1, 256));
@@ -45,8 +48,9 @@ constexpr List<Tile, 8> tiles_for(const Pass& pass) {
     tiles.push(resident_tile(pass, 1, 16, 1, more ? 256 : 1024));
     if (more) tiles.push(resident_tile(pass, 1, 32, 1, 1024));
   }
-  // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes.
-  const int streaming_pack = Target::pack_bytes / (pass.has_partial_lines && !Target::is_gpu ? 8 : pass.widest);
+  // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes or more.
+  const int streaming_pack =
+      Target::pack_bytes / std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0);
   tiles.push({.pack = streaming_pack, .max_lanes = Target::is_gpu ? max_streaming_lanes : 1});
   return tiles;
 }

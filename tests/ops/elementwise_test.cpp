@@ -214,7 +214,7 @@ TEST(Eager, ClampTakesOperandsOfOneType) {
 TEST(Eager, ErrorsNameTheirCause) {
   const Tensor<double, 2, Kokkos::HostSpace> empty("E", 2, 0);
   EXPECT_THAT([&] { row_argmax(empty); }, testing::ThrowsMessage<ShapeError>(testing::HasSubstr("argmax of 'E'")));
-  EXPECT_THROW(empty < UINT64_MAX, RangeError);
+  EXPECT_THROW(to_vector(empty < UINT64_MAX), RangeError);
 }
 
 /// The element type and rank of what program `f` gives for arguments of types A.
@@ -241,10 +241,13 @@ TEST(Types, FollowNumPy) {
   EXPECT_TRUE((gives<std::int64_t, 2, Floats>([](auto x) { return row_argmax(x); })));
   EXPECT_TRUE((gives<double, 0, Integers>([](auto x) { return mean(x); })));
   EXPECT_TRUE((gives<double, 1, Floats, Doubles>([](auto x, auto v) { return matmul(x, v); })));
+  EXPECT_TRUE((gives<float, 2, Tensor<BFloat16, 2>, Tensor<Half, 1>>(times)));
+  EXPECT_TRUE((gives<BFloat16, 2, Tensor<BFloat16, 2>, double>(times)));
   // The one departure: NumPy would give double.
   EXPECT_TRUE((gives<float, 2, Floats>([](auto x) { return (x > 0) / row_sum(x > 0); })));
   EXPECT_TRUE((gives<float, 2, Floats>([](auto x) { return row_mean(where(x > 0, 1, 0)); })));
   EXPECT_TRUE((gives<float, 2, Floats>([](auto x) { return where(x > 0, 0.5, 2); })));
+  EXPECT_TRUE((gives<float, 2, Floats, Integers>([](auto x, auto i) { return x / row_sum(x > i); })));
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 // The GPU schedules: on the GPU if there is one, and otherwise on simulated lanes.
 #include <ops/schedule_cases.hpp>
 
+#include <map>
+#include <set>
+#include <string>
+
 namespace weft::test {
 namespace {
 
@@ -13,6 +17,44 @@ TEST(GpuSchedules, Softmax) {
 TEST(GpuSchedules, LayerNorm) { check_layer_norm<float, Gpu>(); }
 TEST(GpuSchedules, Svm) { check_svm<double, Gpu>(); }
 TEST(GpuSchedules, Hessian) { check_hessian<double, Gpu>(); }
+
+/// The least and the greatest width that each kernel takes, up to `most`, and their neighbours.
+template <class T, class Explain>
+std::set<Index> boundaries(Index most, Explain explain) {
+  const Tensor<T, 1, Gpu::Space> memory("X", 2 * most);
+  std::map<std::string, std::pair<Index, Index>> widths;
+  for (Index n = 1; n <= most; ++n) {
+    const std::string text = explain(memory.slice(Range{0, 2 * n}).reshape(2, n));
+    const std::size_t tile = text.find(" a row");
+    widths.try_emplace(text.substr(tile, text.find_first_of(";\n", tile) - tile), n, n).first->second.second = n;
+  }
+  EXPECT_GT(widths.size(), 1U);
+  std::set<Index> found;
+  for (const auto& [tile, ends] : widths)
+    found.insert({std::max<Index>(ends.first - 1, 1), ends.first, ends.second, ends.second + 1});
+  return found;
+}
+
+TEST(GpuSchedules, BothEndsOfEveryKernel) {
+  const auto softmax = [](const auto& x) { return Gpu::explain(programs::softmax, x); };
+  for (const Index n : boundaries<float>(33000, softmax)) expect_right<float, Gpu>(programs::softmax, matrix(2, n, 1));
+  for (const Index n : boundaries<double>(17000, softmax))
+    expect_right<double, Gpu>(programs::softmax, matrix(2, n, 1));
+
+  const auto svm = [](const auto& x) { return Gpu::explain(programs::svm, x, x.slice(all, 0), x.slice(0, all)); };
+  for (const Index n : boundaries<double>(9000, svm))
+    expect_right<double, Gpu>(programs::svm, matrix(2, n, 1), vector(2, 2), vector(n, 3, -0.01, 0.01));
+
+  for (const Index k : {4, 8, 16}) {
+    const Tensor<double, 2, Gpu::Space> side("V", 2100, k);
+    const auto hessian = [&](const auto& x) {
+      return Gpu::explain(programs::multinomial_hessian, x, side.slice(Range{0, 2}, all),
+                          side.slice(Range{0, x.extent(1)}, all));
+    };
+    for (const Index n : boundaries<double>(2100, hessian))
+      expect_right<double, Gpu>(programs::multinomial_hessian, matrix(2, n, 1), matrix(2, k, 2), matrix(n, k, 3));
+  }
+}
 
 TEST(GpuSchedules, RowsStayInRegistersWhileTheyFit) {
   const auto schedule = [](Index n) {

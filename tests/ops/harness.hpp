@@ -47,7 +47,7 @@ Tensor<T, Rank, Space> tensor(const Values<Rank>& values, Layout layout = Layout
   const Tensor<T, 3, Space> whole(label, layout == Layout::column_major ? Order::column_major : Order::row_major, m,
                                   pitch, step);
   Kokkos::deep_copy(whole.host_overwrite(), std::numeric_limits<T>::quiet_NaN());
-  const auto part = whole.slice(all, Range{before, before + n}, 0);
+  auto part = whole.slice(all, Range{before, before + n}, 0);
   const auto host = part.host_write();
   for (Index i = 0; i < m; ++i) {
     for (Index j = 0; j < n; ++j) host(i, j) = static_cast<T>(values(i, j));
@@ -61,8 +61,8 @@ Tensor<T, Rank, Space> tensor(const Values<Rank>& values, Layout layout = Layout
   }
 }
 
-template <class T, class Space>
-double tensor(double host_scalar, Layout) {
+template <class T, class Space, detail::HostScalar Number>
+Number tensor(Number host_scalar, Layout) {
   return host_scalar;
 }
 

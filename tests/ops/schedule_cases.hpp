@@ -58,6 +58,11 @@ void check_hessian() {
       expect_right<T, On>(programs::multinomial_hessian, matrix(m, n, 8), matrix(m, k, 9), matrix(n, k, 10));
     }
   }
+  // On both sides of where GEMM takes over.
+  for (const Index m : {15, 16}) {
+    for (const Index n : {4, 5, 128, 129})
+      expect_right<T, On>(programs::multinomial_hessian, matrix(m, n, 8), matrix(m, 9, 9), matrix(n, 9, 10));
+  }
   for (const Layout layout : layouts) {
     expect_right<T, On>(layout, programs::multinomial_hessian, matrix(41, 36, 8), matrix(41, 3, 9), matrix(36, 3, 10));
   }

@@ -42,7 +42,7 @@ TEST(SpecialValues, AProductRoundsAlikeWhereverItIsComputed) {
 }
 
 template <class T>
-void check_division(int reach) {
+void check_division(Index reach) {
   // Each row has a scale, so that some are wholly moderate and others overflow, underflow or hold zeros.
   const Index m = has_gpu ? 20000 : 300, n = 37;
   auto x = matrix(m, n, 1), d = matrix(m, 1, 2);

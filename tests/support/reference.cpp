@@ -34,6 +34,13 @@ Array along(const Array& x, Real (*f)(const Line&)) {
 
 Array across(const Array& x, Real (*f)(const Line&)) { return transpose(along(transpose(x), f)); }
 
+Array running(Array x, const std::function<Real(Real, Real)>& f) {
+  for (std::size_t e = 0; e < x.values.size(); ++e) {
+    if (e % x.cols() != 0) x.values[e] = f(x.values[e - 1], x.values[e]);
+  }
+  return x;
+}
+
 Real sum_of(const Line& x) { return std::accumulate(x.begin(), x.end(), Real{0}); }
 Real prod_of(const Line& x) { return std::accumulate(x.begin(), x.end(), Real{1}, std::multiplies<>()); }
 Real mean_of(const Line& x) { return sum_of(x) / static_cast<Real>(x.size()); }
@@ -89,6 +96,13 @@ Array operator/(const Array& a, const Array& b) { return apply(a, b, std::divide
 Array operator<=(const Array& a, const Array& b) { return apply(a, b, std::less_equal<>()); }
 Array operator>(const Array& a, const Array& b) { return apply(a, b, std::greater<>()); }
 Array operator==(const Array& a, const Array& b) { return apply(a, b, std::equal_to<>()); }
+Array operator>=(const Array& a, const Array& b) { return b <= a; }
+Array operator!=(const Array& a, const Array& b) { return 1 - (a == b); }
+Array operator&(const Array& a, const Array& b) {
+  return apply(a, b, [](Real x, Real y) { return static_cast<int64_t>(x) & static_cast<int64_t>(y); });
+}
+Array logical_xor(const Array& a, const Array& b) { return (a == 0) != (b == 0); }
+Array minimum(const Array& a, const Array& b) { return 0 - maximum(0 - a, 0 - b); }
 Array maximum(const Array& a, const Array& b) {
   return apply(a, b, [](Real x, Real y) { return extreme<1>({x, y}); });
 }
@@ -107,6 +121,17 @@ Array sqrt(const Array& x) {
   return apply(x, 0, [](Real v, Real) { return std::sqrt(v); });
 }
 Array rsqrt(const Array& x) { return 1 / sqrt(x); }
+Array sigmoid(const Array& x) { return 1 / (1 + exp(0 - x)); }
+Array sign(const Array& x) { return (x > 0) - (0 > x); }
+Array abs(const Array& x) {
+  return apply(x, 0, [](Real v, Real) { return std::abs(v); });
+}
+Array round(const Array& x) {
+  return apply(x, 0, [](Real v, Real) { return std::nearbyint(v); });
+}
+Array floor(const Array& x) {
+  return apply(x, 0, [](Real v, Real) { return std::floor(v); });
+}
 
 Array row_sum(const Array& x) { return along(x, sum_of); }
 Array row_prod(const Array& x) { return along(x, prod_of); }
@@ -121,6 +146,11 @@ Array row_any(const Array& x) {
 }
 Array row_all(const Array& x) {
   return along(x, [](const Line& row) -> Real { return std::all_of(row.begin(), row.end(), std::identity()); });
+}
+Array cumsum(const Array& x) { return running(x, std::plus<>()); }
+Array cummin(const Array& x) { return 0 - cummax(0 - x); }
+Array cummax(const Array& x) {
+  return running(x, [](Real a, Real b) { return extreme<1>({a, b}); });
 }
 Array col_sum(const Array& x) { return across(x, sum_of); }
 Array col_mean(const Array& x) { return across(x, mean_of); }
@@ -153,6 +183,20 @@ Array row_index(const Array& x) {
 }
 Array col_index(const Array& x) {
   return tabulate(x.rank(), x.rows(), x.cols(), [](int64_t, int64_t j) { return static_cast<Real>(j); });
+}
+Array columns(const Array& x, const Array& first, const Array& last) {
+  const auto begin = static_cast<int64_t>(first.values[0]), end = static_cast<int64_t>(last.values[0]);
+  return tabulate(x.rank(), x.rows(), end - begin, [&](int64_t i, int64_t j) { return x(i, begin + j); });
+}
+Array take_along_row(const Array& x, const Array& indices) {
+  return tabulate(x.rank(), x.rows(), indices.cols(), [&](int64_t i, int64_t j) {
+    return x(i, (static_cast<int64_t>(indices(i, j)) + x.cols()) % x.cols());
+  });
+}
+Array hstack(const Array& a, const Array& b, const Array& c) {
+  return tabulate(a.rank(), a.rows(), a.cols() + b.cols() + c.cols(), [&](int64_t i, int64_t j) {
+    return j < a.cols() ? a(i, j) : j < a.cols() + b.cols() ? b(i, j - a.cols()) : c(i, j - a.cols() - b.cols());
+  });
 }
 
 }  // namespace reference

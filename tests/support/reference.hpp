@@ -38,12 +38,27 @@ Array operator/(const Array& a, const Array& b);
 Array operator<=(const Array& a, const Array& b);
 Array operator>(const Array& a, const Array& b);
 Array operator==(const Array& a, const Array& b);
+Array operator>=(const Array& a, const Array& b);
+Array operator!=(const Array& a, const Array& b);
+Array operator&(const Array& a, const Array& b);
+Array logical_xor(const Array& a, const Array& b);
+Array minimum(const Array& a, const Array& b);
 Array maximum(const Array& a, const Array& b);
 Array where(const Array& condition, const Array& a, const Array& b);
 Array exp(const Array& x);
 Array log(const Array& x);
 Array sqrt(const Array& x);
 Array rsqrt(const Array& x);
+Array sigmoid(const Array& x);
+Array abs(const Array& x);
+Array sign(const Array& x);
+Array round(const Array& x);
+Array floor(const Array& x);
+
+template <class T>
+Array cast(const Array& x) {
+  return apply(x, 0, [](Real value, Real) { return static_cast<T>(value); });
+}
 
 Array row_sum(const Array& x);
 Array row_prod(const Array& x);
@@ -55,6 +70,9 @@ Array row_argmin(const Array& x);
 Array row_argmax(const Array& x);
 Array row_any(const Array& x);
 Array row_all(const Array& x);
+Array cumsum(const Array& x);
+Array cummin(const Array& x);
+Array cummax(const Array& x);
 Array col_sum(const Array& x);
 Array col_mean(const Array& x);
 Array col_var(const Array& x);
@@ -72,5 +90,8 @@ Array per_row(const Array& y);
 Array per_col(const Array& y);
 Array row_index(const Array& x);
 Array col_index(const Array& x);
+Array columns(const Array& x, const Array& first, const Array& last);
+Array take_along_row(const Array& x, const Array& indices);
+Array hstack(const Array& a, const Array& b, const Array& c = Array({1, 0}, {}));
 
 }  // namespace reference

@@ -1,0 +1,11 @@
+#include <weft/ops/ready_made/instantiate.hpp>
+
+namespace weft::detail {
+
+template const Executable& kernels_in_library<LayerNorm>(Type, const Stream&);
+template const Executable& kernels_in_library<AffineLayerNorm>(Type, const Stream&);
+template const Executable& kernels_in_library<RmsNorm>(Type, const Stream&);
+template const Executable& kernels_in_library<ScaledRmsNorm>(Type, const Stream&);
+template const Executable& kernels_in_library<Normalize>(Type, const Stream&);
+
+}  // namespace weft::detail

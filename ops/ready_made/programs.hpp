@@ -1,0 +1,141 @@
+// The programs behind the ready-made operators. The library holds each for float and for double, traced for rank 6,
+// which serves every lower rank too. Other types are compiled where they are called.
+#pragma once
+
+#include <weft/ops/detail/trace/columns.hpp>
+#include <weft/ops/elementwise.hpp>
+#include <weft/ops/fuse.hpp>
+#include <weft/ops/reductions.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+/// The parameters of a ready-made program, beside the first, which is always `rows`.
+enum class Role { rows, labels, vector, number };
+
+template <class F, Role... Roles>
+struct ReadyMade {
+  template <Type T, Role R, int Rank>
+  using ParameterFor = Parameter<R == Role::number ? Op::scalar : Op::array,
+                                 R == Role::number   ? Type::any_float
+                                 : R == Role::labels ? Type::int64
+                                                     : T,
+                                 R == Role::rows     ? Rank
+                                 : R == Role::labels ? Rank - 1
+                                 : R == Role::vector ? 1
+                                                     : 0,
+                                 T>;
+
+  template <Type T, int Rank>
+  using Signature = Trace<F, ParameterFor<T, Role::rows, Rank>, ParameterFor<T, Roles, Rank>...>;
+};
+
+/// Defined in this folder's source files.
+template <class F>
+const Executable& kernels_in_library(Type type, const Stream& stream);
+
+template <class Target, class F, Type T, int Rank, class... Rest>
+requires(Rank > 0 && (T == Type::float32 || T == Type::float64) &&
+         std::is_same_v<typename F::template Signature<T, Rank>,
+                        Trace<F, Parameter<Op::array, T, Rank, T>,
+                              Rest...>>) struct KernelsOf<Target, Trace<F, Parameter<Op::array, T, Rank, T>, Rest...>> {
+  static const Executable& on(const Stream& stream) { return kernels_in_library<F>(T, stream); }
+};
+
+/// Integers and bools would wrap, or be refused, on the way to a floating result.
+template <class X>
+constexpr auto as_floating(const X& x) {
+  constexpr Type type = as_quotient(Facts<X>::type, Facts<X>::real);
+  if constexpr (type == Facts<X>::type) {
+    return x;
+  } else {
+    return Cast<type>{}(x);
+  }
+}
+
+/// row_max, but -infinity for a row of no elements.
+constexpr auto row_ceiling(auto x) {
+  const auto top = row_max(x);
+  --x.graph->checks.size;
+  return top;
+}
+
+/// x less its row's maximum, so that no exponential overflows.
+constexpr auto lowered(auto x) { return as_floating(x) - row_ceiling(as_floating(x)); }
+
+/// For checks: a vector is one row.
+template <class X>
+constexpr Term as_rows(const X& x) {
+  return {x.edge.flip(Facts<X>::rank == 1), Facts<X>::rank};
+}
+
+struct Softmax : ReadyMade<Softmax> {
+  constexpr auto operator()(auto x) const {
+    auto e = exp(lowered(x));
+    return e / row_sum(e);
+  }
+};
+
+struct LogSoftmax : ReadyMade<LogSoftmax> {
+  constexpr auto operator()(auto x) const { return lowered(x) - log(row_sum(exp(lowered(x)))); }
+};
+
+struct LogSumExp : ReadyMade<LogSumExp> {
+  constexpr auto operator()(auto x) const {
+    auto top = row_ceiling(as_floating(x));
+    auto shift = where(abs(top) < highest<double>, top, 0);
+    return without_last_axis(shift + log(row_sum(exp(x - shift))));
+  }
+};
+
+struct LayerNorm : ReadyMade<LayerNorm, Role::number> {
+  constexpr auto operator()(auto x, auto epsilon) const { return (x - row_mean(x)) * rsqrt(row_var(x) + epsilon); }
+};
+
+struct AffineLayerNorm : ReadyMade<AffineLayerNorm, Role::vector, Role::vector, Role::number> {
+  constexpr auto operator()(auto x, auto gain, auto bias, auto epsilon) const {
+    return LayerNorm{}(x, epsilon) * gain + bias;
+  }
+};
+
+struct RmsNorm : ReadyMade<RmsNorm, Role::number> {
+  constexpr auto operator()(auto x, auto epsilon) const {
+    return x * rsqrt(row_mean(squared_magnitude(as_floating(x))) + epsilon);
+  }
+};
+
+struct ScaledRmsNorm : ReadyMade<ScaledRmsNorm, Role::vector, Role::number> {
+  constexpr auto operator()(auto x, auto gain, auto epsilon) const { return RmsNorm{}(x, epsilon) * gain; }
+};
+
+struct Normalize : ReadyMade<Normalize> {
+  constexpr auto operator()(auto x) const {
+    auto top = row_ceiling(abs(as_floating(x)));
+    auto u = x / where(top == 0, 1, top);  // whose squares neither overflow nor vanish
+    return u / sqrt(maximum(row_sum(squared_magnitude(u)), 1));
+  }
+};
+
+struct CrossEntropy : ReadyMade<CrossEntropy, Role::rows> {
+  constexpr auto operator()(auto x, auto target) const {
+    x.graph->checks.push({Check::same_columns, "cross_entropy", as_rows(x), as_rows(target)});
+    return without_last_axis(row_sum(where(target == 0, 0, -(target * LogSoftmax{}(x)))));
+  }
+};
+
+struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
+  template <class X, class Labels>
+  constexpr auto operator()(X x, Labels labels) const {
+    static_assert(kind_of(Facts<Labels>::type) == integers, "weft::cross_entropy: labels must be integers");
+    Graph& graph = *x.graph;
+    const auto label = with_last_axis(labels);
+    const Term rows = as_rows(x);
+    graph.checks.push({Check::same_rows, "cross_entropy", rows, label.term()});
+    guard_indices(graph, "cross_entropy", rows, term_of(graph, labels, Type::int64).edge, false);
+    return without_last_axis(log(row_sum(exp(lowered(x)))) - row_sum(where(col_index(x) == label, lowered(x), 0)));
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,216 @@
+#include <weft/ops/schedules/row_blocks.hpp>
+
+#include <weft/backends/gemm.hpp>
+#include <weft/backends/parallel.hpp>
+#include <weft/backends/target.hpp>
+#include <weft/ops/detail/function_key.hpp>
+#include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/schedules/merge.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace weft::detail {
+
+/// Adds a block's product to those before it, in double.
+template <class T>
+struct AddBlock {
+  double* sums;
+  const T* block;
+  bool resumes;
+
+  WEFT_INLINE void operator()(Index i) const { sums[i] = (resumes ? sums[i] : 0) + block[i]; }
+};
+
+namespace {
+
+constexpr Index most_gemm_extent = std::numeric_limits<int>::max();
+
+/// With the stride of an axis of extent 1 put back.
+template <class T>
+GemmMatrix<T> gemm_matrix(const Matrix& m) {
+  const Index rows = m.extents.rows, cols = m.extents.cols;
+  if (rows == 1 && (cols == 1 || m.col_stride == 1)) return {reinterpret_cast<T*>(m.data), 1, cols, cols, 1};
+  return {reinterpret_cast<T*>(m.data), rows, cols, rows == 1 ? 1 : m.row_stride, cols == 1 ? 1 : m.col_stride};
+}
+
+bool has_contiguous_rows(const Matrix& m) {
+  return m.col_stride == 1 && m.row_stride >= m.extents.cols && m.row_stride <= most_gemm_extent;
+}
+
+/// What a load reads, with the axes of a stack merged into its rows.
+Matrix bound_matrix(const Step& step, const Binding& binding) {
+  return {binding.data, step.type, {binding.rows, binding.cols}, binding.row_stride, binding.col_stride};
+}
+
+/// The extents of the small matrix that a step multiplies by, or sums to.
+Extents side_extents(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
+  const Binding& binding = bindings[step.action == Action::product ? steps[step.in[1]].slot : step.slot];
+  return step.action == Action::product ? Extents{binding.rows, binding.cols} : Extents{binding.cols, binding.depth};
+}
+
+/// A CPU's block stays in cache. A GPU's is large enough for launches not to count.
+Index choose_block_rows(Index row_bytes, const Stream& stream) {
+  if (!stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 256, Index{1} << 17);
+  const Index threads = Cpu::processors(stream);
+  return std::min<Index>(threads * std::max<Index>((Index{1} << 19) / row_bytes, 192), 16384);
+}
+
+}  // namespace
+
+bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
+                     const Tile& tile, const Stream& stream) {
+  // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
+  if (tile.is_resident() && (tile.narrow <= 8 || domain.wide <= 128)) return false;
+  if (domain.rows < 16 || domain.has_stack) return false;
+  bool wide = false;
+  for (const Step& step : steps) {
+    if ((step.multiplies() || step.writes()) && bindings[step.slot].rows != domain.rows) return false;
+    if (!step.multiplies()) continue;
+    const Extents side = side_extents(step, steps, bindings);
+    const auto [least, most] = std::minmax(side.rows, side.cols);
+    if (kind_of(step.type) != reals || least < 2 || most > most_gemm_extent / 2) return false;
+    wide |= least > 4;
+  }
+  return wide && has_gemm(stream);
+}
+
+RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain, int pack,
+                     const Places& places, const Stream& stream, Arena& arena)
+    : steps_(steps) {
+  plan_stages();
+  Index row_bytes = 0;
+  for (const Step& step : steps) {
+    const Extents side = step.multiplies() ? side_extents(step, steps, bindings) : Extents{0, 0};
+    row_bytes = std::max(row_bytes, (side.rows + side.cols) * size_of(step.type));
+  }
+  block_rows_ = std::min(choose_block_rows(row_bytes, stream), domain.rows);
+
+  std::vector<Matrix> blocks(steps.size());
+  const auto rows_of = [&](int s, bool may_be_transposed) -> Rows {
+    const Step& step = steps[s];
+    Binding& binding = bindings[step.slot];
+    const auto block = [&] {
+      if (blocks[s].type != step.type) blocks[s] = arena.matrix(step.type, {block_rows_, binding.cols}, pack);
+      return blocks[s];
+    };
+    if (step.kept) {
+      binding.data = block().data;
+      binding.row_stride = block().row_stride;
+      binding.col_stride = 1;
+      binding.shared = true;
+      return {{}, block()};
+    }
+    // An input that the pass overwrites is gone by the time of a sum across rows.
+    const Matrix whole = bound_matrix(step, binding);
+    const bool overwritten = std::ranges::any_of(steps, [&](const Step& other) {
+      return other.action == Action::store && whole.data != nullptr && bindings[other.slot].data == whole.data;
+    });
+    const bool suits = has_contiguous_rows(whole) || (may_be_transposed && has_contiguous_rows(whole.flip()));
+    return {whole, suits && !overwritten ? Matrix() : block()};
+  };
+
+  for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
+    const Step& step = steps[s];
+    if (!step.multiplies()) continue;
+    const Extents side = side_extents(step, steps, bindings);
+    Product product{.across = step.action == Action::outer,
+                    .left = rows_of(step.in[0], true),
+                    .right = {},
+                    .to = {},
+                    .sums = {},
+                    .result = {}};
+    if (product.across) {
+      product.stage = static_cast<int>(enabled_.size()) - 1;
+      product.right = rows_of(step.in[1], false);
+      product.to = arena.matrix(step.type, side);
+      product.sums = arena.matrix(Type::float64, side);
+      product.result = places.of(step);
+      bindings[step.slot].depth = 0;
+    } else {
+      product.stage = stage_of_[s] - 1;
+      product.right.whole = places.of(steps[step.in[1]]);
+      if (!has_contiguous_rows(product.right.whole)) {
+        side_copies_.push_back({arena.matrix(step.type, side, pack), product.right.whole});
+        product.right.whole = side_copies_.back().to;
+      }
+      product.to = rows_of(s, false).block;
+    }
+    products_.push_back(product);
+  }
+}
+
+// A launch computes anew what it needs of earlier ones, back to the products.
+void RowBlocks::plan_stages() {
+  const int count = static_cast<int>(steps_.size());
+  stage_of_.assign(count, 0);
+  for (int s = 0; s < count; ++s) {
+    for (int i = 0; i < steps_[s].arity; ++i) stage_of_[s] = std::max(stage_of_[s], stage_of_[steps_[s].in[i]]);
+    stage_of_[s] += steps_[s].action == Action::product ? 1 : 0;
+  }
+  const int last = std::ranges::max(stage_of_);
+  enabled_.assign(last + 1, std::vector<bool>(count));
+  for (int s = count - 1; s >= 0; --s) {
+    const Step& step = steps_[s];
+    if (step.writes() && !step.multiplies()) enabled_[last][s] = true;
+    for (int i = 0; i < step.arity; ++i) {
+      const Step& in = steps_[step.in[i]];
+      if (in.action == Action::product) continue;
+      if (step.multiplies() && in.kept) enabled_[step.writes() ? last : stage_of_[s] - 1][step.in[i]] = true;
+      for (auto& enabled : enabled_) enabled[step.in[i]] = enabled[step.in[i]] || enabled[s];
+    }
+  }
+}
+
+void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
+                    std::span<const Binding> bindings) const {
+  for (const MatrixCopy& copy : side_copies_) copy_matrix(stream, copy);
+  const Index rows = domain.rows;
+  std::vector<Binding> block(bindings.size());
+  for (Index first = 0; first < rows; first += block_rows_) {
+    const Index count = domain.rows = std::min(block_rows_, rows - first);
+    for (const Product& product : products_) {
+      for (const Rows& operand : {product.left, product.right}) {
+        if (operand.whole.data != nullptr && operand.block.data != nullptr)
+          copy_matrix(stream, {operand.at(first, count), operand.whole.some_rows(first, count)});
+      }
+    }
+    for (int stage = 0; stage < static_cast<int>(enabled_.size()); ++stage) {
+      for (std::size_t s = 0; s < steps_.size(); ++s) {
+        const Step& step = steps_[s];
+        if (step.slot < 0) continue;
+        Binding& binding = block[step.slot] = bindings[step.slot];
+        binding.rows = !enabled_[stage][s] ? 0 : binding.rows == rows ? count : binding.rows;
+        if (step.action == Action::index) binding.number = first * binding.row_stride;
+        if (step.has_strides() && binding.data != nullptr)
+          binding.data += first * binding.row_stride * size_of(step.type);
+      }
+      if (std::count(enabled_[stage].begin(), enabled_[stage].end(), true) > 0) {
+        kernel.launch(stream, grid, domain, block);
+        domain.resumes = true;
+      }
+      for (const Product& product : products_) {
+        if (product.stage == stage) run_product(stream, product, first, count);
+      }
+    }
+  }
+  for (const Product& product : products_) {
+    const Merge merge{product.result, key_of<Sum>, product.sums.data, product.sums.extents.cols};
+    if (product.across) merge_partials(stream, {&merge, 1}, 1, 0);
+  }
+}
+
+void RowBlocks::run_product(const Stream& stream, const Product& product, Index first, Index count) const {
+  const Matrix to = product.across ? product.to : product.to.some_rows(0, count);
+  const Matrix left = product.left.at(first, count).flip(product.across);
+  const Matrix right = product.across ? product.right.at(first, count) : product.right.whole;
+  const auto run_in = [&]<class T>(T) {
+    multiply<T>(stream, {gemm_matrix<T>(to), gemm_matrix<T>(left), gemm_matrix<T>(right)});
+    if (!product.across) return;
+    const AddBlock<T> add{reinterpret_cast<double*>(product.sums.data), reinterpret_cast<const T*>(to.data), first > 0};
+    for_each_index("weft::fuse::add_block", stream, to.extents.size(), add);
+  };
+  to.type == Type::float32 ? run_in(0.0F) : run_in(0.0);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,59 @@
+// The schedule for wide side matrices. It takes a block of rows at a time, and gives each matrix product to a GEMM. The
+// pass's own streaming kernel does the steps before, between and after those, with the others switched off.
+#pragma once
+
+#include <weft/backends/stream.hpp>
+#include <weft/ops/detail/arena.hpp>
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/places.hpp>
+
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+class RowBlocks {
+ public:
+  /// Whether the pass can run so, and is quicker than in the kernel with that tile.
+  static bool suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
+                   const Tile& tile, const Stream& stream);
+
+  /// Takes the memory of a block, and binds to it the values that a GEMM reads or writes.
+  RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain, int pack,
+            const Places& places, const Stream& stream, Arena& arena);
+
+  Index block_rows() const { return block_rows_; }
+
+  void run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
+           std::span<const Binding> bindings) const;
+
+ private:
+  /// Rows that a GEMM reads. They lie in `block`, or in `whole`, or are copied from that to `block`.
+  struct Rows {
+    Matrix whole, block;
+
+    Matrix at(Index first, Index count) const {
+      return block.data != nullptr ? block.some_rows(0, count) : whole.some_rows(first, count);
+    }
+  };
+
+  /// `to` is `left` times `right`, the side matrix; or for a sum across rows, transpose(left) times `right`.
+  struct Product {
+    int stage = 0;  // it follows the launch with this number
+    bool across = false;
+    Rows left, right;
+    Matrix to, sums, result;  // the last two are for a sum across rows
+  };
+
+  void plan_stages();
+  void run_product(const Stream& stream, const Product& product, Index first, Index count) const;
+
+  std::span<const Step> steps_;
+  Index block_rows_ = 0;
+  std::vector<int> stage_of_;               // for each step, the first launch that can have its value
+  std::vector<std::vector<bool>> enabled_;  // for each launch, the steps that it runs
+  std::vector<Product> products_;
+  std::vector<MatrixCopy> side_copies_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,17 @@
+// The SIMD schedule on the cases of wider_cases.hpp.
+#include <ops/wider_cases.hpp>
+
+namespace weft::test {
+namespace {
+
+TEST(CpuSchedule, MovedColumns) { check_moved_columns<Host>(); }
+TEST(CpuSchedule, Functors) { check_functors<Host>(); }
+TEST(CpuSchedule, FunctorsSeeOnlyTheData) { check_functors_see_only_the_data<Host>(); }
+TEST(CpuSchedule, ExtremesOfSums) { check_extremes_of_sums<Host>(); }
+TEST(CpuSchedule, Stacks) { check_stacks<Host>(); }
+TEST(CpuSchedule, GemmBlocks) { check_gemm_blocks<Host>(16385); }
+TEST(CpuSchedule, ShortTypes) { check_short_types<Host>(); }
+TEST(CpuSchedule, Complex) { check_complex<Host>(); }
+
+}  // namespace
+}  // namespace weft::test
