@@ -19,25 +19,41 @@ KOKKOS_INLINE_FUNCTION double noise(Index counter) {
   return static_cast<double>((z ^ (z >> 31)) >> 11) * 0x1p-52 - 1;
 }
 
+[[noreturn]] void refuse(const std::string& path, Index i, Index j, double value, const std::string& reason) {
+  throw weft::FileError(path + ": data row " + std::to_string(i + 1) + ", column " + std::to_string(j + 1) + ": " +
+                        std::to_string(value) + reason);
+}
+
+/// It has finite features in all columns but the last.
+weft::Tensor<double, 2> load_table(const std::string& path) {
+  auto table = weft::load_csv<double>(path);
+  if (table.extent(1) < 2)
+    throw weft::FileError(path + ": there is only one column, but features and a label are needed");
+  const auto cells = table.host_read();
+  for (Index i = 0; i < table.extent(0); ++i) {
+    for (Index j = 0; j + 1 < table.extent(1); ++j) {
+      if (!std::isfinite(cells(i, j))) refuse(path, i, j, cells(i, j), " is not finite");
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
-Dataset load_dataset(const std::string& path) {
-  const auto table = weft::load_csv<double>(path);
-  const Index rows = table.extent(0), label = table.extent(1) - 1;
-  if (label < 1) throw weft::FileError(path + ": there is only one column, but features and a label are needed");
+weft::Tensor<double, 2> load_features(const std::string& path) {
+  const auto table = load_table(path);
+  return table.slice(weft::all, weft::Range{0, table.extent(1) - 1});
+}
 
+Dataset load_dataset(const std::string& path) {
+  const auto table = load_table(path);
+  const Index rows = table.extent(0), label = table.extent(1) - 1;
   const auto cells = table.host_write();
-  const auto refuse = [&](Index i, Index j, const std::string& reason) {
-    throw weft::FileError(path + ": data row " + std::to_string(i + 1) + ", column " + std::to_string(j + 1) + ": " +
-                          std::to_string(cells(i, j)) + reason);
-  };
   std::map<double, Index> class_of;
   for (Index i = 0; i < rows; ++i) {
-    for (Index j = 0; j <= label; ++j) {
-      if (!std::isfinite(cells(i, j))) refuse(i, j, " is not finite");
-    }
-    if (cells(i, label) != std::floor(cells(i, label))) refuse(i, label, " is not an integer, as a label must be");
-    class_of[cells(i, label)] = 0;
+    const double value = cells(i, label);
+    if (value - std::floor(value) != 0) refuse(path, i, label, value, " is not an integer, as a label must be");
+    class_of[value] = 0;
   }
   Index classes = 0;
   for (auto& entry : class_of) entry.second = classes++;

@@ -11,6 +11,9 @@ struct Dataset {
   weft::Index classes = 0;
 };
 
+/// All columns but the last.
+weft::Tensor<double, 2> load_features(const std::string& path);
+
 /// The last column holds the labels, which may be any integers; classes are numbered in their order.
 Dataset load_dataset(const std::string& path);
 

@@ -3,15 +3,14 @@
 //     f(W) = sum over samples of the cross entropy of softmax(x W)  +  |W|^2 / 2
 //
 // and reads X once for each gradient and once for each Hessian product.
+#include "arguments.hpp"
 #include "dataset.hpp"
 
 #include <weft/weft.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -143,15 +142,6 @@ Trains multinomial logistic regression by Newton-CG, on standardised features wi
   --help        show this
 )";
 
-Index positive_integer(const std::string& text, const char* name) {
-  Index value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || value < 1 || value > (Index{1} << 48)) {
-    throw std::invalid_argument(std::string(name) + " must be an integer from 1 to 2^48, not '" + text + "'");
-  }
-  return value;
-}
-
 Dataset dataset_from(const std::vector<std::string>& words) {
   if (words.size() == 1 && !words[0].starts_with("--")) return load_dataset(words[0]);
   if (words.size() == 4 && words[0] == "--synthetic") {
@@ -163,14 +153,6 @@ Dataset dataset_from(const std::vector<std::string>& words) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (std::any_of(argv + 1, argv + argc, [](const std::string& word) { return word == "--help" || word == "-h"; })) {
-    std::fputs(usage, stdout);
-    return 0;
-  }
-  const Kokkos::ScopeGuard kokkos(argc, argv);
-  train(dataset_from({argv + 1, argv + argc}));
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "mlogreg: %s\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return run_example("mlogreg", usage, argc, argv, [](const auto& words) { train(dataset_from(words)); });
 }

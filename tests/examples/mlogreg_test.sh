@@ -1,27 +1,5 @@
 #!/usr/bin/env bash
-# Runs the example as a user does: mlogreg_test.sh MLOGREG DIGITS.csv
-set -euo pipefail
-mlogreg=$1 digits=$2
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-# expect STATUS PATTERN ARGUMENT...: the output, with its lines joined by blanks, matches the pattern.
-expect() {
-  local wanted=$1 pattern=$2 status=0 output
-  shift 2
-  output=$("$mlogreg" "$@" 2>&1) || status=$?
-  if ((status != wanted)) || ! [[ ${output//$'\n'/ } =~ $pattern ]]; then
-    printf 'mlogreg %s\nshould exit with %s and print /%s/, but exited with %s and printed:\n%s\n' \
-      "$*" "$wanted" "$pattern" "$status" "$output"
-    exit 1
-  fi
-}
-
-# expect_file STATUS PATTERN TEXT: the same for a file that holds the text.
-expect_file() {
-  printf '%b' "$3" >"$scratch/data.csv"
-  expect "$1" "$2" "$scratch/data.csv"
-}
+source "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 
 # scikit-learn's answer is 115.515708094.
 expect 0 'iteration +1 .* objective 115\.5157080[0-9]{2} correct 1795 of 1797$' "$digits"

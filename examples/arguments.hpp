@@ -1,0 +1,15 @@
+// The command line of an example.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+/// Throws unless the text is an integer from 1 to 2^`bits`.
+std::int64_t positive_integer(const std::string& text, const char* name, int bits = 48);
+
+/// Shows the usage if asked to, or else starts Kokkos and runs `body` on the words that Kokkos leaves. Gives the exit
+/// status, which is 1 after an exception, whose message it prints.
+int run_example(const char* name, const char* usage, int argc, char** argv,
+                const std::function<void(const std::vector<std::string>&)>& body);

@@ -1,0 +1,23 @@
+# What the tests of the examples share. Each runs its example as a user does: NAME_test.sh PROGRAM DIGITS.csv
+set -euo pipefail
+example=$1 digits=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# expect STATUS PATTERN ARGUMENT...: the output, with its lines joined by blanks, matches the pattern.
+expect() {
+  local wanted=$1 pattern=$2 status=0 output
+  shift 2
+  output=$("$example" "$@" 2>&1) || status=$?
+  if ((status != wanted)) || ! [[ ${output//$'\n'/ } =~ $pattern ]]; then
+    printf '%s\nshould exit with %s and print /%s/, but exited with %s and printed:\n%s\n' \
+      "$example $*" "$wanted" "$pattern" "$status" "$output"
+    exit 1
+  fi
+}
+
+# expect_file STATUS PATTERN TEXT ARGUMENT...: the same, with a file that holds the text first.
+expect_file() {
+  printf '%b' "$3" >"$scratch/data.csv"
+  expect "$1" "$2" "$scratch/data.csv" "${@:4}"
+}
