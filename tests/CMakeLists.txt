@@ -23,11 +23,16 @@ add_test(NAME core.bad_mirror_variable
          COMMAND core_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
 set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)
 
-add_subdirectory(netlib)
+find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
+foreach(folder docs misuse netlib numpy)
+  add_subdirectory(${folder})
+endforeach()
 
 if(WEFT_BUILD_EXAMPLES)
-  add_test(NAME examples.mlogreg COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/mlogreg_test.sh $<TARGET_FILE:mlogreg>
-                                         ${PROJECT_SOURCE_DIR}/examples/digits.csv)
+  foreach(example kmeans mlogreg species)
+    add_test(NAME examples.${example} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}_test.sh
+                                              $<TARGET_FILE:${example}> ${PROJECT_SOURCE_DIR}/examples/digits.csv)
+  endforeach()
 endif()
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

@@ -1,0 +1,16 @@
+# Each mistake in cases.cpp is a target that must not build.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cases.cpp)
+file(STRINGS cases.cpp mistakes REGEX "^#(el)?if MISTAKE")
+foreach(mistake IN LISTS mistakes)
+  string(REGEX MATCH "== ([0-9]+) +// error: (.*)" matched "${mistake}")
+  set(target misuse_${CMAKE_MATCH_1})
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL cases.cpp)
+  target_compile_definitions(${target} PRIVATE MISTAKE=${CMAKE_MATCH_1})
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/include)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_link_libraries(${target} PRIVATE Kokkos::kokkos)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME misuse.${CMAKE_MATCH_1}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${target} "${CMAKE_MATCH_2}")
+  set_tests_properties(misuse.${CMAKE_MATCH_1} PROPERTIES RESOURCE_LOCK build_tree)
+endforeach()

@@ -1,0 +1,24 @@
+# The tables of docs/numpy.md and cases.md, compiled and compared with NumPy itself.
+execute_process(COMMAND ${WEFT_PYTHON} -c "import numpy; assert int(numpy.__version__.split('.')[0]) >= 2"
+                RESULT_VARIABLE lacks_numpy ERROR_QUIET)
+if(lacks_numpy)
+  message(WARNING "The comparison with NumPy is left out: it needs NumPy 2, which `tools/setup test` installs")
+  return()
+endif()
+
+set(functions print_documented print_further)
+set(tables ${PROJECT_SOURCE_DIR}/docs/numpy.md ${CMAKE_CURRENT_SOURCE_DIR}/cases.md)
+add_executable(numpy_test main.cpp)
+foreach(function table IN ZIP_LISTS functions tables)
+  add_custom_command(OUTPUT generated/${function}.cpp
+                     COMMAND ${CMAKE_COMMAND} -E make_directory generated
+                     COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tables.py ${function} ${table} generated/${function}.cpp
+                     DEPENDS tables.py inputs.hpp ${table})
+  target_sources(numpy_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)
+endforeach()
+target_include_directories(numpy_test PRIVATE ..)
+target_link_libraries(numpy_test PRIVATE weft::weft)
+target_compile_options(numpy_test PRIVATE -O1)  # It is many programs, each run once on little data.
+set_target_properties(numpy_test PROPERTIES UNITY_BUILD OFF)
+weft_enable_warnings(numpy_test)
+add_test(NAME numpy COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:numpy_test> ${tables})
