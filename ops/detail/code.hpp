@@ -4,6 +4,7 @@
 
 #include <weft/backends/pack.hpp>
 #include <weft/ops/detail/function_key.hpp>
+#include <weft/ops/detail/list.hpp>
 #include <weft/ops/detail/plan.hpp>
 
 #include <cstdint>
