@@ -4,6 +4,7 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/spaces.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -30,6 +31,15 @@ class ViewLabel {
 /// Keeps the allocation of a View of any type alive.
 struct ViewShare {
   virtual ~ViewShare() = default;
+
+  /// Keeps it for good, on a list, so that leak checkers know that it is meant.
+  void abandon() {
+    static std::atomic<ViewShare*> latest;
+    earlier_ = latest.exchange(this);
+  }
+
+ private:
+  ViewShare* earlier_ = nullptr;
 };
 
 /// A View that is destroyed after Kokkos::finalize aborts the program, so by then the share is abandoned.
@@ -39,8 +49,9 @@ std::shared_ptr<const ViewShare> share_of(const View& view) {
     explicit Share(const View& shared) : view(shared) {}  // NOLINT(modernize-pass-by-value)
     View view;
   };
-  return {new Share(view), [](const Share* share) {
-            if (Kokkos::is_initialized()) delete share;
+  return {new Share(view), [](Share* share) {
+            if (!Kokkos::is_initialized()) return share->abandon();
+            delete share;
           }};
 }
 
