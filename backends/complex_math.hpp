@@ -12,9 +12,6 @@ namespace weft::detail::math {
 using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh, std::cos, std::cosh, std::expm1, std::log,
     std::log1p, std::pow, std::rint, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 
-template <class R>
-inline constexpr R infinity = std::numeric_limits<R>::infinity();
-
 /// Between `1 / squarable` and this, a square neither overflows nor underflows.
 template <class R>
 inline constexpr R squarable = static_cast<R>(sizeof(R) == 4 ? 0x1p60 : 0x1p500);
@@ -67,7 +64,7 @@ WEFT_INLINE R unless_zero(R a, R b) {
 }
 
 WEFT_LONG_OF_COMPLEX(exp) {
-  if (z.re == -infinity<R> && !std::isfinite(z.im)) return 0;
+  if (z.re == lowest<R> && !std::isfinite(z.im)) return 0;
   const R half = std::exp(z.re / 2);  // The whole may overflow where neither part does.
   return {half * cos(z.im) * half, z.im == 0 ? z.im : half * sin(z.im) * half};
 }
@@ -92,7 +89,7 @@ WEFT_LONG_OF_COMPLEX(log1p) {
 }
 
 WEFT_LONG_OF_COMPLEX(sqrt) {
-  if (std::isinf(z.im)) return {infinity<R>, z.im};
+  if (std::isinf(z.im)) return {highest<R>, z.im};
   if (z == 0) return {0, z.im};
   const R scale = reach(z) > 1 ? R{0.5} : squarable<R>;
   const Complex<R> scaled(z.re * scale * scale, z.im * scale * scale);

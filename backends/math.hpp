@@ -9,6 +9,16 @@
 #include <limits>
 #include <type_traits>
 
+namespace weft::detail {
+
+template <class T>
+inline constexpr T highest = std::is_integral_v<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
+
+template <class T>
+inline constexpr T lowest = std::is_integral_v<T> ? std::numeric_limits<T>::min() : -std::numeric_limits<T>::infinity();
+
+}  // namespace weft::detail
+
 namespace weft::detail::math {
 
 template <class V>

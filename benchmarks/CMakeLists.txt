@@ -15,8 +15,9 @@ add_executable(memory_benchmark memory.cpp)
 target_link_libraries(memory_benchmark PRIVATE weft::weft benchmark::benchmark)
 weft_enable_warnings(memory_benchmark)
 
-# Building this target prints the time that each of its two files takes.
-add_library(compile_time OBJECT EXCLUDE_FROM_ALL compile_time/plain.cpp compile_time/fused.cpp)
+# Building this target prints the time that each of its files takes.
+add_library(compile_time OBJECT EXCLUDE_FROM_ALL compile_time/plain.cpp compile_time/fused.cpp
+                                                 compile_time/ready_made.cpp)
 target_link_libraries(compile_time PRIVATE weft::weft)
 set_target_properties(compile_time PROPERTIES UNITY_BUILD OFF
                                               CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/compile_time/timed)

@@ -12,14 +12,10 @@ namespace detail {
 
 inline constexpr double default_epsilon = 1e-5;
 
-template <class A>
-inline constexpr int rank_of = Facts<A>::rank;
-template <Operand A>
-inline constexpr int rank_of<A> = OperandTraits<A>::rank;
-
 /// The rank of the argument that stands `FromEnd` before the last.
 template <int FromEnd, class... A>
-inline constexpr int rank_from_end = rank_of<std::tuple_element_t<sizeof...(A) - 1 - FromEnd, std::tuple<A...>>>;
+inline constexpr int rank_from_end =
+    ArgumentKind<std::tuple_element_t<sizeof...(A) - 1 - FromEnd, std::tuple<A...>>>::rank;
 
 }  // namespace detail
 

@@ -56,12 +56,28 @@ struct PositionOfExtreme {
     constexpr bool in_rows = Over == Op::along && Facts<X>::rank >= 2;
     x.graph->checks.push({in_rows ? Check::has_columns : Check::has_elements,
                           std::is_same_v<Extreme, Max> ? "argmax" : "argmin", x.term(), x.term()});
-    if (!in_rows || x.edge.flipped) x.edge = x.graph->settled(x.edge);
-    const auto found = x == Reduce<Extreme, Over>{}(x) || weft::isnan(x);
+    const bool in_two_passes = !in_rows || x.edge.flipped;
     const auto positions = Position<(in_rows ? Counting::columns : Counting::row_major)>{}(x);
-    const auto first = Minima<Over>{}(weft::where(found, positions, highest<std::int64_t>));
-    if (Over == Op::along) x.graph->known_positions.intern({first.edge, x.edge.flip(Facts<X>::rank == 1)});
+    const auto search = [&] {
+      const auto found = x == Reduce<Extreme, Over>{}(x) || weft::isnan(x);
+      return Minima<Over>{}(weft::where(found, positions, highest<std::int64_t>));
+    };
+    const auto first = in_two_passes && x.graph->varies_by_pass(x.edge)
+                           ? decltype(search()){x.graph, by_pairs(*x.graph, x.edge, positions.edge, in_rows)}
+                           : search();
+    if (Over == Op::along) x.graph->known_positions.intern({first.edge, rows_of(x).edge});
     return first;
+  }
+
+ private:
+  /// A second pass might not find again what the first one found, so one pass carries each value's position along.
+  static constexpr Edge by_pairs(Graph& graph, Edge x, Edge positions, bool in_rows) {
+    Edge values = graph.convert(x, Type::float64);
+    if (std::is_same_v<Extreme, Min>) values = graph.map(key_of<Negate>, 1, Type::float64, {{values}, 1});
+    const Edge pairs =
+        graph.map(key_of<FromParts>, 0, Type::complex128, {{values, graph.convert(positions, Type::float64)}, 2});
+    const Edge best = graph.reduce(in_rows ? Op::along : Op::total, key_of<FirstMax>, pairs);
+    return graph.convert(graph.map(key_of<ImaginaryPart>, 0, Type::float64, {{best}, 1}), Type::int64);
   }
 };
 

@@ -48,9 +48,7 @@ constexpr bool can_reach() {
 }
 
 template <class A>
-struct ArgumentKind {
-  static constexpr Type type = type_of_number<A>;
-  static constexpr int rank = 0;
+struct ArgumentKind : Facts<A> {
   static Argument describe(const A& number) { return {{}, {bits_of(number), bits_of(number, true)}}; }
 };
 

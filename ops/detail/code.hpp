@@ -35,12 +35,6 @@ struct Instruction {
   static constexpr std::uint64_t bits = Bits;
 };
 
-template <int Slots, bool Foldable, bool Stacked, class... I>
-struct Code {
-  static constexpr int slots = Slots;
-  static constexpr bool foldable = Foldable, stacked = Stacked;
-};
-
 /// One `Value<I>` for each instruction, found by the instruction's number: cell<3>(cells).
 template <int Id, class T>
 struct Cell {
@@ -55,14 +49,27 @@ WEFT_INLINE T& cell(Cell<Id, T>& cells) {
   return cells.value;
 }
 
-template <int Id, class... I>
-using InstructionAt = std::remove_reference_t<decltype(cell<Id>(std::declval<Cells<std::type_identity_t, I...>&>()))>;
+template <int Slots, bool Foldable, bool Stacked, class... I>
+struct Code {
+  static constexpr int slots = Slots;
+  static constexpr bool foldable = Foldable, stacked = Stacked;
+
+  using All = Ids<I::id...>;
+  template <template <class> class Value>
+  using Each = Cells<Value, I...>;
+  template <int Id>
+  using At = std::remove_reference_t<decltype(cell<Id>(std::declval<Each<std::type_identity_t>&>()))>;
+};
 
 template <class Sequence, int Position>
 inline constexpr int id_at = -1;
 
 template <int First, int... Rest, int Position>
 inline constexpr int id_at<Ids<First, Rest...>, Position> = Position == 0 ? First : id_at<Ids<Rest...>, Position - 1>;
+
+/// The number of the instruction that is an operand of I, or -1.
+template <class I, int Position>
+inline constexpr int input = id_at<typename I::Inputs, Position>;
 
 /// The inverse of bits_of.
 template <class T>

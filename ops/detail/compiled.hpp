@@ -94,14 +94,14 @@ struct Planned {
 /// The functor that a target launches. `Steps` is 0 for the streaming schedule.
 template <class PassCode, int N, int Steps, int K, bool Loops>
 struct PassKernel {
-  Frame<PassCode::slots, PassCode::stacked> frame;
+  FrameOf<PassCode> frame;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
     if constexpr (Steps > 0) {
       Resident<PassCode, Lanes, N, Steps, K, Loops>(frame, lanes).run();
     } else {
-      Streaming<PassCode, Lanes, N>(frame, lanes).run();
+      streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::All{});
     }
   }
 };

@@ -110,7 +110,13 @@ constexpr Term term_of(Graph& graph, const X& x, Type type) {
   }
 }
 
-/// The same, with a vector laid along one row.
+/// `x`, with a vector laid along one row.
+template <Traced X>
+constexpr Term rows_of(const X& x) {
+  return {x.edge.flip(Facts<X>::rank == 1), Facts<X>::rank};
+}
+
+/// The same, as a node of the given type.
 template <class X>
 constexpr Term rows_of(Graph& graph, const X& x, Type type) {
   const Term term = term_of(graph, x, type);

@@ -46,10 +46,21 @@ struct Domain {
   bool resumes = false;  // the partial results already hold those of earlier rows
 
   // What is left of a stack once its axes have been merged into the rows wherever the strides allow.
-  bool has_stack = false;
-  Index matrix_rows = 0;
+  Index matrix_rows = rows;
   Stack stack = no_stack;
+
+  WEFT_INLINE bool has_stack() const { return matrix_rows != rows; }
 };
+
+/// The rows [first, last) that a group takes.
+struct Share {
+  Index first, last;
+};
+
+WEFT_INLINE Share even_share(Index rows, Index group, Index groups) {
+  const Index share = rows / groups, extra = rows % groups, first = group * share + (group < extra ? group : extra);
+  return {first, first + share + (group < extra ? 1 : 0)};
+}
 
 /// A row of the domain, in a pass without stacks and in one with.
 template <bool Stacked>
@@ -74,7 +85,7 @@ struct RowAt<true> : RowAt<false> {
   Stack layer{};
 
   RowAt() = default;
-  WEFT_INLINE RowAt(const Domain& domain, Index number) : RowAt<false>(domain, number), has_stack(domain.has_stack) {
+  WEFT_INLINE RowAt(const Domain& domain, Index number) : RowAt<false>(domain, number), has_stack(domain.has_stack()) {
     if (!has_stack) return;
     Index rest = number / domain.matrix_rows;
     row = number - rest * domain.matrix_rows;
@@ -114,6 +125,9 @@ struct Frame : Domain {
     return reinterpret_cast<T*>(bindings[slot].data + group * group_bytes);
   }
 };
+
+template <class PassCode>
+using FrameOf = Frame<PassCode::slots, PassCode::stacked>;
 
 /// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and one
 /// of up to `narrow` elements of each narrow one. A tile of no steps stands for the streaming schedule.

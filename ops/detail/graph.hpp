@@ -68,8 +68,8 @@ class Graph {
     return elementwise({.op = Op::map, .type = type, .function = function, .cost = cost, .foreign = foreign}, in);
   }
 
-  /// `a` with the same bits in every pass. Passes may sum a row in different orders, so such a value is stored.
-  constexpr Edge settled(Edge a) {
+  /// Whether two passes could give `a` different bits, since they may sum a row in different orders.
+  constexpr bool varies_by_pass(Edge a) const {
     bool varies[capacity]{};
     for (int n = 0; n <= a.node; ++n) {
       const Node& node = nodes[n];
@@ -80,8 +80,13 @@ class Graph {
       varies[n] = inexact && kind_of(node.type) >= reals;
       for (int i = 0; i < node.arity; ++i) varies[n] |= varies[node.in[i].node];
     }
+    return varies[a.node];
+  }
+
+  /// `a`, stored by one pass for later ones to load.
+  constexpr Edge in_memory(Edge a) {
     const int rank = nodes[a.node].stacked ? max_rank : 2;
-    return varies[a.node] ? permute(Edge{a.node}, rank, {}, rank).flip(a.flipped) : a;
+    return permute(Edge{a.node}, rank, {}, rank).flip(a.flipped);
   }
 
   /// `op` is along, across or total. A reduction of one element must be that element.
@@ -137,8 +142,8 @@ class Graph {
   constexpr void settle_beside_extreme(Edge& x, Edge& extreme) {
     const Node node = nodes[extreme.node];
     const bool is_extreme = node.function == hash_of_name("min") || node.function == hash_of_name("max");
-    if (!node.crosses_rows() || !is_extreme || node.in[0].node != x.node) return;
-    x = settled(x);
+    if (!node.crosses_rows() || !is_extreme || node.in[0].node != x.node || !varies_by_pass(x)) return;
+    x = in_memory(x);
     extreme.node = reduce(node.op, node.function, Edge{x.node}).node;
   }
 

@@ -36,7 +36,7 @@ struct Invocation::Prepared {
     const int skipped = guarded ? 0 : program.guard_passes;
     guard_launches = program.guard_passes - skipped;
     place_arguments(program);
-    place_views(program);  // Those of arguments, for the checks of overlap.
+    place_views(program, true);
     places.results = result_matrices(program, call.shapes_, outputs);
     for (int r = 0; r < static_cast<int>(outputs.size()); ++r) {
       if (can_write_directly(program, places, r, outputs[r])) continue;
@@ -45,7 +45,7 @@ struct Invocation::Prepared {
       result = deferred.back().from;
     }
     place_stored_values(program, program.steps.subspan(program.passes[skipped].first_step));
-    place_views(program);
+    place_views(program, false);
     launches.reserve(program.passes.size());
     for (int p = skipped; p < static_cast<int>(program.passes.size()); ++p) {
       launches.emplace_back(call.executable_, p, places, call.stream_, arena);
@@ -60,10 +60,12 @@ struct Invocation::Prepared {
     }
   }
 
-  void place_views(const Program& program) {
+  /// The views of arguments come first, for the checks of overlap that decide where other values are stored.
+  void place_views(const Program& program, bool of_arguments) {
     for (int n = 0; n < static_cast<int>(program.nodes.size()); ++n) {
       const Node& node = program.nodes[n];
-      if (!node.is_view()) continue;
+      const Node& source = program.nodes[viewed_by(program.nodes.data(), Edge{n}).node];
+      if (!node.is_view() || (source.op == Op::array) != of_arguments) continue;
       const Matrix whole = places.nodes[node.in[0].node].flip(node.in[0].flipped);
       places.nodes[n] = node.op == Op::permute ? whole.permuted({node.value})
                                                : whole.some_columns(places.shapes.integer(node.in[1]).value_or(0),

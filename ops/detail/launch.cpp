@@ -46,11 +46,11 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   if (pass.stacked) merge_row_axes(steps_, bindings_);
   const bool regular = find_domain(steps_, bindings_, domain_);
   unfolded_ = domain_;
-  if (regular && pass.foldable && !domain_.has_stack) fold_rows(steps_, bindings_, domain_, is_gpu_);
+  if (regular && pass.foldable && !domain_.has_stack()) fold_rows(steps_, bindings_, domain_, is_gpu_);
   kernel_ = &choose_kernel(executable.kernels[p], steps_, bindings_, domain_, regular);
   if (RowBlocks::suit(steps_, bindings_, domain_, kernel_->tile, stream)) {
     kernel_ = &executable.kernels[p].back();
-    blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena);
+    blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena, side_copies_);
   } else if (!kernel_->tile.is_resident()) {
     make_sides_dense(places, arena);
   }

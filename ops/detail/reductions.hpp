@@ -9,7 +9,6 @@
 #include <weft/backends/math.hpp>
 
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 namespace weft::detail {
@@ -43,12 +42,6 @@ struct Reduction {
     return R::merge(a, b);
   }
 };
-
-template <class T>
-inline constexpr T highest = std::is_integral_v<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
-
-template <class T>
-inline constexpr T lowest = std::is_integral_v<T> ? std::numeric_limits<T>::min() : -std::numeric_limits<T>::infinity();
 
 struct Sum : Reduction<Sum> {
   static constexpr const char* name = "sum";
@@ -105,6 +98,21 @@ struct Max : Reduction<Max> {
   template <class V>
   WEFT_INLINE static V merge(V a, V b) {
     return math::maximum(a, b);
+  }
+};
+
+/// The first of the greatest values, or the first NaN. An element is a pair of a value and its position, which travels
+/// as the two parts of a complex number.
+struct FirstMax : Reduction<FirstMax> {
+  static constexpr const char* name = "argmax";
+  template <class Pair>
+  WEFT_INLINE static Pair init() {
+    return {lowest<double>, highest<double>};
+  }
+  template <class Pair>
+  WEFT_INLINE static Pair merge(Pair a, Pair b) {
+    const bool a_is_nan = a.re != a.re, b_is_nan = b.re != b.re, tie = a.re == b.re || (a_is_nan && b_is_nan);
+    return (tie ? a.im < b.im : a_is_nan || a.re > b.re) ? a : b;
   }
 };
 

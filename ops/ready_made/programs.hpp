@@ -56,20 +56,10 @@ constexpr auto as_floating(const X& x) {
 }
 
 /// row_max, but -infinity for a row of no elements.
-constexpr auto row_ceiling(auto x) {
-  const auto top = row_max(x);
-  --x.graph->checks.size;
-  return top;
-}
+constexpr auto row_ceiling(auto x) { return Reduce<Max, Op::along, false>{}(x); }
 
 /// x less its row's maximum, so that no exponential overflows.
 constexpr auto lowered(auto x) { return as_floating(x) - row_ceiling(as_floating(x)); }
-
-/// For checks: a vector is one row.
-template <class X>
-constexpr Term as_rows(const X& x) {
-  return {x.edge.flip(Facts<X>::rank == 1), Facts<X>::rank};
-}
 
 struct Softmax : ReadyMade<Softmax> {
   constexpr auto operator()(auto x) const {
@@ -120,7 +110,7 @@ struct Normalize : ReadyMade<Normalize> {
 
 struct CrossEntropy : ReadyMade<CrossEntropy, Role::rows> {
   constexpr auto operator()(auto x, auto target) const {
-    x.graph->checks.push({Check::same_columns, "cross_entropy", as_rows(x), as_rows(target)});
+    x.graph->checks.push({Check::same_columns, "cross_entropy", rows_of(x), rows_of(target)});
     return without_last_axis(row_sum(where(target == 0, 0, -(target * LogSoftmax{}(x)))));
   }
 };
@@ -131,7 +121,7 @@ struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
     static_assert(kind_of(Facts<Labels>::type) == integers, "weft::cross_entropy: labels must be integers");
     Graph& graph = *x.graph;
     const auto label = with_last_axis(labels);
-    const Term rows = as_rows(x);
+    const Term rows = rows_of(x);
     graph.checks.push({Check::same_rows, "cross_entropy", rows, label.term()});
     guard_indices(graph, "cross_entropy", rows, term_of(graph, labels, Type::int64).edge, false);
     return without_last_axis(log(row_sum(exp(lowered(x)))) - row_sum(where(col_index(x) == label, lowered(x), 0)));

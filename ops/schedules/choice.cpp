@@ -75,7 +75,6 @@ bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings,
     agree(domain.rows, binding.rows);
     for (int axis = 0; axis < stack_rank; ++axis) agree(domain.stack[axis], binding.stack[axis]);
   }
-  domain.has_stack = domain.stack != no_stack;
   domain.matrix_rows = domain.rows;
   domain.rows = Extents{domain.rows, 1, domain.stack}.size();
   if (domain.wide < 0) domain.wide = 1;

@@ -36,7 +36,9 @@ struct MergeKernel {
     if constexpr (!std::is_integral_v<T>) {
       if (merge.reduction == key_of<Mean>) run<T, Mean>(lanes, merge);
     }
-    if constexpr (!is_complex<T>) {
+    if constexpr (std::is_same_v<T, Complex<double>>) {
+      if (merge.reduction == key_of<FirstMax>) run<T, FirstMax>(lanes, merge);
+    } else if constexpr (!is_complex<T>) {
       if (merge.reduction == key_of<Min>) run<T, Min>(lanes, merge);
       if (merge.reduction == key_of<Max>) run<T, Max>(lanes, merge);
     }

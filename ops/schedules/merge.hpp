@@ -13,7 +13,7 @@ namespace weft::detail {
 /// Each group holds a LongState for every element of `to`, in lines `pitch` states apart.
 struct Merge {
   Matrix to;
-  std::uint64_t reduction = 0;          // the key of Sum, Prod, Mean, Min or Max
+  std::uint64_t reduction = 0;          // the key of a reduction in reductions.hpp
   const std::byte* partials = nullptr;  // group 0's
   Index pitch = 0;
   Index count = 0;  // the elements that went into each result

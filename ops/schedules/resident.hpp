@@ -59,9 +59,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
 
  private:
   template <int Id>
-  using At = InstructionAt<Id, Is...>;
-  template <class I, int Position>
-  static constexpr int input = id_at<typename I::Inputs, Position>;
+  using At = typename Code<Slots, Foldable, Stacked, Is...>::template At<Id>;
 
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
@@ -167,7 +165,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   template <class I>
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
-      if (row >= frame_.rows || (Stacked && frame_.has_stack)) return;
+      if (row >= frame_.rows || (Stacked && frame_.has_stack())) return;
       WEFT_UNROLL
       for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row * frame_.bindings[I::slot].row_stride, p));
     }

@@ -30,6 +30,7 @@ Index& stride_on(Binding& b, int axis) { return axis == stack_rank ? b.row_strid
 }  // namespace
 
 void merge_row_axes(std::span<const Step> steps, std::span<Binding> bindings) {
+  if (std::ranges::all_of(bindings, [](const Binding& binding) { return binding.stack == no_stack; })) return;
   std::vector<Binding*> operands;
   std::vector<RowAxis> axes(stack_rank + 1);
   for (const Step& step : steps) {

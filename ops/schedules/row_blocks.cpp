@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace weft::detail {
 
@@ -22,9 +23,49 @@ struct AddBlock {
   WEFT_INLINE void operator()(Index i) const { sums[i] = (resumes ? sums[i] : 0) + block[i]; }
 };
 
+/// The same for complex operands, where the block has a product for each part of one with each part of the other.
+template <class T>
+struct AddComplexBlock {
+  Complex<double>* sums;
+  const T* block;
+  Index cols;
+  bool resumes;
+
+  WEFT_INLINE void operator()(Index i) const {
+    const T *const by_real = block + 2 * (i / cols * cols + i), *const by_imaginary = by_real + 2 * cols;
+    const Complex<double> product(double{by_real[0]} - by_imaginary[1], double{by_real[1]} + by_imaginary[0]);
+    sums[i] = resumes ? sums[i] + product : product;
+  }
+};
+
+/// Writes each element z of a complex matrix as the two rows z and i z of one with twice as many.
+template <class T>
+struct RealForm {
+  Matrix to, from;
+
+  WEFT_INLINE void operator()(Index e) const {
+    const Index i = e / from.extents.cols, j = e % from.extents.cols;
+    const Complex<T> z = reinterpret_cast<const Complex<T>*>(from.data)[i * from.row_stride + j * from.col_stride];
+    Complex<T>* const at = reinterpret_cast<Complex<T>*>(to.data) + 2 * i * to.row_stride + j;
+    at[0] = z;
+    at[to.row_stride] = {-z.im, z.re};
+  }
+};
+
 namespace {
 
-constexpr Index most_gemm_extent = std::numeric_limits<int>::max();
+constexpr Index most_gemm_extent = std::numeric_limits<int>::max() / 2;  // Complex numbers count twice.
+
+/// A matrix with contiguous rows, as the parts of its elements.
+Matrix as_reals(const Matrix& m) {
+  if (kind_of(m.type) == reals) return m;
+  return {m.data, part_of(m.type), {m.extents.rows, 2 * m.extents.cols}, 2 * m.row_stride, 1};
+}
+
+template <class F>
+void with_part_type(Type type, const F& f) {
+  part_of(type) == Type::float32 ? f(0.0F) : f(0.0);
+}
 
 /// With the stride of an axis of extent 1 put back.
 template <class T>
@@ -62,21 +103,21 @@ bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindi
                      const Tile& tile, const Stream& stream) {
   // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
   if (tile.is_resident() && (tile.narrow <= 8 || domain.wide <= 128)) return false;
-  if (domain.rows < 16 || domain.has_stack) return false;
+  if (domain.rows < 16 || domain.has_stack()) return false;
   bool wide = false;
   for (const Step& step : steps) {
     if ((step.multiplies() || step.writes()) && bindings[step.slot].rows != domain.rows) return false;
     if (!step.multiplies()) continue;
     const Extents side = side_extents(step, steps, bindings);
     const auto [least, most] = std::minmax(side.rows, side.cols);
-    if (kind_of(step.type) != reals || least < 2 || most > most_gemm_extent / 2) return false;
+    if (kind_of(step.type) < reals || least < 2 || most > most_gemm_extent / 2) return false;
     wide |= least > 4;
   }
   return wide && has_gemm(stream);
 }
 
 RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain, int pack,
-                     const Places& places, const Stream& stream, Arena& arena)
+                     const Places& places, const Stream& stream, Arena& arena, std::vector<MatrixCopy>& side_copies)
     : steps_(steps) {
   plan_stages();
   Index row_bytes = 0;
@@ -114,25 +155,26 @@ RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, c
     const Step& step = steps[s];
     if (!step.multiplies()) continue;
     const Extents side = side_extents(step, steps, bindings);
-    Product product{.across = step.action == Action::outer,
-                    .left = rows_of(step.in[0], true),
-                    .right = {},
-                    .to = {},
-                    .sums = {},
-                    .result = {}};
+    const bool is_real = kind_of(step.type) == reals;
+    const Extents real_rows{side.rows * (is_real ? 1 : 2), side.cols};
+    Product product;
+    product.across = step.action == Action::outer;
+    product.left = rows_of(step.in[0], is_real);
     if (product.across) {
       product.stage = static_cast<int>(enabled_.size()) - 1;
       product.right = rows_of(step.in[1], false);
-      product.to = arena.matrix(step.type, side);
-      product.sums = arena.matrix(Type::float64, side);
+      product.to = arena.matrix(step.type, real_rows);
+      product.sums = arena.matrix(is_real ? Type::float64 : Type::complex128, side);
       product.result = places.of(step);
       bindings[step.slot].depth = 0;
     } else {
       product.stage = stage_of_[s] - 1;
       product.right.whole = places.of(steps[step.in[1]]);
-      if (!has_contiguous_rows(product.right.whole)) {
-        side_copies_.push_back({arena.matrix(step.type, side, pack), product.right.whole});
-        product.right.whole = side_copies_.back().to;
+      if (!is_real) {
+        product.complex_side = std::exchange(product.right.whole, arena.matrix(step.type, real_rows, pack));
+      } else if (!has_contiguous_rows(product.right.whole)) {
+        side_copies.push_back({arena.matrix(step.type, side, pack), product.right.whole});
+        product.right.whole = side_copies.back().to;
       }
       product.to = rows_of(s, false).block;
     }
@@ -164,11 +206,17 @@ void RowBlocks::plan_stages() {
 
 void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
                     std::span<const Binding> bindings) const {
-  for (const MatrixCopy& copy : side_copies_) copy_matrix(stream, copy);
+  for (const Product& product : products_) {
+    const Matrix& side = product.complex_side;
+    if (side.data == nullptr) continue;
+    with_part_type(side.type, [&]<class T>(T) {
+      for_each_index("weft::fuse::real_form", stream, side.extents.size(), RealForm<T>{product.right.whole, side});
+    });
+  }
   const Index rows = domain.rows;
   std::vector<Binding> block(bindings.size());
   for (Index first = 0; first < rows; first += block_rows_) {
-    const Index count = domain.rows = std::min(block_rows_, rows - first);
+    const Index count = domain.rows = domain.matrix_rows = std::min(block_rows_, rows - first);
     for (const Product& product : products_) {
       for (const Rows& operand : {product.left, product.right}) {
         if (operand.whole.data != nullptr && operand.block.data != nullptr)
@@ -201,16 +249,20 @@ void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid
 }
 
 void RowBlocks::run_product(const Stream& stream, const Product& product, Index first, Index count) const {
-  const Matrix to = product.across ? product.to : product.to.some_rows(0, count);
-  const Matrix left = product.left.at(first, count).flip(product.across);
-  const Matrix right = product.across ? product.right.at(first, count) : product.right.whole;
-  const auto run_in = [&]<class T>(T) {
+  const Matrix to = as_reals(product.across ? product.to : product.to.some_rows(0, count));
+  const Matrix left = as_reals(product.left.at(first, count)).flip(product.across);
+  const Matrix right = as_reals(product.across ? product.right.at(first, count) : product.right.whole);
+  with_part_type(to.type, [&]<class T>(T) {
     multiply<T>(stream, {gemm_matrix<T>(to), gemm_matrix<T>(left), gemm_matrix<T>(right)});
     if (!product.across) return;
-    const AddBlock<T> add{reinterpret_cast<double*>(product.sums.data), reinterpret_cast<const T*>(to.data), first > 0};
-    for_each_index("weft::fuse::add_block", stream, to.extents.size(), add);
-  };
-  to.type == Type::float32 ? run_in(0.0F) : run_in(0.0);
+    const Matrix& sums = product.sums;
+    const auto* const block = reinterpret_cast<const T*>(to.data);
+    const auto add = [&](const auto& each) {
+      for_each_index("weft::fuse::add_block", stream, sums.extents.size(), each);
+    };
+    if (sums.type == Type::float64) return add(AddBlock<T>{reinterpret_cast<double*>(sums.data), block, first > 0});
+    add(AddComplexBlock<T>{reinterpret_cast<Complex<double>*>(sums.data), block, sums.extents.cols, first > 0});
+  });
 }
 
 }  // namespace weft::detail

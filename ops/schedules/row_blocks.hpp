@@ -1,5 +1,8 @@
 // The schedule for wide side matrices. It takes a block of rows at a time, and gives each matrix product to a GEMM. The
 // pass's own streaming kernel does the steps before, between and after those, with the others switched off.
+//
+// Complex products take the same real GEMM, and as many operations as a complex one would: a row of n complex numbers
+// is one of 2n reals.
 #pragma once
 
 #include <weft/backends/stream.hpp>
@@ -18,9 +21,10 @@ class RowBlocks {
   static bool suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
                    const Tile& tile, const Stream& stream);
 
-  /// Takes the memory of a block, and binds to it the values that a GEMM reads or writes.
+  /// Takes the memory of a block, and binds to it the values that a GEMM reads or writes. Adds to `side_copies` those
+  /// that must come before run().
   RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain, int pack,
-            const Places& places, const Stream& stream, Arena& arena);
+            const Places& places, const Stream& stream, Arena& arena, std::vector<MatrixCopy>& side_copies);
 
   Index block_rows() const { return block_rows_; }
 
@@ -43,6 +47,7 @@ class RowBlocks {
     bool across = false;
     Rows left, right;
     Matrix to, sums, result;  // the last two are for a sum across rows
+    Matrix complex_side;      // if there is one, `right` is its real form
   };
 
   void plan_stages();
@@ -53,7 +58,6 @@ class RowBlocks {
   std::vector<int> stage_of_;               // for each step, the first launch that can have its value
   std::vector<std::vector<bool>> enabled_;  // for each launch, the steps that it runs
   std::vector<Product> products_;
-  std::vector<MatrixCopy> side_copies_;
 };
 
 }  // namespace weft::detail

@@ -12,6 +12,7 @@ TEST(CpuSchedule, Stacks) { check_stacks<Host>(); }
 TEST(CpuSchedule, GemmBlocks) { check_gemm_blocks<Host>(16385); }
 TEST(CpuSchedule, ShortTypes) { check_short_types<Host>(); }
 TEST(CpuSchedule, Complex) { check_complex<Host>(); }
+TEST(CpuSchedule, ComplexGemm) { check_complex_gemm<Host>(16385); }
 
 }  // namespace
 }  // namespace weft::test

@@ -12,6 +12,7 @@ TEST(GpuSchedules, Stacks) { check_stacks<Gpu>(); }
 TEST(GpuSchedules, GemmBlocks) { check_gemm_blocks<Gpu>(has_gpu ? (1 << 17) + 1 : 40); }
 TEST(GpuSchedules, ShortTypes) { check_short_types<Gpu>(); }
 TEST(GpuSchedules, Complex) { check_complex<Gpu>(); }
+TEST(GpuSchedules, ComplexGemm) { check_complex_gemm<Gpu>(has_gpu ? (1 << 17) + 1 : 40); }
 
 }  // namespace
 }  // namespace weft::test

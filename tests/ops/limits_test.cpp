@@ -1,4 +1,6 @@
 // Mixed layouts, extreme shapes, the memory of a call, and what it refuses at run time.
+#include <weft/backends/kokkos_kernels.hpp>
+
 #include <ops/harness.hpp>
 #include <ops/programs.hpp>
 #include <support/recorder.hpp>
@@ -66,9 +68,10 @@ TEST(Scratch, ARepeatedCallThroughGemmAllocatesNothing) {
   const Recorder recorder;
   hessian(into(R), X, P, V);
   EXPECT_THAT(recorder.allocations, testing::IsEmpty());
-  // On a GPU the products are cuBLAS's, so no kernel of Kokkos Kernels shows.
+  // The products are weft's or a vendor's, so no kernel of Kokkos Kernels shows.
   EXPECT_THAT(recorder.kernels, Each(testing::StartsWith("weft::")));
-  EXPECT_EQ(testing::Value(recorder.regions, testing::Contains(HasSubstr("TPL_CUBLAS"))), has_gpu);
+  EXPECT_EQ(testing::Value(recorder.regions, testing::Contains(HasSubstr("gemm[TPL_"))),
+            detail::kokkos_kernels::has_vendor_blas(Kokkos::DefaultExecutionSpace()));
 }
 
 TEST(Extents, OneColumnOrOneRowOfMillions) {

@@ -84,13 +84,31 @@ void check_functors_see_only_the_data() {
   }
 }
 
-/// The pass that looks for the greatest element has another schedule than the one that found its value.
+/// A pass that looks for the greatest element may have another schedule than the one that found its value.
 template <class On>
 void check_extremes_of_sums() {
   constexpr auto program = [](auto x) {
     auto s = programs::softmax(x);
     return std::tuple{argmax(s), sum(s == max(s))};
   };
+  constexpr auto positions = [](auto x) {
+    auto s = x * row_sum(x * 0 + 1);
+    return std::tuple{argmax(s), argmin(s), argmax(s, Axis{0})};
+  };
+  // The first of equals wins, and the first NaN beats it. In row 3, the NaN spreads to every column.
+  const Tensor<float, 2, typename On::Space> ties("ties",
+                                                  {{1, 7, 2}, {7, -4, 2}, {-4, 7, 2}, {0, NAN, 0}, {NAN, 9, 0}});
+  const auto [greatest, least, by_column] = On::run(positions, ties.slice(Range{0, 3}, all));
+  EXPECT_EQ(greatest.item(), 1);
+  EXPECT_EQ(least.item(), 4);
+  EXPECT_THAT(to_vector(by_column), testing::ElementsAre(1, 0, 0));
+  EXPECT_EQ(std::get<1>(On::run(positions, ties)).item(), 9);
+  const auto scratch = [&](Index m) {
+    const std::string text = On::explain(positions, ties.slice(Range{0, 1}, all).broadcast_to(m, 3));
+    return std::stoll(text.substr(text.find(", ") + 2));
+  };
+  EXPECT_EQ(scratch(100'000'000), scratch(1'000'000'000));
+
   for (unsigned seed = 0; seed < 20; ++seed) {
     const auto x = matrix(9, 100, seed);
     const auto exact = programs::softmax(reference::Array(x)).values;
@@ -188,6 +206,13 @@ void check_short_types() {
   }
 }
 
+template <class C, class Space>
+reference::Array part_of(const Tensor<C, 2, Space>& t, bool imaginary) {
+  reference::Array values({t.extent(0), t.extent(1)}, std::vector<reference::Real>(t.size()));
+  std::ranges::transform(to_vector(t), values.values.begin(), [=](C c) { return imaginary ? c.imag() : c.real(); });
+  return values;
+}
+
 /// The numbers are std::complex, at an address that Kokkos::complex could not have.
 template <class On>
 void check_complex() {
@@ -205,16 +230,38 @@ void check_complex() {
     const Kokkos::View<const C**, Kokkos::LayoutRight, Space> z(
         reinterpret_cast<const C*>(parts.device_read().data() + 1), m, n);
     const auto [turned, squares, total] = On::run(program, z, C(0, 2));
-    const auto part = [](const auto& t, bool imaginary) {
-      reference::Array values({t.extent(0), t.extent(1)}, std::vector<reference::Real>(t.size()));
-      std::ranges::transform(to_vector(t), values.values.begin(),
-                             [=](auto c) { return imaginary ? c.imag() : c.real(); });
-      return values;
-    };
-    EXPECT_TRUE(all_close(part(turned, false), -2 * im - row_mean(re), 1e-14));
-    EXPECT_TRUE(all_close(part(turned, true), 2 * re - row_mean(im), 1e-14));
-    EXPECT_TRUE(all_close(part(squares, false), col_sum(re * re + im * im), 1e-14));
+    EXPECT_TRUE(all_close(part_of(turned, false), -2 * im - row_mean(re), 1e-14));
+    EXPECT_TRUE(all_close(part_of(turned, true), 2 * re - row_mean(im), 1e-14));
+    EXPECT_TRUE(all_close(part_of(squares, false), col_sum(re * re + im * im), 1e-14));
     EXPECT_NEAR(total.item().imag(), static_cast<double>(sum(im).values[0]), 1e-11);
+  }
+}
+
+template <class On>
+void check_complex_gemm(Index rows) {
+  using Space = typename On::Space;
+  using C = Kokkos::complex<float>;
+  constexpr auto program = [](auto z, auto v) {
+    auto h = matmul(z, v);
+    return std::tuple{h, matmul(transpose(z), conj(h))};
+  };
+  const auto make = [](const Values<2>& re, const Values<2>& im, Order order) {
+    const Tensor<C, 2, Space> z("z", order, re.rows(), re.cols());
+    const auto host = z.host_overwrite();
+    for (Index e = 0; e < z.size(); ++e)
+      host(e / re.cols(), e % re.cols()) = C(static_cast<float>(re.values[e]), static_cast<float>(im.values[e]));
+    return z;
+  };
+  for (const auto& [m, order] : {std::pair{rows, Order::row_major}, {17, Order::column_major}}) {
+    const auto a = matrix(m, 7, 1), b = matrix(m, 7, 2), c = matrix(7, 6, 3), d = matrix(7, 6, 4);
+    const auto z = make(a, b, order), v = make(c, d, order);
+    EXPECT_THAT(On::explain(program, z, v), testing::HasSubstr("GEMM"));
+    const auto [h, gram] = On::run(program, z, v);
+    const auto re = matmul(a, c) - matmul(b, d), im = matmul(a, d) + matmul(b, c);
+    EXPECT_TRUE(all_close(part_of(h, false), re, tolerance<float>));
+    EXPECT_TRUE(all_close(part_of(h, true), im, tolerance<float>));
+    EXPECT_TRUE(all_close(part_of(gram, false), matmul(transpose(a), re) + matmul(transpose(b), im), tolerance<float>));
+    EXPECT_TRUE(all_close(part_of(gram, true), matmul(transpose(b), re) - matmul(transpose(a), im), tolerance<float>));
   }
 }
 

@@ -40,7 +40,8 @@ constexpr auto without_last_axis(const Expr<T, Rank, A, Real>& x) {
   if constexpr (Rank > 2) {
     return permuted<Rank - 1>(x, Permutation::moving(last_axis, 0));
   } else {
-    return Expr < T, Rank - 1, Rank == 2 && A != no_axes ? col_axis : no_axes, Real > {x.graph, x.edge};
+    constexpr unsigned axes = Rank == 2 && A != no_axes ? col_axis : no_axes;
+    return Expr<T, Rank - 1, axes, Real>{x.graph, x.edge};
   }
 }
 

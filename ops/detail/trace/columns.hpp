@@ -20,7 +20,7 @@ struct Columns {
     Graph& graph = *x.graph;
     if (!on_host) return refused<Result>(graph);
 
-    const Edge from = x.edge.flip(Rank == 1);
+    const Edge from = rows_of(x).edge;
     const Edge begin = term_of(graph, first, Type::int64).edge, end = term_of(graph, last, Type::int64).edge;
     for (const Edge bound : {begin, end}) {
       if (!host_integer(graph.nodes.items, bound, [](std::uint64_t) { return 0; }))
@@ -53,7 +53,8 @@ struct Hstack {
       joined = joined.node < 0 ? part.edge : graph.row_operation({.op = Op::join, .cols = true}, {joined, part.edge});
     }
     constexpr unsigned axes = ((Facts<X>::axes & row_axis) | ... | col_axis);
-    return Expr < is_weak(given) ? stored(given) : given, rank, axes, real > {&graph, joined.flip(rank == 1)};
+    constexpr Type type = is_weak(given) ? stored(given) : given;
+    return Expr<type, rank, axes, real>{&graph, joined.flip(rank == 1)};
   }
 };
 
@@ -79,7 +80,7 @@ struct TakeAlongRow {
     Graph& graph = *x.graph;
     if (kind_of(Facts<I>::type) != integers || Facts<I>::rank != Rank) return refused<Result>(graph);
 
-    const Term from{x.edge.flip(Rank == 1), Rank}, at = rows_of(graph, indices, Type::int64);
+    const Term from = rows_of(x), at = rows_of(graph, indices, Type::int64);
     graph.checks.push({Check::rows_broadcast, "take_along_row", from, at});
     guard_indices(graph, "take_along_row", from, at.edge, true);
     const Edge edge = graph.row_operation({.op = Op::take, .cols = graph.has_cols(at.edge)}, {from.edge, at.edge});

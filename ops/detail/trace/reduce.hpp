@@ -28,9 +28,10 @@ struct RequireRows {
 };
 
 /// Reduces the last axis (Op::along), the first (Op::across), both keeping it with extent 1, or all (Op::total).
-template <class R, Op Over>
+/// Without `NeedsElements`, the minimum or maximum of nothing is the identity, and no error.
+template <class R, Op Over, bool NeedsElements = R::needs_elements>
 struct Reduce {
-  static constexpr bool needs_elements = R::needs_elements;
+  static constexpr bool needs_elements = NeedsElements;
 
   template <Type T, int Rank, unsigned A, Type Real>
   constexpr auto operator()(const Expr<T, Rank, A, Real>& x) const {
@@ -48,7 +49,7 @@ struct Reduce {
       return permuted<Rank>(Reduce<R, Op::along>{}(permuted<Rank>(x, ends)), ends);
     } else {
       const auto kind = op == Op::along ? Check::has_columns : op == Op::across ? Check::has_rows : Check::has_elements;
-      if (R::needs_elements) graph.checks.push({kind, R::name, x.term(), x.term()});
+      if (NeedsElements) graph.checks.push({kind, R::name, x.term(), x.term()});
       const Edge edge = graph.reduce(op, key_of<R>, term_of(graph, x, computed(given)).edge);
       return Result{&graph, graph.convert(edge, held(given))};
     }

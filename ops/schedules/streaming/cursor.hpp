@@ -1,0 +1,160 @@
+// The state of the streaming schedule in one lane, and how it finds a step's value at a place in the current row.
+#pragma once
+
+#include <weft/backends/lanes.hpp>
+#include <weft/backends/pack.hpp>
+#include <weft/ops/detail/code.hpp>
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/reductions.hpp>
+
+#include <type_traits>
+
+namespace weft::detail::streaming {
+
+/// Packs in flight, and independent accumulators.
+inline constexpr int unroll = 4;
+
+/// Dense stretches of a row go in packs of N.
+template <class PassCode, LaneGroup Lanes, int N>
+struct Cursor {
+  using Steps = PassCode;
+  static constexpr int pack = N;
+  static constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
+  // Tails and strided rows go in part-filled packs on a CPU. On a GPU, single elements keep their accesses coalesced.
+  static constexpr int rest_size = on_cpu ? N : 1;
+
+  /// A value for each row of a batch, or a total's one state.
+  template <class I>
+  using Scalars = std::conditional_t<I::action == Action::total, LongState<typename I::Element>[1],
+                                     typename I::Element[on_cpu && I::width == Width::one ? max_batch : 1]>;
+
+  const FrameOf<PassCode>& frame;
+  Lanes& lanes;
+  RowAt<PassCode::stacked> at{};
+  int in_batch = 0;
+  typename PassCode::template Each<Scalars> scalars{};
+
+  WEFT_INLINE int batch() const { return on_cpu ? frame.batch : 1; }
+};
+
+template <class C, int Id>
+using At = typename C::Steps::template At<Id>;
+
+/// The instruction that is operand `Position` of I.
+template <class C, class I, int Position>
+using Input = At<C, input<I, Position>>;
+
+/// Where a sweep is: at `count` columns from `column`, in the `Way`th of its unrolled packs or else in the rest.
+template <int Size, int Way = unroll>
+struct Place {
+  static constexpr int size = Size, way = Way;
+  static constexpr bool dense = Way < unroll;
+  template <class I>
+  using Value = Pack<typename I::Element, Size>;
+  Index column;
+  int count = Size;
+};
+
+template <int Id, class C>
+WEFT_INLINE auto& scalar(C& c) {
+  return cell<Id>(c.scalars)[std::extent_v<typename C::template Scalars<At<C, Id>>> == 1 ? 0 : c.in_batch];
+}
+
+template <class I, class C>
+WEFT_INLINE const auto& binding(const C& c) {
+  return c.frame.bindings[I::slot];
+}
+
+template <class I, class C>
+WEFT_INLINE Index width(const C& c) {
+  return binding<I>(c).cols - (C::Steps::foldable && c.at.row == c.frame.rows - 1 ? c.frame.shortfall : 0);
+}
+
+template <class I, class C>
+WEFT_INLINE auto* row_of(const C& c) {
+  using T = typename I::Element;
+  if (I::kept && !binding<I>(c).shared)
+    return c.frame.template own<T>(I::slot, c.lanes.group()) + c.in_batch * binding<I>(c).row_stride;
+  return reinterpret_cast<T*>(binding<I>(c).data) + c.at.offset_in(binding<I>(c));
+}
+
+template <class I, class C>
+WEFT_INLINE auto* partial_of(const C& c) {
+  return c.frame.template own<LongState<typename I::Element>>(I::slot, c.lanes.group());
+}
+
+/// The state of nothing, for the reduction of step `Reducer`.
+template <class Reducer, class State, class C>
+WEFT_INLINE State identity(C& c) {
+  if constexpr (Reducer::action == Action::reduce && input<Reducer, 1> >= 0) {
+    return scalar<input<Reducer, 1>>(c);
+  } else {
+    return Reducer::Function::template init<State>();
+  }
+}
+
+template <class T, class P>
+WEFT_INLINE auto read(const T* row, Index stride, P place) {
+  if constexpr (P::dense) {
+    return load_pack<P::size>(row + place.column);
+  } else {
+    return gather<P::size>(row + place.column * stride, stride, place.count);
+  }
+}
+
+template <int Id, int Size, class C, class Values>
+WEFT_INLINE auto operand(C& c, Values& values) {
+  if constexpr (At<C, Id>::width == Width::one) {
+    return broadcast<Size>(scalar<Id>(c));
+  } else {
+    return cell<Id>(values);
+  }
+}
+
+template <class I, int Size, class C, class Values, int... In>
+WEFT_INLINE auto compute_from(C& c, Values& values, Ids<In...>, [[maybe_unused]] int count = Size) {
+  if constexpr (is_foreign<typename I::Function>) {
+    return compute<I>(without_junk(count, operand<In, Size>(c, values))...);
+  } else {
+    return compute<I>(operand<In, Size>(c, values)...);
+  }
+}
+
+template <class I, class C, class P, class Values>
+WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
+  if constexpr (I::action == Action::index) {
+    const auto& index = binding<I>(c);
+    return iota<P::size>(index.number + c.at.offset_in(index) + place.column * index.col_stride, index.col_stride);
+  } else if constexpr (I::computes && !I::kept) {
+    return compute_from<I, P::size>(c, values, typename I::Inputs{}, place.count);
+  } else {
+    return read(row_of<I>(c), binding<I>(c).col_stride, place);
+  }
+}
+
+/// At one place, the value that I keeps, or else its operand at that position.
+template <class I, int Position = 0, class C, class P, int... Swept>
+WEFT_INLINE auto value_for(C& c, [[maybe_unused]] P place, Ids<Swept...>) {
+  Cells<P::template Value, At<C, Swept>...> values;
+  ((cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values)), ...);
+  if constexpr (I::computes) {
+    return compute_from<I, P::size>(c, values, typename I::Inputs{}, place.count);
+  } else {
+    return operand<input<I, Position>, P::size>(c, values);
+  }
+}
+
+/// Any one element of that operand's row.
+template <class I, int Position, class C>
+WEFT_INLINE auto element(C& c, Index column) {
+  using Sweep = std::conditional_t<Position == 0, typename I::Sweep, typename I::SecondSweep>;
+  return value_for<I, Position>(c, Place<1>{column}, Sweep{})[0];
+}
+
+/// One element of a value that is loaded or kept.
+template <class I, class C>
+WEFT_INLINE auto element_of(C& c, Index column) {
+  return evaluate<I>(c, Place<1>{column}, c.scalars)[0];
+}
+
+}  // namespace weft::detail::streaming

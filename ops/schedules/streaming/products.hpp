@@ -1,0 +1,57 @@
+// Matrix products of dense rows, a few narrow columns to a sweep.
+#pragma once
+
+#include <weft/ops/schedules/streaming/sweeps.hpp>
+
+namespace weft::detail::streaming {
+
+/// The narrow columns that share a sweep.
+inline constexpr int block = 4;
+
+/// The side matrix's columns are dense.
+template <class I, class C>
+WEFT_INLINE void multiply(C& c) {
+  using T = typename I::Element;
+  const auto& side = binding<Input<C, I, 1>>(c);
+  for (Index first = 0; first < side.cols; first += block) {
+    const T* columns[block];
+    WEFT_UNROLL
+    for (int i = 0; i < block; ++i)
+      columns[i] =
+          reinterpret_cast<const T*>(side.data) + (first + i < side.cols ? first + i : first) * side.col_stride;
+    LongState<T> sums[block]{};
+    reduce_own<I>(c, sums, side.rows, [&](auto place, const auto& value, int i) {
+      return map_vectors<T>([](auto x, auto y) { return math::times(x, y); }, value, read(columns[i], 1, place));
+    });
+    WEFT_UNROLL
+    for (int i = 0; i < block; ++i) {
+      const auto sum = c.lanes.reduce(sums[i], Sum{});
+      if (c.lanes.lane() == 0 && first + i < side.cols) row_of<I>(c)[first + i] = static_cast<T>(sum);
+    }
+  }
+}
+
+template <class I, class C>
+WEFT_INLINE void accumulate_outer(C& c) {
+  using State = LongState<typename I::Element>;
+  const Index depth = binding<I>(c).depth, pitch = binding<I>(c).row_stride;
+  for (Index first = 0; first < depth; first += block) {
+    State factors[block];
+    WEFT_UNROLL
+    for (int i = 0; i < block; ++i)
+      factors[i] = static_cast<State>(element_of<Input<C, I, 1>>(c, first + i < depth ? first + i : first));
+    State* const lines = partial_of<I>(c) + first * pitch;
+    sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, const auto& value) {
+      WEFT_UNROLL
+      for (int i = 0; i < block; ++i) {
+        if (first + i >= depth) break;
+        State* const at = lines + i * pitch + place.column;
+        store_pack(at,
+                   map_vectors<State>([](auto s, auto x, auto y) { return math::plus(s, math::times(x, y)); },
+                                      load_pack<P::size>(at), convert<State>(value), broadcast<P::size>(factors[i])));
+      }
+    });
+  }
+}
+
+}  // namespace weft::detail::streaming
