@@ -7,11 +7,13 @@
 #include <weft/core/compare.hpp>
 #include <weft/core/conversion.hpp>
 #include <weft/core/creation.hpp>
+#include <weft/core/csr_matrix.hpp>
 #include <weft/core/csv.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/half.hpp>
 #include <weft/core/indexing.hpp>
 #include <weft/core/into.hpp>
+#include <weft/core/matrix_market.hpp>
 #include <weft/core/mirror.hpp>
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/pool.hpp>

@@ -94,6 +94,11 @@ Transfers Storage::transfers() const {
   return transfers_;
 }
 
+std::optional<std::uint64_t> Storage::version() const {
+  const std::scoped_lock lock(mutex_);
+  return separate_ && !wrapped_ ? std::optional(writes_) : std::nullopt;
+}
+
 void Storage::count_transfer(Side destination, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   bytes_towards(destination, transfers_) += static_cast<Index>(bytes);
@@ -103,6 +108,7 @@ void Storage::access_on_device(const Stream& stream, const Footprint& footprint,
   require_reach(stream, kind_, label_);
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
+  writes_ += writes ? 1 : 0;
   if (separate_ && !is_settled(footprint, writes)) {
     const Footprint part = tracked(footprint);
     if (intent != Intent::overwrite || part.padded()) refresh(stream, part, Side::device);
@@ -119,6 +125,7 @@ std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footpr
   require_kokkos(label_);
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
+  writes_ += writes ? 1 : 0;
   if (!separate_) {
     device_.users().enter(host_stream(), footprint.span(), writes);
     return data_;

@@ -11,8 +11,10 @@
 #include <weft/core/mirror.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +42,9 @@ class Storage {
   /// If so, no kernel on it is ever left running and nothing is ever stale, so a host stream has nothing to record.
   bool is_plain_host_memory() const { return kind_ == MemoryKind::host && !separate_; }
   Transfers transfers() const;
+
+  /// A number that changes with each access that may write, or none where the elements can change without one.
+  std::optional<std::uint64_t> version() const;
 
   /// Counts a copy between the host and the device side that did not go through the mirror.
   void count_transfer(Side destination, std::size_t bytes);
@@ -89,6 +94,7 @@ class Storage {
   ElementSet stale_on_device_;
   std::vector<Settled> settled_;  // Saves going through the runs again, until the host next takes a turn.
   Transfers transfers_;
+  std::uint64_t writes_ = 0;
 };
 
 }  // namespace weft::detail

@@ -1,0 +1,246 @@
+// A sparse matrix in compressed rows, on the same tracked storage as a Buffer.
+#pragma once
+
+#include <weft/backends/memory.hpp>
+#include <weft/backends/views.hpp>
+#include <weft/core/assign.hpp>
+#include <weft/core/buffer.hpp>
+#include <weft/core/detail/sparse/csr.hpp>
+#include <weft/core/detail/typed_array.hpp>
+#include <weft/core/tensor.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace weft {
+namespace detail {
+
+template <class I>
+concept CsrIndex = std::integral<I> && !std::is_const_v<I> && (sizeof(I) == 4 || sizeof(I) == 8);
+
+/// A KokkosSparse::CrsMatrix, which is known by its members so that weft's headers need not include its own.
+template <class M>
+concept CrsLike = requires(const M& m) {
+  m.numRows();
+  m.numCols();
+  m.graph.row_map.data();
+  m.graph.entries.data();
+  m.values.data();
+};
+
+template <class A>
+concept VectorSource = ArraySource<A> && SourceTraits<A>::rank == 1;
+
+/// The three arrays of a CsrMatrix on one side. A kernel can capture it.
+template <class T, class Column, class Offset, class Space>
+struct CsrView {
+  PointerView<const Offset, Space> offsets;
+  PointerView<const Column, Space> columns;
+  PointerView<T, Space> values;
+};
+
+struct CsrAccess;
+
+}  // namespace detail
+
+/// Row i has the entries from offsets[i] up to offsets[i + 1], each with a column and a value. The values may change at
+/// any time, and the offsets and columns never. Copies share storage. Building one waits for its instance.
+template <detail::NumericElement T, detail::CsrIndex Column = std::int32_t,
+          detail::MemorySpace Space = detail::DefaultMemorySpace, detail::CsrIndex Offset = Index>
+class CsrMatrix {
+  using Value = std::remove_const_t<T>;
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  template <class U, class Side>
+  using View = detail::CsrView<U, Column, Offset, Side>;
+
+ public:
+  using value_type = T;
+  using column_type = Column;
+  using offset_type = Offset;
+  using memory_space = Space;
+  using execution_space = typename Space::execution_space;
+
+  CsrMatrix() = default;
+
+  /// Shares three contiguous buffers. Columns may come in any order, and those that repeat in a row add up. Throws
+  /// ShapeError or RangeError if the arrays are malformed.
+  template <detail::ExecutionSpaceFor<Space> Exec>
+  CsrMatrix(const Exec& exec, std::string label, Index rows, Index cols, const Buffer<const Offset, Space>& offsets,
+            const Buffer<const Column, Space>& columns, const Buffer<T, Space>& values)
+      : csr_(exec, type, std::move(label), rows, cols,
+             {detail::HandleAccess::of(offsets), detail::HandleAccess::of(columns), detail::HandleAccess::of(values)}) {
+  }
+  CsrMatrix(std::string label, Index rows, Index cols, const Buffer<const Offset, Space>& offsets,
+            const Buffer<const Column, Space>& columns, const Buffer<T, Space>& values)
+      : CsrMatrix(execution_space(), std::move(label), rows, cols, offsets, columns, values) {}
+
+  /// The same for the arrays of a KokkosSparse::CrsMatrix, which it keeps alive. `weft::CsrMatrix S(crs)` finds the
+  /// types.
+  template <detail::ExecutionSpaceFor<Space> Exec, detail::CrsLike Crs>
+  CsrMatrix(const Exec& exec, const Crs& crs)
+      : csr_(exec, type, detail::describe(crs.values).label(), static_cast<Index>(crs.numRows()),
+             static_cast<Index>(crs.numCols()), {wrap(crs.graph.row_map), wrap(crs.graph.entries), wrap(crs.values)}) {
+    using Values = decltype(Crs::values);
+    static_assert(std::is_convertible_v<typename Values::value_type(*)[], T(*)[]> &&
+                      std::is_same_v<typename Values::memory_space, Space> &&
+                      sizeof(*crs.graph.entries.data()) == sizeof(Column) &&
+                      sizeof(*crs.graph.row_map.data()) == sizeof(Offset),
+                  "weft::CsrMatrix: the types must be those of the CrsMatrix; let `weft::CsrMatrix S(crs)` find them");
+  }
+  template <detail::CrsLike Crs>
+  explicit CsrMatrix(const Crs& crs) : CsrMatrix(execution_space(), crs) {}
+
+  /// From the row, column and value of each entry, in any order; those in one place add up. Each of the three is a
+  /// vector, or values on the host. Throws RangeError for an index outside the matrix.
+  template <detail::ExecutionSpaceFor<Space> Exec, detail::VectorSource Rows = std::initializer_list<Index>,
+            detail::VectorSource Columns = std::initializer_list<Index>,
+            detail::VectorSource Values = std::initializer_list<Value>>
+  static CsrMatrix from_triplets(const Exec& exec, std::string label, Index rows, Index cols, const Rows& row_indices,
+                                 const Columns& column_indices, const Values& values) {
+    using namespace detail;
+    static_assert(
+        IntegerElement<ElementOf<Rows>> && IntegerElement<ElementOf<Columns>> && ConvertsTo<ElementOf<Values>, T>,
+        "weft::CsrMatrix::from_triplets takes integer rows and columns, and values that convert");
+    static_assert(can_copy_with<Exec, Rows> && can_copy_with<Exec, Columns> && can_copy_with<Exec, Values>,
+                  "weft::CsrMatrix::from_triplets: the execution space cannot reach the triplets");
+    return CsrMatrix(Csr::from_triplets(exec, type, std::move(label), rows, cols, typed(row_indices),
+                                        typed(column_indices), typed(values)));
+  }
+  template <detail::VectorSource Rows = std::initializer_list<Index>,
+            detail::VectorSource Columns = std::initializer_list<Index>,
+            detail::VectorSource Values = std::initializer_list<Value>>
+  static CsrMatrix from_triplets(std::string label, Index rows, Index cols, const Rows& row_indices,
+                                 const Columns& column_indices, const Values& values) {
+    return from_triplets(execution_space(), std::move(label), rows, cols, row_indices, column_indices, values);
+  }
+
+  /// The elements of a tensor or View that are not zero.
+  template <detail::ExecutionSpaceFor<Space> Exec, detail::Operand Dense>
+  static CsrMatrix from_dense(const Exec& exec, const Dense& dense) {
+    static_assert(detail::OperandTraits<Dense>::rank == 2 && detail::can_access<Exec, detail::MemoryOf<Dense>> &&
+                      detail::element_type_of<detail::ElementOf<Dense>>() == type.element,
+                  "weft::CsrMatrix::from_dense takes a matrix of its own element type, in memory that it reaches");
+    return CsrMatrix(detail::Csr::from_dense(exec, type, detail::describe(dense)));
+  }
+  template <detail::Operand Dense>
+  static CsrMatrix from_dense(const Dense& dense) {
+    return from_dense(execution_space(), dense);
+  }
+
+  /// Row-major.
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  Tensor<Value, 2, Space> to_dense(const Exec& exec = Exec()) const {
+    return detail::HandleAccess::wrap<Tensor<Value, 2, Space>>(csr_.to_dense(exec));
+  }
+
+  /// A copy with storage of its own.
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  CsrMatrix<Value, Column, Space, Offset> clone(const Exec& exec = Exec()) const {
+    return CsrMatrix<Value, Column, Space, Offset>(csr_.clone(exec));
+  }
+
+  Index extent(Index axis) const { return csr_.extent(axis); }
+  /// The number of stored entries, with any that are zero or repeat a column.
+  Index nnz() const { return csr_.entries(); }
+  std::string label() const { return csr_.label(); }
+  /// Those of the three arrays together.
+  Transfers transfers() const { return csr_.transfers(); }
+
+  /// Shares of the arrays.
+  Buffer<const Offset, Space> offsets() const { return share<const Offset>(csr_.arrays().offsets); }
+  Buffer<const Column, Space> columns() const { return share<const Column>(csr_.arrays().columns); }
+  Buffer<T, Space> values() const { return share<T>(csr_.arrays().values); }
+
+  // The six calls of a Buffer. Each gives the pointer views `offsets`, `columns` and `values`, and its intent is for
+  // the values.
+  template <detail::ExecutionSpace Exec = Host>
+  auto host_read(const Exec& exec = Exec()) const {
+    return on_host(exec, values().host_read(exec));
+  }
+  template <detail::ExecutionSpace Exec = Host>
+  auto host_write(const Exec& exec = Exec()) const {
+    return on_host(exec, values().host_write(exec));
+  }
+  template <detail::ExecutionSpace Exec = Host>
+  auto host_overwrite(const Exec& exec = Exec()) const {
+    return on_host(exec, values().host_overwrite(exec));
+  }
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  auto device_read(const Exec& exec = Exec()) const {
+    return on_device(exec, values().device_read(exec));
+  }
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  auto device_write(const Exec& exec = Exec()) const {
+    return on_device(exec, values().device_write(exec));
+  }
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  auto device_overwrite(const Exec& exec = Exec()) const {
+    return on_device(exec, values().device_overwrite(exec));
+  }
+
+ private:
+  friend detail::CsrAccess;
+  template <detail::NumericElement, detail::CsrIndex, detail::MemorySpace, detail::CsrIndex>
+  friend class CsrMatrix;
+
+  static constexpr detail::CsrType type{detail::memory_kind<Space>(), detail::element_type_of<T>(), sizeof(T),
+                                        sizeof(Column), sizeof(Offset)};
+
+  explicit CsrMatrix(detail::Csr csr) : csr_(std::move(csr)) {}
+
+  template <class KokkosView>
+  static detail::Handle wrap(const KokkosView& view) {
+    const detail::Array array = detail::describe(view);
+    return detail::Handle::wrapping(array.label(), array, type.kind, detail::default_mirror(), detail::share_of(view));
+  }
+
+  template <class U>
+  static Buffer<U, Space> share(detail::Handle array) {
+    return detail::HandleAccess::wrap<Buffer<U, Space>>(std::move(array));
+  }
+
+  template <class Exec, class U>
+  View<U, Kokkos::HostSpace> on_host(const Exec& exec, PointerView<U, Kokkos::HostSpace> elements) const {
+    return {offsets().host_read(exec), columns().host_read(exec), elements};
+  }
+
+  template <class Exec, class U>
+  View<U, Space> on_device(const Exec& exec, PointerView<U, Space> elements) const {
+    return {offsets().device_read(exec), columns().device_read(exec), elements};
+  }
+
+  detail::Csr csr_{type};
+};
+
+template <detail::CrsLike Crs>
+CsrMatrix(const Crs& crs) -> CsrMatrix<typename Crs::value_type, std::remove_const_t<typename Crs::ordinal_type>,
+                                       typename Crs::memory_space, std::remove_const_t<typename Crs::size_type>>;
+template <detail::ExecutionSpace Exec, detail::CrsLike Crs>
+CsrMatrix(const Exec&, const Crs& crs)
+    -> CsrMatrix<typename Crs::value_type, std::remove_const_t<typename Crs::ordinal_type>, typename Crs::memory_space,
+                 std::remove_const_t<typename Crs::size_type>>;
+
+namespace detail {
+
+/// The library's own way into a CsrMatrix.
+struct CsrAccess {
+  template <class Matrix>
+  static constexpr CsrType type_of = Matrix::type;
+
+  template <class Matrix>
+  static const Csr& of(const Matrix& matrix) {
+    return matrix.csr_;
+  }
+
+  template <class Matrix>
+  static Matrix wrap(Csr csr) {
+    return Matrix(std::move(csr));
+  }
+};
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,153 @@
+#include <weft/core/matrix_market.hpp>
+
+#include <weft/core/detail/text/decimal_mark.hpp>
+#include <weft/core/detail/text/matrix_market_lines.hpp>
+#include <weft/core/detail/text/number.hpp>
+#include <weft/core/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace weft::detail {
+namespace {
+
+/// The entries of a file, with those that its symmetry implies. A value is one `Part`, or two if it is complex.
+template <class Part>
+class MarketEntries {
+  using Field = MarketHeader::Field;
+  using Symmetry = MarketHeader::Symmetry;
+
+ public:
+  MarketEntries(const TextFile& file, const CsrType& type)
+      : type_(type), lines_(file), mark_(file), header_(read_market_header(lines_, holds_complex(type.element))) {
+    if (type.column_size == 4 && header_.cols - 1 > std::numeric_limits<std::int32_t>::max())
+      lines_.fail(1, "32-bit indices cannot name so many columns, so ask for std::int64_t");
+    // The text, not the header, bounds what is reserved.
+    const Index listed = std::min(header_.entries, std::ssize(file.text()) / 4);
+    const auto room = static_cast<std::size_t>(header_.symmetry == Symmetry::general ? listed : 2 * listed);
+    rows_.reserve(room);
+    columns_.reserve(room);
+    parts_.reserve(room * type.value_size / sizeof(Part));
+
+    const std::string promised = std::to_string(header_.entries) + " entries that the sizes promise";
+    next_row_ = first_row(0);
+    for (Index e = 0; e < header_.entries; ++e) {
+      if (!lines_.read()) lines_.fail(0, "the file ends after " + std::to_string(e) + " of the " + promised);
+      read_entry();
+    }
+    if (lines_.read()) lines_.fail(0, "the file goes on after the " + promised);
+    mark_.check(' ');
+  }
+
+  Csr matrix(const Stream& stream, std::string label) const {
+    TypedArray values = borrow(parts_.data(), std::ssize(rows_));
+    values.type = type_.element;
+    values.array.element_size = type_.value_size;
+    return Csr::from_triplets(stream, type_, std::move(label), header_.rows, header_.cols,
+                              borrow(rows_.data(), std::ssize(rows_)), borrow(columns_.data(), std::ssize(rows_)),
+                              values);
+  }
+
+ private:
+  /// The first row of a column that an array lists.
+  Index first_row(Index column) const {
+    return header_.symmetry == Symmetry::general ? 0 : header_.symmetry == Symmetry::skew ? column + 1 : column;
+  }
+
+  void read_entry() {
+    constexpr const char* forms[] = {"a row and a column",
+                                     "a row, a column and a value",
+                                     "a row, a column, a real part and an imaginary part",
+                                     "",
+                                     "one value",
+                                     "a real part and an imaginary part"};
+    const int first = header_.is_array ? 0 : 2;
+    const int parts = header_.field == Field::pattern ? 0 : header_.field == Field::complex ? 2 : 1;
+    lines_.expect(first + parts, forms[header_.is_array ? 3 + parts : parts]);
+    const Index i = header_.is_array ? next_row_ : index(0, header_.rows, "row");
+    const Index j = header_.is_array ? next_column_ : index(1, header_.cols, "column");
+    if (header_.is_array && ++next_row_ == header_.rows) next_row_ = first_row(++next_column_);
+
+    const Part re = parts > 0 ? part(first) : Part{1}, im = parts > 1 ? part(first + 1) : Part{0};
+    if (header_.is_array && re == 0 && im == 0) return;
+    add(i, j, re, im);
+    if (header_.symmetry != Symmetry::general) add_mirror_image(i, j, re, im, first);
+  }
+
+  void add_mirror_image(Index i, Index j, Part re, Part im, int word) {
+    const bool skew = header_.symmetry == Symmetry::skew, hermitian = header_.symmetry == Symmetry::hermitian;
+    if (i == j) {
+      if (skew && (re != 0 || im != 0)) lines_.fail(word, "the diagonal of a skew-symmetric matrix is zero");
+      if (hermitian && im != 0) lines_.fail(word + 1, "the diagonal of a hermitian matrix is real");
+      return;
+    }
+    const int triangle = i > j ? 1 : -1;
+    if (std::exchange(triangle_, triangle) == -triangle)
+      lines_.fail(0,
+                  "a file with a symmetry lists one triangle, but this one has entries on both sides of the diagonal");
+    if (std::is_integral_v<Part> && skew && re == std::numeric_limits<Part>::min())
+      lines_.fail(word, "the negative of " + excerpt(lines_[word]) + " is out of the range of the type");
+    add(j, i, skew ? -re : re, (skew || hermitian) && im != 0 ? -im : im);
+  }
+
+  void add(Index i, Index j, Part re, Part im) {
+    rows_.push_back(i);
+    columns_.push_back(j);
+    parts_.push_back(re);
+    if (holds_complex(type_.element)) parts_.push_back(im);
+  }
+
+  Index index(int word, Index extent, const char* axis) const {
+    const Index number = lines_.integer(word).value_or(0);
+    if (number >= 1 && number <= extent) return number - 1;
+    lines_.fail(word, excerpt(lines_[word]) + " is not a " + axis + " from 1 to " + std::to_string(extent));
+  }
+
+  Part part(int word) {
+    const auto refuse = [&](const char* cause) { lines_.fail(word, excerpt(lines_[word]) + cause); };
+    if constexpr (std::is_integral_v<Part>) {
+      const auto number = lines_.integer(word);
+      if (!number || !std::in_range<Part>(*number)) refuse(" is not an integer that the type can hold");
+      return static_cast<Part>(number.value_or(0));
+    } else {
+      const Number<Part> number = parse_number<Part>(lines_[word]);
+      if (number.status == Parsed::not_a_number) refuse(" is not a number");
+      if (number.status == Parsed::too_large)
+        refuse(sizeof(Part) == 4 ? " is out of the range of float" : " is out of the range of double");
+      if (header_.field == Field::integer && number.value - std::trunc(number.value) != 0)
+        refuse(" is not an integer, as the first line says it is");
+      mark_.note(number, lines_[word], word);
+      return number.value;
+    }
+  }
+
+  CsrType type_;
+  MarketLines lines_;
+  DecimalMark mark_;
+  MarketHeader header_;
+  Index next_row_ = 0, next_column_ = 0;  // of an array
+  int triangle_ = 0;                      // 1 or -1, once an entry has been off the diagonal
+  std::vector<Index> rows_, columns_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+Csr read_matrix_market(const Stream& stream, const CsrType& type, const std::string& path) {
+  try {
+    const TextFile file("load_matrix_market", path);
+    const auto read = [&]<class Part>(Part) {
+      return MarketEntries<Part>(file, type).matrix(stream, "weft::load_matrix_market(" + path + ")");
+    };
+    if (holds_integers(type.element)) return type.value_size == 4 ? read(std::int32_t()) : read(std::int64_t());
+    return type.element == ElementType::float32 || type.element == ElementType::complex64 ? read(0.0F) : read(0.0);
+  } catch (const std::bad_alloc&) {
+    throw MemoryError("load_matrix_market: '" + path + "' does not fit in the host's memory");
+  }
+}
+
+}  // namespace weft::detail
