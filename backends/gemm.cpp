@@ -1,6 +1,7 @@
 #include <weft/backends/gemm.hpp>
 
 #include <weft/backends/kokkos_kernels.hpp>
+#include <weft/backends/math.hpp>
 #include <weft/backends/target.hpp>
 
 #include <algorithm>
@@ -8,12 +9,7 @@
 namespace weft::detail {
 namespace {
 
-struct AddProduct {
-  template <class V>
-  WEFT_INLINE V operator()(V sum, V x, V y) const {
-    return sum + x * y;
-  }
-};
+using math::AddProduct;
 
 /// A thread's share of a product. Kokkos Kernels' own GEMM takes several times as long on a CPU.
 template <class T>

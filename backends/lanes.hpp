@@ -7,6 +7,7 @@
 #include <weft/backends/spaces.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -33,8 +34,15 @@ struct Grid {
   Index teams = 1;
   int team_size = 1;
   int lanes = 1;
+  int on_chip_bytes = 0;  // of each team, for on_chip()
 
   constexpr Index groups() const { return teams * (team_size / lanes); }
+};
+
+/// What the choice of a grid depends on.
+struct Hardware {
+  int processors = 1;     // threads of a CPU, or multiprocessors
+  int on_chip_bytes = 0;  // what the teams on one multiprocessor can have together
 };
 
 /// The fewest lanes that a Grid allows for a group of at least `wanted`.
@@ -85,8 +93,8 @@ struct GroupLayout {
 };
 
 /// A group of GPU lanes. `Team` is the hardware, real or simulated: it gives index(), rank(), the shuffles
-/// exchange() and pick(), sync_warp(), sync_team(), and mailbox<T>(which of two), an array that the team shares.
-/// Groups that share a warp must also reach each collective call together.
+/// exchange() and pick(), sync_warp(), sync_team(), and two kinds of memory that the team shares: mailbox<T>(which of
+/// two) and on_chip(). Groups that share a warp must also reach each collective call together.
 template <class Team>
 class TeamLanes {
  public:
@@ -97,6 +105,9 @@ class TeamLanes {
   WEFT_INLINE Index groups() const { return layout_.groups; }
   WEFT_INLINE int lane() const { return team_.rank() & ((1 << layout_.shift) - 1); }
   WEFT_INLINE int size() const { return layout_.lanes; }
+
+  /// The team's Grid::on_chip_bytes, uninitialised and aligned to 16.
+  WEFT_INLINE std::byte* on_chip() const { return team_.on_chip(); }
 
   /// Orders the group's memory accesses.
   WEFT_INLINE void sync() const { size() > warp_size ? team_.sync_team() : team_.sync_warp(); }

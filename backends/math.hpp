@@ -58,6 +58,14 @@ WEFT_INLINE V times(V a, V b) {
   return wrapping(a, b, [](auto x, auto y) { return x * y; });
 }
 
+/// sum + x y, which may be contracted.
+struct AddProduct {
+  template <class V>
+  WEFT_INLINE V operator()(V sum, V x, V y) const {
+    return plus(sum, times(x, y));
+  }
+};
+
 template <class V>
 WEFT_INLINE V negative(V x) {
   return wrapping(x, x, [](auto y, auto) { return -y; });

@@ -212,11 +212,20 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
 #endif
 }
 
-/// Loads `count` elements, 1 to N, at any stride. The rest of the pack is junk.
+/// Loads `count` elements, 1 to N, one by one. The rest of the pack is junk.
+template <int N, class T>
+WEFT_INLINE Pack<T, N> gather_elements(const T* from, Index stride, int count) {
+  Pack<T, N> pack{};
+  WEFT_UNROLL
+  for (int i = 0; i < N; ++i) pack.set(i, from[i < count ? i * stride : 0]);
+  return pack;
+}
+
+/// The same, in one access where the stride allows. On a GPU, a whole pack at stride 1 must be aligned.
 template <int N, class T>
 WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   if (count == N && (stride == 1 || N == 1)) return load_pack<N>(from);
-  Pack<T, N> pack{};
+  [[maybe_unused]] Pack<T, N> pack{};
 #ifdef __AVX512F__
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
     if (stride == 1) {
@@ -242,9 +251,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
     }
   }
 #endif
-  WEFT_UNROLL
-  for (int i = 0; i < N; ++i) pack.set(i, from[i < count ? i * stride : 0]);
-  return pack;
+  return gather_elements<N>(from, stride, count);
 }
 
 /// Stores the first `count` elements, 1 to N, at any stride.

@@ -20,6 +20,7 @@ class SimulatedTeam {
   int rank() const { return rank_; }
   void sync_warp() const;
   void sync_team() const;
+  std::byte* on_chip() const;
 
   template <class T>
   T exchange(T value, int distance) const {
@@ -53,12 +54,12 @@ class SimulatedTeam {
   int index_, rank_;
 };
 
-/// A target with one multiprocessor, for operands in host memory.
+/// A target with one small multiprocessor, for operands in host memory.
 struct SimulatedGpu {
   static constexpr bool is_gpu = true;
   static constexpr int pack_bytes = 16;
 
-  static int processors(const Stream&) { return 1; }
+  static Hardware hardware(const Stream&) { return {1, 9 * 1024}; }
 
   template <class Bounds, class Kernel>
   static void launch(const Stream&, const char*, const Grid& grid, const Kernel& kernel) {

@@ -25,7 +25,7 @@ void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, c
     check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
 #endif
     check_cuda(cudaLaunchKernel(code, static_cast<unsigned>(grid.teams), static_cast<unsigned>(grid.team_size),
-                                const_cast<void**>(arguments), 0, exec.cuda_stream()),
+                                const_cast<void**>(arguments), grid.on_chip_bytes, exec.cuda_stream()),
                label);
   });
 }

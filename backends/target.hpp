@@ -17,6 +17,7 @@ struct Cpu {
 
   /// The number of threads.
   static int processors(const Stream& stream);
+  static Hardware hardware(const Stream& stream) { return {processors(stream)}; }
 
   template <class Bounds, class Kernel>
   static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
@@ -63,6 +64,11 @@ struct CudaTeam {
     __shared__ T boxes[2][MailboxSize];
     return boxes[which];
   }
+
+  WEFT_INLINE static std::byte* on_chip() {
+    extern __shared__ double2 weft_on_chip[];
+    return reinterpret_cast<std::byte*>(weft_on_chip);
+  }
 #endif
 };
 
@@ -81,9 +87,9 @@ struct CudaGpu {
   static constexpr bool is_gpu = true;
   static constexpr int pack_bytes = 16;
 
-  /// The number of multiprocessors.
-  static int processors(const Stream& stream) {
-    return stream.as<Kokkos::Cuda>().cuda_device_prop().multiProcessorCount;
+  static Hardware hardware(const Stream& stream) {
+    const cudaDeviceProp& device = stream.as<Kokkos::Cuda>().cuda_device_prop();
+    return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerMultiprocessor)};
   }
 
   template <class Bounds, class Kernel>

@@ -13,7 +13,7 @@ namespace weft {
 namespace detail {
 
 template <class A>
-concept Functor = std::is_class_v<A> && !CallPrefix<A> && !Traced<A> && !Operand<A> && !HostScalar<A>;
+concept Functor = std::is_class_v<A> && !CallPrefix<A> && !Traced<A> && !AnyArray<A> && !HostScalar<A>;
 
 /// Converts between a kernel's numbers and a functor's.
 template <class To, class From>
@@ -130,7 +130,7 @@ constexpr auto with_functor(const A&... arguments) {
 }
 
 template <class... A>
-concept TakesFunctor = (0 + ... + (Functor<A> ? 1 : 0)) == 1 && ((Traced<A> || Operand<A>) || ...);
+concept TakesFunctor = (0 + ... + (Functor<A> ? 1 : 0)) == 1 && ((Traced<A> || AnyArray<A>) || ...);
 
 }  // namespace detail
 

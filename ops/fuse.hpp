@@ -19,8 +19,8 @@ inline constexpr int operand_count = (0 + ... + (CallPrefix<A> ? 0 : 1));
 
 /// The arguments of one of weft's functions of N operands: placeholders in a program, or arrays outside one.
 template <int N, class... A>
-concept Takes = ((Traced<A> || Operand<A>) || ...) &&
-                ((CallPrefix<A> || Traced<A> || Operand<A> || HostScalar<A>)&&...) && operand_count<A...> == N;
+concept Takes = ((Traced<A> || AnyArray<A>) || ...) &&
+                ((CallPrefix<A> || Traced<A> || AnyArray<A> || HostScalar<A>)&&...) && operand_count<A...> == N;
 
 /// A tuple with a reference to `argument`, or an empty one. With std::tuple_cat it filters arguments.
 template <bool Keep, class A>

@@ -52,6 +52,16 @@ auto transpose(const X& x) {
   }
 }
 
+/// Of a CsrMatrix, a share that programs and their functions take.
+template <detail::SparseOperand X>
+auto transpose(const X& x) {
+  if constexpr (detail::SparseTraits<X>::transposed) {
+    return x.matrix;
+  } else {
+    return detail::TransposedCsr<X>{x};
+  }
+}
+
 /// A vector with one element for each row: `y[:, None]`.
 template <detail::Traced Y>
 constexpr auto per_row(const Y& y) {

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 add_library(weft_test_support OBJECT support/main.cpp support/recorder.cpp support/reference.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(weft_test_support PUBLIC weft::weft GTest::gmock)
+target_link_libraries(weft_test_support PUBLIC weft::weft Kokkos::kokkoskernels GTest::gmock)
 weft_enable_warnings(weft_test_support)
 
 # One program for each layer. It runs twice: as it is, and with mirrors that are real second copies on any back end.
@@ -29,7 +29,7 @@ foreach(folder docs misuse netlib numpy)
 endforeach()
 
 if(WEFT_BUILD_EXAMPLES)
-  foreach(example kmeans mlogreg species)
+  foreach(example kmeans mlogreg ridge species)
     add_test(NAME examples.${example} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}_test.sh
                                               $<TARGET_FILE:${example}> ${PROJECT_SOURCE_DIR}/examples/digits.csv)
   endforeach()

@@ -26,6 +26,7 @@ class Arena {
     return Matrix::packed(allocate(extents.all_rows() * pitch * size_of(type)), type, extents, pitch);
   }
 
+  bool is_dry() const { return dry_; }
   Index bytes() const { return bytes_; }
 
  private:

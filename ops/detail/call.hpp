@@ -7,6 +7,7 @@
 #include <weft/core/tensor.hpp>
 #include <weft/ops/detail/compiled.hpp>
 #include <weft/ops/detail/invocation.hpp>
+#include <weft/ops/detail/sparse/operand.hpp>
 
 #include <array>
 #include <cstddef>
@@ -17,14 +18,14 @@
 
 namespace weft::detail {
 
-template <Operand A>
-using StoredType = std::remove_const_t<typename OperandTraits<A>::value_type>;
+template <AnyArray A>
+using StoredType = std::remove_const_t<typename ArrayTraits<A>::value_type>;
 
 template <class A>
 concept ProgramArray = Operand<A> && NumericElement<StoredType<A>>;
 
 template <class A>
-concept ProgramArgument = ProgramArray<A> || HostScalar<A>;
+concept ProgramArgument = ProgramArray<A> || SparseOperand<A> || HostScalar<A>;
 
 template <class A>
 inline constexpr bool is_into = false;
@@ -36,19 +37,21 @@ template <class... A>
 struct FirstSpace : std::type_identity<DefaultMemorySpace> {};
 template <class First, class... Rest>
 struct FirstSpace<First, Rest...> : FirstSpace<Rest...> {};
-template <Operand First, class... Rest>
-struct FirstSpace<First, Rest...> : std::type_identity<typename OperandTraits<First>::memory_space> {};
+template <AnyArray First, class... Rest>
+struct FirstSpace<First, Rest...> : std::type_identity<typename ArrayTraits<First>::memory_space> {};
 template <class... Targets, class... Rest>
 struct FirstSpace<Into<Targets...>, Rest...> : FirstSpace<Rest..., Targets...> {};
 
 template <class Exec, class A>
 constexpr bool can_reach() {
-  if constexpr (Operand<A>) return can_access<Exec, typename OperandTraits<A>::memory_space>;
+  if constexpr (AnyArray<A>) return can_access<Exec, typename ArrayTraits<A>::memory_space>;
   return true;
 }
 
 template <class A>
 struct ArgumentKind : Facts<A> {
+  template <Type Real>
+  using AsParameter = Parameter<Op::scalar, Facts<A>::type, 0, Real>;
   static Argument describe(const A& number) { return {{}, {bits_of(number), bits_of(number, true)}}; }
 };
 
@@ -56,20 +59,32 @@ template <Operand A>
 struct ArgumentKind<A> {
   static constexpr Type type = type_of<StoredType<A>>;
   static constexpr int rank = OperandTraits<A>::rank;
+  template <Type Real>
+  using AsParameter = Parameter<Op::array, type, rank, Real>;
   static Argument describe(const A& array) { return {detail::describe(array)}; }
+};
+
+template <SparseOperand A>
+struct ArgumentKind<A> {
+  static constexpr Type type = type_of<StoredType<A>>;
+  static constexpr int rank = 2;
+  template <Type Real>
+  using AsParameter = SparseParameter<type, Real, SparseTraits<A>::transposed>;
+  static Argument describe(const A& matrix) {
+    return {SparseTraits<A>::describe(matrix).shape(), {}, &SparseTraits<A>::describe(matrix)};
+  }
 };
 
 /// The Trace of `F` for arguments of types `A...`. Arrays of one element type and rank share it.
 template <class F, class... A>
 class TraceFor {
   static constexpr bool has_part(Type type) {
-    return ((part_of(held(ArgumentKind<A>::type)) == type && Operand<A>) || ...);
+    return ((part_of(held(ArgumentKind<A>::type)) == type && AnyArray<A>) || ...);
   }
   static constexpr Type real = has_part(Type::float32) && !has_part(Type::float64) ? Type::float32 : Type::float64;
 
  public:
-  using Source =
-      Trace<F, Parameter<Operand<A> ? Op::array : Op::scalar, ArgumentKind<A>::type, ArgumentKind<A>::rank, real>...>;
+  using Source = Trace<F, typename ArgumentKind<A>::template AsParameter<real>...>;
 };
 
 /// Where the kernels of a program come from. By default they are compiled with the call.
@@ -215,7 +230,7 @@ class Dispatch {
     constexpr bool kinds = sizeof...(A) > 0 && (ProgramArgument<A> && ...);
     static_assert(kinds,
                   "weft::fuse: after an optional execution space and an optional into(...), the arguments must be "
-                  "numbers, or tensors or Views of numbers");
+                  "numbers, or tensors, Views or CSR matrices of numbers");
     static_assert((can_reach<Exec, A>() && ...), "weft::fuse: the execution space cannot reach an argument's memory");
     if constexpr (kinds) return detail::is_program(std::type_identity<typename TraceFor<F, A...>::Source>());
     return false;

@@ -17,9 +17,9 @@ template <int... I>
 using Ids = std::integer_sequence<int, I...>;
 
 /// A Step as a type. The exponential in softmax is
-/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, 2, 0, Ids<2>, Ids<0, 2>, Ids<>>.
-template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Slot,
-          std::uint64_t Bits, class In, class Swept, class SecondSwept>
+/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, -1, 2, 0, Ids<2>, Ids<0, 2>, Ids<>>.
+template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Pattern,
+          int Slot, std::uint64_t Bits, class In, class Swept, class SecondSwept>
 struct Instruction {
   using Element = T;
   using Function = F;
@@ -27,7 +27,7 @@ struct Instruction {
   /// The steps that a sweep loads or computes, in order, to have the columns of the first input, and the second.
   using Sweep = Swept;
   using SecondSweep = SecondSwept;
-  static constexpr int id = Id, reducer = Reducer, slot = Slot;
+  static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot;
   static constexpr Action action = A;
   static constexpr Width width = S;
   static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
@@ -52,7 +52,7 @@ WEFT_INLINE T& cell(Cell<Id, T>& cells) {
 template <int Slots, bool Foldable, bool Stacked, class... I>
 struct Code {
   static constexpr int slots = Slots;
-  static constexpr bool foldable = Foldable, stacked = Stacked;
+  static constexpr bool foldable = Foldable, stacked = Stacked, sparse = ((I::pattern >= 0) || ...);
 
   using All = Ids<I::id...>;
   template <template <class> class Value>
@@ -121,7 +121,7 @@ class Encode {
     template <int... I, int... J, int... K>
     static auto type(Ids<I...>, Ids<J...>, Ids<K...>)
         -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function>::Type, s.width, s.by_row, s.kept,
-                       s.prefetches, s.reducer, s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>,
+                       s.prefetches, s.reducer, s.pattern, s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>,
                        Ids<second.items[K]...>>;
     using Type =
         decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{},

@@ -7,6 +7,7 @@
 #include <weft/ops/detail/expr.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/planner.hpp>
+#include <weft/ops/detail/sparse/lowering.hpp>
 #include <weft/ops/schedules/resident.hpp>
 #include <weft/ops/schedules/streaming.hpp>
 #include <weft/ops/schedules/tiles.hpp>
@@ -36,6 +37,15 @@ struct Parameter {
   static constexpr Placeholder add_to(Graph& graph, int position) {
     if (Kind == Op::array) return {&graph, graph.leaf(Kind, T, position, Rank)};
     return {&graph, number_leaf(graph, Kind, T, std::uint64_t{2} * position, std::uint64_t{2} * position + 1)};
+  }
+};
+
+template <Type T, Type Real, bool Transposed>
+struct SparseParameter {
+  using Placeholder = Expr<T, 2, both_axes, Real>;
+
+  static constexpr Placeholder add_to(Graph& graph, int position) {
+    return {&graph, graph.sparse_argument(T, position).flip(Transposed)};
   }
 };
 
@@ -133,10 +143,25 @@ struct PassKernels {
   static constexpr auto kernels = list(std::make_integer_sequence<int, tiles.size>{});
 };
 
-template <class Target, class Source>
+constexpr bool has_sparse(const Graph& graph) {
+  return std::any_of(graph.nodes.begin(), graph.nodes.end(), [](const Node& node) { return node.sparse; });
+}
+
+template <class Target, class Source, bool ByColumns = false>
 struct Compiled {
   // A GPU computes faster than it reads scratch.
-  using Plan = Planned<Source, !Target::is_gpu>;
+  using Plan =
+      Planned<std::conditional_t<has_sparse(Source::graph), Lowered<Source, ByColumns>, Source>, !Target::is_gpu>;
+
+  // A CPU has room for partial results of any length.
+  static constexpr const Executable* by_columns() {
+    if constexpr (Target::is_gpu && std::any_of(Plan::steps.begin(), Plan::steps.end(),
+                                                [](const Step& step) { return step.sums_entries_across(); })) {
+      return &Compiled<Target, Source, true>::executable;
+    } else {
+      return nullptr;
+    }
+  }
 
   template <int... P>
   static constexpr List<std::span<const Kernel>, sizeof...(P)> list(Ids<P...>) {
@@ -144,7 +169,8 @@ struct Compiled {
   }
 
   static constexpr auto kernels = list(std::make_integer_sequence<int, Plan::passes.size>{});
-  static constexpr Executable executable{Plan::program, kernels.span(), Target::is_gpu, &Target::processors};
+  static constexpr Executable executable{Plan::program, kernels.span(), Target::is_gpu, &Target::hardware,
+                                         by_columns()};
 };
 
 }  // namespace weft::detail

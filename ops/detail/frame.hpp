@@ -4,6 +4,7 @@
 #include <weft/backends/compiler.hpp>
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/stream.hpp>
+#include <weft/core/detail/sparse/pattern.hpp>
 #include <weft/ops/detail/matrix.hpp>
 #include <weft/ops/detail/plan.hpp>
 
@@ -24,14 +25,26 @@ struct MatrixBinding {
   Index rows = 1, cols = 1, depth = 1;
   Index row_stride = 0, col_stride = 0;
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
-  /// join or a take.
+  /// join or a take; where partial results lie on chip.
   Index number = 0;
   bool dense = true;    // every row can be accessed in whole packs
   bool shared = false;  // a kept value has a row for each row of the launch, for a GEMM to read or write
 };
 
+/// What only passes with stacks or sparse rows need. The offset of a sparse row is its number.
 struct Binding : MatrixBinding {
   Stack stack = no_stack, stack_strides{};
+  Pattern pattern{};
+};
+
+/// How the groups of a launch share sparse rows: by the entries that `offsets` counts, with `row_weight` more for each
+/// row. Without offsets, evenly.
+struct Balance {
+  enum Takes : std::uint8_t { all_rows, short_rows, listed_rows };
+
+  Integers offsets, long_rows;
+  Index long_row_count = 0, row_weight = 0;
+  Takes takes = all_rows;
 };
 
 /// The most rows that the streaming schedule takes through a step together.
@@ -48,6 +61,8 @@ struct Domain {
   // What is left of a stack once its axes have been merged into the rows wherever the strides allow.
   Index matrix_rows = rows;
   Stack stack = no_stack;
+
+  Balance balance{};
 
   WEFT_INLINE bool has_stack() const { return matrix_rows != rows; }
 };
@@ -115,9 +130,9 @@ struct RowAt<true> : RowAt<false> {
   }
 };
 
-template <int Slots, bool Stacked>
+template <int Slots, bool Full>
 struct Frame : Domain {
-  std::conditional_t<Stacked, Binding, MatrixBinding> bindings[Slots];
+  std::conditional_t<Full, Binding, MatrixBinding> bindings[Slots];
 
   /// The private memory of `group` for the step at `slot`.
   template <class T>
@@ -127,7 +142,7 @@ struct Frame : Domain {
 };
 
 template <class PassCode>
-using FrameOf = Frame<PassCode::slots, PassCode::stacked>;
+using FrameOf = Frame<PassCode::slots, PassCode::stacked || PassCode::sparse>;
 
 /// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and one
 /// of up to `narrow` elements of each narrow one. A tile of no steps stands for the streaming schedule.
@@ -151,7 +166,8 @@ struct Executable {
   Program program;
   std::span<const std::span<const Kernel>> kernels;  // for each pass; the last of each is the streaming one
   bool is_gpu = false;
-  int (*processors)(const Stream&) = nullptr;
+  Hardware (*hardware)(const Stream&) = nullptr;
+  const Executable* by_columns = nullptr;  // the same program, without partial results for sums across sparse rows
 };
 
 }  // namespace weft::detail

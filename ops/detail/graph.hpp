@@ -43,6 +43,17 @@ class Graph {
     return add({.op = op, .type = type, .rows = rank > 0, .cols = rank > 1, .stacked = rank > 2, .value = value}, {});
   }
 
+  constexpr Edge sparse_argument(Type type, std::uint64_t position) {
+    return add({.op = Op::array, .type = type, .rows = true, .cols = true, .value = position, .sparse = true}, {});
+  }
+
+  /// `node` as it is, but with these operands.
+  constexpr Edge copy(Node node, const Operands& in) {
+    node.arity = 0;
+    for (const Edge e : in) attach(node, e);
+    return {nodes.intern(node)};
+  }
+
   constexpr Edge index(Edge like, Counting counting) {
     const Node& shape = nodes[like.node];
     const Node node{.op = Op::index,
@@ -73,7 +84,7 @@ class Graph {
     bool varies[capacity]{};
     for (int n = 0; n <= a.node; ++n) {
       const Node& node = nodes[n];
-      if (node.op == Op::index || node.crosses_rows() || node.is_view()) continue;
+      if (node.reads_only_shape() || node.crosses_rows() || node.is_view()) continue;
       // A CPU has one exp for packs and another for single values.
       const bool inexact = node.op == Op::along || node.op == Op::product || node.op == Op::scan ||
                            (node.cost >= 8 && node.rows != node.cols);
@@ -147,8 +158,12 @@ class Graph {
     extreme.node = reduce(node.op, node.function, Edge{x.node}).node;
   }
 
+  constexpr void attach(Node& node, Edge e) const {
+    node.in[node.arity++] = {e.node, e.flipped && (has_rows(e) || has_cols(e))};
+  }
+
   constexpr Edge add(Node node, std::initializer_list<Edge> in) {
-    for (const Edge e : in) node.in[node.arity++] = {e.node, e.flipped && (has_rows(e) || has_cols(e))};
+    for (const Edge e : in) attach(node, e);
     return {nodes.intern(node)};
   }
 
@@ -169,7 +184,7 @@ class Graph {
       node.cols |= has_cols(e);
       node.stacked |= nodes[e.node].stacked;
       node.needs_whole_rows |= !e.flipped && nodes[e.node].needs_whole_rows;
-      node.in[node.arity++] = {e.node, e.flipped && (has_rows(e) || has_cols(e))};
+      attach(node, e);
     }
     return {nodes.intern(node), flip};
   }

@@ -94,7 +94,10 @@ struct Invocation::Prepared {
 };
 
 Invocation::Invocation(const Executable& executable, const Stream& stream, std::span<const Argument> arguments)
-    : executable_(executable), stream_(stream), arguments_(arguments), shapes_(executable.program, arguments) {}
+    : executable_(choose_way(executable, arguments, stream)),
+      stream_(stream),
+      arguments_(arguments),
+      shapes_(executable_.program, arguments) {}
 
 Array Invocation::new_result(int r, int rank) const {
   const Edge result = executable_.program.results[r].edge;
@@ -123,7 +126,7 @@ std::string Invocation::explain(std::span<const Array> outputs) const {
   std::string text = std::to_string(passes) + (passes == 1 ? " pass, " : " passes, ") +
                      std::to_string(prepared.arena.bytes()) + " bytes of scratch\n";
   for (int p = 1; const Launch& launch : prepared.launches) {
-    text += "pass " + std::to_string(p) + ": " + launch.describe();
+    text += "pass " + std::to_string(p) + ": " + launch.describe(executable_.program, prepared.places);
     if (p++ == prepared.guard_launches) text += "then a wait, to check the indices\n";
   }
   if (!prepared.deferred.empty())

@@ -31,9 +31,6 @@ Matrix positions(Counting counting, Extents extents) {
                          {0, 0, 0, 0, counting == Counting::rows, counting == Counting::columns});
 }
 
-/// The size of a LongState.
-Index state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }
-
 }  // namespace
 
 Launch::Launch(const Executable& executable, int p, const Places& places, const Stream& stream, Arena& arena)
@@ -48,7 +45,11 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   unfolded_ = domain_;
   if (regular && pass.foldable && !domain_.has_stack()) fold_rows(steps_, bindings_, domain_, is_gpu_);
   kernel_ = &choose_kernel(executable.kernels[p], steps_, bindings_, domain_, regular);
-  if (RowBlocks::suit(steps_, bindings_, domain_, kernel_->tile, stream)) {
+  if (pass.sparse) {
+    bytes_read_ +=
+        sparse_.emplace(steps_, bindings_, domain_, executable.program, places, stream, arena.is_dry()).bytes_read();
+  }
+  if (!sparse_ && RowBlocks::suit(steps_, bindings_, domain_, kernel_->tile, stream)) {
     kernel_ = &executable.kernels[p].back();
     blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena, side_copies_);
   } else if (!kernel_->tile.is_resident()) {
@@ -59,7 +60,9 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   const std::vector<Index> offsets = lay_out_private_memory();
   Domain launched = domain_;
   if (blocks_) launched.rows = blocks_->block_rows();
-  grid_ = choose_grid(kernel_->tile, launched, is_gpu_, executable.processors(stream));
+  const Hardware hardware = executable.hardware(stream);
+  grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
+                  : choose_grid(kernel_->tile, launched, is_gpu_, hardware.processors);
   std::byte* const private_memory = arena.allocate(grid_.groups() * domain_.group_bytes);
   for (const Step& step : steps_) {
     if (step.slot < 0) continue;
@@ -75,6 +78,8 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
 Binding Launch::bind(const Step& step, const Program& program, const Places& places) {
   const Node& node = program.nodes[step.source.node];
   const Extents extents = places.shapes[step.source];
+  if (step.reads_memory() && step.sparse)
+    return binding_of(Matrix::strided(nullptr, step.type, extents.all(), {0, 0, 0, 0, 1, 1}));
   if (step.reads_memory()) bytes_read_ += extents.size() * size_of(step.type);
   if (step.writes()) bytes_written_ += extents.size() * size_of(step.type);
 
@@ -85,7 +90,10 @@ Binding Launch::bind(const Step& step, const Program& program, const Places& pla
 
   const auto operand = [&](int i) { return places.shapes[steps_[step.in[i]].source]; };
   Binding binding = binding_of(step.action == Action::reduce || step.accumulates() ? operand(0) : extents);
-  if (step.action == Action::scalar) binding.number = static_cast<Index>(places.shapes.scalar(node.value));
+  if (step.action == Action::scalar) {
+    binding.number =
+        node.op == Op::length ? places.shapes[node.in[0]].cols : static_cast<Index>(places.shapes.scalar(node.value));
+  }
   if (step.action == Action::slice) binding.number = places.shapes.integer(node.in[1]).value_or(0);
   if (step.action == Action::join || step.action == Action::take) binding.number = operand(0).cols;
   if (step.action == Action::outer) binding.depth = operand(1).cols;
@@ -99,8 +107,9 @@ bool Launch::is_private(const Step& step) const {
 
 // The streaming schedule multiplies a row by each column of a side matrix in packs, so the columns must be dense.
 void Launch::make_sides_dense(const Places& places, Arena& arena) {
-  for (const Step& step : steps_) {
-    if (step.action != Action::side) continue;
+  for (const Step& product : steps_) {
+    if (product.action != Action::product || product.pattern >= 0 || steps_[product.in[1]].sparse) continue;
+    const Step& step = steps_[product.in[1]];
     const Matrix columns = places.of(step).flip();
     if (columns.extents.cols <= 1 || is_dense(binding_of(columns), step.type, kernel_->tile.pack, is_gpu_)) continue;
     side_copies_.push_back({arena.matrix(step.type, columns.extents, max_pack), columns});
@@ -133,10 +142,11 @@ std::vector<Index> Launch::lay_out_private_memory() {
 void Launch::add_merge(const Step& step, const Places& places) {
   const Binding& partial = bindings_[step.slot];
   const Extents operand = places.shapes[steps_[step.in[0]].source];
-  merges_.push_back({.to = places.of(step).flip(step.action == Action::outer),
+  const bool by_column = step.action == Action::outer && step.pattern >= 0;
+  merges_.push_back({.to = places.of(step).flip(step.action == Action::outer && !by_column),
                      .reduction = step.function,
                      .partials = partial.data,
-                     .pitch = partial.row_stride,
+                     .pitch = by_column ? partial.depth : partial.row_stride,
                      .count = step.action == Action::total ? operand.size() : operand.rows});
 }
 
@@ -145,20 +155,21 @@ void Launch::run(const Stream& stream) const {
   if (blocks_) {
     blocks_->run(stream, *kernel_, grid_, domain_, bindings_);
   } else if (grid_.teams > 0) {
-    kernel_->launch(stream, grid_, domain_, bindings_);
+    sparse_ ? sparse_->run(stream, *kernel_, grid_, domain_, bindings_)
+            : kernel_->launch(stream, grid_, domain_, bindings_);
   }
   merge_partials(stream, merges_, grid_.groups(), domain_.group_bytes);
 }
 
-std::string Launch::describe() const {
+std::string Launch::describe(const Program& program, const Places& places) const {
   const Tile& tile = kernel_->tile;
   const auto counted = [](Index n, const char* noun) { return std::to_string(n) + " " + noun + (n == 1 ? "" : "s"); };
   std::ostringstream text;
-  text << counted(static_cast<Index>(steps_.size()), "step") << " on " << counted(unfolded_.rows, "row") << " of "
-       << unfolded_.wide;
-  if (unfolded_.narrow != 1) text << " and " << unfolded_.narrow;
+  text << counted(static_cast<Index>(steps_.size()), "step") << " on " << counted(unfolded_.rows, "row");
+  if (!sparse_) text << " of " << unfolded_.wide;
+  if (!sparse_ && unfolded_.narrow != 1) text << " and " << unfolded_.narrow;
   if (domain_.wide != unfolded_.wide) text << ", recut to rows of " << domain_.wide;
-  text << "\n  schedule: ";
+  text << "\n" << (sparse_ ? sparse_->describe(program, places) : "") << "  schedule: ";
   if (blocks_) text << "GEMM on blocks of " << counted(blocks_->block_rows(), "row") << "; the other steps ";
   if (tile.is_resident()) {
     text << "in registers, " << counted(grid_.lanes, "lane") << " a row, " << counted(tile.steps, "pack") << " of "
@@ -168,6 +179,7 @@ std::string Launch::describe() const {
   } else {
     text << "SIMD, packs of " << tile.pack << ", " << counted(grid_.teams, "thread");
   }
+  if (grid_.on_chip_bytes > 0) text << ", with partial results on chip";
   if (!merges_.empty()) text << "; then a merge of " << counted(grid_.groups(), "partial result");
   text << "\n  reads " << bytes_read_ << " bytes, writes " << bytes_written_ << " bytes\n";
   return text.str();

@@ -8,6 +8,7 @@
 #include <weft/ops/detail/places.hpp>
 #include <weft/ops/schedules/merge.hpp>
 #include <weft/ops/schedules/row_blocks.hpp>
+#include <weft/ops/schedules/sparse_rows.hpp>
 
 #include <optional>
 #include <span>
@@ -24,7 +25,7 @@ class Launch {
   void run(const Stream& stream) const;
 
   /// The schedule and the bytes moved, in words.
-  std::string describe() const;
+  std::string describe(const Program& program, const Places& places) const;
 
  private:
   Binding bind(const Step& step, const Program& program, const Places& places);
@@ -41,6 +42,7 @@ class Launch {
   const Kernel* kernel_ = nullptr;
   Grid grid_;
   std::optional<RowBlocks> blocks_;
+  std::optional<SparseRows> sparse_;
   std::vector<MatrixCopy> side_copies_;
   std::vector<Merge> merges_;
   Index bytes_read_ = 0, bytes_written_ = 0;

@@ -13,8 +13,10 @@ enum class Op : std::uint8_t {
   scalar,   // the host scalar at position `value / 2`: its real part, or for an odd `value` the imaginary one
   literal,  // the number with the bits `value`
   index,    // each element's position in the shape of in[0], by the Counting `value`
+  length,   // the number of columns of in[0]
   convert,  // in[0] in another type
   map,      // an element-wise function, with broadcasting
+  expand,   // the sparse argument in[0], with its zeros written out
   along,    // a reduction of each row; in[1], if there is one, is its identity
   across,   // a reduction of each column
   total,    // a reduction of everything
@@ -84,9 +86,11 @@ struct Node {
   Edge in[max_arity]{};
   bool needs_whole_rows = false;  // then it is cheap only unflipped
   bool foreign = false;           // a user's function, which must see no values but those of the data
+  bool sparse = false;            // an argument in compressed rows
 
   constexpr bool operator==(const Node&) const = default;
   constexpr bool crosses_rows() const { return op == Op::across || op == Op::total || op == Op::outer; }
+  constexpr bool reads_only_shape() const { return op == Op::index || op == Op::length; }
   constexpr bool is_view() const { return op >= Op::window; }
 };
 

@@ -43,6 +43,7 @@ Matrix beneath(const Program& program, Edge result, const Matrix& matrix) {
 /// Whether, within one pass, each element is read for the last time by the group that then writes it.
 bool reads_before_writing(std::span<const Step> steps, const Step& read, const Step& write, const Places& places) {
   if (write.accumulates()) return true;  // The merge that writes it runs after the pass.
+  if (read.sparse) return false;
   const Matrix from = places.of(read);
   const auto has_more_rows = [&](const Step& step) {
     if (!step.writes()) return false;
@@ -84,8 +85,7 @@ bool can_write_directly(const Program& program, const Places& places, int r, con
     if (!written && write == steps.end()) continue;
     for (const Step& read : steps) {
       const Node& node = program.nodes[viewed_by(program.nodes.data(), read.source).node];
-      if (!read.reads_memory() || node.op != Op::array || !overlap(places.arguments[node.value].array, output))
-        continue;
+      if (!read.reads_memory() || node.op != Op::array || !places.arguments[node.value].overlaps(output)) continue;
       if (written || !reads_before_writing(steps, read, *write, places)) return false;
     }
     written = true;

@@ -59,6 +59,11 @@ constexpr auto reduce_over_axis(const char* operation, const A&... arguments) {
   using X = std::remove_cvref_t<decltype(x)>;
   if constexpr (Traced<X>) {
     return over_axis<Program>(x, axis);
+  } else if constexpr (SparseOperand<X>) {
+    const auto operands = std::tuple_cat(only_if<!std::is_same_v<A, Axis>>(arguments)...);
+    const bool over_rows = checked_axis(operation, SparseTraits<X>::describe(x).shape(), axis, false) == 0;
+    return over_rows ? std::apply(Fused<OverAxis<Program, 0>>{}, operands)
+                     : std::apply(Fused<OverAxis<Program, 1>>{}, operands);
   } else {
     const auto run = [&]<int Number>(const Array& array) {
       return std::apply(Fused<OverAxis<Program, Number>>{},
@@ -80,7 +85,7 @@ template <class... A>
 concept TakesAxis =
     sizeof...(A) >= 2 && std::is_same_v<std::tuple_element_t<sizeof...(A) - 1, std::tuple<A...>>, Axis> &&
     (0 + ... +
-     (Traced<A> || Operand<A>                    ? 1
+     (Traced<A> || AnyArray<A>                   ? 1
       : CallPrefix<A> || std::is_same_v<A, Axis> ? 0
                                                  : 2)) == 1;
 

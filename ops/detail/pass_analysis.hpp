@@ -14,10 +14,23 @@ namespace weft::detail {
 /// A number for each step of a pass, 0 at first. A pass has at most two steps a node and one a result.
 using PerStep = List<int, 2 * Graph::capacity + Graph::max_results>;
 
+/// Finds the steps that compute from the entries of a sparse row, and those that visit them.
+constexpr bool mark_sparse_steps(std::span<Step> steps) {
+  for (int s = 0; Step & step : steps) {
+    if (step.sparse) step.pattern = s;
+    for (int i = 0; i < step.arity && step.computes(); ++i) step.sparse |= steps[step.in[i]].sparse;
+    if (step.action == Action::expand) step.pattern = step.in[0];
+    if (step.arity > 0 && steps[step.in[0]].function == hash_of_name("where_stored"))
+      step.pattern = steps[step.in[0]].in[1];
+    ++s;
+  }
+  return std::any_of(steps.begin(), steps.end(), [](const Step& step) { return step.sparse; });
+}
+
 /// Whether the step would do the same work if its rows were cut to another length.
 constexpr bool is_foldable(const Step& step) {
   if (step.width == Width::one) return !step.by_row && !step.writes();
-  return step.by_row && !step.multiplies() && !step.moves_columns() && step.action != Action::across;
+  return step.by_row && !step.sparse && !step.multiplies() && !step.moves_columns() && step.action != Action::across;
 }
 
 /// A pass over vectors has rows of one element, or only one row. Lay it out as one row that can be recut.
@@ -39,10 +52,11 @@ constexpr void lay_vectors_along_the_row(std::span<Step> steps) {
 /// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
 /// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
 /// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
-/// those that move values between columns, and products of integers or complex numbers.
+/// those on sparse rows, those that move values between columns, and products of integers or complex numbers.
 constexpr bool tell_widths_apart(std::span<Step> steps) {
-  if (std::any_of(steps.begin(), steps.end(),
-                  [](const Step& s) { return s.moves_columns() || (s.multiplies() && kind_of(s.type) != reals); }))
+  if (std::any_of(steps.begin(), steps.end(), [](const Step& s) {
+        return s.sparse || s.moves_columns() || (s.multiplies() && kind_of(s.type) != reals);
+      }))
     return false;
   const int count = static_cast<int>(steps.size());
   PerStep colour;  // +1 for wide, -1 for narrow
@@ -89,7 +103,7 @@ constexpr bool tell_widths_apart(std::span<Step> steps) {
 }
 
 /// A streaming schedule computes element-wise values anew in each sweep that needs them, unless they are kept.
-constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly) {
+constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool is_sparse) {
   constexpr int worth_keeping = 4;
   const int count = static_cast<int>(steps.size());
   PerStep first_read;
@@ -101,17 +115,19 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly) {
       first_read[step.in[i]] = in.last_read < 0 ? first : std::min(first_read[step.in[i]], first);
       in.last_read = std::max(in.last_read, last);
       // A matrix product sweeps its operands once for every few columns, and what moves columns is not vectorised.
-      in.kept |= in.computes() && in.width != Width::one &&
+      in.kept |= in.computes() && !in.sparse && in.width != Width::one &&
                  (step.multiplies() || (keep_costly && step.moves_columns() && step.action != Action::take));
     }
   }
   for (int s = 0; s < count; ++s) {
     Step& step = steps[s];
     const bool in_several_sweeps = first_read[s] != step.last_read;
-    step.kept |= step.action == Action::product || (step.moves_columns() && step.width != Width::one);
+    step.kept |= step.action == Action::product || step.action == Action::expand ||
+                 (step.moves_columns() && step.width != Width::one);
     if (step.action == Action::reduce && step.arity == 1 && steps[step.in[0]].kept && steps[step.in[0]].computes())
       steps[step.in[0]].reducer = s;
-    if (!step.computes() || step.width == Width::one) continue;
+    // Beside sparse rows, a shared vector is worked out only at the entries.
+    if (!step.computes() || step.width == Width::one || step.sparse || (is_sparse && !step.by_row)) continue;
     for (int i = 0; i < step.arity; ++i) {
       const Step& in = steps[step.in[i]];
       if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, 1000);
@@ -129,12 +145,15 @@ constexpr void choose_prefetching_sweep(std::span<Step> steps) {
   int longest = -1, most = -1;
   for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
     const Step& step = steps[s];
-    if (step.arity == 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
+    if (step.arity == 0 || step.pattern >= 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
     const Step& swept = step.computes() ? step : steps[step.in[0]];
     const int cost = step.computes() || !swept.kept ? swept.cost : 0;
     if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
   }
   if (longest >= 0) steps[longest].prefetches = true;
+  // So does the first sweep over each matrix's entries.
+  PerStep visited;
+  for (Step& step : steps) step.prefetches |= step.arity > 0 && step.pattern >= 0 && visited[step.pattern]++ == 0;
 }
 
 /// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
@@ -166,9 +185,10 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
 
 constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   Pass pass{.steps = static_cast<int>(steps.size())};
+  pass.sparse = mark_sparse_steps(steps);
   lay_vectors_along_the_row(steps);
   pass.two_widths = tell_widths_apart(steps);
-  choose_kept_values(steps, keep_costly);
+  choose_kept_values(steps, keep_costly, pass.sparse);
   choose_prefetching_sweep(steps);
   for (Step& step : steps) {
     if (step.kept || (step.foreign && step.width == Width::one) || (!step.computes() && step.action != Action::literal))

@@ -12,11 +12,12 @@ enum class Action : std::uint8_t {
   // These give a value.
   load,     // the row of an argument, or of a value that an earlier pass stored
   index,    // like load, but the element's offset is itself the value
-  scalar,   // a host scalar
+  scalar,   // a number that the host knows
   literal,  // a number known at compile time
   side,     // the whole of a side matrix, for a product
   convert,
   map,
+  expand,   // the row of the sparse in[0], with its zeros
   reduce,   // in[0] reduced along the row, from the identity in[1] if there is one
   product,  // the row in[0] times the side matrix in[1]
   scan,     // these four are as in Op
@@ -48,6 +49,9 @@ struct Step {
   Edge source;      // the value in the graph, in the pass's orientation
   int result = -1;  // the result of the program that this step writes, if any
 
+  bool sparse = false;  // it loads a sparse argument, or computes from the entries of one
+  int pattern = -1;     // the sparse load whose entries it visits; such a load names itself
+
   bool kept = false;        // whether a streaming schedule holds the row's values in scratch
   bool prefetches = false;  // whether its sweep is the longest of the pass
   int reducer = -1;         // a reduction of the kept values, which is done in the sweep that keeps them
@@ -61,6 +65,7 @@ struct Step {
     return action == Action::load || action == Action::index || action == Action::store;
   }
   constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }
+  constexpr bool sums_entries_across() const { return accumulates() && pattern >= 0; }
   constexpr bool writes() const { return action >= Action::total; }
   constexpr bool reads_memory() const { return action == Action::load || action == Action::side; }
 };
@@ -71,6 +76,7 @@ struct Pass {
   bool has_partial_lines = false;  // and some are more than one number
   bool has_narrow = false;
   bool stacked = false;    // some value has more than two axes
+  bool sparse = false;     // some step reads a sparse argument
   bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
   bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
 
@@ -78,6 +84,9 @@ struct Pass {
   int wide_words = 0;   // the 32-bit registers that one wide column needs at once
   int cross_words = 0;  // and those for one pair of a wide and a narrow column
 };
+
+/// The size of the LongState of a step of that type.
+constexpr int state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }
 
 /// A traced and planned program, as the run-time code sees it.
 struct Program {

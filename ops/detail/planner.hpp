@@ -92,7 +92,7 @@ class Planner {
   /// How many operands of `e` the pass that uses `e` computes row by row.
   constexpr int streamed_operands(Edge e) const {
     const Node& node = nodes_[e.node];
-    if (comes_from_memory(e) || node.op == Op::index) return 0;
+    if (comes_from_memory(e) || node.reads_only_shape()) return 0;
     return node.op == Op::product || node.op == Op::slice ? 1 : node.arity;
   }
 
@@ -106,7 +106,7 @@ class Planner {
     for (const bool flipped : {false, true}) {
       const Edge e{n, flipped};
       int level = 0;
-      for (int i = 0; i < node.arity && node.op != Op::index; ++i) {
+      for (int i = 0; i < node.arity && !node.reads_only_shape(); ++i) {
         const bool side = node.op == Op::product && i == 1;
         level = std::max(level, side ? level_once_stored(node.in[i]) : ready_[operand(e, i)]);
       }
@@ -200,7 +200,8 @@ class Planner {
             .width = has_rows(e.flip()) ? Width::wide : Width::one,
             .by_row = has_rows(e),
             .stacked = nodes_[e.node].stacked,
-            .source = e};
+            .source = e,
+            .sparse = nodes_[e.node].sparse};
   }
 
   constexpr int emit_value(Edge e) {
@@ -213,7 +214,9 @@ class Planner {
     if (node.op == Op::literal) step.bits = node.value;
     for (int i = 0; i < streamed_operands(e); ++i) step.in[step.arity++] = step_of_[operand(e, i)];
     if (node.op == Op::product) {
-      step.in[step.arity++] = emit({.action = Action::side, .type = node.type, .source = node.in[1]});
+      const Node& side = nodes_[node.in[1].node];
+      step.in[step.arity++] =
+          emit({.action = Action::side, .type = side.type, .source = node.in[1], .sparse = side.sparse});
     }
     return emit(step);
   }
@@ -234,9 +237,10 @@ class Planner {
   }
 
   static constexpr Action action_of(Op op) {
-    constexpr Action in_order_of_op[] = {Action::load,  Action::scalar, Action::literal, Action::index, Action::convert,
-                                         Action::map,   Action::reduce, Action::across,  Action::total, Action::product,
-                                         Action::outer, Action::scan,   Action::slice,   Action::join,  Action::take};
+    constexpr Action in_order_of_op[] = {
+        Action::load,  Action::scalar, Action::literal, Action::index,  Action::scalar, Action::convert,
+        Action::map,   Action::expand, Action::reduce,  Action::across, Action::total,  Action::product,
+        Action::outer, Action::scan,   Action::slice,   Action::join,   Action::take};
     return in_order_of_op[static_cast<int>(op)];
   }
 

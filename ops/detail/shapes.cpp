@@ -65,6 +65,13 @@ int first_array_under(const Program& program, int top) {
 
 }  // namespace
 
+bool Argument::overlaps(const Array& other) const {
+  if (sparse == nullptr) return overlap(array, other);
+  const CsrArrays& arrays = sparse->arrays();
+  return overlap(arrays.values.array(), other) || overlap(arrays.columns.array(), other) ||
+         overlap(arrays.offsets.array(), other);
+}
+
 Matrix matrix_of(const Node& node, const Array& array) {
   Dimensions extents = Extents().all(), strides{};
   const int first = (node.cols ? max_rank : last_axis) - array.rank;
@@ -78,16 +85,16 @@ Shapes::Shapes(const Program& program, std::span<const Argument> arguments) : pr
   for (const Node& node : program.nodes) extents_.push_back(infer(node));
   // A check depends only on earlier ones, so the first that fails has true extents to show.
   for (const Check& check : program.checks) require(check);
-  for (int n = 0; n < static_cast<int>(extents_.size()); ++n) {
-    if (can_count(extents_[n])) continue;
-    throw ShapeError("weft::fuse: " + describe({Edge{n}, max_rank}) + " has too many elements to count");
+  for (const Step& step : program.steps) {
+    if (step.sparse || can_count((*this)[step.source])) continue;
+    throw ShapeError("weft::fuse: " + describe({step.source, max_rank}) + " has too many elements to count");
   }
 }
 
 // It gives some extents even where the checks do not hold.
 Extents Shapes::infer(const Node& node) const {
   if (node.op == Op::array) return matrix_of(node, arguments_[node.value].array).extents;
-  if (node.arity == 0 || node.op == Op::total) return {};
+  if (node.arity == 0 || node.op == Op::total || node.op == Op::length) return {};
   Extents extents = (*this)[node.in[0]];
   const Extents second = node.arity > 1 ? (*this)[node.in[1]] : Extents();
   switch (node.op) {
@@ -161,7 +168,7 @@ std::string Shapes::text(Term term) const {
 std::string Shapes::describe(Term term) const {
   const int position = first_array_under(program_, term.edge.node);
   const bool is_argument = program_.nodes[term.edge.node].op == Op::array;
-  const std::string name = position < 0 ? "a scalar" : "'" + arguments_[position].array.label() + "'";
+  const std::string name = position < 0 ? "a scalar" : "'" + arguments_[position].label() + "'";
   return (is_argument || position < 0 ? name : "a value computed from " + name) + " of shape " + text(term);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/detail/array.hpp>
+#include <weft/core/detail/sparse/csr.hpp>
 #include <weft/ops/detail/matrix.hpp>
 #include <weft/ops/detail/plan.hpp>
 
@@ -13,10 +14,14 @@
 
 namespace weft::detail {
 
-/// An array, or the bits of a host scalar's real and imaginary part.
+/// An array, or the bits of a host scalar's real and imaginary part. Of a sparse matrix, `array` has only the shape.
 struct Argument {
   Array array;
   std::uint64_t bits[2] = {};
+  const Csr* sparse = nullptr;
+
+  std::string label() const { return sparse != nullptr ? sparse->label() : array.label(); }
+  bool overlaps(const Array& other) const;
 };
 
 /// The argument behind an Op::array. A stack may have a lower rank than the program was traced for.

@@ -60,16 +60,16 @@ bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings,
     shared = std::max(shared, extent);
   };
   for (const Step& step : steps) {
-    if (!step.writes() && step.action != Action::reduce && step.action != Action::side && !step.moves_columns())
-      continue;
+    if (step.action <= Action::map) continue;
     const Binding& binding = bindings[step.slot];
-    if (step.action == Action::side) {
-      agree(domain.wide, binding.rows);
+    const bool visits_all = step.pattern < 0 || step.action == Action::expand;
+    if (step.action == Action::product) {
+      if (visits_all) agree(domain.wide, bindings[steps[step.in[1]].slot].rows);
       agree(domain.narrow, binding.cols);
       continue;
     }
     const Width width = steps[step.in[0]].width;
-    if (width != Width::one) agree(width == Width::wide ? domain.wide : domain.narrow, binding.cols);
+    if (width != Width::one && visits_all) agree(width == Width::wide ? domain.wide : domain.narrow, binding.cols);
     if (step.action == Action::outer) agree(domain.narrow, binding.depth);
     if (!step.writes()) continue;
     agree(domain.rows, binding.rows);
@@ -131,7 +131,7 @@ int choose_batch(const Domain& domain, const Pass& pass) {
   return static_cast<int>(std::clamp<Index>(batch_bytes / row_bytes, 1, max_batch));
 }
 
-Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors) {
+Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries) {
   if (tile.is_resident()) {
     const int lanes = static_cast<int>(resident_lanes(tile, domain));
     const int team_size = lanes > warp_size ? lanes : shared_team_size;
@@ -143,9 +143,10 @@ Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int proces
   const Index most =
       std::min(domain.rows, std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1));
   if (!is_gpu)
-    return {.teams = std::min(most, std::clamp<Index>(domain.rows * width / elements_per_thread, 1, processors))};
+    return {.teams = std::min(most,
+                              std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
   const int lanes =
-      static_cast<int>(std::clamp<Index>(lanes_for(width / (Index{8} * tile.pack)), warp_size, tile.max_lanes));
+      static_cast<int>(std::clamp<Index>(lanes_for(width / (Index{8} * tile.pack)), warp_size, max_streaming_lanes));
   return {std::min(most, Index{processors} * (1024 / lanes)), lanes, lanes};
 }
 

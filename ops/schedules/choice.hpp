@@ -25,7 +25,7 @@ const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Ste
 /// How many rows a CPU takes through each step together.
 int choose_batch(const Domain& domain, const Pass& pass);
 
-/// `domain.group_bytes` must be known.
-Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors);
+/// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
+Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries = 0);
 
 }  // namespace weft::detail

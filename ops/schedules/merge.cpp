@@ -68,7 +68,7 @@ namespace {
 
 template <class Target>
 Grid merge_grid(const Stream& stream, Index elements, Index partials) {
-  const Index processors = Target::processors(stream);
+  const Index processors = Target::hardware(stream).processors;
   if (!Target::is_gpu) return {.teams = std::clamp<Index>(elements * partials / 65536, 1, processors)};
   const int lanes = static_cast<int>(std::min<Index>(lanes_for(partials / 8), MergeKernel::max_lanes));
   const int team_size = lanes > warp_size ? lanes : MergeKernel::max_lanes;

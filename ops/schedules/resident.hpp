@@ -340,8 +340,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       const auto factor = broadcast<N>(lanes_.template broadcast<K>(cell<input<I, 1>>(registers_)[0][0], c));
       WEFT_UNROLL
       for (int p = 0; p < Steps; ++p) {
-        const auto sum = map_vectors<T>([](auto s, auto x, auto y) { return s + x * y; }, sums[c][p],
-                                        cell<input<I, 0>>(registers_)[p], factor);
+        const auto sum = map_vectors<T>(math::AddProduct(), sums[c][p], cell<input<I, 0>>(registers_)[p], factor);
         if (active_) sums[c][p] = sum;
       }
     }

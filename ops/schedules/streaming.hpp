@@ -1,9 +1,11 @@
 // The streaming schedule: a group takes a block of rows, and sweeps the columns once for each step that reduces, keeps
 // or writes. Sweeps after the first find the row in cache. Every step has its own extents and strides, so this schedule
-// is right for any operands. It is the SIMD schedule of CPUs, and serves GPUs where a row does not fit in registers.
+// is right for any operands. It is the SIMD schedule of CPUs, and serves GPUs where a row is sparse or does not fit in
+// registers.
 #pragma once
 
 #include <weft/ops/schedules/streaming/cursor.hpp>
+#include <weft/ops/schedules/streaming/entries.hpp>
 #include <weft/ops/schedules/streaming/moves.hpp>
 #include <weft/ops/schedules/streaming/products.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
@@ -14,15 +16,32 @@ namespace weft::detail::streaming {
 template <class I, class Reducer, class C>
 WEFT_INLINE void reduce(C& c) {
   using R = typename Reducer::Function;
-  const auto state = c.lanes.reduce(reduce_columns<I, Reducer>(c), R{});
+  const auto own = [&] {
+    if constexpr (I::pattern >= 0) {
+      return reduce_entries<I>(c);
+    } else {
+      return reduce_columns<I, Reducer>(c);
+    }
+  };
+  const auto state = c.lanes.reduce(own(), R{});
   scalar<Reducer::id>(c) = static_cast<typename I::Element>(R::finish(state, width<I>(c)));
 }
 
 /// The steps that write a row's worth of memory.
 template <class I, class C>
 WEFT_INLINE void run_writing_step(C& c) {
-  if constexpr (I::action == Action::product) {
-    multiply<I>(c);
+  if constexpr (I::action == Action::expand) {
+    expand<I>(c);
+  } else if constexpr (I::action == Action::product) {
+    if constexpr (Input<C, I, 1>::pattern >= 0) {
+      multiply_by_sparse<I>(c);
+    } else if constexpr (I::pattern >= 0) {
+      multiply_entries<I>(c);
+    } else {
+      multiply<I>(c);
+    }
+  } else if constexpr (I::pattern >= 0) {
+    accumulate_entries<I>(c);
   } else if constexpr (I::action == Action::outer) {
     accumulate_outer<I>(c);
   } else if constexpr (I::action == Action::across) {
@@ -95,7 +114,7 @@ WEFT_INLINE void start_partial([[maybe_unused]] C& c) {
   } else if constexpr (I::action == Action::across || I::action == Action::outer) {
     const Index size = c.frame.resumes ? 0 : binding<I>(c).depth * binding<I>(c).row_stride;
     for (Index i = c.lanes.lane(); i < size; i += c.lanes.size())
-      partial_of<I>(c)[i] = I::Function::template init<State>();
+      lines_of<I>(c)[i] = I::Function::template init<State>();
     c.lanes.sync();
   }
 }
@@ -107,17 +126,42 @@ WEFT_INLINE void finish_partial([[maybe_unused]] C& c) {
     if constexpr (I::width != Width::one) state = c.lanes.reduce(state, typename I::Function{});
     auto* const partial = partial_of<I>(c);
     if (c.lanes.lane() == 0) *partial = c.frame.resumes ? I::Function::merge(*partial, state) : state;
+  } else if constexpr ((I::action == Action::across || I::action == Action::outer) && I::pattern >= 0 && !C::on_cpu) {
+    const Index size = binding<I>(c).depth * binding<I>(c).row_stride;
+    for (Index i = c.lanes.lane(); i < size; i += c.lanes.size()) partial_of<I>(c)[i] = lines_of<I>(c)[i];
   }
+}
+
+/// The rows that this group takes, or their positions in the list of long ones.
+template <class C>
+WEFT_INLINE Share rows_of_group(const C& c) {
+  const Index rows = c.frame.rows, group = c.lanes.group(), groups = c.lanes.groups();
+  const Balance& balance = c.frame.balance;
+  if (!C::Steps::sparse || balance.offsets.data == nullptr) return even_share(rows, group, groups);
+  if (balance.takes == Balance::listed_rows) return even_share(balance.long_row_count, group, groups);
+  const auto work_before = [&](Index row) { return balance.offsets[row] + row * balance.row_weight; };
+  const auto row_at = [&](Index work) {
+    return first_reached(0, rows, [&](Index row) { return work_before(row) >= work; });
+  };
+  const Share work = even_share(work_before(rows), group, groups);
+  return {row_at(work.first), row_at(work.last)};
 }
 
 template <class C, int... Id>
 WEFT_INLINE void run(C c, Ids<Id...>) {
   (start_partial<At<C, Id>>(c), ...);
-  const auto [first, last] = even_share(c.frame.rows, c.lanes.group(), c.lanes.groups());
+  const auto [first, last] = rows_of_group(c);
   // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
   // with the work on another.
-  for (Index row = first; row < last; row += c.batch())
-    (run_step_on_rows<At<C, Id>>(c, row, last - row < c.batch() ? static_cast<int>(last - row) : c.batch()), ...);
+  for (Index i = first; i < last; i += c.batch()) {
+    Index row = i;
+    if constexpr (C::Steps::sparse && !C::on_cpu) {
+      const Balance& balance = c.frame.balance;
+      if (balance.takes == Balance::listed_rows) row = balance.long_rows[i];
+      if (balance.takes == Balance::short_rows && balance.offsets[i + 1] - balance.offsets[i] > long_row) continue;
+    }
+    (run_step_on_rows<At<C, Id>>(c, row, last - i < c.batch() ? static_cast<int>(last - i) : c.batch()), ...);
+  }
   (finish_partial<At<C, Id>>(c), ...);
 }
 

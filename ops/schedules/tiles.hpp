@@ -51,7 +51,9 @@ constexpr List<Tile, 8> tiles_for(const Pass& pass) {
   // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes or more.
   const int streaming_pack =
       Target::pack_bytes / std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0);
-  tiles.push({.pack = streaming_pack, .max_lanes = Target::is_gpu ? max_streaming_lanes : 1});
+  // Sparse rows wait for memory, and need as many warps as will fit.
+  const int gpu_lanes = pass.sparse ? 2 * max_streaming_lanes : max_streaming_lanes;
+  tiles.push({.pack = streaming_pack, .max_lanes = Target::is_gpu ? gpu_lanes : 1});
   return tiles;
 }
 

@@ -20,7 +20,7 @@ void mistake([[maybe_unused]] const weft::Tensor<double, 2>& X, [[maybe_unused]]
   auto result = fuse([](auto x) { row_sum(x); })(X);
 #elif MISTAKE == 4   // error: one auto parameter for each argument
   auto result = fuse([](auto x, auto v) { return x * v; })(X);
-#elif MISTAKE == 5   // error: the arguments must be numbers, or tensors or Views of numbers
+#elif MISTAKE == 5   // error: the arguments must be numbers, or tensors, Views or CSR matrices of numbers
   auto result = fuse([](auto x, auto v) { return x * v; })(X, std::string("y"));
 #elif MISTAKE == 6   // error: one output for each result
   fuse([](auto x) { return std::tuple{x + 1, sum(x)}; })(into(X), X);

@@ -38,6 +38,16 @@ inline Values<2> matrix_of(Index rows, Index cols, std::vector<reference::Real> 
   return Values<2>({{rows, cols}, std::move(values)});
 }
 
+/// Values that a program takes as a CsrMatrix.
+struct Sparse : reference::Array {
+  explicit Sparse(reference::Array array) : Array(std::move(array)) {}
+};
+
+/// `values`, with about that share of them left and the rest zero.
+inline Sparse thinned(const reference::Array& values, double share) {
+  return Sparse(where(reference::random(values.shape, static_cast<unsigned>(share * 1000), 0, 1) <= share, values, 0));
+}
+
 /// The memory around a slice holds NaN, which spoils any result that reads it.
 template <class T, class Space = detail::DefaultMemorySpace, int Rank>
 Tensor<T, Rank, Space> tensor(const Values<Rank>& values, Layout layout = Layout::row_major, const char* label = "X") {
@@ -59,6 +69,11 @@ Tensor<T, Rank, Space> tensor(const Values<Rank>& values, Layout layout = Layout
   } else {
     return part.slice(0, 0);
   }
+}
+
+template <class T, class Space>
+CsrMatrix<T, std::int32_t, Space> tensor(const Sparse& values, Layout layout) {
+  return CsrMatrix<T, std::int32_t, Space>::from_dense(tensor<T, Space>(Values<2>(values), layout));
 }
 
 template <class T, class Space, detail::HostScalar Number>

@@ -1,4 +1,5 @@
-// Runs a program of the catalogue against the reference, and shows that it reads its first argument in one pass.
+// Runs a program of the catalogue against the reference, and shows that it reads its first argument in one pass,
+// whether that is dense or sparse.
 #pragma once
 
 #include <ops/harness.hpp>
@@ -21,7 +22,8 @@ template <class F, class... A>
 constexpr int passes_over_first() {
   using namespace detail;
   int count = 0;
-  const Program& program = Planned<typename TraceFor<F, A...>::Source, !has_gpu>::program;
+  const Program& program =
+      Compiled<TargetOf<Kokkos::DefaultExecutionSpace>, typename TraceFor<F, A...>::Source>::Plan::program;
   for (const Pass& pass : program.passes) {
     const auto steps = program.steps_of(pass);
     count += std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
@@ -33,11 +35,14 @@ constexpr int passes_over_first() {
 
 /// The arguments are members of Operands.
 template <class T = double, class F, class... Members>
-void expect_pattern(F program, Members... members) {
-  EXPECT_EQ((passes_over_first<F, decltype(tensor<T>(Operands{}.*members))...>()), 1);
+void expect_pattern(F program, Values<2> Operands::*first, Members... members) {
+  EXPECT_EQ((passes_over_first<F, Tensor<T, 2>, decltype(tensor<T>(Operands{}.*members))...>()), 1);
+  EXPECT_EQ((passes_over_first<F, CsrMatrix<T>, decltype(tensor<T>(Operands{}.*members))...>()), 1);
   for (const Operands& in : {Operands{67, 5, 3}, Operands{33, 68, 4}, Operands{19, 1031, 7}}) {
     for (const Layout layout : {Layout::row_major, Layout::column_major, Layout::misaligned})
-      expect_right<T>(layout, program, in.*members...);
+      expect_right<T>(layout, program, in.*first, in.*members...);
+    // The second has empty rows, unless they are long.
+    for (const double share : {0.9, 0.04}) expect_right<T>(program, thinned(in.*first, share), in.*members...);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
+#include <weft/backends/rolled.hpp>
 #include <weft/ops/detail/code.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/reductions.hpp>
@@ -10,6 +11,8 @@
 #include <type_traits>
 
 namespace weft::detail::streaming {
+
+using math::AddProduct;
 
 /// Packs in flight, and independent accumulators.
 inline constexpr int unroll = 4;
@@ -47,7 +50,7 @@ using Input = At<C, input<I, Position>>;
 /// Where a sweep is: at `count` columns from `column`, in the `Way`th of its unrolled packs or else in the rest.
 template <int Size, int Way = unroll>
 struct Place {
-  static constexpr int size = Size, way = Way;
+  static constexpr int size = Size, way = Way, pattern = -1;
   static constexpr bool dense = Way < unroll;
   template <class I>
   using Value = Pack<typename I::Element, Size>;
@@ -81,6 +84,38 @@ WEFT_INLINE auto* row_of(const C& c) {
 template <class I, class C>
 WEFT_INLINE auto* partial_of(const C& c) {
   return c.frame.template own<LongState<typename I::Element>>(I::slot, c.lanes.group());
+}
+
+/// Where the partial results of a sum across rows grow. A GPU keeps those of sparse rows on chip until the end.
+template <class I, class C>
+WEFT_INLINE auto* lines_of(const C& c) {
+  if constexpr (I::pattern >= 0 && !C::on_cpu) {
+    return reinterpret_cast<LongState<typename I::Element>*>(c.lanes.on_chip() + binding<I>(c).number);
+  } else {
+    return partial_of<I>(c);
+  }
+}
+
+/// The positions of the entries in the current row of the sparse load I.
+template <class I, class C>
+WEFT_INLINE Share entries_of(const C& c) {
+  const Index row = c.at.offset_in(binding<I>(c));
+  return {binding<I>(c).pattern.offsets[row], binding<I>(c).pattern.offsets[row + 1]};
+}
+
+/// An element of the sparse load I. It takes a search, unless the sweep is over I's own entries.
+template <class I, class C, class P>
+WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
+  const auto& x = binding<I>(c);
+  const auto* const values = reinterpret_cast<const typename I::Element*>(x.data);
+  if constexpr (P::pattern == I::id) {
+    return values[place.position];
+  } else {
+    const auto [begin, end] = entries_of<I>(c);
+    const Index column = place.column * x.col_stride;
+    const Index e = first_reached(begin, end, [&](Index i) { return x.pattern.columns[i] >= column; });
+    return e < end && x.pattern.columns[e] == column ? values[e] : typename I::Element{};
+  }
 }
 
 /// The state of nothing, for the reduction of step `Reducer`.
@@ -125,6 +160,8 @@ WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
   if constexpr (I::action == Action::index) {
     const auto& index = binding<I>(c);
     return iota<P::size>(index.number + c.at.offset_in(index) + place.column * index.col_stride, index.col_stride);
+  } else if constexpr (I::action == Action::load && I::pattern >= 0) {
+    return broadcast<1>(sparse_element<I>(c, place));
   } else if constexpr (I::computes && !I::kept) {
     return compute_from<I, P::size>(c, values, typename I::Inputs{}, place.count);
   } else {

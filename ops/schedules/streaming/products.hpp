@@ -46,9 +46,8 @@ WEFT_INLINE void accumulate_outer(C& c) {
       for (int i = 0; i < block; ++i) {
         if (first + i >= depth) break;
         State* const at = lines + i * pitch + place.column;
-        store_pack(at,
-                   map_vectors<State>([](auto s, auto x, auto y) { return math::plus(s, math::times(x, y)); },
-                                      load_pack<P::size>(at), convert<State>(value), broadcast<P::size>(factors[i])));
+        store_pack(at, map_vectors<State>(AddProduct(), load_pack<P::size>(at), convert<State>(value),
+                                          broadcast<P::size>(factors[i])));
       }
     });
   }

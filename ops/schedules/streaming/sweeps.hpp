@@ -20,7 +20,8 @@ WEFT_INLINE bool all_dense([[maybe_unused]] const C& c, Ids<Swept...>) {
 
 template <class I, class C>
 WEFT_INLINE void prefetch_for([[maybe_unused]] const C& c, [[maybe_unused]] Index column) {
-  if constexpr (I::width == Width::wide && I::by_row && (I::action == Action::load || I::action == Action::store)) {
+  if constexpr (I::width == Width::wide && I::by_row && I::pattern < 0 &&
+                (I::action == Action::load || I::action == Action::store)) {
     using T = typename I::Element;
     const T* const next =
         row_of<I>(c) + (I::action == Action::load ? c.batch() * binding<I>(c).row_stride : 0) + column;

@@ -1,0 +1,125 @@
+// Works out, at compile time, what a value is where a sparse argument has no entry. That is its fill: 1 in exp(X), and
+// 0 / s in X / s. A fill is of use if it is the same all along a row or all along a column.
+#pragma once
+
+#include <weft/ops/detail/graph.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <initializer_list>
+#include <limits>
+
+namespace weft::detail {
+
+struct Fill {
+  enum Known : std::uint8_t { anything, zero_or_nan, zero };
+
+  Edge pattern;  // the argument; none if the value has no fill of use
+  Known known = anything;
+  bool rows = false, cols = false;  // whether it may vary so
+  bool loses_sign = false;          // a zero in it may have either sign, so it serves only where that cannot show
+  int same_as = -1;                 // the operand whose fill it is, in a product with finite numbers
+
+  constexpr bool exists() const { return pattern.node >= 0; }
+
+  constexpr Fill flip(bool really = true) const {
+    return really ? Fill{pattern.flip(), known, cols, rows, loses_sign, same_as} : *this;
+  }
+};
+
+class Fills {
+ public:
+  explicit constexpr Fills(const Graph& graph) : graph_(graph) {
+    for (int n = 0; n < graph.nodes.size; ++n) {
+      const Node& node = graph.nodes[n];
+      if (node.sparse) fills_[n] = {Edge{n}, Fill::zero};
+      if ((node.op == Op::convert || node.op == Op::map) && !node.stacked) fills_[n] = of_function(node);
+    }
+  }
+
+  constexpr Fill operator[](Edge e) const { return fills_[e.node].flip(e.flipped); }
+
+ private:
+  static constexpr bool is_one_of(const Node& node, std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(),
+                       [&](const char* name) { return node.function == hash_of_name(name); });
+  }
+
+  /// The functions that give zero if all their operands are zero. One that is missing here is only slower.
+  static constexpr bool keeps_zero(const Node& node) {
+    return node.op == Op::convert ||
+           is_one_of(node, {"add",         "subtract",   "negate",      "positive",    "minimum",    "maximum",
+                            "less",        "greater",    "not_equal",   "logical_and", "logical_or", "logical_xor",
+                            "bitwise_and", "bitwise_or", "bitwise_xor", "isnan",       "abs",        "sign",
+                            "real",        "imag",       "conj",        "round",       "floor",      "ceil",
+                            "sqrt",        "expm1",      "log1p",       "erf",         "sin",        "tan",
+                            "asin",        "atan",       "sinh",        "tanh",        "asinh",      "atanh"});
+  }
+
+  /// The literal that `e` is, or NaN.
+  constexpr double literal(Edge e) const {
+    const Node& node = graph_.nodes[e.node];
+    if (node.op == Op::convert && kind_of(node.type) >= kind_of(graph_.type(node.in[0]))) return literal(node.in[0]);
+    if (node.op != Op::literal) return std::numeric_limits<double>::quiet_NaN();
+    return kind_of(node.type) == reals ? std::bit_cast<double>(node.value)
+                                       : static_cast<double>(static_cast<Index>(node.value));
+  }
+
+  /// Arguments are taken to be finite, and nothing that is computed from them.
+  constexpr bool is_finite(Edge e) const {
+    const Node& node = graph_.nodes[viewed_by(graph_.nodes.items, e).node];
+    if (node.op == Op::literal && kind_of(node.type) == reals) return (node.value >> 52 & 0x7ff) != 0x7ff;
+    if (node.op == Op::convert && kind_of(node.type) >= reals) return is_finite(node.in[0]);
+    return kind_of(node.type) <= integers || node.op == Op::array || node.op == Op::scalar;
+  }
+
+  constexpr Fill::Known known(Edge e) const {
+    return (*this)[e].exists() ? (*this)[e].known : literal(e) == 0 ? Fill::zero : Fill::anything;
+  }
+
+  constexpr Fill::Known known_of_function(const Node& node) const {
+    Fill::Known least = Fill::zero, most = Fill::anything;
+    for (int i = is_one_of(node, {"where"}) ? 1 : 0; i < node.arity; ++i) {
+      least = std::min(least, known(node.in[i]));
+      most = std::max(most, known(node.in[i]));
+    }
+    const Fill::Known result = keeps_zero(node) || is_one_of(node, {"where"}) ? least
+                               : is_one_of(node, {"multiply"}) ? std::max(least, std::min(most, Fill::zero_or_nan))
+                               : is_one_of(node, {"divide"})   ? std::min(known(node.in[0]), Fill::zero_or_nan)
+                               : is_one_of(node, {"pow"}) && literal(node.in[1]) > 0 ? known(node.in[0])
+                                                                                     : Fill::anything;
+    return result == Fill::zero_or_nan && kind_of(node.type) < reals ? Fill::anything : result;
+  }
+
+  constexpr Fill of_function(const Node& node) const {
+    // In a matmul, what is not stored takes no part, whatever stands beside it.
+    for (int i = 0; i < 2 && is_one_of(node, {"multiply", "matmul"}); ++i) {
+      Fill fill = (*this)[node.in[i]];
+      const Edge other = node.in[1 - i];
+      if (!fill.exists() || fill.known == Fill::anything || !(is_finite(other) || is_one_of(node, {"matmul"})))
+        continue;
+      fill.loses_sign |= (graph_.has_rows(other) || graph_.has_cols(other)) && other != node.in[i];
+      fill.same_as = i;
+      return fill;
+    }
+    Fill fill;
+    for (int i = 0; i < node.arity; ++i) {
+      const Fill in = (*this)[node.in[i]];
+      if (in.exists() && fill.exists() && in.pattern != fill.pattern) return {};
+      if (in.exists()) fill.pattern = in.pattern;
+      fill.rows |= in.exists() ? in.rows : graph_.has_rows(node.in[i]);
+      fill.cols |= in.exists() ? in.cols : graph_.has_cols(node.in[i]);
+      fill.loses_sign |= in.loses_sign;
+    }
+    if (!fill.exists()) return {};
+    fill.known = known_of_function(node);
+    if (fill.known == Fill::zero)
+      return {fill.pattern, Fill::zero, false, false, fill.loses_sign || fill.rows || fill.cols};
+    return (fill.rows && fill.cols) || (fill.loses_sign && fill.known == Fill::anything) ? Fill() : fill;
+  }
+
+  const Graph& graph_;
+  Fill fills_[Graph::capacity]{};
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,207 @@
+// Rewrites, at compile time, a graph with sparse arguments into one that says how each use reads them.
+//
+// A reduction or product of a value with a fill visits only the stored entries, and ordinary operations on its result
+// then take in the others: row_min(X) becomes the least stored entry, or 0 if that is less and the row has gaps. Every
+// other use expands the row to all its columns. So the planner and the schedules know nothing of zeros.
+#pragma once
+
+#include <weft/ops/detail/graph.hpp>
+#include <weft/ops/detail/sparse/fills.hpp>
+#include <weft/ops/detail/sparse/functions.hpp>
+
+namespace weft::detail {
+
+class Lowering {
+ public:
+  /// With `by_columns`, sums across sparse rows are taken along the rows of the transpose, and need no partial results.
+  constexpr Lowering(const Graph& traced, bool by_columns) : old_(traced), fills_(traced), by_columns_(by_columns) {
+    for (int n = 0; n < old_.nodes.size; ++n) {
+      if (old_.nodes[n].sparse) entries_[n] = graph.copy(old_.nodes[n], {});
+      dense_[n] = lower(Edge{n});
+    }
+    for (Check check : old_.checks) {
+      for (Term* term : {&check.a, &check.b}) term->edge = shown(term->edge);
+      graph.checks.push(check);
+    }
+    for (Guard guard : old_.guards) {
+      for (Edge* e : {&guard.of.edge, &guard.least, &guard.greatest, &guard.positions_of})
+        *e = e->node < 0 ? *e : shown(*e);
+      graph.guards.push(guard);
+    }
+    for (const Term result : old_.results) graph.results.push({dense(result.edge), result.rank});
+  }
+
+  Graph graph;
+
+ private:
+  // Each of these takes an edge of the old graph, and gives one of the new.
+
+  constexpr Edge dense(Edge e) const { return dense_[e.node].flip(e.flipped); }
+
+  /// For messages, which name an argument as such.
+  constexpr Edge shown(Edge e) const { return old_.nodes[e.node].sparse ? entries_[e.node].flip(e.flipped) : dense(e); }
+
+  template <class Operand>
+  constexpr Edge copy(const Node& node, Operand operand) {
+    Operands in;
+    for (int i = 0; i < node.arity; ++i) in.push(operand(node.in[i]));
+    return graph.copy(node, in);
+  }
+
+  /// The value, computed from the entries of sparse arguments and not from expanded rows.
+  constexpr Edge entries(Edge e, bool for_columns = false) {
+    const Node& node = old_.nodes[e.node];
+    if (!fills_[e].exists()) {
+      // A column would otherwise compute it again, or gather all that goes into it, for each entry.
+      const bool worth_storing = for_columns && node.rows != node.cols && node.op != Op::array && !node.is_view();
+      return worth_storing ? graph.in_memory(dense(e)) : dense(e);
+    }
+    Edge& known = for_columns && !node.sparse ? column_entries_[e.node] : entries_[e.node];
+    if (known.node < 0) known = copy(node, [&](Edge in) { return entries(in, for_columns); });
+    return known.flip(e.flipped);
+  }
+
+  constexpr Edge fill(Edge e) {
+    const Node& node = old_.nodes[e.node];
+    const Fill facts = fills_[Edge{e.node}];
+    if (!facts.exists()) return dense(e);
+    Edge& known = fill_[e.node];
+    if (known.node >= 0) return known.flip(e.flipped);
+    if (node.sparse || (facts.known == Fill::zero && facts.loses_sign)) {
+      known = graph.convert(graph.convert(integer(0), held(node.type)), node.type);
+    } else if (facts.same_as >= 0 && facts.loses_sign) {
+      known = fill(node.in[facts.same_as]);
+    } else {
+      Operands in;
+      for (int i = 0; i < node.arity; ++i) in.push(fill(node.in[i]));
+      known = node.op == Op::convert ? graph.convert(in[0], node.type)
+                                     : graph.map(node.function, node.cost, node.type, in, node.foreign);
+    }
+    return known.flip(e.flipped);
+  }
+
+  constexpr Edge lower(Edge e) {
+    Node node = old_.nodes[e.node];
+    if (node.sparse)
+      return graph.copy({.op = Op::expand, .type = node.type, .rows = true, .cols = true}, {{entries(e)}, 1});
+    if (node.op == Op::product || node.op == Op::outer) return lower_product(node);
+    if (node.op == Op::along && can_reduce(node, node.in[0])) return reduce_rows(node.function, node.in[0]);
+    if (node.op == Op::across && can_reduce(node, node.in[0].flip()))
+      return reduce_rows(node.function, node.in[0].flip()).flip();
+    for (const Edge rows : {node.in[0], node.in[0].flip()}) {
+      if (node.op == Op::total && can_reduce(node, rows))
+        return graph.reduce(Op::total, node.function, reduce_rows(node.function, rows));
+    }
+    if (node.op == Op::window && old_.nodes[viewed_by(old_.nodes.items, e).node].sparse) node.op = Op::slice;
+    // A few columns are looked up sooner than a row is expanded.
+    const bool picks = node.op == Op::slice || node.op == Op::take;
+    return copy(node, [&](Edge in) { return picks ? entries(in) : dense(in); });
+  }
+
+  static constexpr bool adds(std::uint64_t reduction) { return reduction == key_of<Sum> || reduction == key_of<Mean>; }
+
+  /// The key of WithUnstored for a reduction, or 0.
+  static constexpr std::uint64_t with_unstored_key(std::uint64_t reduction) {
+    return adds(reduction)             ? key_of<WithUnstored<Sum>>
+           : reduction == key_of<Prod> ? key_of<WithUnstored<Prod>>
+           : reduction == key_of<Min>  ? key_of<WithUnstored<Min>>
+           : reduction == key_of<Max>  ? key_of<WithUnstored<Max>>
+                                       : 0;
+  }
+
+  constexpr bool adds_only_entries(Edge rows) const {
+    return fills_[rows].exists() && fills_[rows].known != Fill::anything;
+  }
+
+  constexpr bool can_reduce(const Node& node, Edge rows) const {
+    return fills_[rows].exists() && with_unstored_key(node.function) != 0 &&
+           (!fills_[rows].cols || (adds(node.function) && adds_only_entries(rows)));
+  }
+
+  constexpr Edge integer(std::uint64_t value) { return graph.leaf(Op::literal, Type::int64, value); }
+
+  constexpr Edge length(Edge of_new) { return graph.copy({.op = Op::length, .type = Type::int64}, {{of_new}, 1}); }
+
+  constexpr bool goes_by_columns(Edge rows) const { return by_columns_ && rows.flipped; }
+
+  /// The new `value` at the entries of the old `rows`.
+  constexpr Edge where_stored(Edge value, Edge rows, Edge like) {
+    const Node node{
+        .op = Op::map, .type = graph.type(value), .rows = true, .cols = true, .function = key_of<WhereStored>};
+    const bool flip = rows.flipped;
+    return graph.copy(node, {{value.flip(flip), entries(fills_[rows].pattern).flip(flip), like.flip(flip)}, 3})
+        .flip(flip);
+  }
+
+  constexpr Edge reduce_stored(std::uint64_t reduction, Edge value, Edge rows) {
+    const Edge stored = where_stored(value, rows, entries(rows, goes_by_columns(rows)));
+    return goes_by_columns(rows) ? graph.row_operation({.op = Op::along, .function = reduction}, {stored})
+                                 : graph.reduce(Op::along, reduction, stored);
+  }
+
+  /// Takes into `result`, which covers the entries of each of the `rows`, the places that have none.
+  constexpr Edge with_unstored(std::uint64_t reduction, Edge result, Edge rows) {
+    if (adds(reduction) && fills_[rows].known == Fill::zero) return result;
+    // A fill that varies along the row is zero or NaN, and only the NaNs count.
+    const bool varies = fills_[rows].cols;
+    Edge marks = varies ? graph.convert(graph.convert(fill(rows), Type::boolean), Type::int64) : integer(1);
+    if (varies && goes_by_columns(rows)) marks = graph.in_memory(marks);
+    const Operands counts{{graph.reduce(Op::along, key_of<Sum>, marks), length(marks), length(dense(rows)),
+                           reduce_stored(key_of<Sum>, marks, rows)},
+                          4};
+    const Operands parts{{result, graph.reduce(Op::along, key_of<Sum>, fill(rows)),
+                          graph.map(key_of<CountUnstored>, 1, Type::int64, counts)},
+                         3};
+    return graph.map(with_unstored_key(reduction), 1, graph.type(result), parts);
+  }
+
+  constexpr Edge reduce_rows(std::uint64_t reduction, Edge rows) {
+    const Edge stored =
+        reduce_stored(adds(reduction) ? key_of<Sum> : reduction, entries(rows, goes_by_columns(rows)), rows);
+    const Edge all = with_unstored(reduction, stored, rows);
+    return reduction == key_of<Mean> ? graph.map(key_of<Average>, 4, graph.type(all), {{all, length(dense(rows))}, 2})
+                                     : all;
+  }
+
+  /// The sparse argument that `e` is, but for the conversion to a product's type; or none.
+  constexpr Edge as_argument(Edge e) const {
+    const Node& node = old_.nodes[e.node];
+    if (node.op == Op::convert) e = node.in[0].flip(e.flipped);
+    const bool keeps_kind = kind_of(old_.type(e)) <= kind_of(node.type);
+    return old_.nodes[e.node].sparse && keeps_kind ? e : Edge();
+  }
+
+  constexpr Edge lower_product(Node node) {
+    const bool is_outer = node.op == Op::outer;
+    const bool swaps = is_outer && !adds_only_entries(node.in[0]) && adds_only_entries(node.in[1]);
+    const Edge rows = node.in[swaps ? 1 : 0].flip(is_outer), other = node.in[swaps ? 0 : 1];
+    const bool by_entries = adds_only_entries(rows);
+    const Edge sparse_side = is_outer && !by_entries ? Edge() : as_argument(other);
+    const Type type = node.type;
+    if (by_entries && (by_columns_ || sparse_side.node >= 0)) node.op = Op::product;
+    // A sparse side matrix adds to the result's row one term at a time, so that must be of double precision.
+    if (sparse_side.node >= 0 && kind_of(type) >= reals)
+      node.type = kind_of(type) == reals ? Type::float64 : Type::complex128;
+
+    Edge left = graph.convert(by_entries ? entries(rows, is_outer && node.op == Op::product) : dense(rows), node.type);
+    if (by_entries) left = where_stored(left, rows, left);
+    const Operands in{{left.flip(node.op == Op::outer), sparse_side.node >= 0 ? entries(sparse_side) : dense(other)},
+                      2};
+    const Edge result = graph.convert(graph.copy(node, in), type);
+    return (by_entries ? with_unstored(key_of<Sum>, result, rows) : result).flip(swaps);
+  }
+
+  const Graph& old_;
+  Fills fills_;
+  bool by_columns_;
+  Edge dense_[Graph::capacity]{}, entries_[Graph::capacity]{}, column_entries_[Graph::capacity]{},
+      fill_[Graph::capacity]{};
+};
+
+/// A Source, as Trace is, with the rewritten graph.
+template <class Source, bool ByColumns>
+struct Lowered {
+  static constexpr Graph graph = Lowering(Source::graph, ByColumns).graph;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,112 @@
+#include <weft/ops/schedules/sparse_rows.hpp>
+
+#include <weft/ops/schedules/choice.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+namespace {
+
+/// A warp's partial results may take this share of a multiprocessor's memory. With more, too few warps fit to keep it
+/// busy.
+constexpr Index on_chip_shares = 9;
+
+/// What a team takes on chip besides: its mailboxes, and a share for the driver.
+constexpr Index on_chip_overhead = 2048;
+
+const Csr& matrix_read_by(const Step& step, const Program& program, const Places& places) {
+  return *places.arguments[program.nodes[step.source.node].value].sparse;
+}
+
+}  // namespace
+
+const Executable& choose_way(const Executable& executable, std::span<const Argument> arguments, const Stream& stream) {
+  if (executable.by_columns == nullptr) return executable;
+  const Program& program = executable.program;
+  const Shapes shapes(program, arguments);
+  for (const Pass& pass : program.passes) {
+    Index bytes = 0;
+    for (const Step& step : program.steps_of(pass))
+      bytes += step.sums_entries_across() ? shapes[step.source].size() * state_bytes(step.type) : 0;
+    if (bytes > executable.hardware(stream).on_chip_bytes / on_chip_shares) return *executable.by_columns;
+  }
+  return executable;
+}
+
+SparseRows::SparseRows(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, const Program& program,
+                       const Places& places, const Stream& stream, bool dry)
+    : steps_(steps) {
+  for (const Step& step : steps) {
+    if (!step.sparse || !step.reads_memory()) continue;
+    const Csr& matrix = matrix_read_by(step, program, places);
+    const SortedRows rows = dry ? SortedRows() : matrix.sorted(stream, step.source.flipped);
+    Binding& binding = bindings[step.slot];
+    binding.data = rows.values;
+    binding.pattern = rows;
+    const CsrType& type = matrix.type();
+    const Index row_count = places.shapes[step.source].rows;
+    bytes_read_ += matrix.entries() * (type.value_size + type.column_size) + (row_count + 1) * type.offset_size;
+    // The matrix with most entries decides how the rows are shared.
+    const bool leads = step.action == Action::load && row_count == domain.rows && matrix.entries() >= entries_;
+    if (leads) domain.balance = {rows.offsets, rows.long_rows, rows.long_row_count, std::max(domain.wide, Index{16})};
+    entries_ = std::max(entries_, matrix.entries());
+  }
+}
+
+Grid SparseRows::choose_grid(std::span<Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
+                             const Hardware& hardware) const {
+  Grid grid = detail::choose_grid(tile, domain, is_gpu, hardware.processors, entries_);
+  // Clearing and merging a group's partial results should cost no more than its share of the entries.
+  const Index work = entries_ + domain.rows * domain.wide;
+  Index lines = 0;
+  for (const Step& step : steps_) {
+    if (!step.sums_entries_across()) continue;
+    Binding& binding = bindings[step.slot];
+    binding.number = lines;
+    lines += round_up(binding.depth * binding.row_stride * state_bytes(step.type), 16);
+    grid.teams = std::min(grid.teams, std::max<Index>(work / std::max<Index>(binding.cols, 1), 1));
+  }
+  if (!is_gpu || lines == 0) return grid;
+  grid.on_chip_bytes = static_cast<int>(lines);
+  grid.teams = std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines + on_chip_overhead)));
+  return grid;
+}
+
+void SparseRows::run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
+                     std::span<const Binding> bindings) const {
+  Balance& balance = domain.balance;
+  const int lanes = kernel.tile.max_lanes;
+  const bool splits = balance.long_row_count > 0 && grid.lanes <= lanes / 4 && grid.on_chip_bytes == 0;
+  balance.takes = splits ? Balance::short_rows : Balance::all_rows;
+  kernel.launch(stream, grid, domain, bindings);
+  if (!splits) return;
+  balance.takes = Balance::listed_rows;
+  domain.resumes = true;
+  kernel.launch(stream, {std::min(grid.teams, balance.long_row_count), lanes, lanes}, domain, bindings);
+}
+
+std::string SparseRows::describe(const Program& program, const Places& places) const {
+  std::string text;
+  const auto add = [&](const Step& load, const std::string& before, const std::string& after) {
+    const std::string line = "  " + before + " '" + matrix_read_by(load, program, places).label() + "'" + after +
+                             (load.source.flipped ? ", through its column-ordered index\n" : "\n");
+    if (text.find(line) == std::string::npos) text += line;
+  };
+  for (const Step& step : steps_) {
+    if (step.action == Action::expand) {
+      const Step& load = steps_[step.pattern];
+      add(load, "dense way: expands each row of",
+          " to " + std::to_string(places.shapes[load.source].cols) + " columns");
+    } else if (step.pattern >= 0 && step.action != Action::load) {
+      const Step& load = steps_[step.pattern];
+      const Index entries = matrix_read_by(load, program, places).entries();
+      add(load, "sparse way: visits only the " + std::to_string(entries) + " stored entries of", "");
+    } else if (step.action == Action::load && step.sparse) {
+      const auto walks_it = [&](const Step& other) { return &other != &step && other.pattern == step.pattern; };
+      if (std::ranges::none_of(steps_, walks_it)) add(step, "sparse way: looks up single elements of", "");
+    }
+  }
+  return text;
+}
+
+}  // namespace weft::detail
