@@ -124,10 +124,7 @@ void level1(benchmark::State& state, const Entry& entry, const Size& size) {
     state.SetIterationTime(times[0].back());
   }
   double medians[3];
-  for (int k = 0; k < 3; ++k) {
-    std::sort(times[k].begin(), times[k].end());
-    medians[k] = times[k][times[k].size() / 2];
-  }
+  for (int k = 0; k < 3; ++k) medians[k] = median(times[k]);
   state.counters["median_us"] = 1e6 * medians[0];
   state.counters["GB/s"] = static_cast<double>(n * entry.vectors_moved * Index{sizeof(T)}) / medians[0] / 1e9;
   state.counters["vendor"] = medians[1] / medians[0];
