@@ -4,6 +4,8 @@
 
 #include <weft/backends/compiler.hpp>
 #include <weft/backends/complex.hpp>
+#include <weft/backends/grid.hpp>
+#include <weft/backends/rolled.hpp>
 #include <weft/backends/spaces.hpp>
 
 #include <concepts>
@@ -25,33 +27,6 @@ concept LaneGroup = requires(G lanes, double value) {
   { lanes.scan(value, value, std::plus<>{}) } -> std::same_as<double>;
   lanes.sync();
 };
-
-inline constexpr int warp_size = 32;
-
-/// The shape of a launch. Groups of up to a warp have a power of two of lanes and share teams. A larger group has a
-/// whole number of warps and is a team by itself.
-struct Grid {
-  Index teams = 1;
-  int team_size = 1;
-  int lanes = 1;
-  int on_chip_bytes = 0;  // of each team, for on_chip()
-
-  constexpr Index groups() const { return teams * (team_size / lanes); }
-};
-
-/// What the choice of a grid depends on.
-struct Hardware {
-  int processors = 1;     // threads of a CPU, or multiprocessors
-  int on_chip_bytes = 0;  // what the teams on one multiprocessor can have together
-};
-
-/// The fewest lanes that a Grid allows for a group of at least `wanted`.
-constexpr Index lanes_for(Index wanted) {
-  if (wanted > warp_size) return (wanted + warp_size - 1) / warp_size * warp_size;
-  Index lanes = 1;
-  while (lanes < wanted) lanes *= 2;
-  return lanes;
-}
 
 /// A CPU thread: a group of one lane, whose parallelism is in its packs.
 class SingleLane {
@@ -81,57 +56,86 @@ class SingleLane {
   Index group_, groups_;
 };
 
-/// What a lane needs to find its group without dividing.
-struct GroupLayout {
-  explicit constexpr GroupLayout(const Grid& grid) : groups(grid.groups()), lanes(grid.lanes) {
-    while ((1 << shift) < lanes) ++shift;
-    groups_per_team = grid.team_size / lanes;
-  }
-
-  Index groups;
-  int lanes, shift = 0, groups_per_team = 1;
-};
-
-/// A group of GPU lanes. `Team` is the hardware, real or simulated: it gives index(), rank(), the shuffles
-/// exchange() and pick(), sync_warp(), sync_team(), and two kinds of memory that the team shares: mailbox<T>(which of
-/// two) and on_chip(). Groups that share a warp must also reach each collective call together.
+/// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives the index() of its cluster, its part() in
+/// that, and the thread's rank(); the shuffles exchange() and pick(); sync_warp(), sync_team() and the two halves of a
+/// cluster's barrier, arrive() and wait(); and the memory that it shares, on_chip(), or with in_part() another team's.
+/// Groups that share a warp must also reach each collective call together.
 template <class Team>
 class TeamLanes {
  public:
-  WEFT_INLINE TeamLanes(const Team& team, const GroupLayout& layout) : team_(team), layout_(layout) {}
+  WEFT_INLINE TeamLanes(const Team& team, const GroupLayout& layout) : team_(team), layout_(layout) {
+    if (layout_.cluster > 1) team_.arrive();
+  }
 
-  WEFT_INLINE Index group() const { return first_group_of_team() + (team_.rank() >> layout_.shift); }
+  WEFT_INLINE Index group() const {
+    return first_group_of_team() + (team_.rank() >> layout_.group_shift & layout_.group_mask);
+  }
   WEFT_INLINE Index first_group_of_team() const { return Index{team_.index()} * layout_.groups_per_team; }
   WEFT_INLINE Index groups() const { return layout_.groups; }
-  WEFT_INLINE int lane() const { return team_.rank() & ((1 << layout_.shift) - 1); }
+  WEFT_INLINE int lane() const {
+    return team_.part() * layout_.team_lanes + (team_.rank() >> layout_.lane_shift & layout_.lane_mask);
+  }
   WEFT_INLINE int size() const { return layout_.lanes; }
+
+  /// For the end of a kernel.
+  WEFT_INLINE void finish() {
+    if (layout_.cluster > 1) await_cluster();
+  }
+
+  /// For groups that share a warp and are not interleaved.
+  WEFT_INLINE int groups_per_warp() const { return warp_size >> layout_.group_shift; }
+  WEFT_INLINE int rank_in_warp() const { return team_.rank() % warp_size; }
 
   /// The team's Grid::on_chip_bytes, uninitialised and aligned to 16.
   WEFT_INLINE std::byte* on_chip() const { return team_.on_chip(); }
 
   /// Orders the group's memory accesses.
-  WEFT_INLINE void sync() const { size() > warp_size ? team_.sync_team() : team_.sync_warp(); }
+  WEFT_INLINE void sync() {
+    if (layout_.cluster > 1) {
+      await_cluster();
+      team_.arrive();
+      team_.wait();
+    } else {
+      layout_.warps > 0 ? team_.sync_team() : team_.sync_warp();
+    }
+  }
 
   /// Gives every lane the merged value of all lanes whose number is the same modulo `Period`, in a fixed order.
   template <int Period = 1, class T, class Merge>
   WEFT_INLINE T reduce(T value, Merge merge) {
     WEFT_UNROLL
     for (int distance = Period; distance < warp_size; distance *= 2) {
-      if (distance < size()) value = merge(value, exchange(value, distance));
+      if ((layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
     }
-    if (size() <= warp_size) return value;
-    // The mailboxes alternate, so one barrier is enough: nobody writes to this one before the barrier of the other.
-    T* const mailbox = team_.template mailbox<T>(turn_ ^= 1);
-    const int rank = team_.rank();
-    if (rank % warp_size < Period) mailbox[rank / warp_size * Period + rank % Period] = value;
+    if (layout_.warps == 0) return value;
+    const int period = Period > 1 ? Period : layout_.interleave, rank = team_.rank(), own = rank & (period - 1);
+    T* const mailbox = next_mailbox<T>();
+    if (rank % warp_size < period) mailbox[rank / warp_size * period + own] = value;
     team_.sync_team();
-    value = mailbox[rank % Period];
-    for (int warp = 1; warp * warp_size < size(); ++warp) value = merge(value, mailbox[warp * Period + rank % Period]);
+    const int stretch = layout_.ways * period, end = layout_.warps * period;
+    value = mailbox[rank & (stretch - 1)];
+    WEFT_ROLLED
+    for (int i = (rank & (stretch - 1)) + stretch; i < end; i += stretch) value = merge(value, mailbox[i]);
+    WEFT_ROLLED
+    for (int distance = period; distance < stretch; distance *= 2) value = merge(value, exchange(value, distance));
+    if (layout_.cluster == 1) return value;
+
+    await_cluster();
+    if (rank < period) {
+      WEFT_ROLLED
+      for (int part = 0; part < layout_.cluster; ++part)
+        *team_.in_part(part, mailbox + end + team_.part() * period + own) = value;
+    }
+    team_.arrive();
+    team_.wait();
+    value = mailbox[end + own];
+    WEFT_ROLLED
+    for (int part = 1; part < layout_.cluster; ++part) value = merge(value, mailbox[end + part * period + own]);
     return value;
   }
 
   /// Gives each lane `carry` merged with the values of the lanes before it, and merges all values into `carry`, which
-  /// is the same in every lane.
+  /// is the same in every lane. The group must be plain: neither interleaved nor a cluster.
   template <class T, class Merge>
   WEFT_INLINE T scan(T& carry, T value, Merge merge) {
     T earlier = value;
@@ -146,7 +150,7 @@ class TeamLanes {
     if (size() <= warp_size) {
       carry = merge(carry, value);
     } else {
-      T* const mailbox = team_.template mailbox<T>(turn_ ^= 1);
+      T* const mailbox = next_mailbox<T>();
       if (lane() % warp_size == 0) mailbox[lane() / warp_size] = value;
       team_.sync_team();
       for (int warp = 0; warp * warp_size < size(); ++warp) {
@@ -180,6 +184,18 @@ class TeamLanes {
   }
 
  private:
+  /// The mailboxes alternate, so one barrier is enough: nobody writes to this one before the barrier of the other.
+  template <class T>
+  WEFT_INLINE T* next_mailbox() {
+    return reinterpret_cast<T*>(on_chip() + layout_.mailboxes + (turn_ ^= 1) * layout_.mailbox_bytes);
+  }
+
+  /// A team's memory may be touched only once the team has started.
+  WEFT_INLINE void await_cluster() {
+    if (!has_awaited_) team_.wait();
+    has_awaited_ = true;
+  }
+
   template <class T>
   WEFT_INLINE T exchange(T value, int distance) const {
     if constexpr (is_complex<T>) {
@@ -203,16 +219,16 @@ class TeamLanes {
   }
 
   Team team_;
-  GroupLayout layout_;
+  const GroupLayout& layout_;
   int turn_ = 0;
+  bool has_awaited_ = false;
 };
 
 /// A kernel's teams have at most `MaxThreads`, and the compiler keeps to the registers that lets a multiprocessor hold
-/// that many. Its reductions have a period of at most `MaxPeriod`.
-template <int MaxThreads, int MaxPeriod = 1>
+/// that many.
+template <int MaxThreads>
 struct Bounds {
   static constexpr int max_threads = MaxThreads;
-  static constexpr int mailbox_size = MaxThreads / warp_size * MaxPeriod;
 };
 
 }  // namespace weft::detail

@@ -255,7 +255,12 @@ struct ExpParts<double> {
 template <class V>
 WEFT_INLINE V exp(V x) {
   if constexpr (std::is_floating_point_v<V>) {
+#ifdef __CUDACC__
     return std::exp(x);
+#else
+    // One value gets the bits that it would in a pack, so that a value which is computed both ways equals itself.
+    return exp(broadcast<16 / sizeof(V)>(x).raw)[0];
+#endif
   } else {
     using T = std::remove_cvref_t<decltype(x[0])>;
     using C = ExpParts<T>;

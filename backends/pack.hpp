@@ -155,18 +155,24 @@ WEFT_INLINE Pack<T, N> without_junk(int count, Pack<T, N> x) {
   return x;
 }
 
-/// The elements `First + I...` of `x`. Copying its bytes instead would keep g++ from holding `x` in a register.
-template <int First, class T, int N, int... I>
-WEFT_INLINE Pack<T, sizeof...(I)> part(const Pack<T, N>& x, std::integer_sequence<int, I...>) {
+/// The elements `I...` of `a` followed by `b`. Copying their bytes instead would keep g++ from holding them in
+/// registers.
+template <int... I, class T, int N>
+WEFT_INLINE Pack<T, sizeof...(I)> shuffled(const Pack<T, N>& a, const Pack<T, N>& b) {
   if constexpr (is_vector<T, sizeof...(I)>) {
 #if __has_builtin(__builtin_shufflevector) && !defined(__CUDACC__)
-    return {{__builtin_shufflevector(x.raw, x.raw, (First + I)...)}};
+    return {{__builtin_shufflevector(a.raw, b.raw, I...)}};
 #else
-    return {{typename VectorOf<T, sizeof...(I)>::Type{x[First + I]...}}};
+    return {{typename VectorOf<T, sizeof...(I)>::Type{(I < N ? a : b)[I % N]...}}};
 #endif
   } else {
-    return {{{x[First + I]...}}};
+    return {{{(I < N ? a : b)[I % N]...}}};
   }
+}
+
+template <int First, class T, int N, int... I>
+WEFT_INLINE Pack<T, sizeof...(I)> part(const Pack<T, N>& x, std::integer_sequence<int, I...>) {
+  return shuffled<(First + I)...>(x, x);
 }
 
 /// Combines the elements of `x` pairwise. `f` takes vectors as well as numbers.

@@ -14,13 +14,17 @@ namespace weft::detail {
 class SimulatedTeam {
  public:
   struct Shared;
-  SimulatedTeam(Shared& shared, int index, int rank) : shared_(&shared), index_(index), rank_(rank) {}
+  SimulatedTeam(Shared& shared, int index, int part, int rank)
+      : shared_(&shared), index_(index), part_(part), rank_(rank) {}
 
   int index() const { return index_; }
+  int part() const { return part_; }
   int rank() const { return rank_; }
   void sync_warp() const;
   void sync_team() const;
-  std::byte* on_chip() const;
+  void arrive() const;
+  void wait() const;
+  std::byte* on_chip() const { return on_chip_of(part_); }
 
   template <class T>
   T exchange(T value, int distance) const {
@@ -33,8 +37,8 @@ class SimulatedTeam {
   }
 
   template <class T>
-  T* mailbox(int which) const {
-    return reinterpret_cast<T*>(mailbox_bytes(which));
+  T* in_part(int part, T* own) const {
+    return reinterpret_cast<T*>(on_chip_of(part) + (reinterpret_cast<std::byte*>(own) - on_chip()));
   }
 
  private:
@@ -48,10 +52,10 @@ class SimulatedTeam {
   }
 
   std::uint64_t shuffle_bits(std::uint64_t bits, int source) const;
-  std::byte* mailbox_bytes(int which) const;
+  std::byte* on_chip_of(int part) const;
 
   Shared* shared_;
-  int index_, rank_;
+  int index_, part_, rank_;
 };
 
 /// A target with one small multiprocessor, for operands in host memory.
@@ -59,19 +63,20 @@ struct SimulatedGpu {
   static constexpr bool is_gpu = true;
   static constexpr int pack_bytes = 16;
 
-  static Hardware hardware(const Stream&) { return {1, 9 * 1024}; }
+  static Hardware hardware(const Stream&) { return {1, 9 * 1024, 2}; }
 
   template <class Bounds, class Kernel>
   static void launch(const Stream&, const char*, const Grid& grid, const Kernel& kernel) {
-    for_each_lane(grid, Bounds::max_threads, Bounds::mailbox_size, [&](const SimulatedTeam& team) {
-      TeamLanes<SimulatedTeam> lanes(team, GroupLayout(grid));
+    const GroupLayout layout(grid);
+    for_each_lane(grid, Bounds::max_threads, [&](const SimulatedTeam& team) {
+      TeamLanes<SimulatedTeam> lanes(team, layout);
       kernel(lanes);
+      lanes.finish();
     });
   }
 
  private:
-  static void for_each_lane(const Grid& grid, int max_threads, int mailbox_size,
-                            const std::function<void(const SimulatedTeam&)>& body);
+  static void for_each_lane(const Grid& grid, int max_threads, const std::function<void(const SimulatedTeam&)>& body);
 };
 
 }  // namespace weft::detail

@@ -17,16 +17,23 @@ void Cpu::for_each(const Stream& stream, const char* label, Index count, const s
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, const void* code,
+void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, int on_chip_bytes, const void* code,
                     const void** arguments) {
   const auto& exec = stream.as<Kokkos::Cuda>();
   as_kernel(label, exec, [&] {
 #if KOKKOS_VERSION < 40300  // From then on, cuda_stream() does this.
     check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
 #endif
-    check_cuda(cudaLaunchKernel(code, static_cast<unsigned>(grid.teams), static_cast<unsigned>(grid.team_size),
-                                const_cast<void**>(arguments), grid.on_chip_bytes, exec.cuda_stream()),
-               label);
+    cudaLaunchAttribute cluster{};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};
+    const cudaLaunchConfig_t config{static_cast<unsigned>(grid.teams),
+                                    static_cast<unsigned>(grid.team_size),
+                                    static_cast<std::size_t>(on_chip_bytes),
+                                    exec.cuda_stream(),
+                                    &cluster,
+                                    grid.cluster > 1 ? 1U : 0U};
+    check_cuda(cudaLaunchKernelExC(&config, code, const_cast<void**>(arguments)), label);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <weft/backends/pack.hpp>
 #include <weft/backends/stream.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <type_traits>
 
@@ -38,10 +39,28 @@ struct Cpu {
 
 /// A thread block, for TeamLanes. Kokkos's own collectives fix the vector length for the whole team, and take more
 /// shuffles and barriers.
-template <int MailboxSize>
 struct CudaTeam {
 #ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 900
+  WEFT_INLINE static int index() { return static_cast<int>(__clusterIdx().x); }
+  WEFT_INLINE static int part() { return static_cast<int>(__clusterRelativeBlockRank()); }
+  WEFT_INLINE static void arrive() { __cluster_barrier_arrive(); }
+  WEFT_INLINE static void wait() { __cluster_barrier_wait(); }
+  template <class T>
+  WEFT_INLINE static T* in_part(int part, T* own) {
+    return static_cast<T*>(__cluster_map_shared_rank(own, static_cast<unsigned>(part)));
+  }
+#else  // A cluster is one team.
   WEFT_INLINE static int index() { return static_cast<int>(blockIdx.x); }
+  WEFT_INLINE static int part() { return 0; }
+  WEFT_INLINE static void arrive() {}
+  WEFT_INLINE static void wait() { __syncthreads(); }
+  template <class T>
+  WEFT_INLINE static T* in_part(int, T* own) {
+    return own;
+  }
+#endif
+
   WEFT_INLINE static int rank() {
     __builtin_assume(threadIdx.x < 1024);
     return static_cast<int>(threadIdx.x);
@@ -59,12 +78,6 @@ struct CudaTeam {
     return __shfl_sync(~0U, value, source, K);
   }
 
-  template <class T>
-  WEFT_INLINE static T* mailbox(int which) {
-    __shared__ T boxes[2][MailboxSize];
-    return boxes[which];
-  }
-
   WEFT_INLINE static std::byte* on_chip() {
     extern __shared__ double2 weft_on_chip[];
     return reinterpret_cast<std::byte*>(weft_on_chip);
@@ -74,10 +87,11 @@ struct CudaTeam {
 
 template <class Bounds, class Kernel>
 __global__ __launch_bounds__(Bounds::max_threads, 1) void run_team(const __grid_constant__ Kernel kernel,
-                                                                   const GroupLayout layout) {
+                                                                   const __grid_constant__ GroupLayout layout) {
 #ifdef __CUDA_ARCH__
-  TeamLanes<CudaTeam<Bounds::mailbox_size>> lanes({}, layout);
+  TeamLanes<CudaTeam> lanes({}, layout);
   kernel(lanes);
+  lanes.finish();
 #endif
 }
 
@@ -89,19 +103,22 @@ struct CudaGpu {
 
   static Hardware hardware(const Stream& stream) {
     const cudaDeviceProp& device = stream.as<Kokkos::Cuda>().cuda_device_prop();
-    return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerMultiprocessor)};
+    // Code that was compiled for an older GPU has no clusters on any.
+    return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerMultiprocessor),
+            std::min({__CUDA_ARCH_LIST__}) >= 900 ? 8 : 1};
   }
 
   template <class Bounds, class Kernel>
   static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
     const GroupLayout layout(grid);
     const void* arguments[] = {&kernel, &layout};
-    start(stream, label, grid, reinterpret_cast<const void*>(&run_team<Bounds, Kernel>), arguments);
+    start(stream, label, grid, layout.on_chip_bytes(), reinterpret_cast<const void*>(&run_team<Bounds, Kernel>),
+          arguments);
   }
 
  private:
   /// The code and the bytes of its arguments, as the CUDA runtime takes them.
-  static void start(const Stream& stream, const char* label, const Grid& grid, const void* code,
+  static void start(const Stream& stream, const char* label, const Grid& grid, int on_chip_bytes, const void* code,
                     const void** arguments);
 };
 

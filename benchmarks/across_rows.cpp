@@ -35,6 +35,8 @@ enum class SumProgram { weighted_product, svm, multinomial_hessian, k_means };
 
 /// Turns rows of X V into rows of G, in place, with a few lanes to a row. Gives the sum of the program's other results.
 struct Between {
+  using value_type = double;
+
   SumProgram program;
   Matrix<double> g, p;
   Vector<double> squares;  // of the columns of V

@@ -1,5 +1,4 @@
-// Each Level-1 routine on tensors, in turns with the vendor's BLAS and with Kokkos Kernels. `vendor` and `kernels` are
-// their median times over weft's, so more than 1 is in weft's favour.
+// Each Level-1 routine on tensors, in turns with the vendor's BLAS and with Kokkos Kernels.
 #include "../timing.hpp"
 #include "problem.hpp"
 
@@ -125,10 +124,10 @@ void level1(benchmark::State& state, const Entry& entry, const Size& size) {
   }
   double medians[3];
   for (int k = 0; k < 3; ++k) medians[k] = median(times[k]);
-  state.counters["median_us"] = 1e6 * medians[0];
+  state.counters["ms"] = 1e3 * medians[0];
   state.counters["GB/s"] = static_cast<double>(n * entry.vectors_moved * Index{sizeof(T)}) / medians[0] / 1e9;
-  state.counters["vendor"] = medians[1] / medians[0];
-  state.counters["kernels"] = medians[2] / medians[0];
+  if (calls[1]) state.counters[on_gpu ? "ms:cuBLAS" : "ms:OpenBLAS"] = 1e3 * medians[1];
+  if (calls[2]) state.counters["ms:Kokkos Kernels"] = 1e3 * medians[2];
 }
 
 template <class T>

@@ -8,6 +8,7 @@
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/planner.hpp>
 #include <weft/ops/detail/sparse/lowering.hpp>
+#include <weft/ops/schedules/abreast.hpp>
 #include <weft/ops/schedules/resident.hpp>
 #include <weft/ops/schedules/streaming.hpp>
 #include <weft/ops/schedules/tiles.hpp>
@@ -116,6 +117,13 @@ struct PassKernel {
   }
 };
 
+template <class PassCode, int N>
+struct AbreastKernel {
+  FrameOf<PassCode> frame;
+
+  void operator()(const SingleLane& lane) const { Abreast<PassCode, N>(frame, lane).run(typename PassCode::All{}); }
+};
+
 template <class Target, class Limits, class Functor>
 void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings) {
   Functor functor{{domain, {}}};
@@ -130,8 +138,10 @@ struct PassKernels {
   template <int I>
   static constexpr Kernel kernel() {
     constexpr Tile tile = tiles[I];
-    using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.narrow>;
-    using Functor = PassKernel<typename Encode<Plan, P>::Type, tile.pack, tile.steps, tile.narrow, tile.loops>;
+    using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size})>;
+    using PassCode = typename Encode<Plan, P>::Type;
+    using Functor = std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
+                                       PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops>>;
     return {tile, &launch_pass<Target, Limits, Functor>};
   }
 

@@ -25,9 +25,10 @@ struct MatrixBinding {
   Index rows = 1, cols = 1, depth = 1;
   Index row_stride = 0, col_stride = 0;
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
-  /// join or a take; where partial results lie on chip.
+  /// join or a take; where partial results or staged rows lie on chip, or a tile in scratch.
   Index number = 0;
   bool dense = true;    // every row can be accessed in whole packs
+  bool staged = false;  // a warp gathers its short rows on chip, and stores them as one stretch
   bool shared = false;  // a kept value has a row for each row of the launch, for a GEMM to read or write
 };
 
@@ -55,6 +56,7 @@ struct Domain {
   Index wide = 0, narrow = 0;  // the widths, when all steps agree on them
   Index shortfall = 0;         // the elements that the last row lacks, when the rows were recut
   Index group_bytes = 0;       // the distance between two groups' private memory
+  std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;
   bool resumes = false;  // the partial results already hold those of earlier rows
 
@@ -145,13 +147,17 @@ template <class PassCode>
 using FrameOf = Frame<PassCode::slots, PassCode::stacked || PassCode::sparse>;
 
 /// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and one
-/// of up to `narrow` elements of each narrow one. A tile of no steps stands for the streaming schedule.
+/// of up to `narrow` elements of each narrow one. A tile of no steps stands for the streaming schedule, or the abreast
+/// one.
 struct Tile {
   int pack = 1, steps = 0, narrow = 1;
   int max_lanes = 1;
   int threads_per_processor = 0;  // as many as its registers are sure to allow
   bool loops = false;             // a fixed grid strides over the rows
+  bool abreast = false;
 
+  constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16; }
+  constexpr bool streams() const { return steps == 0 && !abreast; }
   constexpr bool is_resident() const { return steps > 0; }
 };
 

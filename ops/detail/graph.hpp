@@ -85,9 +85,7 @@ class Graph {
     for (int n = 0; n <= a.node; ++n) {
       const Node& node = nodes[n];
       if (node.reads_only_shape() || node.crosses_rows() || node.is_view()) continue;
-      // A CPU has one exp for packs and another for single values.
-      const bool inexact = node.op == Op::along || node.op == Op::product || node.op == Op::scan ||
-                           (node.cost >= 8 && node.rows != node.cols);
+      const bool inexact = node.op == Op::along || node.op == Op::product || node.op == Op::scan;
       varies[n] = inexact && kind_of(node.type) >= reals;
       for (int i = 0; i < node.arity; ++i) varies[n] |= varies[node.in[i].node];
     }

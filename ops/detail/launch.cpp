@@ -44,7 +44,10 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   const bool regular = find_domain(steps_, bindings_, domain_);
   unfolded_ = domain_;
   if (regular && pass.foldable && !domain_.has_stack()) fold_rows(steps_, bindings_, domain_, is_gpu_);
-  kernel_ = &choose_kernel(executable.kernels[p], steps_, bindings_, domain_, regular);
+  const Hardware hardware = executable.hardware(stream);
+  const Choice choice = choose_kernel(executable.kernels[p], steps_, bindings_, domain_, regular, hardware);
+  kernel_ = choice.kernel;
+  grid_ = choice.grid;
   if (pass.sparse) {
     bytes_read_ +=
         sparse_.emplace(steps_, bindings_, domain_, executable.program, places, stream, arena.is_dry()).bytes_read();
@@ -52,18 +55,21 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   if (!sparse_ && RowBlocks::suit(steps_, bindings_, domain_, kernel_->tile, stream)) {
     kernel_ = &executable.kernels[p].back();
     blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena, side_copies_);
-  } else if (!kernel_->tile.is_resident()) {
+  } else if (kernel_->tile.streams()) {
     make_sides_dense(places, arena);
+  } else if (kernel_->tile.is_resident()) {
+    stage_short_rows(kernel_->tile, steps_, bindings_, domain_, grid_);
   }
   if (!is_gpu_) domain_.batch = choose_batch(domain_, pass);
 
   const std::vector<Index> offsets = lay_out_private_memory();
   Domain launched = domain_;
   if (blocks_) launched.rows = blocks_->block_rows();
-  const Hardware hardware = executable.hardware(stream);
-  grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
-                  : choose_grid(kernel_->tile, launched, is_gpu_, hardware.processors);
-  std::byte* const private_memory = arena.allocate(grid_.groups() * domain_.group_bytes);
+  if (!kernel_->tile.is_resident()) {
+    grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
+                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors);
+  }
+  std::byte* const private_memory = domain_.tiles = arena.allocate(grid_.groups() * domain_.group_bytes);
   for (const Step& step : steps_) {
     if (step.slot < 0) continue;
     Binding& binding = bindings_[step.slot];
@@ -102,7 +108,7 @@ Binding Launch::bind(const Step& step, const Program& program, const Places& pla
 
 bool Launch::is_private(const Step& step) const {
   if (step.accumulates()) return !(blocks_ && step.multiplies());
-  return step.kept && !kernel_->tile.is_resident() && !bindings_[step.slot].shared;
+  return step.kept && kernel_->tile.streams() && !bindings_[step.slot].shared;
 }
 
 // The streaming schedule multiplies a row by each column of a side matrix in packs, so the columns must be dense.
@@ -126,13 +132,22 @@ std::vector<Index> Launch::lay_out_private_memory() {
     if (!is_private(step)) continue;
     Binding& binding = bindings_[step.slot];
     const Index cols = step.action == Action::total ? 1 : binding.cols;
-    binding.row_stride = round_up(cols, resident ? 4 : max_pack);
+    binding.row_stride = round_up(cols, step.sums_entries_across() ? 1 : resident ? 4 : max_pack);
     binding.col_stride = cols == 1 ? 0 : 1;
     binding.dense = !step.kept || cols != 1;
     offsets[step.slot] = bytes;
     bytes += round_up(binding.row_stride * (step.kept ? Index{domain_.batch} * size_of(step.type)
                                                       : binding.depth * state_bytes(step.type)),
                       resident ? 32 : 128);
+  }
+  for (const Step& step : steps_) {
+    const bool turns = (step.action == Action::load && step.by_row) || step.action == Action::store || step.kept;
+    if (!kernel_->tile.abreast || !(step.accumulates() || (turns && step.width != Width::one))) continue;
+    const Index packs = step.action == Action::outer  ? domain_.wide * domain_.narrow
+                        : step.width == Width::narrow ? domain_.narrow
+                                                      : domain_.wide;
+    bindings_[step.slot].number = bytes;
+    bytes += round_up(packs * kernel_->tile.pack * size_of(step.type), 64);
   }
   // A page between threads keeps one core's prefetcher from pulling in lines that another is writing.
   domain_.group_bytes = is_gpu_ || bytes == 0 ? bytes : bytes + 4096;
@@ -174,12 +189,15 @@ std::string Launch::describe(const Program& program, const Places& places) const
   if (tile.is_resident()) {
     text << "in registers, " << counted(grid_.lanes, "lane") << " a row, " << counted(tile.steps, "pack") << " of "
          << tile.pack << " a lane";
+    if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";
+    if (grid_.cluster > 1) text << "; clusters of " << grid_.cluster << " teams";
   } else if (is_gpu_) {
     text << "streaming, " << counted(grid_.lanes, "lane") << " a row";
   } else {
-    text << "SIMD, packs of " << tile.pack << ", " << counted(grid_.teams, "thread");
+    text << (tile.abreast ? "SIMD across rows" : "SIMD along rows") << ", packs of " << tile.pack << ", "
+         << counted(grid_.teams, "thread");
   }
-  if (grid_.on_chip_bytes > 0) text << ", with partial results on chip";
+  if (sparse_ && grid_.on_chip_bytes > 0) text << ", with partial results on chip";
   if (!merges_.empty()) text << "; then a merge of " << counted(grid_.groups(), "partial result");
   text << "\n  reads " << bytes_read_ << " bytes, writes " << bytes_written_ << " bytes\n";
   return text.str();

@@ -16,13 +16,13 @@ using PerStep = List<int, 2 * Graph::capacity + Graph::max_results>;
 
 /// Finds the steps that compute from the entries of a sparse row, and those that visit them.
 constexpr bool mark_sparse_steps(std::span<Step> steps) {
-  for (int s = 0; Step & step : steps) {
+  for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
+    Step& step = steps[s];
     if (step.sparse) step.pattern = s;
     for (int i = 0; i < step.arity && step.computes(); ++i) step.sparse |= steps[step.in[i]].sparse;
     if (step.action == Action::expand) step.pattern = step.in[0];
     if (step.arity > 0 && steps[step.in[0]].function == hash_of_name("where_stored"))
       step.pattern = steps[step.in[0]].in[1];
-    ++s;
   }
   return std::any_of(steps.begin(), steps.end(), [](const Step& step) { return step.sparse; });
 }
@@ -196,6 +196,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
     pass.has_narrow |= step.width == Width::narrow;
+    pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);
     pass.stacked |= step.stacked;
     if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));

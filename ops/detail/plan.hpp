@@ -74,7 +74,7 @@ struct Pass {
   int first_step = 0, steps = 0, slots = 0;
   bool accumulates = false;        // it has partial results to merge
   bool has_partial_lines = false;  // and some are more than one number
-  bool has_narrow = false;
+  bool has_narrow = false, has_complex = false;
   bool stacked = false;    // some value has more than two axes
   bool sparse = false;     // some step reads a sparse argument
   bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers

@@ -129,6 +129,9 @@ constexpr Type promote(std::initializer_list<Type> types, Type real) {
   return kind == reals ? floating : floating == Type::float64 ? Type::complex128 : Type::complex64;
 }
 
+/// Whether NumPy takes `type` to hold every value of `other`.
+constexpr bool holds(Type type, Type other) { return promote({type, other}, Type::float64) == type; }
+
 /// The type of a true division or a mean.
 constexpr Type as_quotient(Type type, Type real) { return promote({type, Type::any_float}, real); }
 

@@ -15,6 +15,9 @@ namespace {
 /// Groups are limited so that their private memory stays under this, unless one alone needs more.
 constexpr Index max_private_bytes = Index{1} << 29;
 
+/// With more on chip, too few teams would fit.
+constexpr Index most_staged_bytes = 24 * 1024;
+
 /// A CPU thread is worth waking for this many elements.
 constexpr Index elements_per_thread = 16384;
 
@@ -25,17 +28,9 @@ std::optional<Index> line_stride(Extents extents, Index row_stride, Index col_st
   return std::nullopt;
 }
 
-Index resident_lanes(const Tile& tile, const Domain& domain) {
-  return lanes_for(std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), tile.narrow));
-}
-
-bool fits(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
-  if (domain.narrow > tile.narrow || resident_lanes(tile, domain) > tile.max_lanes) return false;
-  if (!tile.loops && domain.rows > std::numeric_limits<int>::max()) {  // A GPU counts teams in an int.
-    const Index rows_per_team = std::max<Index>(shared_team_size / resident_lanes(tile, domain), 1);
-    if (domain.rows / rows_per_team >= std::numeric_limits<int>::max()) return false;
-  }
-  if (domain.wide % tile.pack != 0 || domain.shortfall % tile.pack != 0) return false;
+bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
+                    const Domain& domain) {
+  if (domain.narrow > tile.narrow || domain.wide % tile.pack != 0 || domain.shortfall % tile.pack != 0) return false;
   return std::all_of(steps.begin(), steps.end(), [&](const Step& step) {
     if (step.action != Action::load && step.action != Action::store) return true;
     const Binding& binding = bindings[step.slot];
@@ -44,9 +39,60 @@ bool fits(const Tile& tile, std::span<const Step> steps, std::span<const Binding
   });
 }
 
-/// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element.
-Index work(const Tile& tile, const Domain& domain) {
-  return resident_lanes(tile, domain) * tile.steps * (tile.pack + 1) * tile.narrow;
+/// Whether most of the bytes of a pass lie closer to the next row than to the next column.
+bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings) {
+  int votes = 0;
+  for (const Step& step : steps) {
+    if ((step.action != Action::load && step.action != Action::store) || step.width != Width::wide) continue;
+    const Binding& b = bindings[step.slot];
+    if (b.row_stride != 0 && b.col_stride != 0)
+      votes += (std::abs(b.row_stride) < std::abs(b.col_stride) ? 1 : -1) * size_of(step.type);
+  }
+  return votes > 0;
+}
+
+int tuning(const char* name, int otherwise) {
+  const char* t = std::getenv(name);
+  return t ? std::atoi(t) : otherwise;
+}  // TUNE
+
+/// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Tiles should stay in cache.
+bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
+                   const Domain& domain) {
+  if (domain.has_stack() || domain.rows < 2 || domain.wide > 1024 || domain.narrow > 16 ||
+      domain.wide * domain.narrow > 1024)
+    return false;
+  return domain.wide < tuning("TUNE_ABREAST", 6) * tile.pack ||
+         (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
+}
+
+/// The grid of a resident kernel, if its lanes can hold a row.
+std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int interleave, const Hardware& hardware) {
+  const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), tile.narrow);
+  if (needed == 1) interleave = 1;
+  Index cluster = divide_up(needed * interleave, tile.max_lanes);
+  cluster = std::max<Index>(cluster, tuning("TUNE_CLUSTER", 1));  // TUNE
+  if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
+  const bool shares_warps = interleave == 1 && needed <= warp_size;
+  const int team_size =
+      static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
+  Grid grid{.team_size = team_size,
+            .lanes = static_cast<int>(shares_warps ? lanes_for(needed) : team_size / interleave * cluster),
+            .interleave = interleave,
+            .cluster = static_cast<int>(cluster),
+            .period = tile.narrow};
+  grid.teams = divide_up(domain.rows, team_size * cluster / grid.lanes) * cluster;
+  if (tile.loops)
+    grid.teams =
+        std::min(grid.teams, Index{hardware.processors} * std::min(tile.threads_per_processor / team_size, 32));
+  return grid.teams < std::numeric_limits<int>::max() ? std::optional(grid)
+                                                      : std::nullopt;  // A GPU counts teams in an int.
+}
+
+/// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element. A cluster
+/// waits for its slowest team.
+Index work(const Tile& tile, const Grid& grid) {
+  return Index{grid.lanes} * tile.steps * (tile.pack + 1) * tile.narrow * (grid.cluster == 1 ? 4 : 6 + grid.cluster);
 }
 
 }  // namespace
@@ -115,14 +161,42 @@ bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
   return binding.col_stride == 1 && (aligned || !is_gpu);
 }
 
-const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps,
-                            std::span<const Binding> bindings, const Domain& domain, bool regular) {
-  const Kernel* best = &kernels.back();
-  for (const Kernel& kernel : kernels.first(regular ? kernels.size() - 1 : 0)) {
-    if (!fits(kernel.tile, steps, bindings, domain)) continue;
-    if (!best->tile.is_resident() || work(kernel.tile, domain) < work(best->tile, domain)) best = &kernel;
+Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
+                     const Domain& domain, bool regular, const Hardware& hardware) {
+  Choice best{&kernels.back(), {}};
+  if (!regular || kernels.size() == 1) return best;
+  if (kernels[0].tile.abreast)
+    return suits_abreast(kernels[0].tile, steps, bindings, domain) ? Choice{kernels.data(), {}} : best;
+  // As many rows side by side as there are, and as leave lanes enough for a row.
+  const bool interleaves = kernels[0].tile.narrow == 1 && runs_down_the_rows(steps, bindings);
+  int interleave = interleaves ? static_cast<int>(lanes_for(std::min<Index>(domain.rows, warp_size))) : 1;
+  interleave = tuning("TUNE_INTERLEAVE", interleave);  // TUNE
+  for (; interleave > 0 && !best.kernel->tile.is_resident(); interleave /= 2) {
+    for (const Kernel& kernel : kernels.first(kernels.size() - 1)) {
+      if (const int t = tuning("TUNE_TILE", -1); t >= 0 && &kernel - kernels.data() != t) continue;  // TUNE
+      const std::optional<Grid> grid = resident_grid(kernel.tile, domain, interleave, hardware);
+      if (!grid || (best.kernel->tile.is_resident() && work(kernel.tile, *grid) >= work(best.kernel->tile, best.grid)))
+        continue;
+      if (suits_operands(kernel.tile, steps, bindings, domain)) best = {&kernel, *grid};
+    }
   }
-  return *best;
+  return best;
+}
+
+void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
+                      Grid& grid) {
+  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > tuning("TUNE_STAGE", 8) || domain.wide == 1 ||
+      domain.has_stack() || domain.shortfall > 0)
+    return;
+  for (const Step& step : steps) {
+    if (step.action != Action::store || step.width != Width::wide) continue;
+    Binding& binding = bindings[step.slot];
+    const Index bytes = round_up(grid.team_size / grid.lanes * domain.wide * size_of(step.type), 16);
+    binding.staged =
+        binding.col_stride == 1 && binding.row_stride == domain.wide && grid.on_chip_bytes + bytes <= most_staged_bytes;
+    binding.number = grid.on_chip_bytes;
+    grid.on_chip_bytes += binding.staged ? static_cast<int>(bytes) : 0;
+  }
 }
 
 int choose_batch(const Domain& domain, const Pass& pass) {
@@ -131,19 +205,12 @@ int choose_batch(const Domain& domain, const Pass& pass) {
   return static_cast<int>(std::clamp<Index>(batch_bytes / row_bytes, 1, max_batch));
 }
 
-Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries) {
-  if (tile.is_resident()) {
-    const int lanes = static_cast<int>(resident_lanes(tile, domain));
-    const int team_size = lanes > warp_size ? lanes : shared_team_size;
-    const Index teams = divide_up(domain.rows, team_size / lanes);
-    const Index fixed = Index{processors} * (tile.threads_per_processor / team_size);
-    return {tile.loops ? std::min(teams, fixed) : teams, team_size, lanes};
-  }
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries) {
   const Index width = std::max({domain.wide, domain.narrow, Index{1}});
   const Index most =
       std::min(domain.rows, std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1));
   if (!is_gpu)
-    return {.teams = std::min(most,
+    return {.teams = std::min(tile.abreast ? divide_up(most, tile.pack) : most,
                               std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
   const int lanes =
       static_cast<int>(std::clamp<Index>(lanes_for(width / (Index{8} * tile.pack)), warp_size, max_streaming_lanes));

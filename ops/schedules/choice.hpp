@@ -18,14 +18,23 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
 /// Whether every row of `binding` can be accessed in packs of `pack` elements.
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 
+struct Choice {
+  const Kernel* kernel;
+  Grid grid;  // of a resident kernel
+};
+
 /// The resident kernel that fits with the least work, or else the streaming one.
-const Kernel& choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps,
-                            std::span<const Binding> bindings, const Domain& domain, bool regular);
+Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
+                     const Domain& domain, bool regular, const Hardware& hardware);
+
+/// Has a resident kernel store its results through on-chip memory, where their rows are short and follow one another.
+void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
+                      Grid& grid);
 
 /// How many rows a CPU takes through each step together.
 int choose_batch(const Domain& domain, const Pass& pass);
 
 /// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
-Grid choose_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries = 0);
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries = 0);
 
 }  // namespace weft::detail

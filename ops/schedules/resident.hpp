@@ -52,6 +52,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
+      (flush<Is>(first, static_cast<int>(offset)), ...);
       first += lanes_.groups();
     } while (Loops && first < frame_.rows);
     (write_partial<Is>(), ...);
@@ -78,6 +79,10 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
                                   (I::computes || I::action == Action::store);
   template <class I>
   static constexpr bool in_body = !loads_early<I> && !loads_late<I> && !prepared<I> && !in_tail<I>;
+
+  template <class I>
+  static constexpr bool may_stage = I::action == Action::store&& I::width ==
+                                    Width::wide&& Tile{N, Steps, K}.can_stage();
 
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
@@ -212,6 +217,9 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   /// Runs I on up to `tail_packs` packs.
   template <class I>
   WEFT_INLINE void run_packs(int first) {
+    if constexpr (may_stage<I>) {
+      if (frame_.bindings[I::slot].staged) return stage<I>(first);
+    }
     if constexpr (shares_second_operand<I>) {
       constexpr int count = Steps < tail_packs ? Steps : tail_packs;
       typename I::Element values[count * N];
@@ -228,6 +236,43 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       for (int p = first; p < first + tail_packs; ++p) {
         if (p < pack_count<I::width>) run_pack<I>(p, typename I::Inputs{});
       }
+    }
+  }
+
+  /// Where that row of the team is staged.
+  template <class I>
+  WEFT_INLINE auto* staged_row(int row_in_team) const {
+    return reinterpret_cast<typename I::Element*>(lanes_.on_chip() + frame_.bindings[I::slot].number) +
+           row_in_team * width_;
+  }
+
+  template <class I>
+  WEFT_INLINE void stage(int first) {
+    auto* const row = staged_row<I>(static_cast<int>(lanes_.group() - lanes_.first_group_of_team()));
+    WEFT_UNROLL
+    for (int p = first; p < first + tail_packs; ++p) {
+      if (p < Steps && in_row<Width::wide>(p))
+        store_pack(row + column<Width::wide>(p), operand<input<I, 0>, Width::wide>(p));
+    }
+  }
+
+  /// Stores the rows that this warp has staged. The lanes of a short row would each write a part of a sector.
+  template <class I>
+  WEFT_INLINE void flush([[maybe_unused]] Index first_of_team, [[maybe_unused]] int row_in_team) {
+    if constexpr (may_stage<I>) {
+      const MatrixBinding& binding = frame_.bindings[I::slot];
+      if (!binding.staged) return;
+      const int rows = lanes_.groups_per_warp(), first = row_in_team & -rows, rank = lanes_.rank_in_warp();
+      const Index left = frame_.rows - first_of_team - first;
+      const int count = (left < rows ? static_cast<int>(left) : rows) * width_ - rank;
+      const auto* const from = staged_row<I>(first) + rank;
+      auto* const to = reinterpret_cast<typename I::Element*>(binding.data) + (first_of_team + first) * width_ + rank;
+      lanes_.sync();
+      WEFT_UNROLL
+      for (int i = 0; i < Steps * warp_size; i += warp_size) {
+        if (i < count) to[i] = from[i];
+      }
+      if constexpr (Loops) lanes_.sync();
     }
   }
 

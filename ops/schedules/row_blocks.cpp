@@ -102,7 +102,7 @@ Index choose_block_rows(Index row_bytes, const Stream& stream) {
 bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
                      const Tile& tile, const Stream& stream) {
   // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
-  if (tile.is_resident() && (tile.narrow <= 8 || domain.wide <= 128)) return false;
+  if (tile.abreast || (tile.is_resident() && (tile.narrow <= 8 || domain.wide <= 128))) return false;
   if (domain.rows < 16 || domain.has_stack()) return false;
   bool wide = false;
   for (const Step& step : steps) {

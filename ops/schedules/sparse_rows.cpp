@@ -12,7 +12,11 @@ namespace {
 constexpr Index on_chip_shares = 9;
 
 /// What a team takes on chip besides: its mailboxes, and a share for the driver.
-constexpr Index on_chip_overhead = 2048;
+constexpr Index on_chip_overhead = 1280;
+
+Index on_chip_bytes(const Step& step, const Shapes& shapes) {
+  return step.sums_entries_across() ? round_up(shapes[step.source].size() * state_bytes(step.type), 16) : 0;
+}
 
 const Csr& matrix_read_by(const Step& step, const Program& program, const Places& places) {
   return *places.arguments[program.nodes[step.source.node].value].sparse;
@@ -26,8 +30,7 @@ const Executable& choose_way(const Executable& executable, std::span<const Argum
   const Shapes shapes(program, arguments);
   for (const Pass& pass : program.passes) {
     Index bytes = 0;
-    for (const Step& step : program.steps_of(pass))
-      bytes += step.sums_entries_across() ? shapes[step.source].size() * state_bytes(step.type) : 0;
+    for (const Step& step : program.steps_of(pass)) bytes += on_chip_bytes(step, shapes);
     if (bytes > executable.hardware(stream).on_chip_bytes / on_chip_shares) return *executable.by_columns;
   }
   return executable;
@@ -37,6 +40,8 @@ SparseRows::SparseRows(std::span<const Step> steps, std::span<Binding> bindings,
                        const Places& places, const Stream& stream, bool dry)
     : steps_(steps) {
   for (const Step& step : steps) {
+    if (step.sums_entries_across()) bindings[step.slot].number = lines_;
+    lines_ += on_chip_bytes(step, places.shapes);
     if (!step.sparse || !step.reads_memory()) continue;
     const Csr& matrix = matrix_read_by(step, program, places);
     const SortedRows rows = dry ? SortedRows() : matrix.sorted(stream, step.source.flipped);
@@ -53,22 +58,20 @@ SparseRows::SparseRows(std::span<const Step> steps, std::span<Binding> bindings,
   }
 }
 
-Grid SparseRows::choose_grid(std::span<Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
+Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
                              const Hardware& hardware) const {
-  Grid grid = detail::choose_grid(tile, domain, is_gpu, hardware.processors, entries_);
+  Grid grid = streaming_grid(tile, domain, is_gpu, hardware.processors, entries_);
   // Clearing and merging a group's partial results should cost no more than its share of the entries.
   const Index work = entries_ + domain.rows * domain.wide;
-  Index lines = 0;
   for (const Step& step : steps_) {
     if (!step.sums_entries_across()) continue;
-    Binding& binding = bindings[step.slot];
-    binding.number = lines;
-    lines += round_up(binding.depth * binding.row_stride * state_bytes(step.type), 16);
+    const Binding& binding = bindings[step.slot];
     grid.teams = std::min(grid.teams, std::max<Index>(work / std::max<Index>(binding.cols, 1), 1));
   }
-  if (!is_gpu || lines == 0) return grid;
-  grid.on_chip_bytes = static_cast<int>(lines);
-  grid.teams = std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines + on_chip_overhead)));
+  if (!is_gpu || lines_ == 0) return grid;
+  grid.on_chip_bytes = static_cast<int>(lines_);
+  grid.teams = std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines_ + on_chip_overhead)));
+  if (const char* t = std::getenv("TUNE_TEAMS")) grid.teams = std::atoi(t) * hardware.processors;  // TUNE
   return grid;
 }
 
@@ -103,7 +106,7 @@ std::string SparseRows::describe(const Program& program, const Places& places) c
       add(load, "sparse way: visits only the " + std::to_string(entries) + " stored entries of", "");
     } else if (step.action == Action::load && step.sparse) {
       const auto walks_it = [&](const Step& other) { return &other != &step && other.pattern == step.pattern; };
-      if (std::ranges::none_of(steps_, walks_it)) add(step, "sparse way: looks up single elements of", "");
+      if (std::ranges::none_of(steps_, walks_it)) add(step, "dense way: looks up each element that it needs of", "");
     }
   }
   return text;

@@ -22,8 +22,8 @@ class SparseRows {
 
   Index bytes_read() const { return bytes_read_; }
 
-  /// Also gives the partial results their places on chip. `domain.group_bytes` must be known.
-  Grid choose_grid(std::span<Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
+  /// `domain.group_bytes` must be known.
+  Grid choose_grid(std::span<const Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
                    const Hardware& hardware) const;
 
   /// Runs the kernel. On a GPU, a second launch with larger groups takes the long rows.
@@ -36,6 +36,7 @@ class SparseRows {
  private:
   std::span<const Step> steps_;
   Index entries_ = 0, bytes_read_ = 0;
+  Index lines_ = 0;  // the bytes of the partial results of sums across the entries
 };
 
 }  // namespace weft::detail

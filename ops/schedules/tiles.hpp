@@ -24,9 +24,9 @@ constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, 
 }
 
 template <class Target>
-constexpr List<Tile, 8> tiles_for(const Pass& pass) {
+constexpr List<Tile, 10> tiles_for(const Pass& pass) {
   const int pack = 16 / pass.widest;
-  List<Tile, 8> tiles;
+  List<Tile, 10> tiles;
   if (Target::is_gpu && pass.two_widths && pass.has_narrow) {
     // A lane holds a column of each side matrix and outer product for each of its own, so it can hold only a few.
     tiles.push(resident_tile(pass, pack, 2, 4, 1024));
@@ -42,12 +42,16 @@ constexpr List<Tile, 8> tiles_for(const Pass& pass) {
     if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 3, 1, 256));
     tiles.push(resident_tile(pass, pack, 4, 1, 256));
     tiles.push(resident_tile(pass, pack, 8, 1, 1024));
+    if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 2, 1, 256));
+    if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 5, 1, 256));
     tiles.push(resident_tile(pass, 1, 10, 1, 256));
     if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 13, 1, 256));
     const bool more = pack == 4 && !pass.accumulates;
     tiles.push(resident_tile(pass, 1, 16, 1, more ? 256 : 1024));
     if (more) tiles.push(resident_tile(pass, 1, 32, 1, 1024));
   }
+  if (!Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex)
+    tiles.push({.pack = Target::pack_bytes / pass.widest, .abreast = true});
   // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes or more.
   const int streaming_pack =
       Target::pack_bytes / std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0);

@@ -18,6 +18,24 @@ TEST(GpuSchedules, LayerNorm) { check_layer_norm<float, Gpu>(); }
 TEST(GpuSchedules, Svm) { check_svm<double, Gpu>(); }
 TEST(GpuSchedules, Hessian) { check_hessian<double, Gpu>(); }
 
+TEST(GpuSchedules, ClustersAndBeyond) {
+  const std::vector<Index> simulated = {65535, 65536, 65540}, real = {65535, 65540, 100003, 262144, 262148};
+  for (const Index n : has_gpu ? real : simulated)
+    expect_right<float, Gpu>(programs::softmax, matrix(has_gpu ? 19 : 2, n, 1));
+}
+
+TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
+  for (const Index m : {2, 5, 33}) {
+    for (const Index n : {3, 17, 64, 515, 2000, has_gpu ? 9001 : 2100, has_gpu ? 70001 : 21}) {
+      expect_right<float, Gpu>(Layout::column_major, programs::softmax, matrix(m, n, 1));
+      expect_right<double, Gpu>(Layout::column_major, programs::svm, matrix(m, n, 1), vector(m, 2),
+                                vector(n, 3, -0.01, 0.01));
+    }
+  }
+  EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", Order::column_major, 99, 64)),
+              HasSubstr("32 rows side by side"));
+}
+
 /// The least and the greatest width that each kernel takes, up to `most`, and their neighbours.
 template <class T, class Explain>
 std::set<Index> boundaries(Index most, Explain explain) {
@@ -62,7 +80,8 @@ TEST(GpuSchedules, RowsStayInRegistersWhileTheyFit) {
   };
   for (const Index n : {1, 5, 32, 1000, 1001, 16383, 16384, 32768})
     EXPECT_THAT(schedule(n), HasSubstr("in registers")) << n;
-  EXPECT_THAT(schedule(32772), HasSubstr("streaming"));
+  EXPECT_THAT(schedule(32772), HasSubstr("clusters of 2"));
+  EXPECT_THAT(schedule(262148), HasSubstr("streaming"));
 
   const auto product = [](Index n, Index k) {
     using Matrix = Tensor<double, 2, Gpu::Space>;

@@ -38,6 +38,10 @@ void for_sparse_shapes(Check check) {
 template <class On>
 void check_sparse_products() {
   expect_right<double, On>(programs::svm, uneven_rows(8, 3400, 1), vector(8, 2), vector(3400, 3));  // a long row
+  // Few columns and a wide side matrix, whose partial results just fit on chip.
+  const Index depth = has_gpu ? 1600 : 64;
+  expect_right<float, On>(programs::multinomial_hessian, uneven_rows(3, 2, 1), matrix(3, depth, 2),
+                          matrix(2, depth, 3));
   for_sparse_shapes<On>([](const Sparse& x, Index m, Index n) {
     expect_right<double, On>(programs::svm, x, vector(m, 2), vector(n, 3));
     for (const Index k : {3, 18})

@@ -1,6 +1,7 @@
 // Calls with sparse arguments: what they cost, which way they go, and how they follow changes of the values.
 #include <ops/harness.hpp>
 #include <ops/programs.hpp>
+#include <ops/wider_cases.hpp>
 #include <support/recorder.hpp>
 
 #include <numeric>
@@ -43,7 +44,8 @@ TEST(Sparse, CostFollowsTheEntries) {
                       col_sum(x / s),
                       col_sum(where(s > 0, x / s, 0)),
                       col_max(tanh(x) * 0 + x),
-                      sum(x * v)};
+                      sum(x * v),
+                      matmul(minimum(x, 1), cumsum(v))};
   });
   const Csr X = huge_matrix();
   const Index n = X.extent(1);
@@ -51,7 +53,7 @@ TEST(Sparse, CostFollowsTheEntries) {
   const auto W = full<double>({n, 2}, 3);
   ASSERT_THAT(program.explain(X, v, W),
               AllOf(HasSubstr("visits only the 1499999 stored entries of 'X'"), Not(HasSubstr("expands"))));
-  const auto [xv, xw, xtw, squares, spoilt, shares, greatest, total] = program(X, v, W);
+  const auto [xv, xw, xtw, squares, spoilt, shares, greatest, total, by_scan] = program(X, v, W);
   const auto first = [](const auto& t, Index count) { return to_vector(t.reshape(t.size()).slice(Range{0, count})); };
   EXPECT_THAT(first(xv, 4), ElementsAre(0, 2, 0, n));
   EXPECT_THAT(first(xw, 4), ElementsAre(0, 0, 6, 6));
@@ -61,6 +63,7 @@ TEST(Sparse, CostFollowsTheEntries) {
   EXPECT_THAT(first(shares, 2), ElementsAre(1e-6, 1 + 1e-6));
   EXPECT_THAT(first(greatest, 2), ElementsAre(1, 2));
   EXPECT_EQ(total.item(), 2 * n - 2);
+  EXPECT_THAT(first(by_scan, 4), ElementsAre(0, 2, 0, n * (n + 1) / 2));
 }
 
 TEST(Sparse, ExplainTellsTheWay) {
@@ -139,6 +142,28 @@ TEST(Sparse, KeepsInfinitiesAndSignsThatFiniteDataGive) {
                       row_max(1 / (x * -2))};
   };
   expect_right<double>(program, Sparse(matrix_of(2, 3, {1, 0, 2, 0, 0, 4})), matrix_of(2, 3, {1, -1, 2, 0, 3, 4}));
+}
+
+TEST(Sparse, AnElementIsFoundWhereItsRowsExtremeWas) {
+  expect_right<float>([](auto x) { return row_argmax(exp(x)); }, thinned(matrix(200, 40, 1), 0.3));
+}
+
+TEST(Sparse, NothingOverflowsOrRoundsOnTheWay) {
+  constexpr auto program = fuse([](auto x, auto y, auto ones, auto s) {
+    return std::tuple{row_prod(x), col_mean(y), matmul(ones, cast<float>(s))};
+  });
+  const auto [product, mean, sum] =
+      program(Csr::from_triplets("X", 2, 3, {0, 0, 1, 1}, {1, 2, 1, 2}, {1e200, 1e200, 1, INFINITY}),
+              CsrMatrix<float>::from_dense(full<float>({8, 1}, 1e38F)), full<float>({1, 2}, 1),
+              Csr::from_triplets("S", 2, 1, {0, 1}, {0, 0}, {1e8 + 1, -1e8}));
+  EXPECT_THAT(to_vector(product), ElementsAre(0, testing::IsNan()));
+  EXPECT_THAT(to_vector(mean), ElementsAre(1e38F));
+  EXPECT_THAT(to_vector(sum), ElementsAre(0));
+}
+
+TEST(Sparse, AFunctorSeesNoZeroThatIsNotThere) {
+  constexpr auto program = fuse([](auto x) { return row_sum(weft::map(Quotient{}, 100, x)); });
+  EXPECT_THAT(to_vector(program(CsrMatrix<Index>::from_triplets("X", 1, 2, {0, 0}, {0, 1}, {2, 5}))), ElementsAre(70));
 }
 
 // The programs of the catalogue that patterns.hpp does not run.

@@ -1,5 +1,6 @@
 // Works out, at compile time, what a value is where a sparse argument has no entry. That is its fill: 1 in exp(X), and
-// 0 / s in X / s. A fill is of use if it is the same all along a row or all along a column.
+// 0 / s in X / s. A fill is of use if it is the same all along a row or all along a column. A user's function has none,
+// as it may not take a zero.
 #pragma once
 
 #include <weft/ops/detail/graph.hpp>
@@ -33,7 +34,8 @@ class Fills {
     for (int n = 0; n < graph.nodes.size; ++n) {
       const Node& node = graph.nodes[n];
       if (node.sparse) fills_[n] = {Edge{n}, Fill::zero};
-      if ((node.op == Op::convert || node.op == Op::map) && !node.stacked) fills_[n] = of_function(node);
+      if ((node.op == Op::convert || node.op == Op::map) && !node.stacked && !node.foreign)
+        fills_[n] = of_function(node);
     }
   }
 
@@ -56,11 +58,13 @@ class Fills {
                             "asin",        "atan",       "sinh",        "tanh",        "asinh",      "atanh"});
   }
 
-  /// The literal that `e` is, or NaN.
+  /// The literal that `e` is, or NaN. One that a float would round to zero counts as none.
   constexpr double literal(Edge e) const {
     const Node& node = graph_.nodes[e.node];
-    if (node.op == Op::convert && kind_of(node.type) >= kind_of(graph_.type(node.in[0]))) return literal(node.in[0]);
+    if (node.op == Op::convert && size_of(node.type) >= 4 && kind_of(node.type) >= reals) return literal(node.in[0]);
     if (node.op != Op::literal) return std::numeric_limits<double>::quiet_NaN();
+    if (kind_of(node.type) == reals && node.value << 1 != 0 && (node.value >> 52 & 0x7ff) < 900)
+      return std::numeric_limits<double>::quiet_NaN();
     return kind_of(node.type) == reals ? std::bit_cast<double>(node.value)
                                        : static_cast<double>(static_cast<Index>(node.value));
   }
@@ -69,7 +73,11 @@ class Fills {
   constexpr bool is_finite(Edge e) const {
     const Node& node = graph_.nodes[viewed_by(graph_.nodes.items, e).node];
     if (node.op == Op::literal && kind_of(node.type) == reals) return (node.value >> 52 & 0x7ff) != 0x7ff;
-    if (node.op == Op::convert && kind_of(node.type) >= reals) return is_finite(node.in[0]);
+    if (node.op == Op::convert && kind_of(node.type) >= reals) {
+      const Node& from = graph_.nodes[node.in[0].node];
+      const bool is_number = from.op == Op::scalar || from.op == Op::literal;
+      return (is_number || kind_of(from.type) <= integers || holds(node.type, from.type)) && is_finite(node.in[0]);
+    }
     return kind_of(node.type) <= integers || node.op == Op::array || node.op == Op::scalar;
   }
 
@@ -77,7 +85,16 @@ class Fills {
     return (*this)[e].exists() ? (*this)[e].known : literal(e) == 0 ? Fill::zero : Fill::anything;
   }
 
+  /// Whether the node is such as `X > 1` or `minimum(X, 5)`, where a literal leaves a zero as it is.
+  constexpr bool has_harmless_literal(const Node& node) const {
+    if (node.arity != 2 || known(node.in[0]) != Fill::zero) return false;
+    const double number = literal(node.in[1]);
+    return (number > 0 && is_one_of(node, {"greater", "greater_equal", "equal", "minimum"})) ||
+           (number < 0 && is_one_of(node, {"less", "less_equal", "equal", "maximum"}));
+  }
+
   constexpr Fill::Known known_of_function(const Node& node) const {
+    if (has_harmless_literal(node)) return Fill::zero;
     Fill::Known least = Fill::zero, most = Fill::anything;
     for (int i = is_one_of(node, {"where"}) ? 1 : 0; i < node.arity; ++i) {
       least = std::min(least, known(node.in[i]));

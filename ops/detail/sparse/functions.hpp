@@ -39,16 +39,31 @@ struct WithUnstored {
   static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T stored, T fill, Index count) const {
-    using State = LongState<T>;
     if (count == 0) return stored;
-    auto copies = static_cast<State>(fill);
-    if constexpr (std::is_same_v<R, Sum>) copies = math::times(copies, static_cast<State>(count));
+    T copies = fill;
+    if constexpr (std::is_same_v<R, Sum>) copies = math::times(copies, static_cast<T>(count));
     if constexpr (std::is_same_v<R, Prod> && std::is_floating_point_v<T>) {
-      copies = std::pow(copies, static_cast<State>(count));
+      copies = std::pow(copies, static_cast<T>(count));
     } else if constexpr (std::is_same_v<R, Prod>) {
       copies = math::whole_power(copies, static_cast<std::uint64_t>(count));
     }
-    return static_cast<T>(R::accumulate(copies, stored));
+    return R::merge(copies, stored);
+  }
+
+  /// For a product, which is zero if the fill is, although the stored factors overflow. `zeroed` is their TimesZero.
+  template <class T>
+  WEFT_INLINE T operator()(T stored, T fill, Index count, T zeroed) const {
+    return (*this)(count > 0 && fill == T{0} ? zeroed : stored, fill, count);
+  }
+};
+
+/// 0, or NaN for what is not finite.
+struct TimesZero {
+  static constexpr const char* name = "times_zero";
+  static constexpr bool vectorises = false;
+  template <class T>
+  WEFT_INLINE T operator()(T x) const {
+    return math::times(x, T{0});
   }
 };
 
@@ -57,7 +72,7 @@ struct Average {
   static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T sum, Index count) const {
-    return static_cast<T>(Mean::finish(static_cast<LongState<T>>(sum), count));
+    return Mean::finish(sum, count);
   }
 };
 

@@ -54,7 +54,8 @@ class Lowering {
     if (!fills_[e].exists()) {
       // A column would otherwise compute it again, or gather all that goes into it, for each entry.
       const bool worth_storing = for_columns && node.rows != node.cols && node.op != Op::array && !node.is_view();
-      return worth_storing ? graph.in_memory(dense(e)) : dense(e);
+      const bool shared_row_operation = node.needs_whole_rows && !node.rows;  // which each row would repeat
+      return worth_storing || shared_row_operation ? graph.in_memory(dense(e)) : dense(e);
     }
     Edge& known = for_columns && !node.sparse ? column_entries_[e.node] : entries_[e.node];
     if (known.node < 0) known = copy(node, [&](Edge in) { return entries(in, for_columns); });
@@ -149,26 +150,37 @@ class Lowering {
     const Operands counts{{graph.reduce(Op::along, key_of<Sum>, marks), length(marks), length(dense(rows)),
                            reduce_stored(key_of<Sum>, marks, rows)},
                           4};
-    const Operands parts{{result, graph.reduce(Op::along, key_of<Sum>, fill(rows)),
-                          graph.map(key_of<CountUnstored>, 1, Type::int64, counts)},
-                         3};
-    return graph.map(with_unstored_key(reduction), 1, graph.type(result), parts);
+    const Type type = graph.type(result);
+    Operands parts{{result, graph.convert(graph.reduce(Op::along, key_of<Sum>, fill(rows)), type),
+                    graph.map(key_of<CountUnstored>, 1, Type::int64, counts)},
+                   3};
+    if (reduction == key_of<Prod>) {
+      const Edge values = graph.convert(entries(rows, goes_by_columns(rows)), type);
+      parts.push(reduce_stored(key_of<Sum>, graph.map(key_of<TimesZero>, 1, type, {{values}, 1}), rows));
+    }
+    return graph.map(with_unstored_key(reduction), 1, type, parts);
   }
 
+  /// The type of a LongState.
+  static constexpr Type long_type(Type type) {
+    return kind_of(type) == reals ? Type::float64 : kind_of(type) == complexes ? Type::complex128 : type;
+  }
+
+  /// Where more follows the reduction of the entries, that is not yet rounded.
   constexpr Edge reduce_rows(std::uint64_t reduction, Edge rows) {
-    const Edge stored =
-        reduce_stored(adds(reduction) ? key_of<Sum> : reduction, entries(rows, goes_by_columns(rows)), rows);
-    const Edge all = with_unstored(reduction, stored, rows);
-    return reduction == key_of<Mean> ? graph.map(key_of<Average>, 4, graph.type(all), {{all, length(dense(rows))}, 2})
-                                     : all;
+    const bool is_whole = reduction == key_of<Sum> && fills_[rows].known == Fill::zero;
+    const Type type = old_.type(rows), wide = is_whole ? type : long_type(type);
+    const Edge values = graph.convert(entries(rows, goes_by_columns(rows)), wide);
+    Edge all = with_unstored(reduction, reduce_stored(adds(reduction) ? key_of<Sum> : reduction, values, rows), rows);
+    if (reduction == key_of<Mean>) all = graph.map(key_of<Average>, 4, wide, {{all, length(dense(rows))}, 2});
+    return graph.convert(all, type);
   }
 
   /// The sparse argument that `e` is, but for the conversion to a product's type; or none.
   constexpr Edge as_argument(Edge e) const {
     const Node& node = old_.nodes[e.node];
     if (node.op == Op::convert) e = node.in[0].flip(e.flipped);
-    const bool keeps_kind = kind_of(old_.type(e)) <= kind_of(node.type);
-    return old_.nodes[e.node].sparse && keeps_kind ? e : Edge();
+    return old_.nodes[e.node].sparse && holds(node.type, old_.type(e)) ? e : Edge();
   }
 
   constexpr Edge lower_product(Node node) {
@@ -180,8 +192,7 @@ class Lowering {
     const Type type = node.type;
     if (by_entries && (by_columns_ || sparse_side.node >= 0)) node.op = Op::product;
     // A sparse side matrix adds to the result's row one term at a time, so that must be of double precision.
-    if (sparse_side.node >= 0 && kind_of(type) >= reals)
-      node.type = kind_of(type) == reals ? Type::float64 : Type::complex128;
+    if (sparse_side.node >= 0) node.type = long_type(type);
 
     Edge left = graph.convert(by_entries ? entries(rows, is_outer && node.op == Op::product) : dense(rows), node.type);
     if (by_entries) left = where_stored(left, rows, left);

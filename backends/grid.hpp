@@ -1,0 +1,80 @@
+// The shape of a launch, and where each thread of it finds its group and lane.
+#pragma once
+
+#include <weft/backends/spaces.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::detail {
+
+inline constexpr int warp_size = 32;
+
+/// What the choice of a grid depends on.
+struct Hardware {
+  int processors = 1;     // threads of a CPU, or multiprocessors
+  int on_chip_bytes = 0;  // what the teams on one multiprocessor can have together
+  int max_cluster = 1;
+};
+
+/// Groups of up to a warp have a power of two of lanes and share teams. A larger group has a whole number of warps, and
+/// is a team, or a `cluster` of teams that reach each other's memory.
+///
+/// With `interleave`, a power of two up to a warp, that many groups share each team or cluster, and neighbouring
+/// threads are the same lane of neighbouring groups. That suits a matrix whose columns are contiguous.
+struct Grid {
+  Index teams = 1;
+  int team_size = 1;
+  int lanes = 1;
+  int interleave = 1, cluster = 1;
+  int period = 1;         // the greatest Period of the kernel's reductions
+  int on_chip_bytes = 0;  // of each team, for on_chip(); a multiple of 16
+
+  constexpr Index groups() const { return teams / cluster * (team_size * cluster / lanes); }
+};
+
+/// The fewest lanes that a Grid allows for a plain group of at least `wanted`.
+constexpr Index lanes_for(Index wanted) {
+  if (wanted > warp_size) return (wanted + warp_size - 1) / warp_size * warp_size;
+  Index lanes = 1;
+  while (lanes < wanted) lanes *= 2;
+  return lanes;
+}
+
+/// A Grid, in the form that lets a lane find its place without dividing.
+struct GroupLayout {
+  explicit constexpr GroupLayout(const Grid& grid)
+      : groups(grid.groups()),
+        lanes(grid.lanes),
+        team_lanes(grid.lanes / grid.cluster),
+        groups_per_team(grid.team_size / team_lanes),
+        interleave(grid.interleave),
+        cluster(grid.cluster),
+        warps(lanes * interleave > warp_size ? grid.team_size / warp_size : 0),
+        shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
+        mailboxes(grid.on_chip_bytes) {
+    const int bits = std::bit_width(static_cast<unsigned>(team_lanes - 1)), period = std::max(grid.period, interleave);
+    if (interleave > 1) {
+      lane_shift = std::countr_zero(static_cast<unsigned>(interleave));
+      group_mask = interleave - 1;
+    } else {
+      lane_mask = (1 << bits) - 1;
+      group_shift = bits;
+    }
+    while (warps >= 8 * ways && 2 * ways * period <= warp_size) ways *= 2;
+    mailbox_bytes = (warps + (cluster > 1 ? cluster : 0)) * period * 16;
+  }
+
+  /// All that a team needs on chip.
+  constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
+
+  Index groups;
+  int lanes, team_lanes, groups_per_team, interleave, cluster;
+  int warps;     // of a team, or 0 if a group lies within one
+  int shuffles;  // a bit for each distance in a warp at which another lane of the group is
+  int lane_shift = 0, lane_mask = -1, group_shift = 0, group_mask = -1;
+  int ways = 1;  // the lanes that share the merging of the warps' values
+  int mailboxes, mailbox_bytes = 0;
+};
+
+}  // namespace weft::detail
