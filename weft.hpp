@@ -15,6 +15,8 @@
 #include <weft/core/into.hpp>
 #include <weft/core/matrix_market.hpp>
 #include <weft/core/mirror.hpp>
+#include <weft/core/npy.hpp>
+#include <weft/core/part.hpp>
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/pool.hpp>
 #include <weft/core/print.hpp>
@@ -30,3 +32,9 @@
 #include <weft/ops/ready_made.hpp>
 #include <weft/ops/reductions.hpp>
 #include <weft/ops/structure.hpp>
+
+// Linking weft::mpi defines this.
+#ifdef WEFT_HAS_MPI
+#include <weft/mpi/blas.hpp>
+#include <weft/mpi/distributed.hpp>
+#endif

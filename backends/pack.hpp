@@ -34,6 +34,10 @@ inline constexpr bool is_vector_width =
 template <class T, int N>
 inline constexpr bool is_vector = is_vector_width<N>&& std::is_arithmetic_v<T>;
 
+/// No function should take or give a vector that is wider than the registers: its calling convention is not settled.
+template <class T, int N>
+inline constexpr bool is_register = is_vector<T, N> && (sizeof(T) * N <= simd_bytes);
+
 template <class T, int N>
 struct VectorOf {
   using Type [[gnu::vector_size(sizeof(T) * N)]] = T;
@@ -114,7 +118,7 @@ WEFT_INLINE auto vector_beside(const Pack<T, N>& x) {
 /// Like map_elements, for an `f` that takes whole vectors as well as numbers, such as `a < b ? a : b`.
 template <class R, class F, int N, class... T>
 WEFT_INLINE Pack<R, N> map_vectors(F f, const Pack<T, N>&... x) {
-  if constexpr ((is_vector<R, N> && ... && is_vector<T, N>)) {
+  if constexpr ((is_register<R, N> && ... && is_register<T, N>)) {
     using Last = typename decltype((std::type_identity<T>{}, ...))::type;
     Pack<R, N> result;
     result.raw = __builtin_convertvector(f(vector_beside<Last>(x)...), decltype(result.raw));

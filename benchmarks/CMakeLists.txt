@@ -33,6 +33,16 @@ target_link_libraries(fuse_benchmark PRIVATE benchmark_support benchmark_peers)
 set_target_properties(fuse_benchmark PROPERTIES UNITY_BUILD OFF)
 weft_enable_warnings(fuse_benchmark)
 
+add_executable(files_benchmark files.cpp)
+target_link_libraries(files_benchmark PRIVATE benchmark_support)
+weft_enable_warnings(files_benchmark)
+
+if(TARGET weft::mpi)
+  add_executable(ranks_benchmark ranks.cpp)
+  target_link_libraries(ranks_benchmark PRIVATE weft::mpi)
+  weft_enable_warnings(ranks_benchmark)
+endif()
+
 add_executable(memory_benchmark memory.cpp)
 target_link_libraries(memory_benchmark PRIVATE weft::weft benchmark::benchmark)
 weft_enable_warnings(memory_benchmark)

@@ -19,6 +19,8 @@ struct Candidate {
     if (other.merit > merit || (other.merit == merit && other.index < index)) *this = other;
   }
 
+  void shift(Index elements) { index = index > none - elements ? none : index + elements; }
+
   template <LaneGroup Lanes>
   WEFT_INLINE void merge_lanes(Lanes& lanes) {
     const auto best = lanes.reduce(merit, [](auto a, auto b) { return a > b ? a : b; });

@@ -1,9 +1,11 @@
 #include <weft/core/csv.hpp>
 
+#include <weft/core/detail/files/host_elements.hpp>
 #include <weft/core/detail/text/csv_header.hpp>
 #include <weft/core/detail/text/csv_rows.hpp>
 #include <weft/core/detail/text/decimal_mark.hpp>
 #include <weft/core/detail/text/number.hpp>
+#include <weft/core/detail/text/number_writer.hpp>
 #include <weft/core/detail/text/text_file.hpp>
 #include <weft/core/error.hpp>
 
@@ -28,47 +30,74 @@ template <class T>
   file.fail(row[model.size()], std::ssize(model), "the row is too long" + widths);
 }
 
+Index count_rows(const TextFile& file, CsvRows rows) {
+  Index count = 0;
+  for (CsvRow row; rows.read(row); ++count) file.reach(row.front());
+  return count;
+}
+
+/// Checks every row, and writes those in `kept` to `to`. Gives the number of rows.
 template <class T>
-CsvTable<T> parse_table(const TextFile& file) {
-  const std::string_view text = file.text();
-  CsvRows rows = split_csv(text);
-  const CsvRow model = skip_csv_header(file, rows);
-
-  CsvTable<T> table;
-  table.columns = std::ssize(model);
-  // A row to a line, but no more values than the text has room for.
-  std::size_t lines = 1;
-  for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++lines;
-  table.values.reserve(std::min(lines, text.size() / (2 * model.size()) + 1) * model.size());
-
+Index parse_rows(const TextFile& file, CsvRows rows, const CsvRow& model, Range kept, T* to) {
   DecimalMark mark(file);
-  for (CsvRow row; rows.read(row); ++table.rows) {
+  Index count = 0;
+  for (CsvRow row; rows.read(row); ++count) {
+    file.reach(row.front());
+    const bool keeps = count >= kept.begin && count < kept.end;
     const Index width = std::min(std::ssize(row), std::ssize(model));
     for (Index column = 0; column < width; ++column) {
       const std::string_view cell = row[static_cast<std::size_t>(column)];
       const Number<T> number = parse_number<T>(cell);
       if (number.status != Parsed::number) refuse_cell<T>(file, cell, column, number.status);
       mark.note(number, cell, column);
-      table.values.push_back(number.value);
+      if (keeps) *to++ = number.value;
     }
     if (row.size() != model.size()) refuse_width(file, row, model);
   }
   mark.check(rows.delimiter());
-  return table;
+  return count;
 }
 
 }  // namespace
 
-template <class T>
-CsvTable<T> read_csv(const std::string& path) {
-  try {
-    return parse_table<T>(TextFile("load_csv", path));
-  } catch (const std::bad_alloc&) {
-    throw MemoryError("load_csv: '" + path + "' does not fit in the host's memory");
-  }
+template <CsvElement T>
+Handle read_csv(const Stream& stream, const std::string& path, MemoryKind kind, const RowChoice& choice) try {
+  const TextFile file("load_csv", path);
+  CsvRows rows = split_csv(file.text());
+  const CsvRow model = skip_csv_header(file, rows);
+  const Index cols = std::ssize(model);
+
+  // A row takes a line, and a value two characters. Where it must be exact, the count takes a pass of its own.
+  const Index most = std::min(file.lines(), (std::ssize(file.text()) + 1) / (2 * cols));
+  const Range kept = choice.is_all() ? Range{0, most} : choice.of(count_rows(file, rows), file.subject());
+  const Index room = std::min(kept.end - kept.begin, most);
+  file.require_room(room * cols, sizeof(T));
+  const Handle table =
+      Handle::uninitialized(stream, "weft::load_csv(" + path + ")", {kind, sizeof(T), 2, {room, cols}}, "load_csv");
+  T* const to = reinterpret_cast<T*>(acquire_on_host(table.array(), host_stream(), Intent::overwrite));
+  const Index count = parse_rows(file, rows, model, Range{kept.begin, kept.begin + room}, to);
+  return table.slice("load_csv", {Range{0, std::min(count, room)}, all});
+} catch (const std::bad_alloc&) {
+  throw MemoryError("load_csv: '" + path + "' does not fit in the host's memory");
 }
 
-template CsvTable<float> read_csv(const std::string&);
-template CsvTable<double> read_csv(const std::string&);
+template Handle read_csv<float>(const Stream&, const std::string&, MemoryKind, const RowChoice&);
+template Handle read_csv<double>(const Stream&, const std::string&, MemoryKind, const RowChoice&);
+
+void write_csv(const Stream& stream, const std::string& path, const TypedArray& table) {
+  if (table.array.size() == 0)
+    throw ShapeError("save_csv: " + label_and_shape(table.array) +
+                     " has no elements, which CSV cannot tell; use save_npy");
+  const HostElements elements("save_csv", stream, table, true);
+  const Array& x = elements.array();
+  const Index cols = x.rank == 2 ? x.extents[1] : 1;
+  OutputFile file("save_csv", path);
+  for (Index i = 0; i < x.extents[0]; ++i) {
+    for (Index j = 0; j < cols; ++j)
+      write_number(file, elements.type(), x.data + (i * x.strides[0] + j * x.strides[1]) * x.element_size,
+                   j + 1 < cols ? ',' : '\n');
+  }
+  file.commit();
+}
 
 }  // namespace weft::detail

@@ -15,28 +15,37 @@
 namespace weft::detail {
 namespace {
 
-/// The entries of a file, with those that its symmetry implies. A value is one `Part`, or two if it is complex.
-template <class Part>
+/// The entries of a file, with those that its symmetry implies. A value is one `Real`, or two if it is complex.
+template <class Real>
 class MarketEntries {
   using Field = MarketHeader::Field;
   using Symmetry = MarketHeader::Symmetry;
 
  public:
-  MarketEntries(const TextFile& file, const CsrType& type)
-      : type_(type), lines_(file), mark_(file), header_(read_market_header(lines_, holds_complex(type.element))) {
+  MarketEntries(const TextFile& file, const CsrType& type, const RowChoice& choice)
+      : type_(type),
+        lines_(file),
+        mark_(file),
+        header_(read_market_header(lines_, holds_complex(type.element))),
+        kept_(choice.of(header_.rows, file.subject())) {
     if (type.column_size == 4 && header_.cols - 1 > std::numeric_limits<std::int32_t>::max())
       lines_.fail(1, "32-bit indices cannot name so many columns, so ask for std::int64_t");
     // The text, not the header, bounds what is reserved.
     const Index listed = std::min(header_.entries, std::ssize(file.text()) / 4);
-    const auto room = static_cast<std::size_t>(header_.symmetry == Symmetry::general ? listed : 2 * listed);
+    const Index kept_rows = kept_.end - kept_.begin;
+    const Index room = (header_.symmetry == Symmetry::general ? listed : 2 * listed) /
+                       (header_.rows / std::max<Index>(kept_rows, 1) + (kept_rows == 0 ? 1 : 0));
+    file.require_room(kept_rows, 2 * Index{sizeof(Index)});
+    file.require_room(room, 2 * Index{sizeof(Index)} + type.value_size);
     rows_.reserve(room);
     columns_.reserve(room);
-    parts_.reserve(room * type.value_size / sizeof(Part));
+    parts_.reserve(room * type.value_size / sizeof(Real));
 
     const std::string promised = std::to_string(header_.entries) + " entries that the sizes promise";
     next_row_ = first_row(0);
     for (Index e = 0; e < header_.entries; ++e) {
       if (!lines_.read()) lines_.fail(0, "the file ends after " + std::to_string(e) + " of the " + promised);
+      file.reach(lines_[0]);
       read_entry();
     }
     if (lines_.read()) lines_.fail(0, "the file goes on after the " + promised);
@@ -47,7 +56,7 @@ class MarketEntries {
     TypedArray values = borrow(parts_.data(), std::ssize(rows_));
     values.type = type_.element;
     values.array.element_size = type_.value_size;
-    return Csr::from_triplets(stream, type_, std::move(label), header_.rows, header_.cols,
+    return Csr::from_triplets(stream, type_, std::move(label), kept_.end - kept_.begin, header_.cols,
                               borrow(rows_.data(), std::ssize(rows_)), borrow(columns_.data(), std::ssize(rows_)),
                               values);
   }
@@ -72,13 +81,13 @@ class MarketEntries {
     const Index j = header_.is_array ? next_column_ : index(1, header_.cols, "column");
     if (header_.is_array && ++next_row_ == header_.rows) next_row_ = first_row(++next_column_);
 
-    const Part re = parts > 0 ? part(first) : Part{1}, im = parts > 1 ? part(first + 1) : Part{0};
+    const Real re = parts > 0 ? part(first) : Real{1}, im = parts > 1 ? part(first + 1) : Real{0};
     if (header_.is_array && re == 0 && im == 0) return;
     add(i, j, re, im);
     if (header_.symmetry != Symmetry::general) add_mirror_image(i, j, re, im, first);
   }
 
-  void add_mirror_image(Index i, Index j, Part re, Part im, int word) {
+  void add_mirror_image(Index i, Index j, Real re, Real im, int word) {
     const bool skew = header_.symmetry == Symmetry::skew, hermitian = header_.symmetry == Symmetry::hermitian;
     if (i == j) {
       if (skew && (re != 0 || im != 0)) lines_.fail(word, "the diagonal of a skew-symmetric matrix is zero");
@@ -89,13 +98,14 @@ class MarketEntries {
     if (std::exchange(triangle_, triangle) == -triangle)
       lines_.fail(0,
                   "a file with a symmetry lists one triangle, but this one has entries on both sides of the diagonal");
-    if (std::is_integral_v<Part> && skew && re == std::numeric_limits<Part>::min())
+    if (std::is_integral_v<Real> && skew && re == std::numeric_limits<Real>::min())
       lines_.fail(word, "the negative of " + excerpt(lines_[word]) + " is out of the range of the type");
     add(j, i, skew ? -re : re, (skew || hermitian) && im != 0 ? -im : im);
   }
 
-  void add(Index i, Index j, Part re, Part im) {
-    rows_.push_back(i);
+  void add(Index i, Index j, Real re, Real im) {
+    if (i < kept_.begin || i >= kept_.end) return;
+    rows_.push_back(i - kept_.begin);
     columns_.push_back(j);
     parts_.push_back(re);
     if (holds_complex(type_.element)) parts_.push_back(im);
@@ -107,17 +117,17 @@ class MarketEntries {
     lines_.fail(word, excerpt(lines_[word]) + " is not a " + axis + " from 1 to " + std::to_string(extent));
   }
 
-  Part part(int word) {
+  Real part(int word) {
     const auto refuse = [&](const char* cause) { lines_.fail(word, excerpt(lines_[word]) + cause); };
-    if constexpr (std::is_integral_v<Part>) {
+    if constexpr (std::is_integral_v<Real>) {
       const auto number = lines_.integer(word);
-      if (!number || !std::in_range<Part>(*number)) refuse(" is not an integer that the type can hold");
-      return static_cast<Part>(number.value_or(0));
+      if (!number || !std::in_range<Real>(*number)) refuse(" is not an integer that the type can hold");
+      return static_cast<Real>(number.value_or(0));
     } else {
-      const Number<Part> number = parse_number<Part>(lines_[word]);
+      const Number<Real> number = parse_number<Real>(lines_[word]);
       if (number.status == Parsed::not_a_number) refuse(" is not a number");
       if (number.status == Parsed::too_large)
-        refuse(sizeof(Part) == 4 ? " is out of the range of float" : " is out of the range of double");
+        refuse(sizeof(Real) == 4 ? " is out of the range of float" : " is out of the range of double");
       if (header_.field == Field::integer && number.value - std::trunc(number.value) != 0)
         refuse(" is not an integer, as the first line says it is");
       mark_.note(number, lines_[word], word);
@@ -129,19 +139,20 @@ class MarketEntries {
   MarketLines lines_;
   DecimalMark mark_;
   MarketHeader header_;
+  Range kept_;
   Index next_row_ = 0, next_column_ = 0;  // of an array
   int triangle_ = 0;                      // 1 or -1, once an entry has been off the diagonal
   std::vector<Index> rows_, columns_;
-  std::vector<Part> parts_;
+  std::vector<Real> parts_;
 };
 
 }  // namespace
 
-Csr read_matrix_market(const Stream& stream, const CsrType& type, const std::string& path) {
+Csr read_matrix_market(const Stream& stream, const CsrType& type, const std::string& path, const RowChoice& rows) {
   try {
     const TextFile file("load_matrix_market", path);
-    const auto read = [&]<class Part>(Part) {
-      return MarketEntries<Part>(file, type).matrix(stream, "weft::load_matrix_market(" + path + ")");
+    const auto read = [&]<class Real>(Real) {
+      return MarketEntries<Real>(file, type, rows).matrix(stream, "weft::load_matrix_market(" + path + ")");
     };
     if (holds_integers(type.element)) return type.value_size == 4 ? read(std::int32_t()) : read(std::int64_t());
     return type.element == ElementType::float32 || type.element == ElementType::complex64 ? read(0.0F) : read(0.0);

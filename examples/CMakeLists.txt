@@ -1,5 +1,5 @@
-add_library(example_support STATIC arguments.cpp dataset.cpp)
-target_link_libraries(example_support PUBLIC weft::weft)
+add_library(example_support STATIC arguments.cpp dataset.cpp files.cpp world.cpp)
+target_link_libraries(example_support PUBLIC weft::weft $<TARGET_NAME_IF_EXISTS:weft::mpi>)
 weft_enable_warnings(example_support)
 
 foreach(example kmeans mlogreg ridge species)

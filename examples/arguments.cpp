@@ -1,11 +1,12 @@
 #include "arguments.hpp"
 
+#include "world.hpp"
+
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
-#include <exception>
 #include <stdexcept>
 
 std::int64_t positive_integer(const std::string& text, const char* name, int bits) {
@@ -17,16 +18,23 @@ std::int64_t positive_integer(const std::string& text, const char* name, int bit
                               ", not '" + text + "'");
 }
 
+std::optional<std::string> take_option(std::vector<std::string>& words, const std::string& name) {
+  const auto option = std::ranges::find(words, name);
+  if (option == words.end()) return std::nullopt;
+  if (option + 1 == words.end()) throw std::invalid_argument(name + " needs a value after it");
+  std::string value = option[1];
+  words.erase(option, option + 2);
+  return value;
+}
+
 int run_example(const char* name, const char* usage, int argc, char** argv,
-                const std::function<void(const std::vector<std::string>&)>& body) try {
-  if (std::any_of(argv + 1, argv + argc, [](const std::string& word) { return word == "--help" || word == "-h"; })) {
-    std::fputs(usage, stdout);
-    return 0;
-  }
-  const Kokkos::ScopeGuard kokkos(argc, argv);
-  body({argv + 1, argv + argc});
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s: %s\n", name, error.what());
-  return 1;
+                const std::function<void(std::vector<std::string>)>& body) {
+  return world::run(name, [&] {
+    if (std::any_of(argv + 1, argv + argc, [](const std::string& word) { return word == "--help" || word == "-h"; })) {
+      std::fputs(usage, stdout);
+      return;
+    }
+    const Kokkos::ScopeGuard kokkos(argc, argv);
+    body({argv + 1, argv + argc});
+  });
 }

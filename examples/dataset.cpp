@@ -1,11 +1,18 @@
 #include "dataset.hpp"
 
-#include <weft/core/csv.hpp>
+#include "files.hpp"
+#include "world.hpp"
+
+#include <weft/core/conversion.hpp>
 #include <weft/core/error.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <numeric>
+#include <set>
+#include <vector>
 
 using weft::Index;
 
@@ -25,51 +32,67 @@ KOKKOS_INLINE_FUNCTION double noise(Index counter) {
 }
 
 /// It has finite features in all columns but the last.
-weft::Tensor<double, 2> load_table(const std::string& path) {
-  auto table = weft::load_csv<double>(path);
-  if (table.extent(1) < 2)
+Dataset load_table(const std::string& path) {
+  Dataset data{load_own_rows(path)};
+  const std::vector<double> rows = world::all_values({static_cast<double>(data.table.extent(0))});
+  data.first_row = static_cast<Index>(std::accumulate(rows.begin(), rows.begin() + world::part().index, 0.0));
+  data.all_rows = static_cast<Index>(std::accumulate(rows.begin(), rows.end(), 0.0));
+  if (data.all_rows == 0) throw weft::FileError(path + ": there are no rows");
+  if (data.table.extent(1) < 2)
     throw weft::FileError(path + ": there is only one column, but features and a label are needed");
-  const auto cells = table.host_read();
-  for (Index i = 0; i < table.extent(0); ++i) {
-    for (Index j = 0; j + 1 < table.extent(1); ++j) {
-      if (!std::isfinite(cells(i, j))) refuse(path, i, j, cells(i, j), " is not finite");
+  const auto cells = data.table.host_read();
+  for (Index i = 0; i < data.table.extent(0); ++i) {
+    for (Index j = 0; j + 1 < data.table.extent(1); ++j) {
+      if (!std::isfinite(cells(i, j))) refuse(path, data.first_row + i, j, cells(i, j), " is not finite");
     }
   }
-  return table;
+  return data;
 }
 
 }  // namespace
 
-weft::Tensor<double, 2> load_features(const std::string& path) {
-  const auto table = load_table(path);
-  return table.slice(weft::all, weft::Range{0, table.extent(1) - 1});
+Dataset load_features(const std::string& path) {
+  Dataset data = load_table(path);
+  data.table = data.table.slice(weft::all, weft::Range{0, data.table.extent(1) - 1});
+  return data;
 }
 
 Dataset load_dataset(const std::string& path) {
-  const auto table = load_table(path);
-  const Index rows = table.extent(0), label = table.extent(1) - 1;
-  const auto cells = table.host_write();
-  std::map<double, Index> class_of;
+  Dataset data = load_table(path);
+  const Index rows = data.table.extent(0), label = data.table.extent(1) - 1;
+  const auto cells = data.table.host_write();
+  std::set<double> own_labels;
   for (Index i = 0; i < rows; ++i) {
     const double value = cells(i, label);
-    if (value - std::floor(value) != 0) refuse(path, i, label, value, " is not an integer, as a label must be");
-    class_of[value] = 0;
+    if (value - std::floor(value) != 0)
+      refuse(path, data.first_row + i, label, value, " is not an integer, as a label must be");
+    own_labels.insert(value);
   }
-  Index classes = 0;
-  for (auto& entry : class_of) entry.second = classes++;
+  std::map<double, Index> class_of;
+  for (const double value : world::all_values({own_labels.begin(), own_labels.end()})) class_of[value] = 0;
+  for (auto& entry : class_of) entry.second = data.classes++;
   for (Index i = 0; i < rows; ++i) cells(i, label) = static_cast<double>(class_of[cells(i, label)]);
-  return {table, classes};
+  return data;
 }
 
 Dataset synthetic_dataset(Index rows, Index features, Index classes) {
-  const weft::Tensor<double, 2> table("synthetic", rows, features + 1);
+  const weft::Range own = world::part().of(rows);
+  const weft::Tensor<double, 2> table("synthetic", own.end - own.begin, features + 1);
   const auto cells = table.device_overwrite();
   const double spread = 2 / std::sqrt(static_cast<double>(features));
+  const Kokkos::RangePolicy<Kokkos::IndexType<Index>> own_cells(own.begin * (features + 1), own.end * (features + 1));
   Kokkos::parallel_for(
-      "synthetic_dataset", Kokkos::RangePolicy<Kokkos::IndexType<Index>>(0, table.size()), KOKKOS_LAMBDA(Index cell) {
+      "synthetic_dataset", own_cells, KOKKOS_LAMBDA(Index cell) {
         const Index i = cell / (features + 1), j = cell % (features + 1), label = i % classes;
-        cells(i, j) =
+        cells(i - own.begin, j) =
             j == features ? static_cast<double>(label) : spread * noise(-1 - label * features - j) + noise(cell);
       });
-  return {table, classes};
+  return {table, own.begin, rows, classes};
+}
+
+weft::Tensor<double, 2> first_rows(const Dataset& data, Index count) {
+  const weft::Range own{0, std::clamp<Index>(count - data.first_row, 0, data.table.extent(0))};
+  const weft::Tensor<double, 1> values("first rows", count * data.table.extent(1));
+  weft::assign(values, world::all_values(weft::to_vector(data.table.slice(own, weft::all))));
+  return values.reshape(count, data.table.extent(1));
 }

@@ -5,6 +5,8 @@
 // and reads X once for each gradient and once for each Hessian product.
 #include "arguments.hpp"
 #include "dataset.hpp"
+#include "files.hpp"
+#include "world.hpp"
 
 #include <weft/weft.hpp>
 
@@ -18,7 +20,7 @@
 
 namespace {
 
-using weft::all, weft::Index, weft::into;
+using weft::all, weft::Index, weft::into, world::rows;
 using weft::blas::axpy, weft::blas::dot, weft::blas::nrm2, weft::blas::scal;
 using Matrix = weft::Tensor<double, 2>;
 using Vector = weft::Tensor<double, 1>;
@@ -57,17 +59,17 @@ class Problem {
 
   /// Gives f(w) and its gradient. The Hessian and the predictions are then those at w.
   double evaluate(const Vector& w, const Vector& gradient) {
-    cross_entropy(into(loss_, as_matrix(gradient), P_), X_, y_, as_matrix(w));
+    cross_entropy(into(loss_, as_matrix(gradient), P_), rows(X_), rows(y_), as_matrix(w));
     axpy(1.0, w, gradient);
     return loss_.item() + dot(w, w) / 2;
   }
 
   void multiply_by_hessian(const Vector& v, const Vector& product) const {
-    hessian_product(into(as_matrix(product)), X_, P_, as_matrix(v));
+    hessian_product(into(as_matrix(product)), rows(X_), rows(P_), as_matrix(v));
     axpy(1.0, v, product);
   }
 
-  Index correct() const { return count_correct(P_, y_).item(); }
+  Index correct() const { return count_correct(rows(P_), rows(y_)).item(); }
 
  private:
   Matrix as_matrix(const Vector& w) const { return w.reshape(X_.extent(1), P_.extent(1)); }
@@ -95,9 +97,9 @@ std::tuple<Vector, int> solve(const Problem& problem, const Vector& g, double to
   return {d, steps};
 }
 
-/// Gives the minimum of f.
-double minimise(Problem& problem) {
-  const Vector w = problem.zeros("w"), g = problem.zeros("g");
+/// Gives the minimum of f, and moves w there.
+double minimise(Problem& problem, const Vector& w) {
+  const Vector g = problem.zeros("g");
   double f = problem.evaluate(w, g);
   const double first_norm = nrm2(g);
   for (int iteration = 1; iteration <= 200; ++iteration) {
@@ -119,26 +121,30 @@ double minimise(Problem& problem) {
   throw std::runtime_error("no convergence in 200 iterations");
 }
 
-void train(const Dataset& data) {
+/// Gives the weights.
+Matrix train(const Dataset& data) {
   // The table becomes X in place: its labels move out, and their column takes the ones.
   const Matrix& X = data.table;
   const Index last = X.extent(1) - 1;
   const Vector y = X.slice(all, last).clone();
-  standardise(into(X), X);
+  standardise(into(X), rows(X));
   weft::assign(X.slice(all, last), 1);
 
   Problem problem(X, y, data.classes);
-  std::printf("objective %#.12g\n", minimise(problem));
-  std::printf("correct %s of %s\n", std::to_string(problem.correct()).c_str(), std::to_string(y.size()).c_str());
+  const Vector w = problem.zeros("w");
+  std::printf("objective %#.12g\n", minimise(problem, w));
+  std::printf("correct %s of %s\n", std::to_string(problem.correct()).c_str(), std::to_string(data.all_rows).c_str());
+  return w.reshape(X.extent(1), data.classes);
 }
 
-constexpr const char* usage = R"(usage: mlogreg FILE.csv
-       mlogreg --synthetic ROWS COLS CLASSES
+constexpr const char* usage = R"(usage: mlogreg FILE [--output FILE]
+       mlogreg --synthetic ROWS COLS CLASSES [--output FILE]
 
 Trains multinomial logistic regression by Newton-CG, on standardised features with an L2 penalty.
 
-  FILE.csv      one sample a line, with its integer label last; a header line is optional
+  FILE          .csv, .npy or .mtx, with one sample a row and its integer label last
   --synthetic   make up ROWS samples of COLS features instead
+  --output      save the weights as .csv, .npy or .mtx: a column a class, a row a feature, and the intercepts last
   --help        show this
 )";
 
@@ -154,5 +160,8 @@ Dataset dataset_from(const std::vector<std::string>& words) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run_example("mlogreg", usage, argc, argv, [](const auto& words) { train(dataset_from(words)); });
+  return run_example("mlogreg", usage, argc, argv, [](std::vector<std::string> words) {
+    const Output output(words);
+    output.save(train(dataset_from(words)));
+  });
 }

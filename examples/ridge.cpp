@@ -1,6 +1,8 @@
 // Ridge regression on a sparse matrix, by conjugate gradients. A step is one program that reads the matrix once, and
 // its scalars never leave the device.
 #include "arguments.hpp"
+#include "files.hpp"
+#include "world.hpp"
 
 #include <weft/weft.hpp>
 
@@ -32,8 +34,9 @@ constexpr auto objective = weft::fuse([](auto A, auto x) {
   return (sum(error * error) + sum(x * x)) / 2;
 });
 
-void solve(const weft::CsrMatrix<double>& A) {
-  const weft::Tensor<double, 1> x("x", A.extent(1)), r("r", A.extent(1));
+weft::Tensor<double, 1> solve(const weft::CsrMatrix<double>& own_rows) {
+  const auto A = world::rows(own_rows);
+  weft::Tensor<double, 1> x("x", own_rows.extent(1)), r("r", own_rows.extent(1));
   const weft::Tensor<double, 0> norm("norm");
   start(into(r, norm), A);
   const auto p = r.clone();
@@ -47,24 +50,26 @@ void solve(const weft::CsrMatrix<double>& A) {
     // No eigenvalue is below 1, so the objective is within half the squared residual of its minimum.
     if (squared_residual <= 1e-16 * value) {
       std::printf("objective %#.12g\n", value);
-      return;
+      return x;
     }
     for (int i = 0; i < steps_between_looks; ++i) step(into(x, r, p, norm), A, x, r, p, norm);
   }
   throw std::runtime_error("no convergence in " + std::to_string(most_steps) + " steps");
 }
 
-constexpr const char* usage = R"(usage: ridge FILE.mtx
+constexpr const char* usage = R"(usage: ridge FILE [--output FILE]
 
 Minimises |Ax - 1|^2 / 2 + |x|^2 / 2 by conjugate gradients.
 
-  FILE.mtx   the matrix A, in Matrix Market format
+  FILE       the matrix A, as .mtx, .npy or .csv
+  --output   save x as .csv, .npy or .mtx
   --help     show this
 )";
 
-void run(const std::vector<std::string>& words) {
+void run(std::vector<std::string> words) {
+  const Output output(words);
   if (words.size() != 1) throw std::invalid_argument(std::string("expected one file\n") + usage);
-  solve(weft::load_matrix_market<double>(words[0]));
+  output.save(solve(load_own_sparse_rows(words[0])));
 }
 
 }  // namespace

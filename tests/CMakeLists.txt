@@ -1,13 +1,17 @@
 find_package(GTest REQUIRED)
 
-add_library(weft_test_support OBJECT support/main.cpp support/recorder.cpp support/reference.cpp)
+add_library(weft_test_support OBJECT support/recorder.cpp support/reference.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support PUBLIC weft::weft Kokkos::kokkoskernels GTest::gmock)
 weft_enable_warnings(weft_test_support)
 
+add_library(weft_test_main OBJECT support/main.cpp)
+target_link_libraries(weft_test_main PRIVATE weft::weft GTest::gmock)
+weft_enable_warnings(weft_test_main)
+
 # One program for each layer. It runs twice: as it is, and with mirrors that are real second copies on any back end.
 foreach(layer IN LISTS weft_layers)
-  add_executable(${layer}_test)
+  add_executable(${layer}_test $<TARGET_OBJECTS:weft_test_main>)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   weft_add_group(${layer}_test ${layer} ${sources})
   target_link_libraries(${layer}_test PRIVATE weft_test_support)
@@ -24,28 +28,16 @@ add_test(NAME core.bad_mirror_variable
 set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)
 
 find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
-foreach(folder docs misuse netlib numpy)
+foreach(folder docs misuse mpi netlib numpy package)
   add_subdirectory(${folder})
 endforeach()
 
 if(WEFT_BUILD_EXAMPLES)
   foreach(example kmeans mlogreg ridge species)
     add_test(NAME examples.${example} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}_test.sh
-                                              $<TARGET_FILE:${example}> ${PROJECT_SOURCE_DIR}/examples/digits.csv)
+                                              ${PROJECT_SOURCE_DIR}/examples/digits.csv $<TARGET_FILE:${example}>)
   endforeach()
 endif()
-
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-add_test(NAME package.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-add_test(NAME package.find
-         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer consumer
-                 --build-generator ${CMAKE_GENERATOR}
-                 --build-options -Dweft_ROOT=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                                 -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
-                 --test-command consumer)
-set_tests_properties(package.install PROPERTIES FIXTURES_SETUP installed)
-set_tests_properties(package.find PROPERTIES FIXTURES_REQUIRED installed
-                                             PASS_REGULAR_EXPRESSION "\\[\\[0.5 +0.5 *\\]\n \\[0.25 0.75\\]\\]")
 
 # Building this target shows that each public header compiles alone.
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)

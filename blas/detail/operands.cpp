@@ -38,6 +38,7 @@ void require_five(Routine routine, const Array& param) {
 
 Operands::Operands(Routine routine, const Stream& stream, const TypedArray& x, const TypedArray& y)
     : stream_(stream),
+      exchange_(x.array.exchange),
       call_{routine, x.type, x.array.extents[0]},
       x_{x.array.data, stride_of(x.array)},
       y_{y.array.data, stride_of(y.array)} {
@@ -64,6 +65,7 @@ Operands::Operands(Routine routine, const Stream& stream, const TypedArray& x, c
       *walk = {walk->first + (call_.length - 1) * walk->stride * x.array.element_size, -walk->stride};
     }
   }
+  call_.distributed = exchange_ != nullptr;
   call_.x_stride = x_.stride;
   call_.y_stride = y_.stride;
   const auto addresses = reinterpret_cast<std::uintptr_t>(x_.first) | reinterpret_cast<std::uintptr_t>(y_.first);

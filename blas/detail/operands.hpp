@@ -38,6 +38,8 @@ class Operands {
   Operands(Routine routine, const Stream& stream, const TypedArray& x) : Operands(routine, stream, x, x) {}
 
   const Stream& stream() const { return stream_; }
+  /// Null unless the vectors are distributed.
+  Exchange* exchange() const { return exchange_; }
   const char* label() const { return name_of(call_.routine); }
 
   /// The vectors must have R as their RealOf.
@@ -88,6 +90,7 @@ class Operands {
   Array copy_of(const Array& array);
 
   const Stream& stream_;
+  Exchange* exchange_;
   Call call_;
   Walk x_;
   Walk y_;

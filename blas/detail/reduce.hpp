@@ -6,6 +6,7 @@
 #include <weft/backends/memory.hpp>
 #include <weft/blas/detail/operands.hpp>
 #include <weft/blas/detail/sweep.hpp>
+#include <weft/core/detail/exchange.hpp>
 #include <weft/core/detail/scratch.hpp>
 
 #include <cstring>
@@ -15,6 +16,7 @@ namespace weft::detail::level1 {
 inline constexpr Index most_chunks = 1024;
 
 /// A partial result starts as `Partial{}`, takes in another with merge(), and those of all lanes with merge_lanes().
+/// shift() tells it that so many elements come before those that it has seen.
 template <int K>
 struct Sums {
   double values[K] = {};
@@ -22,6 +24,8 @@ struct Sums {
   WEFT_INLINE void merge(const Sums& other) {
     for (int k = 0; k < K; ++k) values[k] += other.values[k];
   }
+
+  void shift(Index) {}
 
   template <LaneGroup Lanes>
   WEFT_INLINE void merge_lanes(Lanes& lanes) {
@@ -118,36 +122,37 @@ struct MergeKernel {
   const typename Op::Partial* partials;
   Index count;
   std::byte* result;
+  bool finishes = true;  ///< If not, the result is itself a partial one.
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
     typename Op::Partial partial;
     for (Index i = lanes.lane(); i < count; i += lanes.size()) partial.merge(partials[i]);
     partial.merge_lanes(lanes);
-    if (lanes.lane() == 0) op.finish(partial, result);
+    if (lanes.lane() != 0) return;
+    if (finishes) return op.finish(partial, result);
+    *reinterpret_cast<typename Op::Partial*>(result) = partial;
   }
 };
 
-template <class Target, class Op>
-void reduce_on(const Operands& operands, Route route, const Op& op, std::byte* result) {
-  using R = typename Op::Real;
-  using Partial = typename Op::Partial;
-  using Kernel = ChunkKernel<Target, Op>;
-  constexpr int lanes = Kernel::Vectors::lanes;
-  // The bound leaves registers for several teams on a multiprocessor.
-  const auto launch = [&](Index groups, const auto& kernel) {
-    Target::template launch<Bounds<1024>>(operands.stream(), operands.label(), {groups, lanes, lanes}, kernel);
+/// Plans the one collective of a distributed reduction, and gives the place of its partial result.
+template <class Partial>
+Partial* plan_exchange(const Operands& operands) {
+  Exchange& exchange = *operands.exchange();
+  const auto combine = [](const double* earlier_length, const double* earlier, double* later) {
+    Partial both[2];
+    std::memcpy(reinterpret_cast<std::byte*>(&both[0]), earlier, sizeof(Partial));
+    std::memcpy(reinterpret_cast<std::byte*>(&both[1]), later, sizeof(Partial));
+    both[1].shift(static_cast<Index>(*earlier_length));
+    both[0].merge(both[1]);
+    std::memcpy(later, &both[0], sizeof(Partial));
   };
-
-  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)},
-                                       route == Route::parallel ? most_chunks : 1);
-  const Index groups = sweep.groups();
-  if (groups == 1) return launch(1, Kernel{op, sweep, nullptr, result});
-
-  const Scratch scratch(operands.stream(), static_cast<std::size_t>(groups) * sizeof(Partial));
-  auto* const partials = reinterpret_cast<Partial*>(scratch.data());
-  launch(groups, Kernel{op, sweep, partials, result});
-  launch(1, MergeKernel<Op>{op, partials, groups, result});
+  exchange.counts()[0] = static_cast<double>(operands.call().length);
+  exchange.plan(
+      operands.stream(), {{sizeof(Partial) / sizeof(double), combine}},
+      Signature().add(static_cast<int>(operands.call().routine)).add(static_cast<int>(operands.call().type)),
+      [label = operands.label()] { return std::string(label) + ": the routine or the element type is this one"; });
+  return reinterpret_cast<Partial*>(exchange.payload(0));
 }
 
 /// Calls `queue(address)`, which must queue work that writes the result there, and gets that to its destination.
@@ -161,12 +166,41 @@ void deliver(const Stream& stream, const Destination& to, Queue queue) {
   std::memcpy(to.variable, pinned.data(), to.bytes);
 }
 
+template <class Target, class Op>
+void reduce_on(const Operands& operands, Route route, const Op& op, const Destination& to) {
+  using R = typename Op::Real;
+  using Partial = typename Op::Partial;
+  using Kernel = ChunkKernel<Target, Op>;
+  constexpr int lanes = Kernel::Vectors::lanes;
+  // The bound leaves registers for several teams on a multiprocessor.
+  const auto launch = [&](Index groups, const auto& kernel) {
+    Target::template launch<Bounds<1024>>(operands.stream(), operands.label(), {groups, lanes, lanes}, kernel);
+  };
+
+  const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)},
+                                       route == Route::parallel ? most_chunks : 1);
+  const Index groups = sweep.groups();
+  if (groups == 1 && operands.exchange() == nullptr)
+    return deliver(operands.stream(), to, [&](std::byte* result) { launch(1, Kernel{op, sweep, nullptr, result}); });
+
+  const Scratch scratch(operands.stream(), static_cast<std::size_t>(groups) * sizeof(Partial));
+  auto* const partials = reinterpret_cast<Partial*>(scratch.data());
+  const auto finish = [&](const Partial* from, Index count) {
+    deliver(operands.stream(), to, [&](std::byte* result) { launch(1, MergeKernel<Op>{op, from, count, result}); });
+  };
+  launch(groups, Kernel{op, sweep, partials, nullptr});
+  if (operands.exchange() == nullptr) return finish(partials, groups);
+
+  Partial* const shared = plan_exchange<Partial>(operands);
+  launch(1, MergeKernel<Op>{op, partials, groups, reinterpret_cast<std::byte*>(shared), false});
+  operands.exchange()->send(operands.stream());
+  finish(shared, 1);
+}
+
 /// The result is written after the last read, so it may be an element of the operands.
 template <class Op>
 void reduce(const Operands& operands, Route route, const Op& op, const Destination& to) {
-  deliver(operands.stream(), to, [&](std::byte* result) {
-    operands.stream().visit([&]<class Exec>(const Exec&) { reduce_on<TargetOf<Exec>>(operands, route, op, result); });
-  });
+  operands.stream().visit([&]<class Exec>(const Exec&) { reduce_on<TargetOf<Exec>>(operands, route, op, to); });
 }
 
 }  // namespace weft::detail::level1

@@ -11,7 +11,7 @@ bool is_contiguous_call(const Call& call) { return call.x_stride == 1 && call.y_
 
 /// Whether Kokkos Kernels has a routine for the call that gives the right values.
 bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
-  if (!kokkos_kernels::runs_on(stream) || call.tensor_scalar) return false;
+  if (!kokkos_kernels::runs_on(stream) || call.tensor_scalar || call.distributed) return false;
   if (call.x_stride <= 0 || call.y_stride <= 0 || call.length == 0) return false;
   const bool complex = holds_complex(call.type);
   if (call.length > kokkos_kernels::max_length / (complex ? 2 : 1)) return false;

@@ -36,6 +36,7 @@ struct Call {
   Index y_stride = 1;
   bool aligned = true;              ///< To the size of an element, as Kokkos::complex must be.
   bool repeats_output = false;      ///< An output has stride 0.
+  bool distributed = false;         ///< The partial result must be combined with those of other ranks.
   bool tensor_scalar = false;       ///< A scalar is in a tensor. The flags below are about the other scalars.
   bool zero_scalar = false;         ///< One is zero.
   bool real_scalar = false;         ///< One has no imaginary part.

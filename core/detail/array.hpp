@@ -16,6 +16,7 @@ enum class Order { row_major, column_major };
 
 namespace detail {
 
+class Exchange;
 class Storage;
 
 /// What an access will do. `write` may also read; `overwrite` sets every element and reads none of the old ones.
@@ -30,6 +31,7 @@ struct Array {
   Dimensions strides{};        // In elements. They may be 0 or negative.
   Storage* storage = nullptr;  // Null for raw Views and pointers, which the caller orders.
   ViewLabel view_label{};
+  Exchange* exchange = nullptr;  // Set if this is one rank's block of the vector of a Level-1 reduction.
 
   Index size() const {
     Index product = 1;

@@ -39,6 +39,13 @@ using DefaultInstanceOf = typename MemoryOf<A>::execution_space;
 template <class A>
 concept WritableOperand = Operand<A> && !std::is_const_v<typename OperandTraits<A>::value_type>;
 
+template <class A>
+concept NumericOperand = Operand<A> && NumericElement<ElementOf<A>>;
+
+/// A matrix, or a vector that stands for one column.
+template <class A>
+concept Table = NumericOperand<A> &&(OperandTraits<A>::rank == 1 || OperandTraits<A>::rank == 2);
+
 template <class T>
 TypedArray borrow(const T* values, Index size) {
   return {describe(PointerView<const T, Kokkos::HostSpace>(values, size)), element_type_of<T>(), MemoryKind::host,

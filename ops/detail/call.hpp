@@ -6,6 +6,7 @@
 #include <weft/core/into.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/detail/compiled.hpp>
+#include <weft/ops/detail/distributed/invocation.hpp>
 #include <weft/ops/detail/invocation.hpp>
 #include <weft/ops/detail/sparse/operand.hpp>
 
@@ -25,7 +26,8 @@ template <class A>
 concept ProgramArray = Operand<A> && NumericElement<StoredType<A>>;
 
 template <class A>
-concept ProgramArgument = ProgramArray<A> || SparseOperand<A> || HostScalar<A>;
+concept ProgramArgument = ProgramArray<A> || SparseOperand<A> || HostScalar<A> ||
+    (is_distributed<A>&& NumericElement<StoredType<A>>);
 
 template <class A>
 inline constexpr bool is_into = false;
@@ -75,6 +77,18 @@ struct ArgumentKind<A> {
   }
 };
 
+template <class A>
+struct ArgumentKind<Distributed<A>> : ArgumentKind<A> {
+  template <Type Real>
+  using AsParameter = std::conditional_t<SparseOperand<A>, SparseParameter<ArgumentKind<A>::type, Real, false, true>,
+                                         typename ArgumentKind<A>::template AsParameter<Real>>;
+  static Argument describe(const Distributed<A>& rows) {
+    Argument argument = ArgumentKind<A>::describe(rows.block);
+    argument.distributed = true;
+    return argument;
+  }
+};
+
 /// The Trace of `F` for arguments of types `A...`. Arrays of one element type and rank share it.
 template <class F, class... A>
 class TraceFor {
@@ -100,27 +114,24 @@ class Caller {
   using Source = typename TraceFor<F, A...>::Source;
   using Space = typename FirstSpace<A...>::type;
 
-  Caller(const Stream& stream, const A&... arguments)
-      : stream_(stream),
-        arguments_{ArgumentKind<A>::describe(arguments)...},
-        invocation_(KernelsOf<Target, Source>::on(stream_), stream_, arguments_) {}
-
-  Caller(const Caller&) = delete;
-  Caller& operator=(const Caller&) = delete;
-
-  /// A tensor, or a tuple of them if the lambda returns a tuple.
-  auto run() const { return run_into_new(each_result); }
-
-  template <class... Targets>
-  void run(const Into<Targets...>& into) const {
-    invocation_.run(outputs(into, each_result));
-  }
-
-  std::string explain() const { return explain_new(each_result); }
-
-  template <class... Targets>
-  std::string explain(const Into<Targets...>& into) const {
-    return invocation_.explain(outputs(into, each_result));
+  /// Without `into`, a run gives a tensor, or a tuple of them if the lambda returns a tuple.
+  template <class Verb, class... Outputs>
+  static auto call(const Stream& stream, const A&... given, const Outputs&... into) {
+    const Executable& executable = KernelsOf<Target, Source>::on(stream);
+    if constexpr ((is_distributed<A> || ...)) {
+      static constexpr int axes[] = {(is_distributed<A> ? ArgumentKind<A>::rank : 0)...};
+      Teamwork team(executable, common_ranks({ranks_of(given)...}), axes, sizeof...(into) > 0, Verb::is_dry);
+      return team.exchange.run([&] {
+        const std::array arguments{ArgumentKind<A>::describe(given)...};
+        const auto invocation =
+            (team.needs.gathers ? on_gathered_rows : on_own_rows)(executable, stream, arguments, team);
+        return perform<Verb>(*invocation, stream, each_result, into...);
+      });
+    } else {
+      const std::array arguments{ArgumentKind<A>::describe(given)...};
+      const Invocation invocation(executable, stream, arguments);
+      return perform<Verb>(invocation, stream, each_result, into...);
+    }
   }
 
  private:
@@ -143,52 +154,51 @@ class Caller {
   }
 
   template <std::size_t R>
-  auto new_tensor() const {
+  static auto new_tensor(const Stream& stream, const Array& shape) {
     constexpr int rank = Result<R>::rank;
-    const Array shape = invocation_.new_result(R, rank);
     std::array<Index, rank> extents{};
     if constexpr (rank > 0) std::copy_n(shape.extents.begin(), rank, extents.begin());
-    return uninitialized_tensor<PublicValueOf<Result<R>::type>, rank, Space>(stream_, "result", extents,
+    return uninitialized_tensor<PublicValueOf<Result<R>::type>, rank, Space>(stream, "result", extents,
                                                                              !is_contiguous(shape, Order::row_major));
   }
 
-  template <std::size_t... R>
-  auto run_into_new(std::index_sequence<R...>) const {
-    std::tuple<decltype(new_tensor<R>())...> tensors{new_tensor<R>()...};
-    invocation_.run(std::array{detail::describe(std::get<R>(tensors))...});
-    if constexpr (std::is_same_v<typename Source::Returned, Results>) {
-      return tensors;
+  template <class Verb, class AnyInvocation, std::size_t... R, class... Targets>
+  static auto perform(AnyInvocation& invocation, const Stream&, std::index_sequence<R...> each,
+                      const Into<Targets...>& into) {
+    if constexpr (Verb::is_dry) {
+      return invocation.explain(outputs(into, each));
     } else {
-      return std::get<0>(std::move(tensors));
+      invocation.run(outputs(into, each));
     }
   }
 
-  template <std::size_t... R>
-  std::string explain_new(std::index_sequence<R...>) const {
-    return invocation_.explain(std::array{invocation_.new_result(R, Result<R>::rank)...});
+  template <class Verb, class AnyInvocation, std::size_t... R>
+  static auto perform(AnyInvocation& invocation, [[maybe_unused]] const Stream& stream, std::index_sequence<R...>) {
+    const std::array shapes{invocation.new_result(R, Result<R>::rank)...};
+    if constexpr (Verb::is_dry) {
+      return invocation.explain(shapes);
+    } else {
+      std::tuple<decltype(new_tensor<R>(stream, shapes[R]))...> tensors{new_tensor<R>(stream, shapes[R])...};
+      invocation.run(std::array{detail::describe(std::get<R>(tensors))...});
+      if constexpr (std::is_same_v<typename Source::Returned, Results>) {
+        return tensors;
+      } else {
+        return std::get<0>(std::move(tensors));
+      }
+    }
   }
-
-  Stream stream_;
-  std::array<Argument, sizeof...(A)> arguments_;
-  Invocation invocation_;
 };
 
 /// The result of a call that does not compile. Unlike void, a variable can take it without a second error.
 struct Refused {};
 
-/// What to do with a Caller.
+/// What to do with a call.
 struct Run {
-  template <class C, class... Outputs>
-  static auto with(const C& caller, const Outputs&... into) {
-    return caller.run(into...);
-  }
+  static constexpr bool is_dry = false;
 };
 
 struct Explain {
-  template <class C, class... Outputs>
-  static std::string with(const C& caller, const Outputs&... into) {
-    return caller.explain(into...);
-  }
+  static constexpr bool is_dry = true;
 };
 
 /// Takes a call apart: an optional execution space instance, an optional `into`, and the arguments. A `Target` other
@@ -210,13 +220,13 @@ class Dispatch {
   static auto on(const Exec& exec, const Into<Targets...>& into, const A&... arguments) {
     static_assert((can_reach<Exec, Targets>() && ...),
                   "weft::into: the execution space cannot reach an output's memory");
-    if constexpr (accepts<Exec, A...>()) return Verb::with(CallerOn<Exec, A...>(exec, arguments...), into);
+    if constexpr (accepts<Exec, A...>()) return CallerOn<Exec, A...>::template call<Verb>(exec, arguments..., into);
   }
 
   template <class Exec, class... A>
   static auto on(const Exec& exec, const A&... arguments) {
     if constexpr (accepts<Exec, A...>()) {
-      return Verb::with(CallerOn<Exec, A...>(exec, arguments...));
+      return CallerOn<Exec, A...>::template call<Verb>(exec, arguments...);
     } else {
       return Refused();
     }

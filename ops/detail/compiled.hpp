@@ -34,6 +34,7 @@ constexpr std::tuple<X> as_tuple(const X& result) {
 template <Op Kind, Type T, int Rank, Type Real>
 struct Parameter {
   using Placeholder = Expr<T, Rank, (Rank >= 2 ? both_axes : Rank == 1 ? col_axis : no_axes), Real>;
+  static constexpr bool is_distributed_sparse = false;
 
   static constexpr Placeholder add_to(Graph& graph, int position) {
     if (Kind == Op::array) return {&graph, graph.leaf(Kind, T, position, Rank)};
@@ -41,9 +42,10 @@ struct Parameter {
   }
 };
 
-template <Type T, Type Real, bool Transposed>
+template <Type T, Type Real, bool Transposed, bool Distributed = false>
 struct SparseParameter {
   using Placeholder = Expr<T, 2, both_axes, Real>;
+  static constexpr bool is_distributed_sparse = Distributed;
 
   static constexpr Placeholder add_to(Graph& graph, int position) {
     return {&graph, graph.sparse_argument(T, position).flip(Transposed)};
@@ -59,6 +61,7 @@ template <class F, class... Parameters>
 struct Trace {
   using Returned = std::remove_cvref_t<decltype(F{}(std::declval<typename Parameters::Placeholder>()...))>;
   using Results = decltype(as_tuple(std::declval<std::conditional_t<std::is_void_v<Returned>, int, Returned>>()));
+  static constexpr bool has_distributed_sparse = (Parameters::is_distributed_sparse || ...);
 
   template <int... Position>
   static constexpr Graph record(Ids<Position...>) {

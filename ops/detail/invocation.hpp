@@ -27,8 +27,6 @@ class Invocation {
   std::string explain(std::span<const Array> outputs) const;
 
  private:
-  struct Prepared;
-
   const Executable& executable_;
   const Stream& stream_;
   std::span<const Argument> arguments_;

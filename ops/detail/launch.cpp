@@ -3,6 +3,7 @@
 #include <weft/ops/schedules/choice.hpp>
 #include <weft/ops/schedules/row_axes.hpp>
 
+#include <numeric>
 #include <sstream>
 
 namespace weft::detail {
@@ -29,6 +30,16 @@ Matrix positions(Counting counting, Extents extents) {
   if (counting == Counting::column_major) return positions(Counting::row_major, extents.flip(true)).flip();
   return Matrix::strided(nullptr, Type::int64, extents.all(),
                          {0, 0, 0, 0, counting == Counting::rows, counting == Counting::columns});
+}
+
+Binding bind_index(Counting counting, Edge source, const Places& places) {
+  const Edge own{source.node};
+  const Dimensions strides = positions(counting, (*places.whole)[own]).strides();
+  Binding binding =
+      binding_of(Matrix::strided(nullptr, Type::int64, places.shapes[own].all(), strides).flip(source.flipped));
+  if (!places.origins.empty())
+    binding.number = std::inner_product(strides.begin(), strides.end(), places.origins[own.node].begin(), Index{0});
+  return binding;
 }
 
 }  // namespace
@@ -90,15 +101,13 @@ Binding Launch::bind(const Step& step, const Program& program, const Places& pla
   if (step.writes()) bytes_written_ += extents.size() * size_of(step.type);
 
   if (step.reads_memory() || step.action == Action::store) return binding_of(places.of(step));
-  if (step.action == Action::index)
-    return binding_of(
-        positions(static_cast<Counting>(node.value), extents.flip(step.source.flipped)).flip(step.source.flipped));
+  if (step.action == Action::index) return bind_index(static_cast<Counting>(node.value), step.source, places);
 
   const auto operand = [&](int i) { return places.shapes[steps_[step.in[i]].source]; };
   Binding binding = binding_of(step.action == Action::reduce || step.accumulates() ? operand(0) : extents);
   if (step.action == Action::scalar) {
     binding.number =
-        node.op == Op::length ? places.shapes[node.in[0]].cols : static_cast<Index>(places.shapes.scalar(node.value));
+        node.op == Op::length ? (*places.whole)[node.in[0]].cols : static_cast<Index>(places.shapes.scalar(node.value));
   }
   if (step.action == Action::slice) binding.number = places.shapes.integer(node.in[1]).value_or(0);
   if (step.action == Action::join || step.action == Action::take) binding.number = operand(0).cols;
@@ -162,7 +171,9 @@ void Launch::add_merge(const Step& step, const Places& places) {
                      .reduction = step.function,
                      .partials = partial.data,
                      .pitch = by_column ? partial.depth : partial.row_stride,
-                     .count = step.action == Action::total ? operand.size() : operand.rows});
+                     .count = places.diversion_of(step) != nullptr ? 1
+                              : step.action == Action::total       ? operand.size()
+                                                                   : operand.rows});
 }
 
 void Launch::run(const Stream& stream) const {

@@ -57,15 +57,18 @@ bool reads_before_writing(std::span<const Step> steps, const Step& read, const S
 
 }  // namespace
 
-std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
+std::vector<Matrix> output_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs,
+                                    std::span<const Extents> extents) {
   std::vector<Matrix> matrices;
   matrices.reserve(outputs.size());
   for (std::size_t r = 0; r < outputs.size(); ++r) {
     const Term result = program.results[r];
-    const auto matrix = as_matrix(outputs[r], program.nodes[result.edge.node].type, shapes[result.edge]);
+    const auto matrix =
+        as_matrix(outputs[r], program.nodes[result.edge.node].type, extents.empty() ? shapes[result.edge] : extents[r]);
     if (!matrix)
-      throw ShapeError("weft::into: " + named(outputs, r) + " cannot take a result of shape " + shapes.text(result));
-    matrices.push_back(beneath(program, result.edge, *matrix));
+      throw ShapeError("weft::into: " + named(outputs, r) + " cannot take " +
+                       (extents.empty() ? "" : "this rank's rows of ") + "a result of shape " + shapes.text(result));
+    matrices.push_back(*matrix);
     if (overlaps_itself(outputs[r]))
       throw OverlapError("weft::into: " + named(outputs, r) + " has elements that share memory");
     for (std::size_t earlier = 0; earlier < r && outputs[r].data != nullptr; ++earlier) {
@@ -74,6 +77,13 @@ std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes
       }
     }
   }
+  return matrices;
+}
+
+std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
+  std::vector<Matrix> matrices = output_matrices(program, shapes, outputs);
+  for (std::size_t r = 0; r < matrices.size(); ++r)
+    matrices[r] = beneath(program, program.results[r].edge, matrices[r]);
   return matrices;
 }
 

@@ -13,6 +13,10 @@ namespace weft::detail {
 /// OverlapError.
 std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs);
 
+/// The same with the axes of the results themselves, which if `extents` are given have those.
+std::vector<Matrix> output_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs,
+                                    std::span<const Extents> extents = {});
+
 /// Whether writing result `r` to `output` as it is computed changes no input element that is still to be read.
 bool can_write_directly(const Program& program, const Places& places, int r, const Array& output);
 

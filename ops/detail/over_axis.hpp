@@ -51,6 +51,15 @@ struct OperandTraits<Reordered<X>> : OperandTraits<X> {
   static Array describe(const Reordered<X>& x) { return x.array; }
 };
 
+/// The axes of a sparse or distributed operand cannot be reordered, so each up to `Last` has a program of its own.
+template <template <Op> class Program, int Last, class Operands>
+auto over_fixed_axis([[maybe_unused]] int axis, const Operands& operands) {
+  if constexpr (Last > 0) {
+    if (axis < Last) return over_fixed_axis<Program, Last - 1>(axis, operands);
+  }
+  return std::apply(Fused<OverAxis<Program, Last>>{}, operands);
+}
+
 /// Takes `[exec,] [into,] x, axis`.
 template <template <Op> class Program, class... A>
 constexpr auto reduce_over_axis(const char* operation, const A&... arguments) {
@@ -59,11 +68,10 @@ constexpr auto reduce_over_axis(const char* operation, const A&... arguments) {
   using X = std::remove_cvref_t<decltype(x)>;
   if constexpr (Traced<X>) {
     return over_axis<Program>(x, axis);
-  } else if constexpr (SparseOperand<X>) {
-    const auto operands = std::tuple_cat(only_if<!std::is_same_v<A, Axis>>(arguments)...);
-    const bool over_rows = checked_axis(operation, SparseTraits<X>::describe(x).shape(), axis, false) == 0;
-    return over_rows ? std::apply(Fused<OverAxis<Program, 0>>{}, operands)
-                     : std::apply(Fused<OverAxis<Program, 1>>{}, operands);
+  } else if constexpr (!Operand<X>) {
+    return over_fixed_axis<Program, ArgumentKind<X>::rank - 1>(
+        checked_axis(operation, ArgumentKind<X>::describe(x).array, axis, false),
+        std::tuple_cat(only_if<!std::is_same_v<A, Axis>>(arguments)...));
   } else {
     const auto run = [&]<int Number>(const Array& array) {
       return std::apply(Fused<OverAxis<Program, Number>>{},

@@ -80,9 +80,13 @@ Matrix matrix_of(const Node& node, const Array& array) {
   return Matrix::strided(array.data, node.type, extents, strides);
 }
 
-Shapes::Shapes(const Program& program, std::span<const Argument> arguments) : program_(program), arguments_(arguments) {
+Shapes::Shapes(const Program& program, std::span<const Argument> arguments) : Shapes(program, arguments, true) {}
+
+Shapes::Shapes(const Program& program, std::span<const Argument> arguments, bool checks)
+    : program_(program), arguments_(arguments) {
   extents_.reserve(program.nodes.size());
   for (const Node& node : program.nodes) extents_.push_back(infer(node));
+  if (!checks) return;
   // A check depends only on earlier ones, so the first that fails has true extents to show.
   for (const Check& check : program.checks) require(check);
   for (const Step& step : program.steps) {

@@ -19,6 +19,7 @@ struct Argument {
   Array array;
   std::uint64_t bits[2] = {};
   const Csr* sparse = nullptr;
+  bool distributed = false;
 
   std::string label() const { return sparse != nullptr ? sparse->label() : array.label(); }
   bool overlaps(const Array& other) const;
@@ -31,6 +32,10 @@ class Shapes {
  public:
   /// Keeps references to both. Throws ShapeError or RangeError if the arguments do not fit the program.
   Shapes(const Program& program, std::span<const Argument> arguments);
+
+  static Shapes unchecked(const Program& program, std::span<const Argument> arguments) {
+    return {program, arguments, false};
+  }
 
   Extents operator[](Edge e) const { return extents_[e.node].flip(e.flipped); }
 
@@ -50,6 +55,8 @@ class Shapes {
   std::string describe(Term term) const;
 
  private:
+  Shapes(const Program& program, std::span<const Argument> arguments, bool checks);
+
   Extents infer(const Node& node) const;
   void require(const Check& check) const;
 

@@ -56,6 +56,11 @@ constexpr Type computed(Type type) {
   return kind_of(type) <= integers && type != Type::uint64 ? Type::int64 : held(type);
 }
 
+/// The type of a LongState, for one in which arithmetic is done.
+constexpr Type long_type(Type type) {
+  return kind_of(type) == reals ? Type::float64 : kind_of(type) == complexes ? Type::complex128 : type;
+}
+
 /// The type of the real part.
 constexpr Type part_of(Type type) {
   return type == Type::complex64     ? Type::float32

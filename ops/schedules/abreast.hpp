@@ -89,7 +89,7 @@ class Abreast {
       return compute_from<I>(values, typename I::Inputs{});
     } else if constexpr (I::action == Action::index) {
       const MatrixBinding& b = binding<I>();
-      const auto positions = iota<N>(row_ * b.row_stride + column * b.col_stride, b.row_stride);
+      const auto positions = iota<N>(b.number + row_ * b.row_stride + column * b.col_stride, b.row_stride);
       return count_ == N ? positions : without_junk(count_, positions);
     } else if constexpr (I::action == Action::load && !I::by_row) {
       return broadcast<N>(

@@ -292,7 +292,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       if constexpr (I::action == Action::scalar) {
         own = broadcast<1>(number_with_bits<T>(binding.number));
       } else if constexpr (I::action == Action::index) {
-        own = iota<pack_size<W>>(row_offset<I>() + column<W>(p) * binding.col_stride, binding.col_stride);
+        own = iota<pack_size<W>>(binding.number + row_offset<I>() + column<W>(p) * binding.col_stride,
+                                 binding.col_stride);
       } else if constexpr (I::action == Action::load) {
         own = load_pack<pack_size<W>>(address<I>(row_offset<I>(), p));
       } else {

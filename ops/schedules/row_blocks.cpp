@@ -229,7 +229,7 @@ void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid
         if (step.slot < 0) continue;
         Binding& binding = block[step.slot] = bindings[step.slot];
         binding.rows = !enabled_[stage][s] ? 0 : binding.rows == rows ? count : binding.rows;
-        if (step.action == Action::index) binding.number = first * binding.row_stride;
+        if (step.action == Action::index) binding.number += first * binding.row_stride;
         if (step.has_strides() && binding.data != nullptr)
           binding.data += first * binding.row_stride * size_of(step.type);
       }

@@ -27,7 +27,7 @@ const Csr& matrix_read_by(const Step& step, const Program& program, const Places
 const Executable& choose_way(const Executable& executable, std::span<const Argument> arguments, const Stream& stream) {
   if (executable.by_columns == nullptr) return executable;
   const Program& program = executable.program;
-  const Shapes shapes(program, arguments);
+  const Shapes shapes = Shapes::unchecked(program, arguments);
   for (const Pass& pass : program.passes) {
     Index bytes = 0;
     for (const Step& step : program.steps_of(pass)) bytes += on_chip_bytes(step, shapes);

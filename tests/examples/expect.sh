@@ -1,6 +1,6 @@
-# What the tests of the examples share. Each runs its example as a user does: NAME_test.sh PROGRAM DIGITS.csv
+# What the tests of the examples share. Each runs its example as a user does: NAME_test.sh DIGITS.csv [LAUNCHER...] PROGRAM
 set -euo pipefail
-example=$1 digits=$2
+digits=$1 example=("${@:2}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -8,10 +8,10 @@ trap 'rm -rf "$scratch"' EXIT
 expect() {
   local wanted=$1 pattern=$2 status=0 output
   shift 2
-  output=$("$example" "$@" 2>&1) || status=$?
+  output=$("${example[@]}" "$@" 2>&1) || status=$?
   if ((status != wanted)) || ! [[ ${output//$'\n'/ } =~ $pattern ]]; then
     printf '%s\nshould exit with %s and print /%s/, but exited with %s and printed:\n%s\n' \
-      "$example $*" "$wanted" "$pattern" "$status" "$output"
+      "${example[*]} $*" "$wanted" "$pattern" "$status" "$output"
     exit 1
   fi
 }
@@ -20,4 +20,9 @@ expect() {
 expect_file() {
   printf '%b' "$3" >"$scratch/data.csv"
   expect "$1" "$2" "$scratch/data.csv" "${@:4}"
+}
+
+# expect_saved FILE PATTERN: the same for a file that the example wrote.
+expect_saved() {
+  [[ $(tr '\n' ' ' <"$1") =~ $2 ]] || { printf '%s should match /%s/, but holds:\n' "$1" "$2" && cat "$1" && exit 1; }
 }

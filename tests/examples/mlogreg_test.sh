@@ -11,7 +11,7 @@ expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '-1e308,0\n1e308,
 expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' 'x,constant,label\r\n10,0.1,0\r\n30,0.1,1\r\n'
 
 expect 0 'objective [0-9.]{13} correct [5-9][0-9]{2} of 1000$' --synthetic 1000 13 3
-expect 0 '^usage: mlogreg FILE.csv' --help
+expect 0 '^usage: mlogreg FILE' --help
 
 expect 1 'expected a file.*usage:'
 expect 1 "COLS must be an integer .*'0'" --synthetic 10 0 3
@@ -21,3 +21,7 @@ expect_file 1 'data\.csv.*line 2' '1,2,0\n1,1\n'
 expect_file 1 'data row 2, column 2: 0\.5.* not an integer' '1,0\n2,0.5\n'
 expect_file 1 'data row 2, column 1: .* not finite' '1,0\ninf,1\n'
 expect_file 1 'only one column' '1\n2\n'
+
+# The weights are -u and u, and there is no intercept.
+expect_file 0 'correct 2 of 2$' '10,-3\n30,7\n' --output "$scratch/weights.csv"
+expect_saved "$scratch/weights.csv" '^-0\.52129[0-9]*,0\.52129[0-9]* [^ ]+ $'

@@ -22,3 +22,8 @@ target_compile_options(numpy_test PRIVATE -O1)  # It is many programs, each run 
 set_target_properties(numpy_test PROPERTIES UNITY_BUILD OFF)
 weft_enable_warnings(numpy_test)
 add_test(NAME numpy COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:numpy_test> ${tables})
+
+add_executable(npy_copy npy_copy.cpp)
+target_link_libraries(npy_copy PRIVATE weft::weft)
+weft_enable_warnings(npy_copy)
+add_test(NAME numpy.files COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/exchange.py $<TARGET_FILE:npy_copy>)

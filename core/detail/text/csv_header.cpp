@@ -9,6 +9,8 @@
 namespace weft::detail {
 namespace {
 
+constexpr std::size_t most_header_lines = 10000;
+
 bool is_number(std::string_view cell) { return parse_number<double>(cell).status != Parsed::not_a_number; }
 
 // Whether a cell is text that someone chose, rather than a mistyped number or the mark of a missing one.
@@ -61,10 +63,16 @@ CsvRow skip_csv_header(const TextFile& file, CsvRows& rows) {
     if (!lines.empty()) lines.back().before_gap = ahead.follows_gap();
     if (!has_name(data)) break;
     lines.push_back({rows, data});
+    if (lines.size() > most_header_lines) {
+      data.clear();
+      break;
+    }
   }
   if (data.empty()) {  // Every line has a name in it: point at the first that has a number as well.
     const auto mixed = std::find_if(lines.begin(), lines.end(), [](const Line& l) { return has_number(l.cells); });
-    if (mixed == lines.end()) file.fail("it holds no rows of numbers");
+    if (mixed == lines.end())
+      file.fail(lines.size() > most_header_lines ? "its first 10000 lines hold no rows of numbers"
+                                                 : "it holds no rows of numbers");
     rows = mixed->start;
     return mixed->cells;
   }

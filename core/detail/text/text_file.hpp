@@ -1,36 +1,57 @@
-// A text file in memory, whatever program saved it, and errors that point into it.
+// The text of a file, whatever program saved it, and errors that point into it.
 #pragma once
 
-#include <weft/backends/spaces.hpp>
+#include <weft/core/detail/files/input_file.hpp>
 
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace weft::detail {
 
-class TextFile {
+/// A large file is mapped, so that a reader which keeps a few of its rows need not hold them all.
+class TextFile : public InputFile {
  public:
-  /// Reads all of `path`. Every message begins with `operation` and the path.
+  /// Throws FileError if the file is empty, is not text, or has a line of over 256 MiB.
   TextFile(std::string_view operation, const std::string& path);
 
   /// The contents, with no byte-order mark. UTF-16 has become UTF-8; the bytes of any other encoding are as they were.
   std::string_view text() const { return text_; }
 
+  Index lines() const { return lines_; }
+
+  /// Says that a reader has come as far as this piece of `text()`. What lies behind it leaves memory, but stays
+  /// readable.
+  void reach(std::string_view piece) const {
+    if (mapping_ && static_cast<std::size_t>(piece.data() - kept_from_) > window) move_window(piece.data());
+  }
+
   /// The line, counted from 1, on which a piece of `text()` starts. It takes a scan, so it is for messages only.
   Index line_of(std::string_view piece) const;
 
-  /// Throws a FileError about the whole file.
-  [[noreturn]] void fail(const std::string& cause) const;
+  using InputFile::fail;
 
   /// Throws a FileError about a piece of `text()`. `column` counts from 0 here, and from 1 in the message.
   [[noreturn]] void fail(std::string_view piece, Index column, const std::string& cause) const;
 
  private:
-  void read(const std::string& path);
-  void decode();
+  static constexpr std::size_t window = 1 << 20;
 
-  std::string prefix_;
-  std::string text_;
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(char* data) const;
+  };
+
+  void load();
+  void decode();
+  void survey();
+  void move_window(const char* to) const;
+
+  std::unique_ptr<char, Unmap> mapping_{nullptr, Unmap{0}};
+  std::string copy_;
+  std::string_view text_;
+  mutable const char* kept_from_ = nullptr;
+  Index lines_ = 1;
 };
 
 /// `piece` in quotes, cut short and without control characters, for a message.

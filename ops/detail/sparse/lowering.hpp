@@ -14,7 +14,8 @@ namespace weft::detail {
 class Lowering {
  public:
   /// With `by_columns`, sums across sparse rows are taken along the rows of the transpose, and need no partial results.
-  constexpr Lowering(const Graph& traced, bool by_columns) : old_(traced), fills_(traced), by_columns_(by_columns) {
+  constexpr Lowering(const Graph& traced, bool by_columns, bool distributed)
+      : old_(traced), fills_(traced), by_columns_(by_columns), distributed_(distributed) {
     for (int n = 0; n < old_.nodes.size; ++n) {
       if (old_.nodes[n].sparse) entries_[n] = graph.copy(old_.nodes[n], {});
       dense_[n] = lower(Edge{n});
@@ -134,9 +135,12 @@ class Lowering {
         .flip(flip);
   }
 
+  /// A sum across rows that is taken along those of the transpose. Ranks combine theirs in memory, after its pass.
+  constexpr Edge over_columns(Edge sum) { return distributed_ ? graph.in_memory(sum) : sum; }
+
   constexpr Edge reduce_stored(std::uint64_t reduction, Edge value, Edge rows) {
     const Edge stored = where_stored(value, rows, entries(rows, goes_by_columns(rows)));
-    return goes_by_columns(rows) ? graph.row_operation({.op = Op::along, .function = reduction}, {stored})
+    return goes_by_columns(rows) ? over_columns(graph.row_operation({.op = Op::along, .function = reduction}, {stored}))
                                  : graph.reduce(Op::along, reduction, stored);
   }
 
@@ -159,11 +163,6 @@ class Lowering {
       parts.push(reduce_stored(key_of<Sum>, graph.map(key_of<TimesZero>, 1, type, {{values}, 1}), rows));
     }
     return graph.map(with_unstored_key(reduction), 1, type, parts);
-  }
-
-  /// The type of a LongState.
-  static constexpr Type long_type(Type type) {
-    return kind_of(type) == reals ? Type::float64 : kind_of(type) == complexes ? Type::complex128 : type;
   }
 
   /// Where more follows the reduction of the entries, that is not yet rounded.
@@ -198,13 +197,14 @@ class Lowering {
     if (by_entries) left = where_stored(left, rows, left);
     const Operands in{{left.flip(node.op == Op::outer), sparse_side.node >= 0 ? entries(sparse_side) : dense(other)},
                       2};
-    const Edge result = graph.convert(graph.copy(node, in), type);
+    const Edge product = graph.copy(node, in);
+    const Edge result = graph.convert(is_outer && node.op == Op::product ? over_columns(product) : product, type);
     return (by_entries ? with_unstored(key_of<Sum>, result, rows) : result).flip(swaps);
   }
 
   const Graph& old_;
   Fills fills_;
-  bool by_columns_;
+  bool by_columns_, distributed_;
   Edge dense_[Graph::capacity]{}, entries_[Graph::capacity]{}, column_entries_[Graph::capacity]{},
       fill_[Graph::capacity]{};
 };
@@ -212,7 +212,7 @@ class Lowering {
 /// A Source, as Trace is, with the rewritten graph.
 template <class Source, bool ByColumns>
 struct Lowered {
-  static constexpr Graph graph = Lowering(Source::graph, ByColumns).graph;
+  static constexpr Graph graph = Lowering(Source::graph, ByColumns, Source::has_distributed_sparse).graph;
 };
 
 }  // namespace weft::detail

@@ -1,7 +1,8 @@
-// The sparse types that a program takes.
+// The types beside dense arrays that a program takes.
 #pragma once
 
 #include <weft/core/csr_matrix.hpp>
+#include <weft/core/detail/distributed.hpp>
 
 namespace weft::detail {
 
@@ -31,11 +32,13 @@ concept SparseOperand = requires {
   SparseTraits<A>::transposed;
 };
 
-/// A dense or a sparse array.
+/// A dense or a sparse array, or a rank's block of one.
 template <class A>
-concept AnyArray = Operand<A> || SparseOperand<A>;
+concept AnyArray = Operand<A> || SparseOperand<A> || is_distributed<A>;
 
-template <AnyArray A>
-using ArrayTraits = std::conditional_t<Operand<A>, OperandTraits<A>, SparseTraits<A>>;
+template <class A>
+struct ArrayTraits : std::conditional_t<Operand<A>, OperandTraits<A>, SparseTraits<A>> {};
+template <class A>
+struct ArrayTraits<Distributed<A>> : ArrayTraits<A> {};
 
 }  // namespace weft::detail

@@ -1,0 +1,83 @@
+// Reading and writing files that lie in the system's cache, at two sizes. Set OMP_NUM_THREADS=1 for one core's speed.
+#include "timing.hpp"
+
+#include <weft/core/csv.hpp>
+#include <weft/core/matrix_market.hpp>
+#include <weft/core/npy.hpp>
+#include <weft/core/pool.hpp>
+
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <random>
+
+namespace weft::bench {
+namespace {
+
+using Host = Kokkos::HostSpace;
+using HostMatrix = Tensor<double, 2, Host>;
+
+enum class Contents { npy, csv_reals, csv_integers, matrix_market };
+
+/// Into new memory, as a load is.
+void read_plainly(const std::string& path) {
+  const std::size_t size = std::filesystem::file_size(path);
+  const auto bytes = std::make_unique_for_overwrite<char[]>(size);
+  std::FILE* const file = std::fopen(path.c_str(), "rb");
+  benchmark::DoNotOptimize(std::fread(bytes.get(), 1, size, file));
+  std::fclose(file);
+}
+
+template <Contents C>
+void load_file(benchmark::State& state) {
+  const HostMatrix x("x", state.range(0) * 1000, 100);
+  std::mt19937_64 random(1);
+  std::generate_n(x.host_overwrite().data(), x.size(), [&] {
+    return C == Contents::csv_integers ? static_cast<double>(random() % 1000) : std::normal_distribution<>()(random);
+  });
+  const std::string path = std::filesystem::temp_directory_path() / ("weft_benchmark_" + std::to_string(getpid()));
+  const auto sparse =
+      CsrMatrix<double, std::int32_t, Host>::from_dense(C == Contents::matrix_market ? x : HostMatrix());
+  const double saving = seconds(
+      [&] {
+        C == Contents::npy             ? save_npy(path, x)
+        : C == Contents::matrix_market ? save_matrix_market(path, sparse)
+                                       : save_csv(path, x);
+      },
+      1);
+  const auto load_dense = [&] {
+    return C == Contents::npy ? load_npy<double, 2, Host>(path) : load_csv<double, Host>(path);
+  };
+  const auto load_sparse = [&] { return load_matrix_market<double, std::int32_t, Host>(path); };
+  if (to_vector(C == Contents::matrix_market ? load_sparse().to_dense() : load_dense()) != to_vector(x))
+    state.SkipWithError("wrong result from weft");
+
+  std::vector<double> own, plain;
+  while (state.KeepRunning()) {
+    release_pool();
+    own.push_back(seconds([&] { C == Contents::matrix_market ? void(load_sparse()) : void(load_dense()); }, 1));
+    plain.push_back(seconds([&] { read_plainly(path); }, 1));
+    state.SetIterationTime(own.back());
+  }
+  const auto bytes = static_cast<double>(std::filesystem::file_size(path));
+  std::filesystem::remove(path);
+  if (own.empty()) return;
+  state.counters["ms"] = 1e3 * median(own);
+  state.counters["ms:plain read"] = 1e3 * median(plain);
+  state.counters["GB/s"] = bytes / median(own) / 1e9;
+  state.counters["save_GB/s"] = bytes / saving / 1e9;
+}
+
+const bool has_files = [] {
+  add("files/npy", load_file<Contents::npy>, {{50}, {500}});
+  add("files/csv_reals", load_file<Contents::csv_reals>, {{10}, {100}});
+  add("files/csv_integers", load_file<Contents::csv_integers>, {{10}, {100}});
+  add("files/matrix_market", load_file<Contents::matrix_market>, {{10}, {100}});
+  return true;
+}();
+
+}  // namespace
+}  // namespace weft::bench

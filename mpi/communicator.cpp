@@ -1,0 +1,120 @@
+// Ranks on an MPI communicator.
+#include <weft/mpi/distributed.hpp>
+
+#if defined(OPEN_MPI) && defined(KOKKOS_ENABLE_CUDA)
+#include <mpi-ext.h>
+#endif
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+namespace {
+
+/// MPI counts in an int.
+constexpr Index most_in_one_call = Index{1} << 30;
+
+/// It matters only where the communicator's error handler returns.
+void check(int status) {
+  if (status == MPI_SUCCESS) return;
+  char text[MPI_MAX_ERROR_STRING];
+  int length = 0;
+  MPI_Error_string(status, text, &length);
+  throw Error("weft::distributed: MPI failed: " + std::string(text, length));
+}
+
+bool takes_device_memory() {
+  if (const char* const setting = std::getenv("WEFT_MPI_DEVICE_BUFFERS")) {
+    const std::string_view text = setting;
+    if (text == "0" || text == "1") return text == "1";
+    throw Error("weft::distributed: WEFT_MPI_DEVICE_BUFFERS must be 0 or 1, not '" + std::string(text) + "'");
+  }
+#if defined(KOKKOS_ENABLE_CUDA) && (defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA))
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+/// An MPI operation has no context of its own. It runs in the thread that waits for the collective.
+thread_local const Ranks::Combine* combining = nullptr;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
+void call_combining(void* earlier, void* later, int* count, MPI_Datatype*) {
+  if (*count == 1) (*combining)(static_cast<const double*>(earlier), static_cast<double*>(later));
+}
+
+class MpiRanks final : public Ranks {
+ public:
+  MpiRanks(MPI_Comm communicator, int rank, int size)
+      : Ranks(rank, size, takes_device_memory()), communicator_(communicator) {}
+
+  void add(double* words, Index count) override {
+    for (Index first = 0; first < count; first += most_in_one_call)
+      check(MPI_Allreduce(MPI_IN_PLACE, words + first, portion(count - first), MPI_DOUBLE, MPI_SUM, communicator_));
+  }
+
+  // The message is one element, so that MPI does not cut it up.
+  void combine(double* words, Index count, const Combine& how) override {
+    if (count > most_in_one_call) throw Error("weft::distributed: results other than sums are limited to 8 GiB a pass");
+    MPI_Datatype message = MPI_DATATYPE_NULL;
+    MPI_Op operation = MPI_OP_NULL;
+    check(MPI_Type_contiguous(portion(count), MPI_DOUBLE, &message));
+    check(MPI_Type_commit(&message));
+    check(MPI_Op_create(call_combining, 0, &operation));
+    combining = &how;
+    const int status = MPI_Allreduce(MPI_IN_PLACE, words, 1, message, operation, communicator_);
+    combining = nullptr;
+    MPI_Op_free(&operation);
+    MPI_Type_free(&message);
+    check(status);
+  }
+
+  void broadcast(std::byte* bytes, Index count, int root) override {
+    for (Index first = 0; first < count; first += most_in_one_call)
+      check(MPI_Bcast(bytes + first, portion(count - first), MPI_BYTE, root, communicator_));
+  }
+
+ private:
+  static int portion(Index count) { return static_cast<int>(std::min(count, most_in_one_call)); }
+
+  MPI_Comm communicator_;
+};
+
+int new_attribute_key() {
+  const auto destroy = [](MPI_Comm, int, void* ranks, void*) {
+    delete static_cast<MpiRanks*>(ranks);
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, destroy, &key, nullptr));
+  return key;
+}
+
+}  // namespace
+
+Ranks& ranks_in(MPI_Comm communicator) {
+  int started = 0, ended = 0, found = 0, joins_two = 0, rank = 0, size = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started == 0 || ended != 0) throw Error("weft::distributed: call it between MPI_Init and MPI_Finalize");
+  if (communicator == MPI_COMM_NULL) throw Error("weft::distributed: the communicator is MPI_COMM_NULL");
+
+  static const int key = new_attribute_key();
+  MpiRanks* known = nullptr;
+  check(MPI_Comm_get_attr(communicator, key, &known, &found));
+  if (found != 0) return *known;
+
+  check(MPI_Comm_test_inter(communicator, &joins_two));
+  if (joins_two != 0) throw Error("weft::distributed: the communicator must not be an intercommunicator");
+  check(MPI_Comm_rank(communicator, &rank));
+  check(MPI_Comm_size(communicator, &size));
+  auto ranks = std::make_unique<MpiRanks>(communicator, rank, size);
+  check(MPI_Comm_set_attr(communicator, key, ranks.get()));
+  return *ranks.release();
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,11 @@
+# tools/fuzz runs these. Other builds only compile them.
+foreach(reader csv matrix_market npy)
+  if(WEFT_BUILD_FUZZERS)
+    add_executable(fuzz_${reader} ${reader}.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${reader} OBJECT ${reader}.cpp)
+  endif()
+  target_link_libraries(fuzz_${reader} PRIVATE weft::weft)
+  weft_enable_warnings(fuzz_${reader})
+endforeach()

@@ -1,0 +1,93 @@
+#include <mpi/ranks.hpp>
+#include <ops/programs.hpp>
+
+#include <complex>
+
+namespace weft::test {
+namespace {
+
+using testing::ElementsAre, testing::HasSubstr;
+
+TEST(DistributedPrograms, TakeOneCollectiveForEachPassThatSums) {
+  for (const Index n : {5, 700}) {
+    const Cut x(matrix(41, n, 1));
+    EXPECT_EQ(expect_right_on_ranks(programs::svm, x, Cut(vector(41, 2)), vector(n, 3)), 1);
+    for (const Index k : {3, 20})
+      EXPECT_EQ(expect_right_on_ranks<float>(programs::multinomial_hessian, x, Cut(matrix(41, k, 2)), matrix(n, k, 3)),
+                1);
+    EXPECT_EQ(expect_right_on_ranks([](auto a) { return (a - col_mean(a)) * rsqrt(col_var(a)); }, x), 2);
+  }
+}
+
+TEST(DistributedPrograms, DoNotCommunicateWithinRows) {
+  EXPECT_EQ(expect_right_on_ranks(programs::softmax, Cut(matrix(41, 7, 1))), 0);
+  const Tensor<double, 2> x("x", {{0, 0}});
+  const Tensor<Index, 1> labels("labels", {1});
+  const int before = collectives;
+  EXPECT_THAT(to_vector(softmax(spread(x))), ElementsAre(0.5, 0.5));
+  EXPECT_THAT(to_vector(cross_entropy(spread(x), spread(labels))), ElementsAre(testing::DoubleEq(std::log(2.0))));
+  EXPECT_THAT(fuse(programs::softmax).explain(spread(x)), HasSubstr("no communication"));
+  EXPECT_EQ(collectives, before);
+}
+
+TEST(DistributedPrograms, CombineEveryKindOfReductionAtOnce) {
+  const auto all_kinds = [](auto x, auto v) {
+    return std::tuple{col_min(x), max(x), mean(x), col_sum(x > 0), row_sum(x), sum(v)};
+  };
+  EXPECT_EQ(expect_right_on_ranks<float>(all_kinds, Cut(matrix(41, 7, 1)), vector(7, 2)), 1);
+}
+
+TEST(DistributedPrograms, CountRowsFromTheFirstRank) {
+  for (const Index n : {3, 300}) {
+    const Cut x(matrix(41, n, 1));
+    expect_right_on_ranks([](auto a) { return std::tuple{a + row_index(a), argmax(a), argmin(row_sum(a))}; }, x);
+  }
+  for (const Range cut : cuts_of(6)) {
+    const double nan = std::numeric_limits<double>::quiet_NaN();
+    const Tensor<double, 2> whole("x", {{1, 0, 0}, {7, 0, 0}, {2, nan, 0}, {7, 0, 0}, {0, nan, 0}, {7, 9, 3}});
+    EXPECT_THAT(to_vector(argmax(spread(whole.slice(cut, all)), Axis{0})), ElementsAre(1, 2, 5));
+  }
+}
+
+TEST(DistributedPrograms, ReduceStacksAndComplexNumbers) {
+  using Z = std::complex<float>;
+  for (const Range cut : cuts_of(3)) {
+    const Tensor<float, 3> stack("stack", {{{1, 2}, {3, 4}}, {{10, 20}, {30, 40}}, {{100, 200}, {300, 400}}});
+    const auto own = spread(stack.slice(cut, all, all));
+    const auto over_first = fuse([](auto x) { return std::tuple{sum(x, Axis{0}), mean(x)}; });
+    const auto [sums, average] = over_first(own);
+    EXPECT_THAT(to_vector(sums), ElementsAre(111, 222, 333, 444));
+    EXPECT_EQ(average.item(), 92.5);
+    EXPECT_THAT(over_first.explain(own), HasSubstr("a collective of"));
+    const Tensor<Z, 1> z("z", {Z(1, 2), Z(3, -1), Z(2, 5)});
+    EXPECT_EQ(mean(spread(z.slice(cut))).item(), Kokkos::complex<float>(2, 2));
+  }
+}
+
+TEST(DistributedPrograms, TakeArgumentsOfDifferentLengths) {
+  const Tensor<double, 1> a("a", {1, 2}), b("b", {10, 20, 60});
+  const auto means = fuse([](auto x, auto y) { return mean(x) + mean(y); });
+  EXPECT_EQ(means(spread(a.slice(cuts_of(2)[0])), spread(b.slice(cuts_of(3)[3]))).item(), 31.5);
+}
+
+TEST(DistributedPrograms, GatherWhereAnOperationNeedsOtherRows) {
+  const auto symmetric = [](auto x) { return std::tuple{x + transpose(x), sum(matmul(x, transpose(x)))}; };
+  expect_right_on_ranks(symmetric, Cut(matrix(9, 9, 1)));
+  expect_right_on_ranks([](auto y) { return cumsum(y); }, Cut(vector(41, 1)));
+  const Tensor<double, 1> y("y", 4);
+  EXPECT_THAT(fuse([](auto v) { return cumsum(v); }).explain(spread(y)), HasSubstr("gathers the rows"));
+  EXPECT_THAT(to_vector(softmax(spread(y))), testing::Each(testing::DoubleEq(0.25 / all_ranks())));
+}
+
+TEST(DistributedPrograms, UseOnlyTheirOwnCommunicator) {
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, own_rank() % 2, own_rank(), &half);
+  const Tensor<double, 1> one("one", {1});
+  EXPECT_EQ(sum(distributed(one, half)).item(), (all_ranks() + 1 - own_rank() % 2) / 2);
+  EXPECT_THROW(blas::dot(distributed(one, half), spread(one)), Error);
+  MPI_Comm_free(&half);
+  EXPECT_THROW(distributed(one, half), Error);
+}
+
+}  // namespace
+}  // namespace weft::test
