@@ -2,7 +2,7 @@
 # The examples give one answer on any number of ranks, and print it once: ranks_test.sh DIGITS.csv FOLDER MPIEXEC...
 source "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 folder=$2 launcher=("${@:3}")
-use() { example=("${launcher[@]}" "$1" "$folder/$2"); }
+use() { example=("${launcher[@]}" "$1" "$folder/$2" --kokkos-disable-warnings); }
 
 entries=$(awk 'BEGIN { for (i = 1; i <= 60; ++i) for (t = 1; t <= 4; ++t) print i, (i * t * 7 + t) % 45 + 1, (i * t % 11 - 4) / 2 }')
 for ranks in 1 2 3 4; do

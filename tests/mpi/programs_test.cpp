@@ -40,7 +40,7 @@ TEST(DistributedPrograms, CombineEveryKindOfReductionAtOnce) {
 TEST(DistributedPrograms, CountRowsFromTheFirstRank) {
   for (const Index n : {3, 300}) {
     const Cut x(matrix(41, n, 1));
-    expect_right_on_ranks([](auto a) { return std::tuple{a + row_index(a), argmax(a), argmin(row_sum(a))}; }, x);
+    expect_right_on_ranks([](auto a) { return std::tuple{a + row_index(a), argmax(a), argmax(row_sum(a))}; }, x);
   }
   for (const Range cut : cuts_of(6)) {
     const double nan = std::numeric_limits<double>::quiet_NaN();

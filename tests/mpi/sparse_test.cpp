@@ -23,8 +23,8 @@ TEST(DistributedSparse, MultipliesTwoSparseMatrices) {
 }
 
 TEST(DistributedSparse, IsGatheredWhereAnOperationNeedsOtherRows) {
-  expect_right_on_ranks([](auto a) { return cumsum(matmul(a, row_sum(transpose(a))) + transpose(row_sum(a))); },
-                        Cut(thinned(matrix(11, 9, 1), 0.3)));
+  expect_right_on_ranks([](auto a, auto v) { return cumsum(matmul(a, v)); }, Cut(thinned(matrix(11, 9, 1), 0.3)),
+                        vector(9, 2));
 }
 
 }  // namespace

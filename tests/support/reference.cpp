@@ -163,6 +163,8 @@ Array var(const Array& x) { return var_of(x.values); }
 Array min(const Array& x) { return extreme<-1>(x.values); }
 Array max(const Array& x) { return extreme<1>(x.values); }
 
+Array argmax(const Array& x) { return static_cast<Real>(std::ranges::max_element(x.values) - x.values.begin()); }
+
 Array matmul(const Array& a, const Array& b) {
   const Array right = b.rank() == 1 ? per_row(b) : b;
   if (a.cols() != right.rows()) throw std::logic_error("reference: the test's inner extents differ");

@@ -83,6 +83,7 @@ Array mean(const Array& x);
 Array var(const Array& x);
 Array min(const Array& x);
 Array max(const Array& x);
+Array argmax(const Array& x);
 
 Array matmul(const Array& a, const Array& b);
 Array transpose(const Array& x);
