@@ -45,6 +45,7 @@ constexpr Index lanes_for(Index wanted) {
 struct GroupLayout {
   explicit constexpr GroupLayout(const Grid& grid)
       : groups(grid.groups()),
+        teams(grid.teams / grid.cluster),
         lanes(grid.lanes),
         team_lanes(grid.lanes / grid.cluster),
         groups_per_team(grid.team_size / team_lanes),
@@ -68,7 +69,7 @@ struct GroupLayout {
   /// All that a team needs on chip.
   constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
 
-  Index groups;
+  Index groups, teams;  // a cluster counts as one
   int lanes, team_lanes, groups_per_team, interleave, cluster;
   int warps;     // of a team, or 0 if a group lies within one
   int shuffles;  // a bit for each distance in a warp at which another lane of the group is

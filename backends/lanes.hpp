@@ -36,8 +36,11 @@ class SingleLane {
   WEFT_INLINE Index group() const { return group_; }
   WEFT_INLINE Index first_group_of_team() const { return group_; }
   WEFT_INLINE Index groups() const { return groups_; }
+  WEFT_INLINE Index team() const { return group_; }
+  WEFT_INLINE Index teams() const { return groups_; }
   WEFT_INLINE static constexpr int lane() { return 0; }
   WEFT_INLINE static constexpr int size() { return 1; }
+  WEFT_INLINE static int groups_per_team() { return 1; }
   WEFT_INLINE static void sync() {}
 
   template <class T, class Merge>
@@ -71,6 +74,9 @@ class TeamLanes {
     return first_group_of_team() + (team_.rank() >> layout_.group_shift & layout_.group_mask);
   }
   WEFT_INLINE Index first_group_of_team() const { return Index{team_.index()} * layout_.groups_per_team; }
+  WEFT_INLINE Index team() const { return team_.index(); }
+  WEFT_INLINE Index teams() const { return layout_.teams; }
+  WEFT_INLINE int groups_per_team() const { return layout_.groups_per_team; }
   WEFT_INLINE Index groups() const { return layout_.groups; }
   WEFT_INLINE int lane() const {
     return team_.part() * layout_.team_lanes + (team_.rank() >> layout_.lane_shift & layout_.lane_mask);
@@ -85,6 +91,16 @@ class TeamLanes {
   /// For groups that share a warp and are not interleaved.
   WEFT_INLINE int groups_per_warp() const { return warp_size >> layout_.group_shift; }
   WEFT_INLINE int rank_in_warp() const { return team_.rank() % warp_size; }
+
+  /// The greatest `value` of the groups in this warp, in each of which the lanes agree on it.
+  WEFT_INLINE int most_in_warp(int value) const {
+    WEFT_ROLLED
+    for (int distance = size(); distance < warp_size; distance *= 2) {
+      const int other = team_.exchange(value, distance);
+      value = other > value ? other : value;
+    }
+    return value;
+  }
 
   /// The team's Grid::on_chip_bytes, uninitialised and aligned to 16.
   WEFT_INLINE std::byte* on_chip() const { return team_.on_chip(); }

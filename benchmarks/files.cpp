@@ -2,6 +2,7 @@
 #include "timing.hpp"
 
 #include <weft/core/csv.hpp>
+#include <weft/core/detail/text/number_writer.hpp>
 #include <weft/core/matrix_market.hpp>
 #include <weft/core/npy.hpp>
 #include <weft/core/pool.hpp>
@@ -31,20 +32,33 @@ void read_plainly(const std::string& path) {
   std::fclose(file);
 }
 
+/// Column after column, as the public collections have their matrices.
+void save_by_columns(const std::string& path, const HostMatrix& x) {
+  detail::OutputFile file("benchmark", path);
+  file.write("%%MatrixMarket matrix coordinate real general\n");
+  for (const Index size : {x.extent(0), x.extent(1), x.size()}) detail::write_integer(file, size, ' ');
+  file.write("\n");
+  const auto values = x.host_read();
+  for (Index e = 0; e < x.size(); ++e) {
+    const Index i = e % x.extent(0), j = e / x.extent(0);
+    for (const Index number : {i + 1, j + 1}) detail::write_integer(file, number, ' ');
+    detail::write_number(file, detail::ElementType::float64, reinterpret_cast<const std::byte*>(&values(i, j)), '\n');
+  }
+  file.commit();
+}
+
 template <Contents C>
 void load_file(benchmark::State& state) {
   const HostMatrix x("x", state.range(0) * 1000, 100);
   std::mt19937_64 random(1);
   std::generate_n(x.host_overwrite().data(), x.size(), [&] {
-    return C == Contents::csv_integers ? static_cast<double>(random() % 1000) : std::normal_distribution<>()(random);
+    return C == Contents::csv_integers ? static_cast<double>(random() % 17) : std::normal_distribution<>()(random);
   });
   const std::string path = std::filesystem::temp_directory_path() / ("weft_benchmark_" + std::to_string(getpid()));
-  const auto sparse =
-      CsrMatrix<double, std::int32_t, Host>::from_dense(C == Contents::matrix_market ? x : HostMatrix());
   const double saving = seconds(
       [&] {
         C == Contents::npy             ? save_npy(path, x)
-        : C == Contents::matrix_market ? save_matrix_market(path, sparse)
+        : C == Contents::matrix_market ? save_by_columns(path, x)
                                        : save_csv(path, x);
       },
       1);

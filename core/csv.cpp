@@ -9,8 +9,10 @@
 #include <weft/core/detail/text/text_file.hpp>
 #include <weft/core/error.hpp>
 
+#include <algorithm>
 #include <iterator>
 #include <new>
+#include <vector>
 
 namespace weft::detail {
 namespace {
@@ -41,9 +43,15 @@ template <class T>
 Index parse_rows(const TextFile& file, CsvRows rows, const CsvRow& model, Range kept, T* to) {
   DecimalMark mark(file);
   Index count = 0;
-  for (CsvRow row; rows.read(row); ++count) {
-    file.reach(row.front());
+  std::vector<int> integers(model.size());
+  for (CsvRow row;; ++count) {
+    file.reach(rows.rest());
     const bool keeps = count >= kept.begin && count < kept.end;
+    if (rows.read_integers(integers)) {
+      if (keeps) to = std::transform(integers.begin(), integers.end(), to, [](int i) { return static_cast<T>(i); });
+      continue;
+    }
+    if (!rows.read(row)) break;
     const Index width = std::min(std::ssize(row), std::ssize(model));
     for (Index column = 0; column < width; ++column) {
       const std::string_view cell = row[static_cast<std::size_t>(column)];

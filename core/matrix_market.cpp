@@ -9,6 +9,8 @@
 #include <cmath>
 #include <limits>
 #include <new>
+#include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -53,6 +55,8 @@ class MarketEntries {
   }
 
   Csr matrix(const Stream& stream, std::string label) const {
+    if (const auto arrays = compressed(stream, label))
+      return {stream, type_, label, kept_.end - kept_.begin, header_.cols, *arrays};
     TypedArray values = borrow(parts_.data(), std::ssize(rows_));
     values.type = type_.element;
     values.array.element_size = type_.value_size;
@@ -62,6 +66,31 @@ class MarketEntries {
   }
 
  private:
+  /// Most files are sorted by rows or by columns, so that the columns of each row rise. Then counting is enough.
+  std::optional<CsrArrays> compressed(const Stream& stream, const std::string& label) const {
+    const Index rows = kept_.end - kept_.begin, count = std::ssize(rows_),
+                parts = type_.value_size / Index{sizeof(Real)};
+    const CsrArrays arrays = Csr::new_arrays(stream, type_, label, rows, header_.cols, count);
+    const auto on_host = [](const Handle& list) {
+      return acquire_on_host(list.array(), host_stream(), Intent::overwrite);
+    };
+    const Integers offsets{on_host(arrays.offsets), type_.offset_size == 8},
+        columns{on_host(arrays.columns), type_.column_size == 8};
+    Real* const values = reinterpret_cast<Real*>(on_host(arrays.values));
+
+    std::vector<Index> next(rows + 1);
+    for (const Index i : rows_) ++next[i + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    for (Index i = 0; i <= rows; ++i) offsets.set(i, next[i]);
+    for (Index e = 0; e < count; ++e) {
+      const Index place = next[rows_[e]]++;
+      if (place > offsets[rows_[e]] && columns[place - 1] >= columns_[e]) return std::nullopt;
+      columns.set(place, columns_[e]);
+      for (Index part = 0; part < parts; ++part) values[place * parts + part] = parts_[e * parts + part];
+    }
+    return arrays;
+  }
+
   /// The first row of a column that an array lists.
   Index first_row(Index column) const {
     return header_.symmetry == Symmetry::general ? 0 : header_.symmetry == Symmetry::skew ? column + 1 : column;

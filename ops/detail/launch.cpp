@@ -78,7 +78,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   if (blocks_) launched.rows = blocks_->block_rows();
   if (!kernel_->tile.is_resident()) {
     grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
-                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors);
+                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors, is_gpu_ && can_share_warps(steps_, bindings_, domain_));
   }
   std::byte* const private_memory = domain_.tiles = arena.allocate(grid_.groups() * domain_.group_bytes);
   for (const Step& step : steps_) {
@@ -88,7 +88,8 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
       binding.dense = is_dense(binding, step.type, kernel_->tile.pack, is_gpu_);
     }
     if (offsets[step.slot] >= 0 && private_memory != nullptr) binding.data = private_memory + offsets[step.slot];
-    if (step.accumulates() && is_private(step)) add_merge(step, places);
+    if (is_on_chip(step)) binding.data = arena.allocate(grid_.teams * team_bytes(step));
+    if (step.accumulates() && (is_private(step) || is_on_chip(step))) add_merge(step, places);
   }
 }
 
@@ -116,8 +117,12 @@ Binding Launch::bind(const Step& step, const Program& program, const Places& pla
 }
 
 bool Launch::is_private(const Step& step) const {
-  if (step.accumulates()) return !(blocks_ && step.multiplies());
+  if (step.accumulates()) return !(blocks_ && step.multiplies()) && !is_on_chip(step);
   return step.kept && kernel_->tile.streams() && !bindings_[step.slot].shared;
+}
+
+Index Launch::team_bytes(const Step& step) const {
+  return bindings_[step.slot].cols * bindings_[step.slot].depth * state_bytes(step.type);
 }
 
 // The streaming schedule multiplies a row by each column of a side matrix in packs, so the columns must be dense.
@@ -138,6 +143,7 @@ std::vector<Index> Launch::lay_out_private_memory() {
   std::vector<Index> offsets(bindings_.size(), -1);
   Index bytes = 0;
   for (const Step& step : steps_) {
+    if (is_on_chip(step)) bindings_[step.slot].row_stride = bindings_[step.slot].cols;
     if (!is_private(step)) continue;
     Binding& binding = bindings_[step.slot];
     const Index cols = step.action == Action::total ? 1 : binding.cols;
@@ -173,7 +179,9 @@ void Launch::add_merge(const Step& step, const Places& places) {
                      .pitch = by_column ? partial.depth : partial.row_stride,
                      .count = places.diversion_of(step) != nullptr ? 1
                               : step.action == Action::total       ? operand.size()
-                                                                   : operand.rows});
+                                                                   : operand.rows,
+                     .groups = is_on_chip(step) ? grid_.teams : grid_.groups(),
+                     .group_bytes = is_on_chip(step) ? team_bytes(step) : domain_.group_bytes});
 }
 
 void Launch::run(const Stream& stream) const {
@@ -184,7 +192,7 @@ void Launch::run(const Stream& stream) const {
     sparse_ ? sparse_->run(stream, *kernel_, grid_, domain_, bindings_)
             : kernel_->launch(stream, grid_, domain_, bindings_);
   }
-  merge_partials(stream, merges_, grid_.groups(), domain_.group_bytes);
+  merge_partials(stream, merges_);
 }
 
 std::string Launch::describe(const Program& program, const Places& places) const {
@@ -209,7 +217,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
          << counted(grid_.teams, "thread");
   }
   if (sparse_ && grid_.on_chip_bytes > 0) text << ", with partial results on chip";
-  if (!merges_.empty()) text << "; then a merge of " << counted(grid_.groups(), "partial result");
+  if (!merges_.empty()) text << "; then a merge of " << counted(merges_[0].groups, "partial result");
   text << "\n  reads " << bytes_read_ << " bytes, writes " << bytes_written_ << " bytes\n";
   return text.str();
 }

@@ -31,6 +31,9 @@ class Launch {
   Binding bind(const Step& step, const Program& program, const Places& places);
   /// Whether the step has memory that is private to each group.
   bool is_private(const Step& step) const;
+  /// Whether its partial results are instead those of each team, which then takes so many bytes.
+  bool is_on_chip(const Step& step) const { return is_gpu_ && step.sums_entries_across(); }
+  Index team_bytes(const Step& step) const;
   void make_sides_dense(const Places& places, Arena& arena);
   std::vector<Index> lay_out_private_memory();
   void add_merge(const Step& step, const Places& places);

@@ -71,8 +71,10 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), tile.narrow);
   if (needed == 1) interleave = 1;
   Index cluster = divide_up(needed * interleave, tile.max_lanes);
-  cluster = std::max<Index>(cluster, tuning("TUNE_CLUSTER", 1));  // TUNE
   if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
+  // Small teams let a multiprocessor work on one row while it waits for another.
+  if (cluster > 1) cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 448), cluster, hardware.max_cluster);
+  if (tuning("TUNE_CLUSTER", 0) >= divide_up(needed * interleave, tile.max_lanes)) cluster = tuning("TUNE_CLUSTER", 0);  // TUNE
   const bool shares_warps = interleave == 1 && needed <= warp_size;
   const int team_size =
       static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
@@ -89,10 +91,11 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
                                                       : std::nullopt;  // A GPU counts teams in an int.
 }
 
-/// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element. A cluster
-/// waits for its slowest team.
+/// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element, and
+/// finding a row for single elements as much as four. A cluster waits for its slowest team.
 Index work(const Tile& tile, const Grid& grid) {
-  return Index{grid.lanes} * tile.steps * (tile.pack + 1) * tile.narrow * (grid.cluster == 1 ? 4 : 6 + grid.cluster);
+  const int start = tile.pack == 1 && !tile.loops ? 8 : 0;
+  return Index{grid.lanes} * (tile.steps * (tile.pack + 1) + start) * tile.narrow * (grid.cluster == 1 ? 1 : 2);
 }
 
 }  // namespace
@@ -185,7 +188,7 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
 
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid) {
-  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > tuning("TUNE_STAGE", 8) || domain.wide == 1 ||
+  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 10 ||
       domain.has_stack() || domain.shortfall > 0)
     return;
   for (const Step& step : steps) {
@@ -205,16 +208,28 @@ int choose_batch(const Domain& domain, const Pass& pass) {
   return static_cast<int>(std::clamp<Index>(batch_bytes / row_bytes, 1, max_batch));
 }
 
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries) {
+bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
+  const bool sparse = std::ranges::any_of(steps, &Step::sparse);
+  return !domain.has_stack() && std::ranges::none_of(steps, [&](const Step& step) {
+    if (step.writes() && bindings[step.slot].rows != domain.rows) return true;
+    if (step.sums_entries_across() && bindings[steps[step.pattern].slot].cols != bindings[step.slot].cols) return true;
+    return (step.action == Action::side && step.sparse) || (sparse && step.foreign);
+  });
+}
+
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps, Index entries) {
   const Index width = std::max({domain.wide, domain.narrow, Index{1}});
   const Index most =
       std::min(domain.rows, std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1));
   if (!is_gpu)
     return {.teams = std::min(tile.abreast ? divide_up(most, tile.pack) : most,
                               std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
-  const int lanes =
-      static_cast<int>(std::clamp<Index>(lanes_for(width / (Index{8} * tile.pack)), warp_size, max_streaming_lanes));
-  return {std::min(most, Index{processors} * (1024 / lanes)), lanes, lanes};
+  // A lane has four packs or entries in flight.
+  const Index in_row = std::max(width / tile.pack, divide_up(entries, std::max<Index>(domain.rows, 1)));
+  const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, tuning("TUNE_LANE", 4))), warp_size) : warp_size;
+  const int lanes = static_cast<int>(width < Index{16} * warp_size * tile.pack ? fewest : std::min<Index>(lanes_for(width / (Index{8} * tile.pack)), max_streaming_lanes));
+  const int team_size = std::max(lanes, warp_size);
+  return {std::min(divide_up(most, team_size / lanes), Index{processors} * (1024 / team_size)), team_size, lanes};
 }
 
 }  // namespace weft::detail

@@ -34,7 +34,10 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 /// How many rows a CPU takes through each step together.
 int choose_batch(const Domain& domain, const Pass& pass);
 
+/// Whether groups of the streaming schedule can take their rows in step, as they must to share a warp.
+bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
+
 /// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, Index entries = 0);
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps, Index entries = 0);
 
 }  // namespace weft::detail

@@ -14,7 +14,6 @@ struct MergeKernel {
 
   Merge merges[capacity];
   int size = 0;
-  Index partials = 0, group_bytes = 0;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
@@ -48,12 +47,12 @@ struct MergeKernel {
   WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
     using State = LongState<T>;
     const Index cols = merge.to.extents.cols, elements = merge.to.extents.rows * cols;
-    const Index stride = group_bytes / Index{sizeof(State)};
+    const Index stride = merge.group_bytes / Index{sizeof(State)};
     for (Index first = lanes.first_group_of_team(); first < elements; first += lanes.groups()) {
       const Index element = first + lanes.group() - lanes.first_group_of_team();
       const Index i = element / cols, j = element % cols;
       State state = R::template init<State>();
-      for (Index p = lanes.lane(); p < partials && element < elements; p += lanes.size()) {
+      for (Index p = lanes.lane(); p < merge.groups && element < elements; p += lanes.size()) {
         state = R::merge(state, reinterpret_cast<const State*>(merge.partials)[p * stride + i * merge.pitch + j]);
       }
       state = R::finish(lanes.reduce(state, R{}), merge.count);
@@ -77,13 +76,14 @@ Grid merge_grid(const Stream& stream, Index elements, Index partials) {
 
 }  // namespace
 
-void merge_partials(const Stream& stream, std::span<const Merge> merges, Index groups, Index group_bytes) {
+void merge_partials(const Stream& stream, std::span<const Merge> merges) {
   while (!merges.empty()) {
-    MergeKernel kernel{.merges = {}, .partials = groups, .group_bytes = group_bytes};
-    Index elements = 0;
+    MergeKernel kernel{};
+    Index elements = 0, groups = 0;
     for (; kernel.size < MergeKernel::capacity && !merges.empty(); merges = merges.subspan(1)) {
       kernel.merges[kernel.size++] = merges.front();
       elements = std::max(elements, merges.front().to.extents.size());
+      groups = std::max(groups, merges.front().groups);
     }
     stream.visit([&]<class Exec>(const Exec&) {
       using Target = TargetOf<Exec>;

@@ -17,9 +17,10 @@ struct Merge {
   const std::byte* partials = nullptr;  // group 0's
   Index pitch = 0;
   Index count = 0;  // the elements that went into each result
+  Index groups = 1, group_bytes = 0;
 };
 
 /// Merges and finishes. With no groups, the results are those of reducing nothing.
-void merge_partials(const Stream& stream, std::span<const Merge> merges, Index groups, Index group_bytes);
+void merge_partials(const Stream& stream, std::span<const Merge> merges);
 
 }  // namespace weft::detail

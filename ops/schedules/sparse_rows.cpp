@@ -60,7 +60,7 @@ SparseRows::SparseRows(std::span<const Step> steps, std::span<Binding> bindings,
 
 Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
                              const Hardware& hardware) const {
-  Grid grid = streaming_grid(tile, domain, is_gpu, hardware.processors, entries_);
+  Grid grid = streaming_grid(tile, domain, is_gpu, hardware.processors, can_share_warps(steps_, bindings, domain), entries_);
   // Clearing and merging a group's partial results should cost no more than its share of the entries.
   const Index work = entries_ + domain.rows * domain.wide;
   for (const Step& step : steps_) {
@@ -79,7 +79,7 @@ void SparseRows::run(const Stream& stream, const Kernel& kernel, const Grid& gri
                      std::span<const Binding> bindings) const {
   Balance& balance = domain.balance;
   const int lanes = kernel.tile.max_lanes;
-  const bool splits = balance.long_row_count > 0 && grid.lanes <= lanes / 4 && grid.on_chip_bytes == 0;
+  const bool splits = balance.long_row_count > 0 && grid.team_size <= lanes / 4 && grid.on_chip_bytes == 0;
   balance.takes = splits ? Balance::short_rows : Balance::all_rows;
   kernel.launch(stream, grid, domain, bindings);
   if (!splits) return;

@@ -1,7 +1,7 @@
 // The streaming schedule: a group takes a block of rows, and sweeps the columns once for each step that reduces, keeps
 // or writes. Sweeps after the first find the row in cache. Every step has its own extents and strides, so this schedule
 // is right for any operands. It is the SIMD schedule of CPUs, and serves GPUs where a row is sparse or does not fit in
-// registers.
+// registers. There, groups of less than a warp take neighbouring rows in step with each other.
 #pragma once
 
 #include <weft/ops/schedules/streaming/cursor.hpp>
@@ -67,13 +67,13 @@ WEFT_INLINE void run_on_row(C& c) {
   } else if constexpr (I::width == Width::one && (I::action == Action::slice || I::action == Action::take)) {
     if (binding<I>(c).cols > 0) own = picked<I>(c, 0);
   } else if constexpr (I::action == Action::total && I::width == Width::one) {
-    own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
+    if (C::on_cpu || !c.idle) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
   } else if constexpr (I::action == Action::total) {
-    own = I::Function::merge(own, reduce_columns<I, I>(c));
+    if (C::on_cpu || !c.idle) own = I::Function::merge(own, reduce_columns<I, I>(c));
   } else {
     // Lanes read what other lanes keep, and a store may overwrite what they read.
     c.lanes.sync();
-    run_writing_step<I>(c);
+    if (C::on_cpu || I::action < Action::total || I::pattern >= 0 || !c.idle) run_writing_step<I>(c);
     c.lanes.sync();
   }
 }
@@ -106,15 +106,21 @@ WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
   }
 }
 
+/// Shares the partial results of a sum across rows between the lanes of the group or the team that they belong to.
+template <class I, class C, class Body>
+WEFT_INLINE void for_each_partial(const C& c, Body body) {
+  const Index size = binding<I>(c).depth * binding<I>(c).row_stride, lanes = c.lanes.size();
+  const Index first = c.lanes.lane() + (I::pattern >= 0 ? group_in_team(c) * lanes : 0);
+  for (Index i = first; i < size; i += I::pattern >= 0 ? c.lanes.groups_per_team() * lanes : lanes) body(i);
+}
+
 template <class I, class C>
 WEFT_INLINE void start_partial([[maybe_unused]] C& c) {
   using State = LongState<typename I::Element>;
   if constexpr (I::action == Action::total) {
     scalar<I::id>(c) = I::Function::template init<State>();
   } else if constexpr (I::action == Action::across || I::action == Action::outer) {
-    const Index size = c.frame.resumes ? 0 : binding<I>(c).depth * binding<I>(c).row_stride;
-    for (Index i = c.lanes.lane(); i < size; i += c.lanes.size())
-      lines_of<I>(c)[i] = I::Function::template init<State>();
+    if (!c.frame.resumes) for_each_partial<I>(c, [&](Index i) { lines_of<I>(c)[i] = I::Function::template init<State>(); });
     c.lanes.sync();
   }
 }
@@ -127,38 +133,44 @@ WEFT_INLINE void finish_partial([[maybe_unused]] C& c) {
     auto* const partial = partial_of<I>(c);
     if (c.lanes.lane() == 0) *partial = c.frame.resumes ? I::Function::merge(*partial, state) : state;
   } else if constexpr ((I::action == Action::across || I::action == Action::outer) && I::pattern >= 0 && !C::on_cpu) {
-    const Index size = binding<I>(c).depth * binding<I>(c).row_stride;
-    for (Index i = c.lanes.lane(); i < size; i += c.lanes.size()) partial_of<I>(c)[i] = lines_of<I>(c)[i];
+    auto* const partial = reinterpret_cast<LongState<typename I::Element>*>(binding<I>(c).data) +
+                          c.lanes.team() * binding<I>(c).depth * binding<I>(c).row_stride;
+    for_each_partial<I>(c, [&](Index i) { partial[i] = lines_of<I>(c)[i]; });
   }
 }
 
-/// The rows that this group takes, or their positions in the list of long ones.
+/// The rows that this team takes, or their positions in the list of long ones.
 template <class C>
-WEFT_INLINE Share rows_of_group(const C& c) {
-  const Index rows = c.frame.rows, group = c.lanes.group(), groups = c.lanes.groups();
+WEFT_INLINE Share rows_of_team(const C& c) {
+  const Index rows = c.frame.rows, team = c.lanes.team(), teams = c.lanes.teams();
   const Balance& balance = c.frame.balance;
-  if (!C::Steps::sparse || balance.offsets.data == nullptr) return even_share(rows, group, groups);
-  if (balance.takes == Balance::listed_rows) return even_share(balance.long_row_count, group, groups);
+  if (!C::Steps::sparse || balance.offsets.data == nullptr) return even_share(rows, team, teams);
+  if (balance.takes == Balance::listed_rows) return even_share(balance.long_row_count, team, teams);
   const auto work_before = [&](Index row) { return balance.offsets[row] + row * balance.row_weight; };
   const auto row_at = [&](Index work) {
     return first_reached(0, rows, [&](Index row) { return work_before(row) >= work; });
   };
-  const Share work = even_share(work_before(rows), group, groups);
+  const Share work = even_share(work_before(rows), team, teams);
   return {row_at(work.first), row_at(work.last)};
 }
 
 template <class C, int... Id>
 WEFT_INLINE void run(C c, Ids<Id...>) {
   (start_partial<At<C, Id>>(c), ...);
-  const auto [first, last] = rows_of_group(c);
+  const auto [first, last] = rows_of_team(c);
   // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
   // with the work on another.
-  for (Index i = first; i < last; i += c.batch()) {
+  for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
     Index row = i;
+    if constexpr (!C::on_cpu) {
+      c.idle = i + group_in_team(c) >= last;
+      row = c.idle ? i : i + group_in_team(c);
+    }
     if constexpr (C::Steps::sparse && !C::on_cpu) {
       const Balance& balance = c.frame.balance;
-      if (balance.takes == Balance::listed_rows) row = balance.long_rows[i];
-      if (balance.takes == Balance::short_rows && balance.offsets[i + 1] - balance.offsets[i] > long_row) continue;
+      if (balance.takes == Balance::listed_rows) row = balance.long_rows[row];
+      if (balance.takes == Balance::short_rows) c.idle |= balance.offsets[row + 1] - balance.offsets[row] > long_row;
+      if (c.idle && c.lanes.groups_per_team() == 1) continue;
     }
     (run_step_on_rows<At<C, Id>>(c, row, last - i < c.batch() ? static_cast<int>(last - i) : c.batch()), ...);
   }

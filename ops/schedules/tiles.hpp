@@ -42,7 +42,7 @@ constexpr List<Tile, 10> tiles_for(const Pass& pass) {
     if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 3, 1, 256));
     tiles.push(resident_tile(pass, pack, 4, 1, 256));
     tiles.push(resident_tile(pass, pack, 8, 1, 1024));
-    if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 2, 1, 256));
+    if (!pass.accumulates) tiles.push(resident_tile(pass, pack == 2 ? 2 : 1, pack == 2 ? 2 : 8, 1, 256));
     if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 5, 1, 256));
     tiles.push(resident_tile(pass, 1, 10, 1, 256));
     if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 13, 1, 256));

@@ -39,6 +39,10 @@ class Csr {
                            const TypedArray& row_indices, const TypedArray& column_indices, const TypedArray& values);
   static Csr from_dense(const Stream& stream, const CsrType& type, const Array& dense);
 
+  /// Uninitialised. Throws RangeError if the indices are too narrow.
+  static CsrArrays new_arrays(const Stream& stream, const CsrType& type, const std::string& label, Index rows,
+                              Index cols, Index entries);
+
   Handle to_dense(const Stream& stream) const;
   Csr clone(const Stream& stream) const;
 
@@ -57,10 +61,6 @@ class Csr {
 
  private:
   struct Shared;
-
-  /// Uninitialised. Throws RangeError if the indices are too narrow.
-  static CsrArrays new_arrays(const Stream& stream, const CsrType& type, const std::string& label, Index rows,
-                              Index cols, Index entries);
 
   /// Takes arrays that are known to be sound.
   Csr(const Stream& stream, const CsrType& type, std::string label, Index rows, Index cols, CsrArrays arrays,

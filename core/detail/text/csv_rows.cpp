@@ -98,6 +98,25 @@ bool CsvRows::read(CsvRow& row) {
   return !row.empty();
 }
 
+bool CsvRows::read_integers(std::span<int> values) {
+  const char* c = next_;
+  for (int& value : values) {
+    if (&value != values.data() && (c == end_ || *c++ != delimiter_)) return false;
+    const bool negative = c != end_ && *c == '-';
+    const char* const first = c += negative ? 1 : 0;
+    int digits = 0;
+    for (const char* const stop = c + std::min<std::ptrdiff_t>(end_ - c, 9); c != stop && *c >= '0' && *c <= '9'; ++c)
+      digits = 10 * digits + (*c - '0');
+    if (c == first || (negative && digits == 0)) return false;
+    value = negative ? -digits : digits;
+  }
+  const bool odd_delimiter = delimiter_ >= '0' && delimiter_ <= '9';
+  if (odd_delimiter || delimiter_ == '-' || (c != end_ && *c != '\n' && *c != '\r')) return false;
+  next_ = c;
+  skip_line();
+  return true;
+}
+
 // A spreadsheet's #N/A or #DIV/0! is a cell, so a comment needs a space or a second # after the first.
 bool CsvRows::at_comment() const {
   return *next_ == '#' && (next_ + 1 == end_ || std::string_view("# \r\n").find(next_[1]) != std::string_view::npos);

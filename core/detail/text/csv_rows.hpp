@@ -1,6 +1,7 @@
 // Splits delimited text into rows of cells, and finds the delimiter.
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,12 @@ class CsvRows {
 
   /// Reads the next row that is neither blank nor a comment, less the empty cells at its end. False if there is none.
   bool read(CsvRow& row);
+
+  /// A quick way through the densest kind of line: if the next is nothing but integers of up to nine digits, one for
+  /// each of `values`, reads it. If not, gives false and stays where it is.
+  bool read_integers(std::span<int> values);
+
+  std::string_view rest() const { return {next_, end_}; }
 
   /// Whether blank lines came just before the row last read.
   bool follows_gap() const { return follows_gap_; }

@@ -60,7 +60,7 @@ bool MarketLines::read(bool comments_too) {
     } else if (*c == '%' && !comments_too) {
       c = std::find_if(c, end, ends_line);
     } else {
-      while (c != end && !parts_words(*c) && !ends_line(*c)) ++c;
+      while (c != end && (static_cast<unsigned char>(*c) > ' ' || !(parts_words(*c) || ends_line(*c)))) ++c;
       if (count_ < most_words) words_[count_++] = {first, c};
     }
   }

@@ -95,7 +95,7 @@ void Partials::unpack(const Stream& stream, const Places& places, const Shapes& 
                         part.node->op == Op::total ? operand.size() : operand.rows});
     }
   }
-  merge_partials(stream, merges, 1, 0);
+  merge_partials(stream, merges);
 }
 
 }  // namespace weft::detail

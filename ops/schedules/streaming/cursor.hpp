@@ -35,6 +35,7 @@ struct Cursor {
   Lanes& lanes;
   RowAt<PassCode::stacked> at{};
   int in_batch = 0;
+  bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and writes nothing
   typename PassCode::template Each<Scalars> scalars{};
 
   WEFT_INLINE int batch() const { return on_cpu ? frame.batch : 1; }
@@ -63,6 +64,11 @@ WEFT_INLINE auto& scalar(C& c) {
   return cell<Id>(c.scalars)[std::extent_v<typename C::template Scalars<At<C, Id>>> == 1 ? 0 : c.in_batch];
 }
 
+template <class C>
+WEFT_INLINE int group_in_team(const C& c) {
+  return static_cast<int>(c.lanes.group() - c.lanes.first_group_of_team());
+}
+
 template <class I, class C>
 WEFT_INLINE const auto& binding(const C& c) {
   return c.frame.bindings[I::slot];
@@ -86,7 +92,7 @@ WEFT_INLINE auto* partial_of(const C& c) {
   return c.frame.template own<LongState<typename I::Element>>(I::slot, c.lanes.group());
 }
 
-/// Where the partial results of a sum across rows grow. A GPU keeps those of sparse rows on chip until the end.
+/// Where the partial results of a sum across rows grow. A GPU keeps those of sparse rows on chip until the end, one set for each team.
 template <class I, class C>
 WEFT_INLINE auto* lines_of(const C& c) {
   if constexpr (I::pattern >= 0 && !C::on_cpu) {
@@ -100,7 +106,7 @@ WEFT_INLINE auto* lines_of(const C& c) {
 template <class I, class C>
 WEFT_INLINE Share entries_of(const C& c) {
   const Index row = c.at.offset_in(binding<I>(c));
-  return {binding<I>(c).pattern.offsets[row], binding<I>(c).pattern.offsets[row + 1]};
+  return {binding<I>(c).pattern.offsets[row], binding<I>(c).pattern.offsets[!C::on_cpu && c.idle ? row : row + 1]};
 }
 
 /// An element of the sparse load I. It takes a search, unless the sweep is over I's own entries.

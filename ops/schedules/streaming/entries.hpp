@@ -15,20 +15,47 @@ struct Entry : Place<1> {
   Index position;
 };
 
-/// Visits several entries, all of which are loaded before any is used.
-template <class I, class C, class Body, int... Turn>
-WEFT_INLINE void visit_entries(C& c, Integers columns, Index first, int step, Body& body, Ids<Turn...>) {
-  using First = Entry<I::pattern, 0>;
-  const First places[] = {{{columns[first + Turn * step]}, first + Turn * step}...};
-  const typename I::Element values[] = {value_for<I>(c, places[Turn], typename I::Sweep{})[0]...};
-  (body(Entry<I::pattern, Turn>{{places[Turn].column}, places[Turn].position}, values[Turn]), ...);
-}
+/// Several entries, `step` apart, all of which are loaded before any is used. With `Clips`, those from `end` on repeat
+/// the first.
+template <class I, bool Clips>
+struct Entries {
+  Entry<I::pattern, 0> places[unroll];
+  typename I::Element values[unroll];
+
+  template <class C>
+  WEFT_INLINE void load(C& c, Index first, int step, Index end) {
+    const auto& x = binding<At<C, I::pattern>>(c);
+    WEFT_UNROLL
+    for (int i = 0; i < unroll; ++i) places[i].position = Clips && first + i * step >= end ? first : first + i * step;
+    const auto read_columns = [&](const auto* columns) {
+      WEFT_UNROLL
+      for (auto& place : places) place.column = columns[place.position];
+    };
+    x.pattern.columns.wide ? read_columns(reinterpret_cast<const std::int64_t*>(x.pattern.columns.data))
+                           : read_columns(reinterpret_cast<const std::int32_t*>(x.pattern.columns.data));
+    WEFT_UNROLL
+    for (int i = 0; i < unroll; ++i) values[i] = value_for<I>(c, places[i], typename I::Sweep{})[0];
+    // A warp has few short rows in flight, so those that follow are asked into the cache meanwhile.
+    if constexpr (!C::on_cpu && I::prefetches) {
+      const Index ahead = first + (unroll - 1) * c.lanes.lane() + 256;
+      prefetch(reinterpret_cast<const typename At<C, I::pattern>::Element*>(x.data) + ahead);
+      prefetch(x.pattern.columns.data + ahead * x.pattern.columns.element_size());
+    }
+  }
+
+  template <class Body, int... Turn>
+  WEFT_INLINE void visit(Body& body, Index first, Ids<Turn...>) const {
+    ((Clips && Turn > 0 && places[Turn].position == first
+          ? void()
+          : body(Entry<I::pattern, Turn>{{places[Turn].column}, places[Turn].position}, values[Turn])),
+     ...);
+  }
+};
 
 /// Calls body(place, value) for every `step`th entry from the `first`, in a row of that `width`.
 template <class I, class C, class Body>
 WEFT_INLINE void sweep_entries(C& c, Index width, int first, int step, Body body) {
   using X = At<C, I::pattern>;
-  const Pattern& pattern = binding<X>(c).pattern;
   const auto [begin, end] = entries_of<X>(c);
   const auto visit = [&](Index column, Index position) {
     const Entry<I::pattern, 0> place{{column}, position};
@@ -41,16 +68,14 @@ WEFT_INLINE void sweep_entries(C& c, Index width, int first, int step, Body body
   }
   Index e = begin + first;
   WEFT_ROLLED
-  for (; e + (unroll - 1) * step < end; e += unroll * step)
-    visit_entries<I>(c, pattern.columns, e, step, body, std::make_integer_sequence<int, unroll>{});
-  WEFT_ROLLED
-  for (; e < end; e += step) {
-    // A warp has only one short row in flight, so those that follow are asked into the cache meanwhile.
-    if constexpr (!C::on_cpu && I::prefetches) {
-      prefetch(reinterpret_cast<const typename X::Element*>(binding<X>(c).data) + e + 256);
-      prefetch(pattern.columns.data + (e + 256) * pattern.columns.element_size());
-    }
-    visit(pattern.columns[e], e);
+  for (; e + (C::on_cpu ? unroll - 1 : 0) * step < end; e += unroll * step) {
+    Entries<I, !C::on_cpu> entries;
+    entries.load(c, e, step, end);
+    entries.visit(body, e, std::make_integer_sequence<int, unroll>{});
+  }
+  if constexpr (C::on_cpu) {
+    WEFT_ROLLED
+    for (; e < end; e += step) visit(binding<X>(c).pattern.columns[e], e);
   }
 }
 
@@ -140,21 +165,57 @@ WEFT_INLINE void multiply_by_sparse(C& c) {
   }
 }
 
+/// The groups of a warp share their partial results. They load their entries together, and take turns to add them.
+template <class I, class C, class Add>
+WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
+  const auto [begin, end] = entries_of<At<C, I::pattern>>(c);
+  const int lanes = c.lanes.size();
+  auto* const lines = lines_of<I>(c);
+  Index e = begin + c.lanes.lane();
+  WEFT_ROLLED
+  for (int left = c.lanes.most_in_warp(static_cast<int>(end - begin)); left > 0; left -= unroll * lanes, e += unroll * lanes) {
+    Entries<I, true> entries{};
+    if (e < end) entries.load(c, e, lanes, end);
+    WEFT_ROLLED
+    for (int line = 0; line < depth; ++line) {
+      const auto add_value = add(line);
+      WEFT_ROLLED
+      for (int turn = 0; turn < c.lanes.groups_per_team(); ++turn) {
+        if (turn == group_in_team(c) && e < end) {
+          // An entry that is repeated gives the same sum again.
+          LongState<typename I::Element> sums[unroll];
+          const auto at = [&](int i) { return lines + static_cast<int>(entries.places[i].column * depth) + line; };
+          WEFT_UNROLL
+          for (int i = 0; i < unroll; ++i) sums[i] = add_value(*at(i), entries.values[i]);
+          WEFT_UNROLL
+          for (int i = 0; i < unroll; ++i) *at(i) = sums[i];
+        }
+        c.lanes.sync();
+      }
+    }
+  }
+}
+
 /// A sum across sparse rows. A column's partial results lie side by side.
 template <class I, class C>
 WEFT_INLINE void accumulate_entries(C& c) {
   using State = LongState<typename I::Element>;
+  const Index depth = I::action == Action::across ? 1 : binding<I>(c).depth;
+  const auto add = [&]([[maybe_unused]] Index line) {
+    if constexpr (I::action == Action::across) {
+      return [](State sum, auto value) { return I::Function::accumulate(sum, value); };
+    } else {
+      const auto factor = static_cast<State>(element_of<Input<C, I, 1>>(c, line));
+      return [factor](State sum, auto value) { return AddProduct()(sum, static_cast<State>(value), factor); };
+    }
+  };
+  if constexpr (!C::on_cpu) {
+    if (binding<At<C, I::pattern>>(c).cols == width<I>(c)) return add_in_turns<I>(c, depth, add);
+  }
   State* const lines = lines_of<I>(c);
   sweep_entries<I>(c, width<I>(c), [&](auto place, auto value) {
-    if constexpr (I::action == Action::across) {
-      lines[place.column] = I::Function::accumulate(lines[place.column], value);
-    } else {
-      const Index depth = binding<I>(c).depth;
-      State* const sums = lines + place.column * depth;
-      for (Index i = 0; i < depth; ++i)
-        sums[i] =
-            AddProduct()(sums[i], static_cast<State>(value), static_cast<State>(element_of<Input<C, I, 1>>(c, i)));
-    }
+    State* const sums = lines + place.column * depth;
+    for (Index i = 0; i < depth; ++i) sums[i] = add(i)(sums[i], value);
   });
 }
 
