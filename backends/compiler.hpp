@@ -3,6 +3,7 @@
 
 #include <Kokkos_Macros.hpp>
 
+#include <cstdint>
 #include <cstring>
 
 /// For every function that kernels call: a call left out of line would force register arrays into memory.
@@ -81,6 +82,16 @@ WEFT_INLINE void prefetch(const T* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #else
   __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+/// The same for most of a stretch of valid elements, in one instruction on a GPU that has it. Others do nothing.
+template <class T>
+WEFT_INLINE void prefetch_stretch([[maybe_unused]] const T* first, [[maybe_unused]] int count) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  const int skipped = static_cast<int>(-reinterpret_cast<std::uintptr_t>(first) & 15);
+  const int bytes = (count * static_cast<int>(sizeof(T)) - skipped) & -16;
+  if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(reinterpret_cast<const char*>(first) + skipped), "r"(bytes));
 #endif
 }
 

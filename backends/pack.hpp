@@ -222,6 +222,39 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
 #endif
 }
 
+/// Whether store_uncached() can get past the cache with such a pack.
+template <class T, int N>
+inline constexpr bool stores_uncached =
+#ifdef __SSE2__
+    is_vector<T, N> && !std::is_same_v<T, bool> && sizeof(T) * N == simd_bytes;
+#else
+    false;
+#endif
+
+/// Stores an aligned pack without first reading its line into the cache. fence_uncached_stores() must follow.
+template <class T, int N>
+requires stores_uncached<T, N>
+WEFT_INLINE void store_uncached([[maybe_unused]] T* to, [[maybe_unused]] const Pack<T, N>& pack) {
+#if defined(__SSE2__) && !defined(__CUDACC__)
+  using Words = typename VectorOf<long long, sizeof(T) * N / 8>::Type;
+#if defined(__clang__)
+  __builtin_nontemporal_store(Words(pack.raw), reinterpret_cast<Words*>(to));
+#elif defined(__AVX512F__)
+  __builtin_ia32_movntdq512(reinterpret_cast<Words*>(to), Words(pack.raw));
+#elif defined(__AVX2__)
+  __builtin_ia32_movntdq256(reinterpret_cast<Words*>(to), Words(pack.raw));
+#else
+  __builtin_ia32_movntdq(reinterpret_cast<Words*>(to), Words(pack.raw));
+#endif
+#endif
+}
+
+WEFT_INLINE void fence_uncached_stores() {
+#if defined(__SSE2__) && !defined(__CUDACC__)
+  __builtin_ia32_sfence();
+#endif
+}
+
 /// Loads `count` elements, 1 to N, one by one. The rest of the pack is junk.
 template <int N, class T>
 WEFT_INLINE Pack<T, N> gather_elements(const T* from, Index stride, int count) {

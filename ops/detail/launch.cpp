@@ -68,14 +68,17 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena, side_copies_);
   } else if (kernel_->tile.streams()) {
     make_sides_dense(places, arena);
+    if (!is_gpu_) bypass_cache(kernel_->tile, steps_, bindings_);
   } else if (kernel_->tile.is_resident()) {
     stage_short_rows(kernel_->tile, steps_, bindings_, domain_, grid_);
+    domain_.ahead = rows_ahead(kernel_->tile, grid_, domain_, hardware);
   }
   if (!is_gpu_) domain_.batch = choose_batch(domain_, pass);
 
   const std::vector<Index> offsets = lay_out_private_memory();
   Domain launched = domain_;
   if (blocks_) launched.rows = blocks_->block_rows();
+  if (blocks_ && is_gpu_) launched.wide = launched.narrow = blocks_->swept_width(bindings_);
   if (!kernel_->tile.is_resident()) {
     grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
                     : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors, is_gpu_ && can_share_warps(steps_, bindings_, domain_));

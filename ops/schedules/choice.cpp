@@ -4,6 +4,7 @@
 #include <weft/ops/schedules/tiles.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
@@ -17,6 +18,9 @@ constexpr Index max_private_bytes = Index{1} << 29;
 
 /// With more on chip, too few teams would fit.
 constexpr Index most_staged_bytes = 24 * 1024;
+
+/// A smaller result may well be in the cache still when it is next read.
+constexpr Index least_uncached_bytes = Index{1} << 26;
 
 /// A CPU thread is worth waking for this many elements.
 constexpr Index elements_per_thread = 16384;
@@ -62,7 +66,7 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
   if (domain.has_stack() || domain.rows < 2 || domain.wide > 1024 || domain.narrow > 16 ||
       domain.wide * domain.narrow > 1024)
     return false;
-  return domain.wide < tuning("TUNE_ABREAST", 6) * tile.pack ||
+  return domain.wide < 6 * tile.pack ||
          (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
 }
 
@@ -74,7 +78,7 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
   // Small teams let a multiprocessor work on one row while it waits for another.
   if (cluster > 1) cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 448), cluster, hardware.max_cluster);
-  if (tuning("TUNE_CLUSTER", 0) >= divide_up(needed * interleave, tile.max_lanes)) cluster = tuning("TUNE_CLUSTER", 0);  // TUNE
+  if (cluster > 1 && getenv("TUNE_MINC")) cluster = divide_up(needed * interleave, tile.max_lanes); // TUNE
   const bool shares_warps = interleave == 1 && needed <= warp_size;
   const int team_size =
       static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
@@ -170,14 +174,14 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
   if (!regular || kernels.size() == 1) return best;
   if (kernels[0].tile.abreast)
     return suits_abreast(kernels[0].tile, steps, bindings, domain) ? Choice{kernels.data(), {}} : best;
+  const bool is_recut = domain.shortfall > 0;
   // As many rows side by side as there are, and as leave lanes enough for a row.
   const bool interleaves = kernels[0].tile.narrow == 1 && runs_down_the_rows(steps, bindings);
   int interleave = interleaves ? static_cast<int>(lanes_for(std::min<Index>(domain.rows, warp_size))) : 1;
-  interleave = tuning("TUNE_INTERLEAVE", interleave);  // TUNE
   for (; interleave > 0 && !best.kernel->tile.is_resident(); interleave /= 2) {
     for (const Kernel& kernel : kernels.first(kernels.size() - 1)) {
-      if (const int t = tuning("TUNE_TILE", -1); t >= 0 && &kernel - kernels.data() != t) continue;  // TUNE
       const std::optional<Grid> grid = resident_grid(kernel.tile, domain, interleave, hardware);
+      if (is_recut && kernel.tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
       if (!grid || (best.kernel->tile.is_resident() && work(kernel.tile, *grid) >= work(best.kernel->tile, best.grid)))
         continue;
       if (suits_operands(kernel.tile, steps, bindings, domain)) best = {&kernel, *grid};
@@ -199,6 +203,25 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
         binding.col_stride == 1 && binding.row_stride == domain.wide && grid.on_chip_bytes + bytes <= most_staged_bytes;
     binding.number = grid.on_chip_bytes;
     grid.on_chip_bytes += binding.staged ? static_cast<int>(bytes) : 0;
+  }
+}
+
+int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware) {
+  if (grid.lanes <= 256 || grid.interleave > 1 || domain.has_stack()) return 0;
+  return hardware.processors * (tile.threads_per_processor / grid.team_size) / grid.cluster * tuning("TUNE_AHEAD", 4) / 4;
+}
+
+void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings) {
+  for (const Step& step : steps) {
+    if (step.action != Action::store) continue;
+    Binding& binding = bindings[step.slot];
+    // What the pass has just read is in the cache anyway.
+    const bool is_read = std::ranges::any_of(steps, [&](const Step& other) {
+      return other.action == Action::load && bindings[other.slot].data == binding.data;
+    });
+    const Index bytes = Extents{binding.rows, binding.cols, binding.stack}.size() * size_of(step.type);
+    binding.uncached = !is_read && bytes >= least_uncached_bytes && binding.row_stride == binding.cols &&
+                       is_dense(binding, step.type, tile.pack, true);
   }
 }
 
@@ -225,7 +248,7 @@ Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int pro
     return {.teams = std::min(tile.abreast ? divide_up(most, tile.pack) : most,
                               std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
   // A lane has four packs or entries in flight.
-  const Index in_row = std::max(width / tile.pack, divide_up(entries, std::max<Index>(domain.rows, 1)));
+  const Index in_row = std::max<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack)), entries / std::max<Index>(domain.rows, 1));
   const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, tuning("TUNE_LANE", 4))), warp_size) : warp_size;
   const int lanes = static_cast<int>(width < Index{16} * warp_size * tile.pack ? fewest : std::min<Index>(lanes_for(width / (Index{8} * tile.pack)), max_streaming_lanes));
   const int team_size = std::max(lanes, warp_size);

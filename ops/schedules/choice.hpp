@@ -31,6 +31,12 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid);
 
+/// For Domain::ahead: about as many rows as the GPU holds at once, if they are long.
+int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware);
+
+/// Has the streaming kernel of a CPU store past the cache the results that are too large for it.
+void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings);
+
 /// How many rows a CPU takes through each step together.
 int choose_batch(const Domain& domain, const Pass& pass);
 

@@ -49,6 +49,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       }
       (run_if<Is, loads_early<Is>>(), ...);
       if constexpr (K > 1) (prefetch_row<Is>(row_ + lanes_.groups()), ...);
+      if constexpr (!Loops && N * Steps >= 16) (prefetch_long_row<Is>(), ...);
       (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
@@ -173,6 +174,19 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       if (row >= frame_.rows || (Stacked && frame_.has_stack())) return;
       WEFT_UNROLL
       for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row * frame_.bindings[I::slot].row_stride, p));
+    }
+  }
+
+  /// A multiprocessor holds only one or two long rows, so memory would stand idle while it works on them.
+  template <class I>
+  WEFT_INLINE void prefetch_long_row() const {
+    if constexpr (loads_early<I> && I::width == Width::wide) {
+      const MatrixBinding& binding = frame_.bindings[I::slot];
+      const Index row = row_ + frame_.ahead;
+      if (frame_.ahead == 0 || lane_ % warp_size != 0 || row >= frame_.rows || binding.col_stride != 1) return;
+      const int first = lane_ * N * Steps, left = width_ - first;
+      prefetch_stretch(reinterpret_cast<const typename I::Element*>(binding.data) + row * binding.row_stride + first,
+                       left < warp_size * N * Steps ? left : warp_size * N * Steps);
     }
   }
 

@@ -182,6 +182,14 @@ RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, c
   }
 }
 
+Index RowBlocks::swept_width(std::span<const Binding> bindings) const {
+  Index width = 1;
+  for (const Step& step : steps_) {
+    if (!step.multiplies() && (step.kept || step.action > Action::map)) width = std::max(width, bindings[step.slot].cols);
+  }
+  return width;
+}
+
 // A launch computes anew what it needs of earlier ones, back to the products.
 void RowBlocks::plan_stages() {
   const int count = static_cast<int>(steps_.size());

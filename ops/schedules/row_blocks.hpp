@@ -28,6 +28,9 @@ class RowBlocks {
 
   Index block_rows() const { return block_rows_; }
 
+  /// The longest row that the kernel itself sweeps.
+  Index swept_width(std::span<const Binding> bindings) const;
+
   void run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
            std::span<const Binding> bindings) const;
 

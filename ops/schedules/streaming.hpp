@@ -175,6 +175,7 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
     (run_step_on_rows<At<C, Id>>(c, row, last - i < c.batch() ? static_cast<int>(last - i) : c.batch()), ...);
   }
   (finish_partial<At<C, Id>>(c), ...);
+  if constexpr (C::on_cpu) fence_uncached_stores();
 }
 
 }  // namespace weft::detail::streaming

@@ -105,5 +105,13 @@ TEST(ReadyMade, RefuseBadLabelsAndShapesBeforeWriting) {
               ThrowsMessage<ShapeError>(testing::ContainsRegex("shape .2, 3. and 'loss' of shape .2,.")));
 }
 
+// A CPU stores a result of this size past its cache, and each half of it as usual.
+TEST(ReadyMade, GivesALargeResultTheBitsOfItsHalves) {
+  const auto x = arange<float>(16800 * 1008).reshape(16800, 1008) % 13;
+  const auto whole = softmax(x);
+  for (const Range rows : {Range{0, 8400}, Range{8400, 16800}})
+    EXPECT_TRUE(array_equal(whole.slice(rows, all), softmax(x.slice(rows, all))));
+}
+
 }  // namespace
 }  // namespace weft::test

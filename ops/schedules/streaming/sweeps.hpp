@@ -23,6 +23,7 @@ WEFT_INLINE void prefetch_for([[maybe_unused]] const C& c, [[maybe_unused]] Inde
   if constexpr (I::width == Width::wide && I::by_row && I::pattern < 0 &&
                 (I::action == Action::load || I::action == Action::store)) {
     using T = typename I::Element;
+    if (I::action == Action::store && binding<I>(c).uncached) return;
     const T* const next =
         row_of<I>(c) + (I::action == Action::load ? c.batch() * binding<I>(c).row_stride : 0) + column;
     WEFT_UNROLL
@@ -131,6 +132,9 @@ WEFT_INLINE void write(C& c) {
   } else {
     const Index stride = binding<I>(c).col_stride;
     sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, const auto& value) {
+      if constexpr (C::on_cpu && !I::kept && stores_uncached<typename I::Element, P::size>) {
+        if (binding<I>(c).uncached && place.count == P::size) return store_uncached(row + place.column, value);
+      }
       if constexpr (P::dense || I::kept) {  // Scratch is padded to whole packs.
         store_pack(row + place.column, value);
       } else {
