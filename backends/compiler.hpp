@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 /// For every function that kernels call: a call left out of line would force register arrays into memory.
 #define WEFT_INLINE KOKKOS_FORCEINLINE_FUNCTION
@@ -75,6 +76,15 @@ WEFT_INLINE T* element_at(T* first, int i, int stride_bytes) {
 #endif
 }
 
+/// `*address`, which a GPU's caches then drop before anything else.
+template <class T>
+WEFT_INLINE T load_once(const T* address) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= 4) return __ldcs(address);
+#endif
+  return *address;
+}
+
 /// Asks for the cache line at `address`, which need not be valid.
 template <class T>
 WEFT_INLINE void prefetch(const T* address) {
@@ -91,7 +101,9 @@ WEFT_INLINE void prefetch_stretch([[maybe_unused]] const T* first, [[maybe_unuse
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   const int skipped = static_cast<int>(-reinterpret_cast<std::uintptr_t>(first) & 15);
   const int bytes = (count * static_cast<int>(sizeof(T)) - skipped) & -16;
-  if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(reinterpret_cast<const char*>(first) + skipped), "r"(bytes));
+  if (bytes > 0)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(reinterpret_cast<const char*>(first) + skipped),
+                 "r"(bytes));
 #endif
 }
 

@@ -70,7 +70,7 @@ Index parse_rows(const TextFile& file, CsvRows rows, const CsvRow& model, Range 
 
 template <CsvElement T>
 Handle read_csv(const Stream& stream, const std::string& path, MemoryKind kind, const RowChoice& choice) try {
-  const TextFile file("load_csv", path);
+  const TextFile file("load_csv", path, choice.is_shared());
   CsvRows rows = split_csv(file.text());
   const CsvRow model = skip_csv_header(file, rows);
   const Index cols = std::ssize(model);

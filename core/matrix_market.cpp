@@ -25,7 +25,8 @@ class MarketEntries {
 
  public:
   MarketEntries(const TextFile& file, const CsrType& type, const RowChoice& choice)
-      : type_(type),
+      : file_(file),
+        type_(type),
         lines_(file),
         mark_(file),
         header_(read_market_header(lines_, holds_complex(type.element))),
@@ -57,6 +58,7 @@ class MarketEntries {
   Csr matrix(const Stream& stream, std::string label) const {
     if (const auto arrays = compressed(stream, label))
       return {stream, type_, label, kept_.end - kept_.begin, header_.cols, *arrays};
+    if constexpr (std::is_integral_v<Real>) require_sums_to_fit();
     TypedArray values = borrow(parts_.data(), std::ssize(rows_));
     values.type = type_.element;
     values.array.element_size = type_.value_size;
@@ -89,6 +91,20 @@ class MarketEntries {
       for (Index part = 0; part < parts; ++part) values[place * parts + part] = parts_[e * parts + part];
     }
     return arrays;
+  }
+
+  void require_sums_to_fit() const {
+    std::vector<std::size_t> order(rows_.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto place = [&](std::size_t e) { return std::pair(rows_[e], columns_[e]); };
+    std::ranges::stable_sort(order, {}, place);
+    Real sum = 0;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (i > 0 && place(order[i]) != place(order[i - 1])) sum = 0;
+      if (!__builtin_add_overflow(sum, parts_[order[i]], &sum)) continue;
+      file_.fail("the entries in row " + std::to_string(kept_.begin + rows_[order[i]] + 1) + ", column " +
+                 std::to_string(columns_[order[i]] + 1) + " add up to more than the type can hold");
+    }
   }
 
   /// The first row of a column that an array lists.
@@ -159,11 +175,16 @@ class MarketEntries {
         refuse(sizeof(Real) == 4 ? " is out of the range of float" : " is out of the range of double");
       if (header_.field == Field::integer && number.value - std::trunc(number.value) != 0)
         refuse(" is not an integer, as the first line says it is");
+      const auto exact = header_.field == Field::integer ? lines_.integer(word) : std::nullopt;
+      if (exact && (number.value >= 0x1p63 || static_cast<Index>(number.value) != *exact))
+        refuse(sizeof(Real) == 4 ? " is an integer that float does not have"
+                                 : " is an integer that double does not have");
       mark_.note(number, lines_[word], word);
       return number.value;
     }
   }
 
+  const TextFile& file_;
   CsrType type_;
   MarketLines lines_;
   DecimalMark mark_;
@@ -179,7 +200,7 @@ class MarketEntries {
 
 Csr read_matrix_market(const Stream& stream, const CsrType& type, const std::string& path, const RowChoice& rows) {
   try {
-    const TextFile file("load_matrix_market", path);
+    const TextFile file("load_matrix_market", path, rows.is_shared());
     const auto read = [&]<class Real>(Real) {
       return MarketEntries<Real>(file, type, rows).matrix(stream, "weft::load_matrix_market(" + path + ")");
     };

@@ -28,6 +28,9 @@ class RowChoice {
 
   bool is_all() const { return !range_ && part_.index == 0 && part_.count == 1; }
 
+  /// Whether other processes read the other rows.
+  bool is_shared() const { return part_.count > 1; }
+
   /// Throws RangeError, whose message begins with `subject`.
   Range of(Index rows, const std::string& subject) const;
 

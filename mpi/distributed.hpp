@@ -17,6 +17,8 @@ Ranks& ranks_in(MPI_Comm communicator);
 
 /// Marks `block` as this rank's rows of a larger array: a stretch of its first axis, which may be empty and follows
 /// those of the lower ranks. Programs and Level-1 routines then give what one process would give on all the rows.
+/// A call that communicates throws on every rank if it does on one. One that does not, such as a softmax of each row,
+/// throws only where it fails: that rank must then tell the others, or call MPI_Abort.
 /// The result shares the block's storage, and making it does not communicate.
 template <detail::Operand A>
 detail::Distributed<A> distributed(const A& block, MPI_Comm communicator) {

@@ -73,7 +73,7 @@ void Exchange::plan(const Stream& stream, std::vector<Message> messages, Signatu
                     std::function<std::string()> shapes) {
   messages_ = std::move(messages);
   for (const Message& message : messages_) signature.add(message.words);
-  signature_ = signature;
+  signature_ = signature.add(terms_.topic.bits);
   shapes_ = std::move(shapes);
   on_device_ = !stream.on_host() && terms_.only_adds && ranks_.adds_on_device();
   for (const Message& message : messages_) {
@@ -113,8 +113,9 @@ void Exchange::take_header(const std::vector<double>& sums) {
   if (sums[0] > 0) Failure().first_among(ranks_).raise();
   for (Index i = 1; i < first_count; ++i) {
     if (sums[i] != own[i] * ranks_.size())
-      throw ShapeError(shapes_() + " on rank " + std::to_string(ranks_.rank()) +
-                       ", but not on every rank. Only the number of distributed rows may differ");
+      throw ShapeError(
+          shapes_() + " on rank " + std::to_string(ranks_.rank()) +
+          ", but not on every rank, or they make different calls. Only the number of distributed rows may differ");
   }
   over_ = false;
 }

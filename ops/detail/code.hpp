@@ -53,6 +53,7 @@ template <int Slots, bool Foldable, bool Stacked, class... I>
 struct Code {
   static constexpr int slots = Slots;
   static constexpr bool foldable = Foldable, stacked = Stacked, sparse = ((I::pattern >= 0) || ...);
+  static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
 
   using All = Ids<I::id...>;
   template <template <class> class Value>

@@ -66,8 +66,7 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
   if (domain.has_stack() || domain.rows < 2 || domain.wide > 1024 || domain.narrow > 16 ||
       domain.wide * domain.narrow > 1024)
     return false;
-  return domain.wide < 6 * tile.pack ||
-         (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
+  return domain.wide < 6 * tile.pack || (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
 }
 
 /// The grid of a resident kernel, if its lanes can hold a row.
@@ -78,7 +77,6 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
   // Small teams let a multiprocessor work on one row while it waits for another.
   if (cluster > 1) cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 448), cluster, hardware.max_cluster);
-  if (cluster > 1 && getenv("TUNE_MINC")) cluster = divide_up(needed * interleave, tile.max_lanes); // TUNE
   const bool shares_warps = interleave == 1 && needed <= warp_size;
   const int team_size =
       static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
@@ -98,8 +96,9 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
 /// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element, and
 /// finding a row for single elements as much as four. A cluster waits for its slowest team.
 Index work(const Tile& tile, const Grid& grid) {
-  const int start = tile.pack == 1 && !tile.loops ? 8 : 0;
-  return Index{grid.lanes} * (tile.steps * (tile.pack + 1) + start) * tile.narrow * (grid.cluster == 1 ? 1 : 2);
+  const int each = tile.steps * (tile.pack + 1),
+            start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
+  return Index{grid.lanes} * (each + start) * tile.narrow * (grid.cluster == 1 ? 1 : 2);
 }
 
 }  // namespace
@@ -192,8 +191,8 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
 
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid) {
-  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 10 ||
-      domain.has_stack() || domain.shortfall > 0)
+  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 10 || domain.has_stack() ||
+      domain.shortfall > 0)
     return;
   for (const Step& step : steps) {
     if (step.action != Action::store || step.width != Width::wide) continue;
@@ -208,7 +207,8 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 
 int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware) {
   if (grid.lanes <= 256 || grid.interleave > 1 || domain.has_stack()) return 0;
-  return hardware.processors * (tile.threads_per_processor / grid.team_size) / grid.cluster * tuning("TUNE_AHEAD", 4) / 4;
+  return hardware.processors * (tile.threads_per_processor / grid.team_size) / grid.cluster * tuning("TUNE_AHEAD", 0) /
+         16;
 }
 
 void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings) {
@@ -240,7 +240,8 @@ bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindi
   });
 }
 
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps, Index entries) {
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
+                    Index entries) {
   const Index width = std::max({domain.wide, domain.narrow, Index{1}});
   const Index most =
       std::min(domain.rows, std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1));
@@ -248,9 +249,13 @@ Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int pro
     return {.teams = std::min(tile.abreast ? divide_up(most, tile.pack) : most,
                               std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
   // A lane has four packs or entries in flight.
-  const Index in_row = std::max<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack)), entries / std::max<Index>(domain.rows, 1));
-  const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, tuning("TUNE_LANE", 4))), warp_size) : warp_size;
-  const int lanes = static_cast<int>(width < Index{16} * warp_size * tile.pack ? fewest : std::min<Index>(lanes_for(width / (Index{8} * tile.pack)), max_streaming_lanes));
+  const Index in_row = std::max<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack)),
+                                       entries / std::max<Index>(domain.rows, 1));
+  const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, 4)), warp_size) : warp_size;
+  const int lanes =
+      static_cast<int>(width < Index{16} * warp_size * tile.pack
+                           ? fewest
+                           : std::min<Index>(lanes_for(width / (Index{8} * tile.pack)), max_streaming_lanes));
   const int team_size = std::max(lanes, warp_size);
   return {std::min(divide_up(most, team_size / lanes), Index{processors} * (1024 / team_size)), team_size, lanes};
 }

@@ -39,6 +39,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
     // The groups of a team stay together for the sake of their collectives: a spare one repeats the last row, unseen.
     const Index offset = lanes_.group() - lanes_.first_group_of_team();
     Index first = lanes_.first_group_of_team();
+    if constexpr (loads_ahead) (load_next_row<Is>(first + offset), ...);
     do {
       active_ = first + offset < frame_.rows;
       row_ = active_ ? first + offset : frame_.rows - 1;
@@ -47,8 +48,13 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
         const RowAt<true> at(frame_, row_);
         (find_row<Is>(at), ...);
       }
-      (run_if<Is, loads_early<Is>>(), ...);
-      if constexpr (K > 1) (prefetch_row<Is>(row_ + lanes_.groups()), ...);
+      if constexpr (loads_ahead) {
+        (take_next_row<Is>(), ...);
+        (load_next_row<Is>(row_ + lanes_.groups()), ...);
+      } else {
+        (run_if<Is, loads_early<Is>>(), ...);
+      }
+      if constexpr (K > 1) (prefetch_row<Is>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
       if constexpr (!Loops && N * Steps >= 16) (prefetch_long_row<Is>(), ...);
       (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
@@ -66,6 +72,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
   static constexpr bool loads_early = I::action == Action::load&& I::by_row;
+  // Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
+  static constexpr bool loads_ahead = K > 1 && K <= 8 && !Stacked;
   // A vector that all rows share is in cache, so it need not take up registers until it is used.
   template <class I>
   static constexpr bool loads_late = I::action == Action::load && !I::by_row && I::width == Width::wide && !Loops;
@@ -74,7 +82,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
 
   // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
   static constexpr int last_reduction = std::max({(Is::action == Action::reduce ? Is::id : -1)...});
-  static constexpr int tail_packs = N == 1 ? 8 : Steps > 4 && (loads_late<Is> || ...) ? 1 : 4;
+  static constexpr int tail_packs = N == 1 ? 8 : Steps > 4 && (loads_late<Is> || ...) ? 2 : 4;
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);
@@ -96,6 +104,9 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       std::conditional_t<
           I::action == Action::total, LongState<typename I::Element>,
           Pack<typename I::Element, I::width == Width::wide ? N : 1>[I::width == Width::wide ? Steps : 1]>>;
+
+  template <class I>
+  using NextRegisters = std::conditional_t<loads_ahead && loads_early<I>, Registers<I>, char>;
 
   template <Width W>
   WEFT_INLINE int column(int p) const {
@@ -167,7 +178,24 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
     }
   }
 
-  /// Side matrices leave registers for few rows in flight, so the next one is asked into the cache meanwhile.
+  template <class I>
+  WEFT_INLINE void load_next_row([[maybe_unused]] Index row) {
+    if constexpr (loads_early<I>) {
+      const Index offset = (row < frame_.rows ? row : frame_.rows - 1) * frame_.bindings[I::slot].row_stride;
+      WEFT_UNROLL
+      for (int p = 0; p < pack_count<I::width>; ++p)
+        cell<I::id>(next_)[p] = load_pack<pack_size<I::width>>(address<I>(offset, p));
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void take_next_row() {
+    if constexpr (loads_early<I>) {
+      WEFT_UNROLL
+      for (int p = 0; p < pack_count<I::width>; ++p) cell<I::id>(registers_)[p] = cell<I::id>(next_)[p];
+    }
+  }
+
   template <class I>
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
@@ -441,6 +469,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   Index offsets_[Stacked ? Slots : 1]{};
   bool active_ = true;
   Cells<Registers, Is...> registers_{};
+  Cells<NextRegisters, Is...> next_{};
 };
 
 }  // namespace weft::detail

@@ -92,7 +92,7 @@ Extents side_extents(const Step& step, std::span<const Step> steps, std::span<co
 
 /// A CPU's block stays in cache. A GPU's is large enough for launches not to count.
 Index choose_block_rows(Index row_bytes, const Stream& stream) {
-  if (!stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 256, Index{1} << (getenv("TUNE_BLOCK") ? atoi(getenv("TUNE_BLOCK")) : 17));
+  if (!stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 256, Index{1} << 19);
   const Index threads = Cpu::processors(stream);
   return std::min<Index>(threads * std::max<Index>((Index{1} << 19) / row_bytes, 192), 16384);
 }
@@ -102,7 +102,7 @@ Index choose_block_rows(Index row_bytes, const Stream& stream) {
 bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
                      const Tile& tile, const Stream& stream) {
   // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
-  if (tile.abreast || (tile.is_resident() && (tile.narrow <= (getenv("TUNE_GEMM") ? 4 : 8) || domain.wide <= (getenv("TUNE_GEMM") ? 0 : 128)))) return false;
+  if (tile.abreast || (tile.is_resident() && (tile.narrow <= 8 || domain.wide <= 128))) return false;
   if (domain.rows < 16 || domain.has_stack()) return false;
   bool wide = false;
   for (const Step& step : steps) {
@@ -185,7 +185,8 @@ RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, c
 Index RowBlocks::swept_width(std::span<const Binding> bindings) const {
   Index width = 1;
   for (const Step& step : steps_) {
-    if (!step.multiplies() && (step.kept || step.action > Action::map)) width = std::max(width, bindings[step.slot].cols);
+    if (!step.multiplies() && (step.kept || step.action > Action::map))
+      width = std::max(width, bindings[step.slot].cols);
   }
   return width;
 }

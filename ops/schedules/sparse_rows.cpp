@@ -60,7 +60,8 @@ SparseRows::SparseRows(std::span<const Step> steps, std::span<Binding> bindings,
 
 Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
                              const Hardware& hardware) const {
-  Grid grid = streaming_grid(tile, domain, is_gpu, hardware.processors, can_share_warps(steps_, bindings, domain), entries_);
+  Grid grid =
+      streaming_grid(tile, domain, is_gpu, hardware.processors, can_share_warps(steps_, bindings, domain), entries_);
   // Clearing and merging a group's partial results should cost no more than its share of the entries.
   const Index work = entries_ + domain.rows * domain.wide;
   for (const Step& step : steps_) {
@@ -71,7 +72,6 @@ Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile
   if (!is_gpu || lines_ == 0) return grid;
   grid.on_chip_bytes = static_cast<int>(lines_);
   grid.teams = std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines_ + on_chip_overhead)));
-  if (const char* t = std::getenv("TUNE_TEAMS")) grid.teams = std::atoi(t) * hardware.processors;  // TUNE
   return grid;
 }
 

@@ -139,6 +139,30 @@ TEST_F(Saving, ThatIsKilledLeavesTheOldFile) {
   }
 }
 
+TEST_F(Saving, AddsToAFileThatIsAlreadyOpen) {
+  std::FILE* const log = std::fopen(write("old\n").c_str(), "a");
+  save_csv("/dev/fd/" + std::to_string(fileno(log)), Tensor<int, 1>("x", {1}));
+  std::fclose(log);
+  EXPECT_EQ(contents(), "old\n1\n");
+}
+
+TEST_F(Saving, RefusesTextThatWouldBeMisread) {
+  const auto refuses = [](const char* cause) { return testing::ThrowsMessage<FileError>(testing::HasSubstr(cause)); };
+  const auto table = [&] { load_csv<double>(path); };
+  const std::string banner = "%%MatrixMarket matrix coordinate integer general\n";
+  write(banner + "1 2 2\n1 2 2000000000\n1 2 2000000000\n");
+  EXPECT_THAT(table, refuses("a Matrix Market file"));
+  EXPECT_THAT([&] { load_matrix_market<int>(path); }, refuses("row 1, column 2 add up to more"));
+  EXPECT_THAT(to_vector(load_matrix_market<std::int64_t>(path).values()), testing::ElementsAre(4000000000));
+  write(banner + "1 1 1\n1 1 9007199254740993\n");
+  EXPECT_THAT([&] { load_matrix_market<double>(path); }, refuses("an integer that double does not have"));
+  for (const char* first : {"#NAME?,#NULL!\n1,2\n", "1.#QNAN,-1.#INF\n1,2\n", "\"title\n1,2\n\"a\",\"b\"\n5,6\n"}) {
+    write(first);
+    EXPECT_THAT(table, refuses("line 1, column 1"));
+  }
+  EXPECT_THAT([] { load_csv<double>("/dev/null", Part{0, 2}); }, refuses("a pipe or a device"));
+}
+
 TEST_F(Saving, KeepsPermissionsAndLinks) {
   namespace fs = std::filesystem;
   const Tensor<int, 1> x("x", {1});

@@ -65,6 +65,12 @@ TEST_F(DistributedErrors, IncludeWidthsThatDiffer) {
   }
 }
 
+TEST_F(DistributedErrors, ReachAllWhereRowsAreGathered) {
+  const Vector sums = full<double>({on_last(3, 2)}, 7);
+  expect_error<ShapeError>([&] { cumsum(into(sums), spread(Vector("y", 2))); }, "cannot take this rank's rows");
+  EXPECT_THAT(to_vector(sums), testing::Each(7));
+}
+
 TEST_F(DistributedErrors, IncludeReplicatedRows) {
   expect_error<ShapeError>([&] { svm(spread(Matrix("x", 4, 3)), Vector("y", 4), Vector("v", 3)); },
                            "must be distributed too");

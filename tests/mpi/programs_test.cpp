@@ -71,7 +71,7 @@ TEST(DistributedPrograms, TakeArgumentsOfDifferentLengths) {
 }
 
 TEST(DistributedPrograms, GatherWhereAnOperationNeedsOtherRows) {
-  const auto symmetric = [](auto x) { return std::tuple{x + transpose(x), sum(matmul(x, transpose(x)))}; };
+  const auto symmetric = [](auto x) { return std::tuple{transpose(x) - x, sum(matmul(x, transpose(x)))}; };
   expect_right_on_ranks(symmetric, Cut(matrix(9, 9, 1)));
   expect_right_on_ranks([](auto y) { return cumsum(y); }, Cut(vector(41, 1)));
   const Tensor<double, 1> y("y", 4);

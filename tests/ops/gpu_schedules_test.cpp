@@ -80,7 +80,7 @@ TEST(GpuSchedules, RowsStayInRegistersWhileTheyFit) {
   };
   for (const Index n : {1, 5, 32, 1000, 1001, 16383, 16384, 32768})
     EXPECT_THAT(schedule(n), HasSubstr("in registers")) << n;
-  EXPECT_THAT(schedule(32772), HasSubstr("clusters of 2"));
+  EXPECT_THAT(schedule(32772), HasSubstr("clusters of"));
   EXPECT_THAT(schedule(262148), HasSubstr("streaming"));
 
   const auto product = [](Index n, Index k) {

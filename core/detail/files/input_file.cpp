@@ -18,7 +18,7 @@ namespace weft::detail {
 namespace {
 
 /// The number after the word `key` in one of the system's files, or with no key the first.
-std::optional<Index> system_number(const char* path, std::string_view key = {}) {
+std::optional<Index> system_number(const std::string& path, std::string_view key = {}) {
   std::ifstream file(path);
   file.imbue(std::locale::classic());
   for (std::string word; !key.empty() && file >> word && word != key;) {
@@ -30,8 +30,18 @@ std::optional<Index> system_number(const char* path, std::string_view key = {}) 
 Index spare_host_bytes() {
   Index spare = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   if (const auto kibibytes = system_number("/proc/meminfo", "MemAvailable:")) spare = *kibibytes * 1024;
-  for (const char* limit : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
-    spare = std::min(spare, system_number(limit).value_or(spare));
+  // A batch system limits a job through one of the control groups above it.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    const std::string group = line.substr(line.find(':', line.find(':') + 1) + 1) + '/';
+    for (std::size_t end = 0; end != std::string::npos; end = group.find('/', end + 1)) {
+      const std::string folder = (unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory") + group.substr(0, end);
+      spare =
+          std::min(spare, system_number(folder + (unified ? "/memory.max" : "/memory.limit_in_bytes")).value_or(spare));
+    }
+  }
   for (const auto resource : {RLIMIT_AS, RLIMIT_RSS}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) == 0) spare = static_cast<Index>(std::min<rlim_t>(spare, limit.rlim_cur));

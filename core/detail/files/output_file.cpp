@@ -17,11 +17,14 @@ namespace {
 
 constexpr std::size_t gathered_bytes = 1 << 16;
 
-/// The name that a symbolic link leads to, which need not exist yet.
+/// The name that a symbolic link leads to, which need not exist yet. It is empty if the way leads through a file
+/// that a process has open, as /dev/stdout does.
 std::filesystem::path behind_links(std::filesystem::path path) {
   std::error_code error;
-  for (int links = 0; links < 40 && std::filesystem::is_symlink(path, error); ++links)
+  for (int links = 0; links < 40 && std::filesystem::is_symlink(path, error); ++links) {
+    if (std::filesystem::canonical(path.parent_path(), error).string().starts_with("/proc/")) return {};
     path = path.parent_path() / std::filesystem::read_symlink(path, error);
+  }
   return path;
 }
 
@@ -30,11 +33,11 @@ std::filesystem::path behind_links(std::filesystem::path path) {
 OutputFile::OutputFile(std::string_view operation, const std::string& path)
     : subject_(file_subject(operation, path)), target_(behind_links(path)) {
   // This opening changes nothing, and refuses a file that is read-only.
-  file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | (target_.empty() ? O_APPEND : 0)));
   struct stat old {};
   const bool exists = file_.number() >= 0;
-  if (exists ? fstat(file_.number(), &old) != 0 : errno != ENOENT || path.empty()) fail("cannot open it");
-  if (exists && !S_ISREG(old.st_mode)) return;
+  if (exists ? fstat(file_.number(), &old) != 0 : errno != ENOENT || target_.empty()) fail("cannot open it");
+  if (exists && (!S_ISREG(old.st_mode) || target_.empty())) return;
   open_beside_target();
   if (!exists) return;
   // Not every user or file system may do either.

@@ -8,8 +8,8 @@
 
 namespace weft::detail {
 
-/// It grows under another name in the same folder. Every failure is a FileError, and leaves `path` as it was. A pipe
-/// or a device is written directly.
+/// It grows under another name in the same folder. Every failure is a FileError, and leaves `path` as it was. A pipe,
+/// a device or a standard stream is written directly.
 class OutputFile {
  public:
   OutputFile(std::string_view operation, const std::string& path);

@@ -15,10 +15,11 @@ bool is_number(std::string_view cell) { return parse_number<double>(cell).status
 
 // Whether a cell is text that someone chose, rather than a mistyped number or the mark of a missing one.
 bool is_name(std::string_view cell) {
-  constexpr std::array<std::string_view, 15> missing{"NA",    "N/A",     "n/a",     "na",    "<NA>",
-                                                     "#N/A",  "NULL",    "null",    "None",  "none",
-                                                     "#NUM!", "#DIV/0!", "#VALUE!", "#REF!", "missing"};
+  constexpr std::array<std::string_view, 11> missing{"NA",   "N/A",  "n/a",  "na",   "<NA>",   "#N/A",
+                                                     "NULL", "null", "None", "none", "missing"};
   if (is_number(cell) || std::find(missing.begin(), missing.end(), cell) != missing.end()) return false;
+  // A spreadsheet's #NAME? or #DIV/0!, and 1.#INF as old C libraries print it.
+  if ((cell.starts_with('#') && (cell.ends_with('?') || cell.ends_with('!'))) || cell.find("1.#") <= 1) return false;
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; };
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto letters = std::count_if(cell.begin(), cell.end(), is_letter);
@@ -47,6 +48,18 @@ bool could_split_at_spaces(std::string_view text) {
   return CsvRows(text, ' ').read(row) && row.size() > 1 && std::all_of(row.begin(), row.end(), is_number);
 }
 
+// What is skipped as a title must not hide data, or be the mark of another format.
+void require_plain_title(const TextFile& file, const CsvRow& row) {
+  std::string start(row.front().substr(0, 15));
+  for (char& c : start) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  if (start.starts_with('%') && start.find("matrixmarket") <= 2) file.fail("it is a Matrix Market file, not CSV");
+  for (Index column = 0; const std::string_view cell : row) {
+    if (cell.starts_with('"') && cell.find_first_of("\r\n") != std::string_view::npos)
+      file.fail(cell, column, "a quote opens here, and does not close at the end of a cell");
+    ++column;
+  }
+}
+
 // A line above the first row that has numbers and no names.
 struct Line {
   CsvRows start;
@@ -62,6 +75,7 @@ CsvRow skip_csv_header(const TextFile& file, CsvRows& rows) {
   for (CsvRows ahead = rows; ahead.read(data); rows = ahead) {
     if (!lines.empty()) lines.back().before_gap = ahead.follows_gap();
     if (!has_name(data)) break;
+    require_plain_title(file, data);
     lines.push_back({rows, data});
     if (lines.size() > most_header_lines) {
       data.clear();

@@ -48,7 +48,8 @@ Index count_line_ends(std::string_view text, char next) {
 
 }  // namespace
 
-TextFile::TextFile(std::string_view operation, const std::string& path) : InputFile(operation, path) {
+TextFile::TextFile(std::string_view operation, const std::string& path, bool shared) : InputFile(operation, path) {
+  if (shared && !size()) fail("it is a pipe or a device, so each Part would see different bytes. Save it as a file");
   load();
   decode();
   survey();

@@ -12,8 +12,9 @@ namespace weft::detail {
 /// A large file is mapped, so that a reader which keeps a few of its rows need not hold them all.
 class TextFile : public InputFile {
  public:
-  /// Throws FileError if the file is empty, is not text, or has a line of over 256 MiB.
-  TextFile(std::string_view operation, const std::string& path);
+  /// Throws FileError if the file is empty, is not text, or has a line of over 256 MiB, or if it is a pipe that
+  /// other processes read too.
+  TextFile(std::string_view operation, const std::string& path, bool shared);
 
   /// The contents, with no byte-order mark. UTF-16 has become UTF-8; the bytes of any other encoding are as they were.
   std::string_view text() const { return text_; }

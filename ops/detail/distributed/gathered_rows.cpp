@@ -54,6 +54,7 @@ class GatheredRows final : public DistributedInvocation {
       : program_(executable.program),
         stream_(stream),
         arguments_(arguments),
+        exchange_(team.exchange),
         census_(team.exchange, static_cast<int>(arguments.size()), true),
         splits_(program_, team.distributed_ranks),
         all_rows_(arguments.begin(), arguments.end()) {
@@ -85,6 +86,7 @@ class GatheredRows final : public DistributedInvocation {
     }
     const std::vector<Matrix> targets = output_matrices(program_, *shapes_, outputs, own);
     whole_->run(wholes);
+    exchange_.send(stream_);
     for (const Array& output : outputs) acquire(output, stream_, Intent::overwrite);
     for (int r = 0; r < std::ssize(outputs); ++r) {
       const Array part = own_rows_of(wholes[r], r);
@@ -99,7 +101,11 @@ class GatheredRows final : public DistributedInvocation {
 
  private:
   Array own_rows_of(Array result, int r) const {
-    const Split split = splits_[program_.results[r].edge];
+    Split split = splits_[program_.results[r].edge];
+    // Of a matrix that could be cut either way, a rank keeps rows.
+    if (split.axis == last_axis && split.crossing >= 0 && result.rank >= 2 &&
+        result.extents[result.rank - 2] == census_.total(split.crossing))
+      split = {last_axis - 1, split.crossing};
     if (!split.exists() || result.rank == 0) return result;
     // A vector may be a row or a column in the graph.
     const int axis = result.rank == 1 ? 0 : split.axis - (max_rank - result.rank);
@@ -110,7 +116,7 @@ class GatheredRows final : public DistributedInvocation {
     return result;
   }
 
-  // The second collective shows that every rank has found the memory.
+  // The second collective shows that every rank has found the memory, and a third that each has its results.
   void gather(Exchange& exchange) {
     const int count = static_cast<int>(arguments_.size());
     for (int a = 0; a < count; ++a) {
@@ -119,7 +125,7 @@ class GatheredRows final : public DistributedInvocation {
       if (argument.distributed && argument.sparse != nullptr)
         census_.enter(census_.line_of_entries(a), argument.sparse->entries());
     }
-    exchange.plan(stream_, {{}, {}}, signature_of(arguments_),
+    exchange.plan(stream_, {{}, {}, {}}, signature_of(arguments_),
                   [arguments = arguments_] { return shapes_in_words(arguments); });
     exchange.send(stream_);
     for (int a = 0; a < count; ++a) {
@@ -173,6 +179,7 @@ class GatheredRows final : public DistributedInvocation {
   const Program& program_;
   const Stream& stream_;
   std::span<const Argument> arguments_;
+  Exchange& exchange_;
   Census census_;
   Splits splits_;
   std::vector<Argument> all_rows_;

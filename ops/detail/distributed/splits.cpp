@@ -84,9 +84,12 @@ Split Splits::common(const Node& node, int operands, bool without_columns) {
   const auto is_cut = [&](Edge e) { return (*this)[e].exists() && !(without_columns && (*this)[e].axis == last_axis); };
   const Edge* const cut = std::find_if(node.in, node.in + operands, is_cut);
   if (cut == node.in + operands) return {};
-  const Split split = (*this)[*cut];
+  Split split = (*this)[*cut];
   for (const Edge other : std::span(node.in, operands)) {
-    needs_.gathers |= is_cut(other) && (*this)[other].axis != split.axis;
+    if (is_cut(other) && (*this)[other].axis != split.axis) {
+      needs_.gathers = true;
+      split.crossing = (*this)[other].argument;
+    }
     meetings_.push_back({*cut, other, split.axis, split.axis, true});
   }
   return split;
@@ -101,6 +104,7 @@ Split Splits::contract(const Node& node, int n, int first_axis, Split from_first
   if (right) meetings_.push_back({node.in[1], node.in[0], rows_axis, first_axis, false});
   crosses_[n] = left && right;
   needs_.gathers |= from_first.exists() && second.exists() && !crosses_[n];
+  if (second.axis == last_axis) from_first.crossing = second.argument;
   return from_first.exists() && !left ? from_first : second.axis == last_axis ? second : Split();
 }
 

@@ -14,11 +14,12 @@ namespace weft::detail {
 struct Split {
   int axis = -1;
   int argument = -1;
+  int crossing = -1;  // an argument that would cut the other of the last two axes
 
   bool exists() const { return axis >= 0; }
 
   Split flip(bool really) const {
-    return {really && axis >= last_axis - 1 ? 2 * last_axis - 1 - axis : axis, argument};
+    return {really && axis >= last_axis - 1 ? 2 * last_axis - 1 - axis : axis, argument, crossing};
   }
 };
 

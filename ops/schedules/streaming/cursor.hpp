@@ -92,7 +92,8 @@ WEFT_INLINE auto* partial_of(const C& c) {
   return c.frame.template own<LongState<typename I::Element>>(I::slot, c.lanes.group());
 }
 
-/// Where the partial results of a sum across rows grow. A GPU keeps those of sparse rows on chip until the end, one set for each team.
+/// Where the partial results of a sum across rows grow. A GPU keeps those of sparse rows on chip until the end, one set
+/// for each team.
 template <class I, class C>
 WEFT_INLINE auto* lines_of(const C& c) {
   if constexpr (I::pattern >= 0 && !C::on_cpu) {
@@ -109,13 +110,19 @@ WEFT_INLINE Share entries_of(const C& c) {
   return {binding<I>(c).pattern.offsets[row], binding<I>(c).pattern.offsets[!C::on_cpu && c.idle ? row : row + 1]};
 }
 
+/// Unless a sum across the rows goes over them again, entries should not push what they index out of the cache.
+template <class C, class T>
+WEFT_INLINE T read_entry(const T* address) {
+  return C::Steps::sums_entries_across ? *address : load_once(address);
+}
+
 /// An element of the sparse load I. It takes a search, unless the sweep is over I's own entries.
 template <class I, class C, class P>
 WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
   const auto& x = binding<I>(c);
   const auto* const values = reinterpret_cast<const typename I::Element*>(x.data);
   if constexpr (P::pattern == I::id) {
-    return values[place.position];
+    return read_entry<C>(values + place.position);
   } else {
     const auto [begin, end] = entries_of<I>(c);
     const Index column = place.column * x.col_stride;

@@ -29,14 +29,15 @@ struct Entries {
     for (int i = 0; i < unroll; ++i) places[i].position = Clips && first + i * step >= end ? first : first + i * step;
     const auto read_columns = [&](const auto* columns) {
       WEFT_UNROLL
-      for (auto& place : places) place.column = columns[place.position];
+      for (auto& place : places) place.column = read_entry<C>(columns + place.position);
     };
     x.pattern.columns.wide ? read_columns(reinterpret_cast<const std::int64_t*>(x.pattern.columns.data))
                            : read_columns(reinterpret_cast<const std::int32_t*>(x.pattern.columns.data));
     WEFT_UNROLL
     for (int i = 0; i < unroll; ++i) values[i] = value_for<I>(c, places[i], typename I::Sweep{})[0];
-    // A warp has few short rows in flight, so those that follow are asked into the cache meanwhile.
-    if constexpr (!C::on_cpu && I::prefetches) {
+    // Partial results on chip leave room for few rows in flight, so those that follow are asked into the cache
+    // meanwhile.
+    if constexpr (!C::on_cpu && I::prefetches && C::Steps::sums_entries_across) {
       const Index ahead = first + (unroll - 1) * c.lanes.lane() + 256;
       prefetch(reinterpret_cast<const typename At<C, I::pattern>::Element*>(x.data) + ahead);
       prefetch(x.pattern.columns.data + ahead * x.pattern.columns.element_size());
@@ -173,7 +174,8 @@ WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
   auto* const lines = lines_of<I>(c);
   Index e = begin + c.lanes.lane();
   WEFT_ROLLED
-  for (int left = c.lanes.most_in_warp(static_cast<int>(end - begin)); left > 0; left -= unroll * lanes, e += unroll * lanes) {
+  for (int left = c.lanes.most_in_warp(static_cast<int>(end - begin)); left > 0;
+       left -= unroll * lanes, e += unroll * lanes) {
     Entries<I, true> entries{};
     if (e < end) entries.load(c, e, lanes, end);
     WEFT_ROLLED
