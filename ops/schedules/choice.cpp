@@ -55,11 +55,6 @@ bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bi
   return votes > 0;
 }
 
-int tuning(const char* name, int otherwise) {
-  const char* t = std::getenv(name);
-  return t ? std::atoi(t) : otherwise;
-}  // TUNE
-
 /// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Tiles should stay in cache.
 bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                    const Domain& domain) {
@@ -94,11 +89,13 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
 }
 
 /// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element, and
-/// finding a row for single elements as much as four. A cluster waits for its slowest team.
+/// finding a row for single elements as much as four. A cluster waits for its slowest team, and a lone lane with many
+/// packs scatters its stores.
 Index work(const Tile& tile, const Grid& grid) {
   const int each = tile.steps * (tile.pack + 1),
             start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
-  return Index{grid.lanes} * (each + start) * tile.narrow * (grid.cluster == 1 ? 1 : 2);
+  const bool scatters = grid.lanes == 1 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
+  return Index{grid.lanes} * (each + start) * tile.narrow * (grid.cluster > 1 || scatters ? 2 : 1);
 }
 
 }  // namespace
@@ -207,8 +204,7 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 
 int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware) {
   if (grid.lanes <= 256 || grid.interleave > 1 || domain.has_stack()) return 0;
-  return hardware.processors * (tile.threads_per_processor / grid.team_size) / grid.cluster * tuning("TUNE_AHEAD", 0) /
-         16;
+  return hardware.processors * (tile.threads_per_processor / grid.team_size) / grid.cluster / 8;
 }
 
 void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings) {

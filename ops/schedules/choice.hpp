@@ -31,7 +31,8 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid);
 
-/// For Domain::ahead: about as many rows as the GPU holds at once, if they are long.
+/// For Domain::ahead: if rows are long, an eighth of those that the GPU holds at once. More would leave the cache
+/// unread.
 int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware);
 
 /// Has the streaming kernel of a CPU store past the cache the results that are too large for it.
@@ -44,6 +45,7 @@ int choose_batch(const Domain& domain, const Pass& pass);
 bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
 
 /// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps, Index entries = 0);
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
+                    Index entries = 0);
 
 }  // namespace weft::detail

@@ -18,6 +18,14 @@ TEST(GpuSchedules, LayerNorm) { check_layer_norm<float, Gpu>(); }
 TEST(GpuSchedules, Svm) { check_svm<double, Gpu>(); }
 TEST(GpuSchedules, Hessian) { check_hessian<double, Gpu>(); }
 
+// Short rows share a warp, whose last groups may have no row.
+TEST(GpuSchedules, StreamingInStep) {
+  constexpr auto program = [](auto x) { return std::tuple{cumsum(x), col_max(cumsum(x)), sum(cumsum(x))}; };
+  for (const Index m : {1, 31, 70}) {
+    for (const Index n : {2, 16, 33, 128, 300}) expect_right<double, Gpu>(program, matrix(m, n, 1));
+  }
+}
+
 TEST(GpuSchedules, ClustersAndBeyond) {
   const std::vector<Index> simulated = {65535, 65536, 65540}, real = {65535, 65540, 100003, 262144, 262148};
   for (const Index n : has_gpu ? real : simulated)
