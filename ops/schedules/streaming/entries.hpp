@@ -170,7 +170,7 @@ WEFT_INLINE void multiply_by_sparse(C& c) {
 template <class I, class C, class Add>
 WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
   const auto [begin, end] = entries_of<At<C, I::pattern>>(c);
-  const int lanes = c.lanes.size();
+  const int lanes = c.lanes.size(), turns = c.lanes.groups_per_team(), own_turn = group_in_team(c);
   auto* const lines = lines_of<I>(c);
   Index e = begin + c.lanes.lane();
   WEFT_ROLLED
@@ -182,8 +182,8 @@ WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
     for (int line = 0; line < depth; ++line) {
       const auto add_value = add(line);
       WEFT_ROLLED
-      for (int turn = 0; turn < c.lanes.groups_per_team(); ++turn) {
-        if (turn == group_in_team(c) && e < end) {
+      for (int turn = 0; turn < turns; ++turn) {
+        if (turn == own_turn && e < end) {
           // An entry that is repeated gives the same sum again.
           LongState<typename I::Element> sums[unroll];
           const auto at = [&](int i) { return lines + static_cast<int>(entries.places[i].column * depth) + line; };
