@@ -170,4 +170,15 @@ WEFT_OF_COMPLEX(Complex<R>, atan) { return over_i(atanh(times_i(z))); }
 #undef WEFT_LONG_OF_COMPLEX
 #undef WEFT_OF_COMPLEX
 
+/// For a real `x`, the exponential never overflows, so the least results are right too.
+template <class V>
+WEFT_INLINE V sigmoid(V x) {
+  if constexpr (is_complex<V>) {
+    return 1 / (1 + math::exp(-x));
+  } else {
+    const V e = math::exp(x < 0 ? x : -x);
+    return (x < 0 ? e : 1 - V{}) / (1 + e);
+  }
+}
+
 }  // namespace weft::detail::math

@@ -13,7 +13,8 @@ namespace weft::detail {
 /// What the threads of a cluster share.
 struct SimulatedTeam::Shared {
   struct Team {
-    Team(int size, int on_chip_bytes) : barrier(size), turns(size), arrivals(size), on_chip(on_chip_bytes) {
+    Team(int size, int on_chip_bytes)
+        : barrier(size), turns(size), arrivals(size), on_chip(on_chip_bytes, std::byte{0xFF}) {
       for (int first = 0; first < size; first += warp_size) warps.emplace_back(warp_size);
       for (auto& values : offers) values.resize(size);
     }

@@ -31,7 +31,7 @@ KOKKOS_INLINE_FUNCTION std::uint64_t random_bits(Index i, std::uint64_t seed) {
 }
 
 /// Fills a contiguous View with seeded values in [-1, 1), and returns it. On a CPU, each thread touches first the pages
-/// that it will use.
+/// of the rows that it will use, if those are row-major.
 template <class View>
 View randomised(View view, std::uint64_t seed) {
   using T = typename View::value_type;

@@ -58,7 +58,7 @@ WEFT_ELEMENTWISE(expm1, Expm1, 1, numbers, floating, scalar, 16, (V x), math::ex
 WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, (V x), math::log(x))
 WEFT_ELEMENTWISE(log1p, Log1p, 1, numbers, floating, scalar, 16, (V x), math::log1p(x))
 /// 1 / (1 + exp(-x)).
-WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, (V x), 1 / (1 + math::exp(-x)))
+WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, (V x), math::sigmoid(x))
 WEFT_ELEMENTWISE(erf, Erf, 1, ordered, floating, scalar, 16, (V x), std::erf(x))
 
 WEFT_ELEMENTWISE(sin, Sin, 1, numbers, floating, scalar, 16, (V x), math::sin(x))

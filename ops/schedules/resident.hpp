@@ -324,7 +324,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
     constexpr Width W = I::width;
     auto& own = cell<I::id>(registers_)[p];
     if constexpr (I::computes) {
-      if (!is_foreign<typename I::Function> || in_row<W>(p)) own = compute<I>(operand<In, W>(p)...);
+      if (!is_foreign<typename I::Function> || (active_ && in_row<W>(p))) own = compute<I>(operand<In, W>(p)...);
     } else if constexpr (I::action == Action::literal) {
       own = broadcast<1>(number_with_bits<T>(I::bits));
     } else if constexpr (I::action == Action::across) {
@@ -364,7 +364,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
     WEFT_UNROLL
     for (int p = 0; p < pack_count<W>; ++p) {
       if constexpr (is_foreign<typename I::Function>) {
-        if (in_row<W>(p)) state = merge(state, own(p));
+        if (active_ && in_row<W>(p)) state = merge(state, own(p));
       } else {
         const T more = p == 0 ? own(p) : merge(state, own(p));
         state = in_row<W>(p) ? more : state;

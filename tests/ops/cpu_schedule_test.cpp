@@ -8,6 +8,10 @@ TEST(CpuSchedule, Softmax) {
   check_softmax<float, Host>();
   check_softmax<double, Host>();
 }
+TEST(CpuSchedule, LeavesOtherThreadsAsleepForASmallCall) {
+  EXPECT_THAT(Host::explain(programs::softmax, Tensor<float, 2, Host::Space>("X", 64, 64)),
+              testing::HasSubstr(" 1 thread\n"));
+}
 TEST(CpuSchedule, LayerNorm) { check_layer_norm<float, Host>(); }
 TEST(CpuSchedule, Svm) {
   check_svm<float, Host>();

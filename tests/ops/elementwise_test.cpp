@@ -20,8 +20,8 @@ void expect_elements(const char* name, const Tensor<R, 1>& result, const Values<
   ASSERT_EQ(actual.size(), a.values.size());
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const Real got = actual[i], exact = f(a.values[i], b.values[i]), rounded = static_cast<T>(exact);
-    const Real ulp =
-        std::max<Real>(std::abs(exact) * std::numeric_limits<T>::epsilon(), std::numeric_limits<T>::denorm_min());
+    const Real ulp = std::max<Real>(std::exp2(std::logb(exact)) * std::numeric_limits<T>::epsilon(),
+                                    std::numeric_limits<T>::denorm_min());
     const bool right = got == rounded || (std::isnan(got) && std::isnan(exact)) ||
                        (std::isfinite(rounded) && exact != 0 && std::abs(got - exact) <= 4 * ulp);
     ASSERT_TRUE(right) << name << " of " << a.values[i] << " and " << b.values[i] << " is " << got << ", not " << exact;
@@ -73,6 +73,17 @@ void check_arithmetic() {
 TEST(Elementwise, Arithmetic) {
   check_arithmetic<float>();
   check_arithmetic<double>();
+}
+
+template <class T>
+void check_sigmoid(double reach) {
+  const auto x = vector(100001, 1, -reach, reach), &y = x;
+  EXPECT_ELEMENTS(sigmoid(tensor<T>(x)), 1 / (1 + std::exp(-a)));
+}
+
+TEST(Elementwise, SigmoidDownToSubnormals) {
+  check_sigmoid<float>(110);
+  check_sigmoid<double>(750);
 }
 
 TEST(Elementwise, ComparisonsAndLogic) {

@@ -105,12 +105,19 @@ TEST(ReadyMade, RefuseBadLabelsAndShapesBeforeWriting) {
               ThrowsMessage<ShapeError>(testing::ContainsRegex("shape .2, 3. and 'loss' of shape .2,.")));
 }
 
-// A CPU stores a result of this size past its cache, and each half of it as usual.
+// A CPU stores a result of this size past its cache if it is aligned, and each half of it as usual.
 TEST(ReadyMade, GivesALargeResultTheBitsOfItsHalves) {
-  const auto x = arange<float>(16800 * 1008).reshape(16800, 1008) % 13;
-  const auto whole = softmax(x);
-  for (const Range rows : {Range{0, 8400}, Range{8400, 16800}})
-    EXPECT_TRUE(array_equal(whole.slice(rows, all), softmax(x.slice(rows, all))));
+  for (const auto& [n, offset] : {std::pair<Index, Index>{1008, 0}, {1008, 1}, {1001, 0}}) {
+    const auto x = arange<float>(16801 * n).reshape(16801, n) % 13;
+    const auto whole = zeros<float>({x.size() + offset}).slice(Range{offset, x.size() + offset}).reshape(16801, n);
+    softmax(into(whole), x);
+    for (const Range rows : {Range{0, 8400}, Range{8400, 16801}}) {
+      const auto half = whole.slice(rows, all).clone();
+      softmax(into(whole.slice(rows, all)), x.slice(rows, all));
+      EXPECT_TRUE(array_equal(whole.slice(rows, all), half));
+    }
+    EXPECT_EQ(x.slice(16800, n - 1).item(), std::fmod(static_cast<float>(x.size() - 1), 13.0F));
+  }
 }
 
 }  // namespace

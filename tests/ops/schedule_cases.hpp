@@ -58,6 +58,10 @@ void check_hessian() {
       expect_right<T, On>(programs::multinomial_hessian, matrix(m, n, 8), matrix(m, k, 9), matrix(n, k, 10));
     }
   }
+  // Enough rows for each group of a GPU to take several.
+  const Index many = has_gpu ? 100003 : 1001;
+  for (const Index k : {3, 8})
+    expect_right<T, On>(programs::multinomial_hessian, matrix(many, 6, 8), matrix(many, k, 9), matrix(6, k, 10));
   // On both sides of where GEMM takes over.
   for (const Index m : {15, 16}) {
     for (const Index n : {4, 5, 128, 129})

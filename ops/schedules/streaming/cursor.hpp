@@ -35,7 +35,7 @@ struct Cursor {
   Lanes& lanes;
   RowAt<PassCode::stacked> at{};
   int in_batch = 0;
-  bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and writes nothing
+  bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and gives no results
   typename PassCode::template Each<Scalars> scalars{};
 
   WEFT_INLINE int batch() const { return on_cpu ? frame.batch : 1; }
