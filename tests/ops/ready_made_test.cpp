@@ -108,7 +108,7 @@ TEST(ReadyMade, RefuseBadLabelsAndShapesBeforeWriting) {
 // A CPU stores a result of this size past its cache if it is aligned, and each half of it as usual.
 TEST(ReadyMade, GivesALargeResultTheBitsOfItsHalves) {
   for (const auto& [n, offset] : {std::pair<Index, Index>{1008, 0}, {1008, 1}, {1001, 0}}) {
-    const auto x = arange<float>(16801 * n).reshape(16801, n) % 13;
+    const auto x = arange<float>(static_cast<double>(16801 * n)).reshape(16801, n) % 13;
     const auto whole = zeros<float>({x.size() + offset}).slice(Range{offset, x.size() + offset}).reshape(16801, n);
     softmax(into(whole), x);
     for (const Range rows : {Range{0, 8400}, Range{8400, 16801}}) {
