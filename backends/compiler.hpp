@@ -13,6 +13,14 @@
 /// For a long function that takes and gives only numbers.
 #define WEFT_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
 
+/// For the function that holds a whole CPU kernel. With AVX-512, GCC 13 turns `flag ? a + b : a` on vectors, in a loop,
+/// into a masked instruction whose mask covers only the first element. It takes this optimisation to get there.
+#if defined(__AVX512F__) && __GNUC__ >= 13 && !defined(__clang__) && !defined(__CUDACC__)
+#define WEFT_CPU_KERNEL [[gnu::flatten, gnu::optimize("no-tree-loop-if-convert")]]
+#else
+#define WEFT_CPU_KERNEL [[gnu::flatten]]
+#endif
+
 /// For loops over register arrays, whose indices must become constants.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define WEFT_UNROLL _Pragma("unroll")

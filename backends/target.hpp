@@ -30,7 +30,7 @@ struct Cpu {
 
   // The kernel is a private copy, so that the compiler knows that no store changes it.
   template <class Kernel>
-  [[gnu::flatten]] static void run(const Kernel kernel, SingleLane lane) {  // NOLINT(performance-unnecessary-value-*)
+  WEFT_CPU_KERNEL static void run(const Kernel kernel, SingleLane lane) {  // NOLINT(performance-unnecessary-value-*)
     kernel(lane);
   }
 };

@@ -1,6 +1,7 @@
 #include <weft/ops/schedules/merge.hpp>
 
 #include <weft/backends/target.hpp>
+#include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/function_key.hpp>
 #include <weft/ops/detail/reductions.hpp>
 
@@ -48,9 +49,13 @@ struct MergeKernel {
     using State = LongState<T>;
     const Index cols = merge.to.extents.cols, elements = merge.to.extents.rows * cols;
     const Index stride = merge.group_bytes / Index{sizeof(State)};
-    for (Index first = lanes.first_group_of_team(); first < elements; first += lanes.groups()) {
+    // Threads of a CPU take stretches, so that each line of memory goes to one of them. A GPU's groups take turns.
+    constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
+    const Share share =
+        on_cpu ? even_share(elements, lanes.group(), lanes.groups()) : Share{lanes.first_group_of_team(), elements};
+    for (Index first = share.first; first < share.last; first += on_cpu ? 1 : lanes.groups()) {
       const Index element = first + lanes.group() - lanes.first_group_of_team();
-      const Index i = element / cols, j = element % cols;
+      const Index i = cols == elements ? 0 : cols == 1 ? element : element / cols, j = element - i * cols;
       State state = R::template init<State>();
       for (Index p = lanes.lane(); p < merge.groups && element < elements; p += lanes.size()) {
         state = R::merge(state, reinterpret_cast<const State*>(merge.partials)[p * stride + i * merge.pitch + j]);

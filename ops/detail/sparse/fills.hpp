@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <initializer_list>
-#include <limits>
+#include <optional>
 
 namespace weft::detail {
 
@@ -58,15 +58,16 @@ class Fills {
                             "asin",        "atan",       "sinh",        "tanh",        "asinh",      "atanh"});
   }
 
-  /// The literal that `e` is, or NaN. One that a float would round to zero counts as none.
-  constexpr double literal(Edge e) const {
+  /// The literal that `e` is, if any. One that a float would round to zero counts as none, and so does one that is not
+  /// finite, since nvcc cannot compare a NaN at compile time.
+  constexpr std::optional<double> literal(Edge e) const {
     const Node& node = graph_.nodes[e.node];
     if (node.op == Op::convert && size_of(node.type) >= 4 && kind_of(node.type) >= reals) return literal(node.in[0]);
-    if (node.op != Op::literal) return std::numeric_limits<double>::quiet_NaN();
-    if (kind_of(node.type) == reals && node.value << 1 != 0 && (node.value >> 52 & 0x7ff) < 900)
-      return std::numeric_limits<double>::quiet_NaN();
-    return kind_of(node.type) == reals ? std::bit_cast<double>(node.value)
-                                       : static_cast<double>(static_cast<Index>(node.value));
+    if (node.op != Op::literal) return std::nullopt;
+    if (kind_of(node.type) != reals) return static_cast<double>(static_cast<Index>(node.value));
+    const std::uint64_t exponent = node.value >> 52 & 0x7ff;
+    if (exponent == 0x7ff || (exponent < 900 && node.value << 1 != 0)) return std::nullopt;
+    return std::bit_cast<double>(node.value);
   }
 
   /// Arguments are taken to be finite, and nothing that is computed from them.
@@ -82,13 +83,13 @@ class Fills {
   }
 
   constexpr Fill::Known known(Edge e) const {
-    return (*this)[e].exists() ? (*this)[e].known : literal(e) == 0 ? Fill::zero : Fill::anything;
+    return (*this)[e].exists() ? (*this)[e].known : literal(e) == 0.0 ? Fill::zero : Fill::anything;
   }
 
   /// Whether the node is such as `X > 1` or `minimum(X, 5)`, where a literal leaves a zero as it is.
   constexpr bool has_harmless_literal(const Node& node) const {
     if (node.arity != 2 || known(node.in[0]) != Fill::zero) return false;
-    const double number = literal(node.in[1]);
+    const double number = literal(node.in[1]).value_or(0);
     return (number > 0 && is_one_of(node, {"greater", "greater_equal", "equal", "minimum"})) ||
            (number < 0 && is_one_of(node, {"less", "less_equal", "equal", "maximum"}));
   }
@@ -103,8 +104,8 @@ class Fills {
     const Fill::Known result = keeps_zero(node) || is_one_of(node, {"where"}) ? least
                                : is_one_of(node, {"multiply"}) ? std::max(least, std::min(most, Fill::zero_or_nan))
                                : is_one_of(node, {"divide"})   ? std::min(known(node.in[0]), Fill::zero_or_nan)
-                               : is_one_of(node, {"pow"}) && literal(node.in[1]) > 0 ? known(node.in[0])
-                                                                                     : Fill::anything;
+                               : is_one_of(node, {"pow"}) && literal(node.in[1]) > 0.0 ? known(node.in[0])
+                                                                                       : Fill::anything;
     return result == Fill::zero_or_nan && kind_of(node.type) < reals ? Fill::anything : result;
   }
 
