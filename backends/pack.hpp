@@ -233,8 +233,8 @@ inline constexpr bool stores_uncached =
 
 /// Stores an aligned pack without first reading its line into the cache. fence_uncached_stores() must follow.
 template <class T, int N>
-requires stores_uncached<T, N>
-WEFT_INLINE void store_uncached([[maybe_unused]] T* to, [[maybe_unused]] const Pack<T, N>& pack) {
+requires stores_uncached<T, N> WEFT_INLINE void store_uncached([[maybe_unused]] T* to,
+                                                               [[maybe_unused]] const Pack<T, N>& pack) {
 #if defined(__SSE2__) && !defined(__CUDACC__)
   using Words = typename VectorOf<long long, sizeof(T) * N / 8>::Type;
 #if defined(__clang__)

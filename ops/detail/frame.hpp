@@ -27,10 +27,10 @@ struct MatrixBinding {
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
   /// join or a take; where partial results or staged rows lie on chip, or a tile in scratch.
   Index number = 0;
-  bool dense = true;    // every row can be accessed in whole packs
-  bool staged = false;  // a warp gathers its short rows on chip, and stores them as one stretch
+  bool dense = true;      // every row can be accessed in whole packs
+  bool staged = false;    // a warp gathers its short rows on chip, and stores them as one stretch
   bool uncached = false;  // a CPU stores its whole packs past the cache
-  bool shared = false;  // a kept value has a row for each row of the launch, for a GEMM to read or write
+  bool shared = false;    // a kept value has a row for each row of the launch, for a GEMM to read or write
 };
 
 /// What only passes with stacks or sparse rows need. The offset of a sparse row is its number.
@@ -59,7 +59,7 @@ struct Domain {
   Index group_bytes = 0;       // the distance between two groups' private memory
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;
-  int ahead = 0;  // unless 0, a resident kernel asks the row that many further on into the cache
+  int ahead = 0;         // unless 0, a resident kernel asks the row that many further on into the cache
   bool resumes = false;  // the partial results already hold those of earlier rows
 
   // What is left of a stack once its axes have been merged into the rows wherever the strides allow.

@@ -81,7 +81,8 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   if (blocks_ && is_gpu_) launched.wide = launched.narrow = blocks_->swept_width(bindings_);
   if (!kernel_->tile.is_resident()) {
     grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
-                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors, is_gpu_ && can_share_warps(steps_, bindings_, domain_));
+                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors,
+                                     is_gpu_ && can_share_warps(steps_, bindings_, domain_));
   }
   std::byte* const private_memory = domain_.tiles = arena.allocate(grid_.groups() * domain_.group_bytes);
   for (const Step& step : steps_) {

@@ -120,7 +120,8 @@ WEFT_INLINE void start_partial([[maybe_unused]] C& c) {
   if constexpr (I::action == Action::total) {
     scalar<I::id>(c) = I::Function::template init<State>();
   } else if constexpr (I::action == Action::across || I::action == Action::outer) {
-    if (!c.frame.resumes) for_each_partial<I>(c, [&](Index i) { lines_of<I>(c)[i] = I::Function::template init<State>(); });
+    if (!c.frame.resumes)
+      for_each_partial<I>(c, [&](Index i) { lines_of<I>(c)[i] = I::Function::template init<State>(); });
     c.lanes.sync();
   }
 }
