@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
 namespace weft::detail {
 
@@ -54,7 +55,8 @@ struct GroupLayout {
         warps(lanes * interleave > warp_size ? grid.team_size / warp_size : 0),
         shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
         mailboxes(grid.on_chip_bytes) {
-    const int bits = std::bit_width(static_cast<unsigned>(team_lanes - 1)), period = std::max(grid.period, interleave);
+    const int bits = 32 - std::countl_zero(static_cast<std::uint32_t>(team_lanes - 1)),
+              period = std::max(grid.period, interleave);
     if (interleave > 1) {
       lane_shift = std::countr_zero(static_cast<unsigned>(interleave));
       group_mask = interleave - 1;

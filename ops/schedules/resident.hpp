@@ -106,7 +106,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
           Pack<typename I::Element, I::width == Width::wide ? N : 1>[I::width == Width::wide ? Steps : 1]>>;
 
   template <class I>
-  using NextRegisters = std::conditional_t<loads_ahead && loads_early<I>, Registers<I>, char>;
+  using NextRegisters = std::conditional_t<loads_ahead && I::action == Action::load && I::by_row, Registers<I>, char>;
 
   template <Width W>
   WEFT_INLINE int column(int p) const {

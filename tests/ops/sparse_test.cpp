@@ -186,7 +186,7 @@ TEST(Sparse, Algorithms) {
   const auto [soft, log_soft, log_sum, layer, rms] = fuse([](auto a) {
     return std::tuple{weft::softmax(a), log_softmax(a), logsumexp(a), layer_norm(a), rms_norm(a)};
   })(X);
-  const reference::Array a = x;
+  const reference::Array a = x;  // NOLINT(performance-unnecessary-copy-initialization)
   EXPECT_TRUE(all_close(soft, programs::softmax(a)));
   EXPECT_TRUE(all_close(log_soft, log(programs::softmax(a))));
   EXPECT_TRUE(all_close(per_row(log_sum), log(row_sum(exp(a)))));

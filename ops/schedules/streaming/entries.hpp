@@ -26,7 +26,8 @@ struct Entries {
   WEFT_INLINE void load(C& c, Index first, int step, Index end) {
     const auto& x = binding<At<C, I::pattern>>(c);
     WEFT_UNROLL
-    for (int i = 0; i < unroll; ++i) places[i].position = Clips && first + i * step >= end ? first : first + i * step;
+    for (int i = 0; i < unroll; ++i)
+      places[i].position = Clips && first + Index{i} * step >= end ? first : first + Index{i} * step;
     const auto read_columns = [&](const auto* columns) {
       WEFT_UNROLL
       for (auto& place : places) place.column = read_entry<C>(columns + place.position);
@@ -38,7 +39,7 @@ struct Entries {
     // Partial results on chip leave room for few rows in flight, so those that follow are asked into the cache
     // meanwhile.
     if constexpr (!C::on_cpu && I::prefetches && C::Steps::sums_entries_across) {
-      const Index ahead = first + (unroll - 1) * c.lanes.lane() + 256;
+      const Index ahead = first + Index{unroll - 1} * c.lanes.lane() + 256;
       prefetch(reinterpret_cast<const typename At<C, I::pattern>::Element*>(x.data) + ahead);
       prefetch(x.pattern.columns.data + ahead * x.pattern.columns.element_size());
     }
@@ -69,7 +70,7 @@ WEFT_INLINE void sweep_entries(C& c, Index width, int first, int step, Body body
   }
   Index e = begin + first;
   WEFT_ROLLED
-  for (; e + (C::on_cpu ? unroll - 1 : 0) * step < end; e += unroll * step) {
+  for (; e + Index{C::on_cpu ? unroll - 1 : 0} * step < end; e += Index{unroll} * step) {
     Entries<I, !C::on_cpu> entries;
     entries.load(c, e, step, end);
     entries.visit(body, e, std::make_integer_sequence<int, unroll>{});
@@ -175,7 +176,7 @@ WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
   Index e = begin + c.lanes.lane();
   WEFT_ROLLED
   for (int left = c.lanes.most_in_warp(static_cast<int>(end - begin)); left > 0;
-       left -= unroll * lanes, e += unroll * lanes) {
+       left -= unroll * lanes, e += Index{unroll} * lanes) {
     Entries<I, true> entries{};
     if (e < end) entries.load(c, e, lanes, end);
     WEFT_ROLLED

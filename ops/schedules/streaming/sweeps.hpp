@@ -55,7 +55,7 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
   if (binding<I>(c).dense && all_dense(c, typename I::Sweep{})) {
     for (const Index stretch = Index{lanes} * n * unroll; begin + stretch <= end; begin += stretch)
-      visit_unrolled<I, n, 0>(c, begin + lane * n, body, std::make_integer_sequence<int, unroll>{});
+      visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, std::make_integer_sequence<int, unroll>{});
     if constexpr (C::on_cpu && I::prefetches) {
       if (begin < end) prefetch_all(c, begin, typename C::Steps::All{});
     }
@@ -65,7 +65,7 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
     for (; begin + Index{lanes} * ways <= end; begin += Index{lanes} * ways)
       visit_unrolled<I, 1, unroll>(c, begin + lane, body, std::make_integer_sequence<int, ways>{});
   }
-  for (Index column = begin + lane * rest; column < end; column += lanes * rest) {
+  for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
     const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};
     body(place, value_for<I>(c, place, typename I::Sweep{}));
   }
