@@ -1,7 +1,9 @@
 // Which kernels a pass is compiled into. At run time, the first of those that fit with the least work is taken.
 #pragma once
 
+#include <weft/backends/pack.hpp>
 #include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/list.hpp>
 #include <weft/ops/detail/plan.hpp>
 
 #include <algorithm>

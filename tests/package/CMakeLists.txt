@@ -15,6 +15,7 @@ endif()
 
 add_package_test(moved ${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS})
 add_package_test(archive ${other_compiler} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS})
+# Unlike the presets, this compiles each source alone, as a consumer does.
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
-  add_package_test(subdirectory ${other_compiler} -DBUILD_SHARED_LIBS=ON -DCMAKE_UNITY_BUILD=ON)
+  add_package_test(subdirectory ${other_compiler} -DBUILD_SHARED_LIBS=ON)
 endif()
