@@ -11,9 +11,8 @@ namespace weft::bench {
 /// Each row has one entry in each of `length` equal stretches of its columns. With `long_rows`, four rows have all.
 CsrOperands random_rows(Index m, Index n, Index length, bool long_rows) {
   const Index period = long_rows ? m / 4 : m + 1, entries = m * length + m / period * (n - length);
-  const CsrOperands x{m, n, Kokkos::View<int*>("offsets", m + 1),
-                      random_view<Kokkos::View<int*>>("columns", 1, entries),
-                      random_view<Vector<double>>("X", 2, entries)};
+  CsrOperands x{m, n, Kokkos::View<int*>("offsets", m + 1), random_view<Kokkos::View<int*>>("columns", 1, entries),
+                random_view<Vector<double>>("X", 2, entries)};
   Kokkos::parallel_for(
       "columns", Rows(0, m + 1), KOKKOS_LAMBDA(Index i) {
         const Index first = i * length + i / period * (n - length), count = (i + 1) % period == 0 ? n : length;

@@ -31,7 +31,7 @@ void check_triplets(Index rows, Index cols, int count) {
     row_of.push_back(static_cast<Index>(random() % rows));
     column_of.push_back(static_cast<Index>(random() % cols));
     values.push_back(static_cast<std::int16_t>(random() % 100));
-    sums[{row_of.back(), column_of.back()}] += values.back();
+    sums[{row_of.back(), column_of.back()}] += static_cast<float>(values.back());
   }
   const auto S =
       CsrMatrix<float, Column>::from_triplets("S", rows, cols, row_of, Buffer<Index>("j", column_of), values);

@@ -112,7 +112,7 @@ TEST_F(Npy, ConvertsOnlyWhereNoValueIsLost) {
 }
 
 TEST_F(Npy, ReadsSomeRowsOfEitherOrder) {
-  std::vector<int> numbers(70001 * 6);
+  std::vector<int> numbers(std::size_t{70001} * 6);
   std::iota(numbers.begin(), numbers.end(), 0);
   const auto whole = Tensor<int, 1>(Buffer<int>("x", numbers)).reshape(70001, 2, 3);
   for (const Order order : {Order::row_major, Order::column_major}) {

@@ -246,7 +246,7 @@ void check_complex_gemm(Index rows) {
     return std::tuple{h, matmul(transpose(z), conj(h))};
   };
   const auto make = [](const Values<2>& re, const Values<2>& im, Order order) {
-    const Tensor<C, 2, Space> z("z", order, re.rows(), re.cols());
+    Tensor<C, 2, Space> z("z", order, re.rows(), re.cols());
     const auto host = z.host_overwrite();
     for (Index e = 0; e < z.size(); ++e)
       host(e / re.cols(), e % re.cols()) = C(static_cast<float>(re.values[e]), static_cast<float>(im.values[e]));

@@ -40,7 +40,8 @@ Index count_line_ends(std::string_view text, char next) {
   for (; text.size() > 1; text.remove_prefix(std::min<std::size_t>(text.size() - 1, 128))) {
     unsigned char some = 0;  // A narrow count lets the compiler test many characters at once.
     for (std::size_t i = 0; i < std::min<std::size_t>(text.size() - 1, 128); ++i)
-      some = static_cast<unsigned char>(some + ((text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n'))));
+      some =
+          static_cast<unsigned char>(some + (int{text[i] == '\n'} | (int{text[i] == '\r'} & int{text[i + 1] != '\n'})));
     count += some;
   }
   return count + (text == "\n" || (text == "\r" && next != '\n') ? 1 : 0);

@@ -12,7 +12,7 @@ namespace {
 
 template <class State, class R>
 void merge_words(const double* earlier, double* later, Index count) {
-  constexpr Index words = sizeof(State) / sizeof(double);
+  constexpr Index words = sizeof(State) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
   for (Index i = 0; i < count * words; i += words) {
     State both[2];
     std::memcpy(&both[0], earlier + i, sizeof(State));
