@@ -13,10 +13,11 @@
 /// For a long function that takes and gives only numbers.
 #define WEFT_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
 
-/// For the function that holds a whole CPU kernel. With AVX-512, GCC 13 turns `flag ? a + b : a` on vectors, in a loop,
-/// into a masked instruction whose mask covers only the first element. It takes this optimisation to get there.
-#if defined(__AVX512F__) && __GNUC__ >= 13 && !defined(__clang__) && !defined(__CUDACC__)
-#define WEFT_CPU_KERNEL [[gnu::flatten, gnu::optimize("no-tree-loop-if-convert")]]
+/// For the function that holds a whole CPU kernel. Packs are vectors already, and GCC's loop vectoriser gets kernels
+/// wrong with AVX-512: version 12 drops counts from interleaved sums of comparisons, and version 13 gives
+/// `flag ? a + b : a` on vectors a mask that covers only the first element.
+#if defined(__GNUC__) && !defined(__clang__)
+#define WEFT_CPU_KERNEL [[gnu::flatten, gnu::optimize("no-tree-loop-vectorize", "no-tree-loop-if-convert")]]
 #else
 #define WEFT_CPU_KERNEL [[gnu::flatten]]
 #endif

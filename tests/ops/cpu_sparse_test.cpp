@@ -10,5 +10,12 @@ TEST(CpuSparse, Mixtures) { check_sparse_mixtures<Host>(); }
 TEST(CpuSparse, Broadcasting) { check_sparse_broadcasting<Host>(); }
 TEST(CpuSparse, WhatIsNotStored) { check_what_is_not_stored<Host>(); }
 
+// GCC's loop vectoriser gets these wrong from 8 entries on: see WEFT_CPU_KERNEL.
+TEST(CpuSparse, CountsRowsOfEveryLength) {
+  const reference::Array square = matrix(70, 70, 1);
+  const Sparse triangle(where(row_index(square) > col_index(square), 1.0, 0));
+  expect_right<double, Host>([](auto x) { return x / (row_sum(x != 0) + 1); }, triangle);
+}
+
 }  // namespace
 }  // namespace weft::test

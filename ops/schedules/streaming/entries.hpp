@@ -218,7 +218,16 @@ WEFT_INLINE void accumulate_entries(C& c) {
   State* const lines = lines_of<I>(c);
   sweep_entries<I>(c, width<I>(c), [&](auto place, auto value) {
     State* const sums = lines + place.column * depth;
-    for (Index i = 0; i < depth; ++i) sums[i] = add(i)(sums[i], value);
+    Index i = 0;
+    if constexpr (C::on_cpu && I::action == Action::outer) {
+      constexpr int n = C::pack < 4 ? C::pack : 4;
+      for (; i + n <= depth; i += n) {
+        const auto factors = convert<State>(evaluate<Input<C, I, 1>>(c, Place<n>{i}, c.scalars));
+        store_pack(sums + i, map_vectors<State>(AddProduct(), load_pack<n>(sums + i),
+                                                broadcast<n>(static_cast<State>(value)), factors));
+      }
+    }
+    for (; i < depth; ++i) sums[i] = add(i)(sums[i], value);
   });
 }
 
