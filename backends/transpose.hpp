@@ -76,14 +76,16 @@ struct RowBlock {
   int count;
 };
 
+/// Where rows or columns follow one another, asks for a pack of a later block. The `j` of all columns cover it.
+template <int N, class T>
+WEFT_INLINE void ask_ahead(const RowBlock<T>& rows, Index j) {
+  prefetch(rows.col_stride == 1 ? rows.data + N * (j + rows.row_stride) + 2048 / sizeof(T)
+                                : rows.data + j * rows.col_stride + 4 * N);
+}
+
 /// Moves the block to `columns`, N elements for each, or with `Back` from them. Rows that it lacks repeat the first.
 template <bool Back, int N, class T>
 WEFT_INLINE void turn(const RowBlock<T>& rows, T* columns) {
-  // Where rows or columns follow one another, this asks for what a later block will touch.
-  const auto ask_ahead = [&](Index j) {
-    prefetch(rows.col_stride == 1 ? rows.data + N * (j + rows.row_stride) + 2048 / sizeof(T)
-                                  : rows.data + j * rows.col_stride + 4 * N);
-  };
   if constexpr (turns_by_shuffles<T, N>) {
     constexpr int q = 16 / sizeof(T);
     if (rows.count == N && rows.col_stride == 1 && rows.width >= q) {
@@ -94,7 +96,6 @@ WEFT_INLINE void turn(const RowBlock<T>& rows, T* columns) {
         for (int i = 0; i < q; ++i) {
           packs[i] = Back ? load_pack<N>(columns + (j + i) * N)
                           : load_pieces<N>(rows.data + i * rows.row_stride + j, q * rows.row_stride);
-          ask_ahead(j + i);
         }
         transpose_squares(packs);
         WEFT_UNROLL
@@ -108,7 +109,6 @@ WEFT_INLINE void turn(const RowBlock<T>& rows, T* columns) {
   }
   for (Index j = 0; j < rows.width; ++j) {
     T* const column = rows.data + j * rows.col_stride;
-    ask_ahead(j);
     if constexpr (Back) {
       scatter(column, rows.row_stride, rows.count, load_pack<N>(columns + j * N));
     } else {

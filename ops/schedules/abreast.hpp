@@ -114,7 +114,20 @@ class Abreast {
   }
 
   template <class I>
+  void prefetch_for([[maybe_unused]] Index column) const {
+    if constexpr (I::width == Width::wide && I::by_row && (I::action == Action::load || I::action == Action::store))
+      ask_ahead<N>(rows<I>(), column);
+  }
+
+  /// Spread over the longest sweep, the requests for later rows overlap with its arithmetic.
+  template <int... Id>
+  void prefetch_all(Index column, Ids<Id...>) const {
+    (prefetch_for<At<Id>>(column), ...);
+  }
+
+  template <class I>
   auto value_for(Index column) {
+    if constexpr (I::prefetches) prefetch_all(column, typename PassCode::All{});
     return value_for<I>(column, typename I::Sweep{});
   }
 
@@ -128,14 +141,21 @@ class Abreast {
       if constexpr (I::kept) store_pack(tile<I>(column), value);
       return value;
     };
-    Value<I> even = next(0), odd;
+    Value<I> identity;
     if constexpr (input<Reducer, 1> >= 0) {
-      odd = cell<input<Reducer, 1>>(singles_);
+      identity = cell<input<Reducer, 1>>(singles_);
     } else {
-      odd = broadcast<N>(Reducer::Function::template init<T>());
+      identity = broadcast<N>(Reducer::Function::template init<T>());
     }
-    for (Index j = 1; j < width; ++j) even = map_vectors<T>(merge, std::exchange(odd, even), next(j));
-    return map_vectors<T>(merge, even, odd);
+    constexpr Index block = 512;  // keeps the rounding error of a long sum small
+    Value<I> total = identity;
+    for (Index first = 0; first < width; first += block) {
+      Value<I> even = identity, odd = identity;
+      for (Index j = first; j < std::min(first + block, width); ++j)
+        even = map_vectors<T>(merge, std::exchange(odd, even), next(j));
+      total = map_vectors<T>(merge, total, map_vectors<T>(merge, even, odd));
+    }
+    return total;
   }
 
   template <class I, class Reducer>
@@ -218,8 +238,10 @@ class Abreast {
 
   template <class I>
   void load_early() {
-    if constexpr (I::action == Action::load && I::by_row && I::width != Width::one)
+    if constexpr (I::action == Action::load && I::by_row && I::width != Width::one) {
+      for (Index j = 0; I::width == Width::narrow && j < frame_.narrow; ++j) ask_ahead<N>(rows<I>(), j);
       turn<false, N>(rows<I>(), tile<I>());
+    }
   }
 
   template <class I>

@@ -17,7 +17,7 @@ namespace {
 constexpr Index max_private_bytes = Index{1} << 29;
 
 /// With more on chip, too few teams would fit.
-constexpr Index most_staged_bytes = 24 * 1024;
+constexpr Index most_staged_bytes = Index{24} * 1024;
 
 /// A smaller result may well be in the cache still when it is next read.
 constexpr Index least_uncached_bytes = Index{1} << 26;
@@ -58,10 +58,10 @@ bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bi
 /// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Tiles should stay in cache.
 bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                    const Domain& domain) {
-  if (domain.has_stack() || domain.rows < 2 || domain.wide > 1024 || domain.narrow > 16 ||
-      domain.wide * domain.narrow > 1024)
+  const Index most_packs = std::ranges::any_of(steps, &Step::multiplies) ? 1024 : 32768;
+  if (domain.has_stack() || domain.rows < 2 || domain.narrow > 16 || domain.wide * domain.narrow > most_packs)
     return false;
-  return domain.wide < 6 * tile.pack || (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
+  return domain.wide < Index{6} * tile.pack || (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
 }
 
 /// The grid of a resident kernel, if its lanes can hold a row.
@@ -73,8 +73,10 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   // Small teams let a multiprocessor work on one row while it waits for another.
   if (cluster > 1) cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 448), cluster, hardware.max_cluster);
   const bool shares_warps = interleave == 1 && needed <= warp_size;
+  // A GPU starts teams at a fixed rate, which would be the limit if they had very few bytes to move.
+  const int shared_size = needed == 1 && domain.wide <= 4 && !tile.loops ? 2 * shared_team_size : shared_team_size;
   const int team_size =
-      static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
+      static_cast<int>(shares_warps ? shared_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
   Grid grid{.team_size = team_size,
             .lanes = static_cast<int>(shares_warps ? lanes_for(needed) : team_size / interleave * cluster),
             .interleave = interleave,
@@ -245,8 +247,8 @@ Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int pro
     return {.teams = std::min(tile.abreast ? divide_up(most, tile.pack) : most,
                               std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
   // A lane has four packs or entries in flight.
-  const Index in_row = std::max<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack)),
-                                       entries / std::max<Index>(domain.rows, 1));
+  const Index in_row = std::max(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack))),
+                                entries / std::max<Index>(domain.rows, 1));
   const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, 4)), warp_size) : warp_size;
   const int lanes =
       static_cast<int>(width < Index{16} * warp_size * tile.pack

@@ -85,5 +85,15 @@ TEST(SpecialValues, LongFloatSumsDoNotStall) {
   EXPECT_THAT(values_of(across).values, ElementsAre(count, count));
 }
 
+TEST(SpecialValues, LongColumnMajorRowsAreSummedInBlocks) {
+  // One chain of 32,768 such additions is off by 3 parts in 10,000.
+  for (const Index n : {511, 512, 513, 32768, 32769}) {
+    const Tensor<float, 2> columns("columns", n, 19);
+    assign(columns, 0.1F);
+    const double expected = double{0.1F} * static_cast<double>(n);
+    for (const float sum : to_vector(row_sum(transpose(columns)))) EXPECT_NEAR(sum, expected, 1e-5 * expected) << n;
+  }
+}
+
 }  // namespace
 }  // namespace weft::test
