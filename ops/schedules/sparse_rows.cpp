@@ -62,8 +62,9 @@ Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile
                              const Hardware& hardware) const {
   Grid grid =
       streaming_grid(tile, domain, is_gpu, hardware.processors, can_share_warps(steps_, bindings, domain), entries_);
-  // Clearing and merging a group's partial results should cost no more than its share of the entries.
-  const Index work = entries_ + domain.rows * domain.wide;
+  // Clearing and merging a group's partial results should cost no more than its share of the entries. To a CPU, an
+  // entry's random access costs several times as much as a partial result in order.
+  const Index work = entries_ * (is_gpu ? 1 : 4) + domain.rows * domain.wide;
   for (const Step& step : steps_) {
     if (!step.sums_entries_across()) continue;
     const Binding& binding = bindings[step.slot];
