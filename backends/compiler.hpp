@@ -101,6 +101,7 @@ WEFT_INLINE void prefetch(const T* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #else
   __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // GCC takes a function that only prefetches for one without effect, and drops the calls to it.
 #endif
 }
 
