@@ -3,6 +3,7 @@
 #include <weft/ops/schedules/choice.hpp>
 #include <weft/ops/schedules/row_axes.hpp>
 
+#include <algorithm>
 #include <numeric>
 #include <sstream>
 
@@ -212,6 +213,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
   if (tile.is_resident()) {
     text << "in registers, " << counted(grid_.lanes, "lane") << " a row, " << counted(tile.steps, "pack") << " of "
          << tile.pack << " a lane";
+    if (grid_.on_chip_bytes > 0) text << ", stored by way of the chip";
     if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";
     if (grid_.cluster > 1) text << "; clusters of " << grid_.cluster << " teams";
   } else if (is_gpu_) {
@@ -219,6 +221,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
   } else {
     text << (tile.abreast ? "SIMD across rows" : "SIMD along rows") << ", packs of " << tile.pack << ", "
          << counted(grid_.teams, "thread");
+    if (std::ranges::any_of(bindings_, &Binding::uncached)) text << ", stored past the cache";
   }
   if (sparse_ && grid_.on_chip_bytes > 0) text << ", with partial results on chip";
   if (!merges_.empty()) text << "; then a merge of " << counted(merges_[0].groups, "partial result");

@@ -73,10 +73,8 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   // Small teams let a multiprocessor work on one row while it waits for another.
   if (cluster > 1) cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 448), cluster, hardware.max_cluster);
   const bool shares_warps = interleave == 1 && needed <= warp_size;
-  // A GPU starts teams at a fixed rate, which would be the limit if they had very few bytes to move.
-  const int shared_size = needed == 1 && domain.wide <= 4 && !tile.loops ? 2 * shared_team_size : shared_team_size;
   const int team_size =
-      static_cast<int>(shares_warps ? shared_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
+      static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
   Grid grid{.team_size = team_size,
             .lanes = static_cast<int>(shares_warps ? lanes_for(needed) : team_size / interleave * cluster),
             .interleave = interleave,
@@ -190,7 +188,8 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
 
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid) {
-  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 10 || domain.has_stack() ||
+  // Up to eight stores of a lane come back to back, and those of a warp then fill whole sectors by themselves.
+  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 8 || domain.has_stack() ||
       domain.shortfall > 0)
     return;
   for (const Step& step : steps) {
@@ -218,8 +217,10 @@ void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Bindi
       return other.action == Action::load && bindings[other.slot].data == binding.data;
     });
     const Index bytes = Extents{binding.rows, binding.cols, binding.stack}.size() * size_of(step.type);
+    // The ends of a row that is not aligned do go through the cache, so they should be a small part of it.
+    const bool is_long = binding.col_stride == 1 && binding.cols * size_of(step.type) >= 1024;
     binding.uncached = !is_read && bytes >= least_uncached_bytes && binding.row_stride == binding.cols &&
-                       is_dense(binding, step.type, tile.pack, true);
+                       (is_long || is_dense(binding, step.type, tile.pack, true));
   }
 }
 

@@ -94,6 +94,13 @@ TEST(GpuSchedules, BothEndsOfEveryKernel) {
   }
 }
 
+TEST(GpuSchedules, ShortRowsAreStoredTogether) {
+  for (const Index n : {9, 10, 11, 13, 33}) {
+    EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", 2, n)), HasSubstr("by way of")) << n;
+    expect_right<float, Gpu>(programs::softmax, matrix(301, n, 1));
+  }
+}
+
 TEST(GpuSchedules, RowsStayInRegistersWhileTheyFit) {
   const auto schedule = [](Index n) {
     return Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", 2, n));

@@ -3,6 +3,7 @@
 
 #include <weft/ops/schedules/streaming/cursor.hpp>
 
+#include <cstdint>
 #include <utility>
 
 namespace weft::detail::streaming {
@@ -123,6 +124,18 @@ WEFT_INLINE auto reduce_columns(C& c) {
   return state[0];
 }
 
+/// Only aligned packs can be stored past the cache. Stores the columns before the first, and gives their number.
+template <class I, class C, class T, class Store>
+WEFT_INLINE Index write_head(C& c, const T* row, Store store) {
+  const auto unaligned = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(row) / sizeof(T) % C::pack);
+  const Place<C::pack> head{0, static_cast<int>(unaligned < width<I>(c) ? unaligned : width<I>(c))};
+  if (head.count > 0) store(head, value_for<I>(c, head, typename I::Sweep{}));
+  // The line that a later row ends in does go through the cache.
+  if (binding<I>(c).row_stride % C::pack != 0 || unaligned > 0)
+    prefetch(row + c.batch() * binding<I>(c).row_stride + width<I>(c));
+  return head.count;
+}
+
 /// Stores the row, to its result or to scratch.
 template <class I, class C>
 WEFT_INLINE void write(C& c) {
@@ -130,9 +143,10 @@ WEFT_INLINE void write(C& c) {
   if constexpr (I::width == Width::one) {
     if (c.lanes.lane() == 0) *row = scalar<input<I, 0>>(c);
   } else {
+    constexpr bool may_bypass = C::on_cpu && !I::kept && stores_uncached<typename I::Element, C::pack>;
     const Index stride = binding<I>(c).col_stride;
-    sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, const auto& value) {
-      if constexpr (C::on_cpu && !I::kept && stores_uncached<typename I::Element, P::size>) {
+    const auto store = [&]<class P>(P place, const auto& value) {
+      if constexpr (may_bypass) {
         if (binding<I>(c).uncached && place.count == P::size) return store_uncached(row + place.column, value);
       }
       if constexpr (P::dense || I::kept) {  // Scratch is padded to whole packs.
@@ -140,7 +154,10 @@ WEFT_INLINE void write(C& c) {
       } else {
         scatter(row + place.column * stride, stride, place.count, value);
       }
-    });
+    };
+    Index head = 0;
+    if constexpr (may_bypass) head = binding<I>(c).uncached ? write_head<I>(c, row, store) : 0;
+    sweep<I>(c, head, width<I>(c), store);
   }
 }
 
