@@ -221,7 +221,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
   } else {
     text << (tile.abreast ? "SIMD across rows" : "SIMD along rows") << ", packs of " << tile.pack << ", "
          << counted(grid_.teams, "thread");
-    if (std::ranges::any_of(bindings_, &Binding::uncached)) text << ", stored past the cache";
+    if (std::ranges::any_of(bindings_, &Binding::uncached)) text << "; a result is too large for the cache";
   }
   if (sparse_ && grid_.on_chip_bytes > 0) text << ", with partial results on chip";
   if (!merges_.empty()) text << "; then a merge of " << counted(merges_[0].groups, "partial result");

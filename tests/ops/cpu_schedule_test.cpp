@@ -24,7 +24,7 @@ void expect_right_past_the_cache(F program, Index n, Index offset) {
   const Matrix y(buffer.data() + guard + offset, m, n);
   for (Index i = 0; i < m; ++i) std::copy_n(&input[i % period * n], n, &x(i, 0));
   Kokkos::deep_copy(buffer, untouched);
-  EXPECT_THAT(Host::explain(program, into(y), x), testing::HasSubstr("past the cache")) << n << " at " << offset;
+  EXPECT_THAT(Host::explain(program, into(y), x), testing::HasSubstr("too large")) << n << " at " << offset;
   Host::run(program, into(y), x);
 
   const auto is_close = [](float a, float b) { return std::abs(a - b) <= 1e-5F * std::abs(b); };

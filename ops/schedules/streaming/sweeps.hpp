@@ -24,7 +24,7 @@ WEFT_INLINE void prefetch_for([[maybe_unused]] const C& c, [[maybe_unused]] Inde
   if constexpr (I::width == Width::wide && I::by_row && I::pattern < 0 &&
                 (I::action == Action::load || I::action == Action::store)) {
     using T = typename I::Element;
-    if (I::action == Action::store && binding<I>(c).uncached) return;
+    if (I::action == Action::store && stores_uncached<T, C::pack> && binding<I>(c).uncached) return;
     const T* const next =
         row_of<I>(c) + (I::action == Action::load ? c.batch() * binding<I>(c).row_stride : 0) + column;
     WEFT_UNROLL
