@@ -54,6 +54,44 @@ struct Entries {
   }
 };
 
+/// A CPU asks for what an entry's column indexes this many entries before it gets there.
+inline constexpr Index entries_ahead = 64;
+
+/// Up to this many columns, what they index stays in a CPU's cache unasked.
+inline constexpr Index most_cached_columns = 65536;
+
+/// The position from which entries of the sparse load X have nothing to ask for.
+template <class X, class C>
+WEFT_INLINE Index end_of_asking(const C& c) {
+  const auto& x = binding<X>(c);
+  if (!C::on_cpu || x.cols <= most_cached_columns) return 0;
+  return x.pattern.offsets[(x.rows - 1) * x.row_stride + 1] - entries_ahead - unroll;
+}
+
+template <class I, class C>
+WEFT_INLINE void ask_for_operand([[maybe_unused]] const C& c, [[maybe_unused]] Index column) {
+  if constexpr (I::action == Action::load && I::width == Width::wide && !I::by_row && I::pattern < 0)
+    prefetch(row_of<I>(c) + column * binding<I>(c).col_stride);
+}
+
+/// Asks for what step I will read and add to at the `Count` entries from `position`.
+template <class I, int Count, class C, int... Swept>
+WEFT_INLINE void ask_for_entries(const C& c, Index position, Ids<Swept...>) {
+  WEFT_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    [[maybe_unused]] const Index column = binding<At<C, I::pattern>>(c).pattern.columns[position + i];
+    (ask_for_operand<At<C, Swept>>(c, column), ...);
+    if constexpr (I::action == Action::across || I::action == Action::outer) {
+      prefetch(lines_of<I>(c) + column * binding<I>(c).depth);
+    } else if constexpr (I::action == Action::product) {
+      using Side = Input<C, I, 1>;
+      if constexpr (Side::pattern < 0)
+        prefetch(reinterpret_cast<const typename I::Element*>(binding<Side>(c).data) +
+                 column * binding<Side>(c).row_stride);
+    }
+  }
+}
+
 /// Calls body(place, value) for every `step`th entry from the `first`, in a row of that `width`.
 template <class I, class C, class Body>
 WEFT_INLINE void sweep_entries(C& c, Index width, int first, int step, Body body) {
@@ -68,16 +106,23 @@ WEFT_INLINE void sweep_entries(C& c, Index width, int first, int step, Body body
     for (Index column = first; column < width && begin < end; column += step) visit(column, begin);
     return;
   }
+  [[maybe_unused]] const Index asks_until = end_of_asking<X>(c);
   Index e = begin + first;
   WEFT_ROLLED
   for (; e + Index{C::on_cpu ? unroll - 1 : 0} * step < end; e += Index{unroll} * step) {
+    if constexpr (C::on_cpu) {
+      if (e < asks_until) ask_for_entries<I, unroll>(c, e + entries_ahead, typename I::Sweep{});
+    }
     Entries<I, !C::on_cpu> entries;
     entries.load(c, e, step, end);
     entries.visit(body, e, std::make_integer_sequence<int, unroll>{});
   }
   if constexpr (C::on_cpu) {
     WEFT_ROLLED
-    for (; e < end; e += step) visit(binding<X>(c).pattern.columns[e], e);
+    for (; e < end; e += step) {
+      if (e < asks_until) ask_for_entries<I, 1>(c, e + entries_ahead, typename I::Sweep{});
+      visit(binding<X>(c).pattern.columns[e], e);
+    }
   }
 }
 
