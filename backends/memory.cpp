@@ -2,6 +2,9 @@
 
 #include <weft/backends/cuda_calls.hpp>
 
+#include <sys/mman.h>
+
+#include <cstdint>
 #include <new>
 #include <utility>
 
@@ -9,6 +12,16 @@ namespace weft::detail {
 namespace {
 
 constexpr std::align_val_t host_alignment{64};
+
+/// The first touch of small pages takes several times as long as filling them. The system is free to refuse.
+void ask_for_huge_pages([[maybe_unused]] std::byte* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = std::size_t{1} << 21;
+  if (bytes < 8 * page) return;
+  const std::size_t head = -reinterpret_cast<std::uintptr_t>(data) % page;
+  madvise(data + head, (bytes - head) / page * page, MADV_HUGEPAGE);
+#endif
+}
 
 void* allocate([[maybe_unused]] MemoryKind kind, std::size_t bytes) {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -54,6 +67,7 @@ Allocation::Allocation(MemoryKind kind, std::string label, std::size_t bytes)
     : data_(nullptr, Free{kind, std::move(label), bytes}) {
   if (bytes == 0 || bytes >= impossible_size) return;
   data_.reset(static_cast<std::byte*>(allocate(kind, bytes)));
+  if (data_ && kind == MemoryKind::host) ask_for_huge_pages(data(), bytes);
   if (data_ && tools_listen()) {
     Kokkos::Profiling::allocateData(Kokkos::Profiling::make_space_handle(name_of(kind)), data_.get_deleter().label,
                                     data(), bytes);

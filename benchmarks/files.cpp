@@ -1,6 +1,7 @@
 // Reading and writing files that lie in the system's cache, at two sizes. Set OMP_NUM_THREADS=1 for one core's speed.
 #include "timing.hpp"
 
+#include <weft/backends/memory.hpp>
 #include <weft/core/csv.hpp>
 #include <weft/core/detail/text/number_writer.hpp>
 #include <weft/core/matrix_market.hpp>
@@ -12,7 +13,6 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <random>
 
 namespace weft::bench {
@@ -23,12 +23,12 @@ using HostMatrix = Tensor<double, 2, Host>;
 
 enum class Contents { npy, csv_reals, csv_integers, matrix_market };
 
-/// Into new memory, as a load is.
+/// Into new memory of the kind that a load gets.
 void read_plainly(const std::string& path) {
   const std::size_t size = std::filesystem::file_size(path);
-  const auto bytes = std::make_unique_for_overwrite<char[]>(size);
+  const detail::Allocation bytes(detail::MemoryKind::host, "bytes", size);
   std::FILE* const file = std::fopen(path.c_str(), "rb");
-  benchmark::DoNotOptimize(std::fread(bytes.get(), 1, size, file));
+  benchmark::DoNotOptimize(std::fread(bytes.data(), 1, size, file));
   std::fclose(file);
 }
 
