@@ -38,7 +38,7 @@ class MarketEntries {
     const Index kept_rows = kept_.end - kept_.begin;
     const Index room = (header_.symmetry == Symmetry::general ? listed : 2 * listed) /
                        (header_.rows / std::max<Index>(kept_rows, 1) + (kept_rows == 0 ? 1 : 0));
-    file.require_room(kept_rows, 2 * Index{sizeof(Index)});
+    file.require_room(kept_rows, 3 * Index{sizeof(Index)});
     file.require_room(room, 2 * Index{sizeof(Index)} + type.value_size);
     rows_.reserve(room);
     columns_.reserve(room);
@@ -84,9 +84,10 @@ class MarketEntries {
     for (const Index i : rows_) ++next[i + 1];
     std::partial_sum(next.begin(), next.end(), next.begin());
     for (Index i = 0; i <= rows; ++i) offsets.set(i, next[i]);
+    std::vector<Index> last_column(rows, -1);
     for (Index e = 0; e < count; ++e) {
+      if (std::exchange(last_column[rows_[e]], columns_[e]) >= columns_[e]) return std::nullopt;
       const Index place = next[rows_[e]]++;
-      if (place > offsets[rows_[e]] && columns[place - 1] >= columns_[e]) return std::nullopt;
       columns.set(place, columns_[e]);
       for (Index part = 0; part < parts; ++part) values[place * parts + part] = parts_[e * parts + part];
     }
@@ -157,7 +158,7 @@ class MarketEntries {
   }
 
   Index index(int word, Index extent, const char* axis) const {
-    const Index number = lines_.integer(word).value_or(0);
+    const Index number = lines_.integer_or_zero(word);
     if (number >= 1 && number <= extent) return number - 1;
     lines_.fail(word, excerpt(lines_[word]) + " is not a " + axis + " from 1 to " + std::to_string(extent));
   }

@@ -93,6 +93,7 @@ TEST_F(MatrixMarket, NamesTheLineOfAFault) {
       {general + "2 2 1\n1 1 1\n2 2 1\n", "line 4, column 1: the file goes on"},
       {general + "2 2 1\n\n0 1 1\n", "line 4, column 1: '0' is not a row from 1 to 2"},
       {general + "2 2 1\n1 1.5 1\n", "line 3, column 2: '1.5' is not a column"},
+      {general + "2 2 1\n1 18446744073709551617 1\n", "line 3, column 2: '18446744073709551617' is not a column"},
       {general + "2 2 1\n1 1\n", "line 3, column 2: the line is too short"},
       {general + "2 2 1\n1 1 1 2\n", "line 3, column 4: '2' is too much"},
       {general + "2 2 1\n1 1 one\n", "line 3, column 3: 'one' is not a number"},

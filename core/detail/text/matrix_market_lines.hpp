@@ -26,6 +26,16 @@ class MarketLines {
   /// A word as an integer, however it is spelled, if it is one that fits 64 bits.
   std::optional<Index> integer(int word) const;
 
+  /// The same, or else 0. It is quick for the usual spelling of an index: digits alone, and too few to overflow.
+  Index integer_or_zero(int word) const {
+    Index value = 0;
+    for (const char c : words_[word]) {
+      if (c < '0' || c > '9' || value > Index{1} << 56) return integer(word).value_or(0);
+      value = 10 * value + (c - '0');
+    }
+    return value;
+  }
+
   [[noreturn]] void fail(int word, const std::string& cause) const { file_.fail(words_[word], word, cause); }
 
  private:
