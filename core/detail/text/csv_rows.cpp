@@ -1,11 +1,9 @@
 #include <weft/core/detail/text/csv_rows.hpp>
 
+#include <weft/core/detail/text/byte_scan.hpp>
 #include <weft/core/detail/text/number.hpp>
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <cstring>
 
 namespace weft::detail {
 namespace {
@@ -31,16 +29,9 @@ std::string_view trimmed(const char* first, const char* last) {
   return text;
 }
 
-// The first `delimiter`, CR or LF. It tests eight bytes at a time: subtracting 1 borrows from a byte that is 0.
+// The first `delimiter`, CR or LF.
 const char* find_cell_end(const char* c, const char* end, char delimiter) {
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  for (; std::endian::native == std::endian::little && end - c >= 8; c += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, c, 8);
-    const auto equal = [&](unsigned char byte) { return ((word ^ ones * byte) - ones) & ~(word ^ ones * byte); };
-    const std::uint64_t found = (equal(static_cast<unsigned char>(delimiter)) | equal('\n') | equal('\r')) & ones << 7;
-    if (found != 0) return c + std::countr_zero(found) / 8;
-  }
+  c = skip_towards(c, end, [=](EightBytes b) { return b.equal(delimiter) | b.equal('\n') | b.equal('\r'); });
   while (c != end && *c != delimiter && *c != '\n' && *c != '\r') ++c;
   return c;
 }

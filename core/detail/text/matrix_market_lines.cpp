@@ -1,13 +1,11 @@
 #include <weft/core/detail/text/matrix_market_lines.hpp>
 
+#include <weft/core/detail/text/byte_scan.hpp>
 #include <weft/core/detail/text/number.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
-#include <cstring>
 #include <initializer_list>
 
 namespace weft::detail {
@@ -15,17 +13,6 @@ namespace {
 
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 bool parts_words(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
-
-/// Passes over characters above the space, eight at a time.
-const char* skip_printable(const char* c, const char* end) {
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  for (std::uint64_t word = 0; std::endian::native == std::endian::little && end - c >= 8; c += 8) {
-    std::memcpy(&word, c, sizeof word);
-    const std::uint64_t low = (word - ones * '!') & ~word & ones * 0x80;
-    if (low != 0) return c + std::countr_zero(low) / 8;
-  }
-  return c;
-}
 
 bool is_keyword(std::string_view word, std::string_view keyword) {
   return std::ranges::equal(word, keyword,
@@ -74,7 +61,7 @@ bool MarketLines::read(bool comments_too) {
     } else if (*c == '%' && !comments_too) {
       c = std::find_if(c, end, ends_line);
     } else {
-      c = skip_printable(c, end);
+      c = skip_towards(c, end, [](EightBytes bytes) { return bytes.below(' ' + 1); });
       while (c != end && !parts_words(*c) && !ends_line(*c)) ++c;
       if (count_ < most_words) words_[count_++] = {first, c};
     }
