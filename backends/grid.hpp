@@ -11,6 +11,12 @@ namespace weft::detail {
 
 inline constexpr int warp_size = 32;
 
+/// The rows and the columns of what a warp's matrix instruction gives, and the lanes that hold each of those rows.
+inline constexpr int block_size = 8, block_lanes = warp_size / block_size;
+
+/// All that a team can have on chip, unless its kernel asks the driver for more.
+inline constexpr int max_team_bytes = 48 * 1024;
+
 /// What the choice of a grid depends on.
 struct Hardware {
   int processors = 1;     // threads of a CPU, or multiprocessors
@@ -44,6 +50,8 @@ constexpr Index lanes_for(Index wanted) {
 
 /// A Grid, in the form that lets a lane find its place without dividing.
 struct GroupLayout {
+  static constexpr int signal_bytes = 16;
+
   explicit constexpr GroupLayout(const Grid& grid)
       : groups(grid.groups()),
         teams(grid.teams / grid.cluster),
@@ -65,7 +73,7 @@ struct GroupLayout {
       group_shift = bits;
     }
     while (warps >= 8 * ways && 2 * ways * period <= warp_size) ways *= 2;
-    mailbox_bytes = (warps + (cluster > 1 ? cluster : 0)) * period * 16;
+    mailbox_bytes = warps * period * 16 + (cluster > 1 ? cluster * period * 16 + signal_bytes : 0);
   }
 
   /// All that a team needs on chip.

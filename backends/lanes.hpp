@@ -60,14 +60,17 @@ class SingleLane {
 };
 
 /// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives the index() of its cluster, its part() in
-/// that, and the thread's rank(); the shuffles exchange() and pick(); sync_warp(), sync_team() and the two halves of a
-/// cluster's barrier, arrive() and wait(); and the memory that it shares, on_chip(), or with in_part() another team's.
+/// that, and the thread's rank(); the shuffles exchange() and pick(); multiply_add(), if its target
+/// `has_matrix_instruction`; sync_warp(), sync_team() and the two halves of a cluster's barrier, arrive() and wait();
+/// the memory that it shares, on_chip(); and messages within a cluster. For those, its first arrival is arrive_with()
+/// two signals. send() then stores to the same place in another team, and the nth receive() on a signal waits for the
+/// bytes that it expects.
 /// Groups that share a warp must also reach each collective call together.
 template <class Team>
 class TeamLanes {
  public:
   WEFT_INLINE TeamLanes(const Team& team, const GroupLayout& layout) : team_(team), layout_(layout) {
-    if (layout_.cluster > 1) team_.arrive();
+    if (layout_.cluster > 1) team_.arrive_with(signal_of(0), signal_of(1));
   }
 
   WEFT_INLINE Index group() const {
@@ -92,18 +95,22 @@ class TeamLanes {
   WEFT_INLINE int groups_per_warp() const { return warp_size >> layout_.group_shift; }
   WEFT_INLINE int rank_in_warp() const { return team_.rank() % warp_size; }
 
-  /// The greatest `value` of the groups in this warp, in each of which the lanes agree on it.
-  WEFT_INLINE int most_in_warp(int value) const {
+  /// Merges the values of this lane of each group in the warp.
+  template <class T, class Merge>
+  WEFT_INLINE T reduce_groups(T value, Merge merge) const {
     WEFT_ROLLED
-    for (int distance = size(); distance < warp_size; distance *= 2) {
-      const int other = team_.exchange(value, distance);
-      value = other > value ? other : value;
-    }
+    for (int distance = size(); distance < warp_size; distance *= 2) value = merge(value, exchange(value, distance));
     return value;
   }
 
+  /// Adds A B to C, for the whole warp. Its thread 4 i + j holds A(i, j) and B(j, i), and C(i, 2 j) and C(i, 2 j + 1).
+  WEFT_INLINE void multiply_add(double (&c)[2], double a, double b) const { team_.multiply_add(c, a, b); }
+
   /// The team's Grid::on_chip_bytes, uninitialised and aligned to 16.
   WEFT_INLINE std::byte* on_chip() const { return team_.on_chip(); }
+
+  /// Orders the memory accesses of all groups of the team.
+  WEFT_INLINE void sync_team() const { team_.sync_team(); }
 
   /// Orders the group's memory accesses.
   WEFT_INLINE void sync() {
@@ -119,6 +126,7 @@ class TeamLanes {
   /// Gives every lane the merged value of all lanes whose number is the same modulo `Period`, in a fixed order.
   template <int Period = 1, class T, class Merge>
   WEFT_INLINE T reduce(T value, Merge merge) {
+    if (layout_.lanes == 1) return value;
     WEFT_UNROLL
     for (int distance = Period; distance < warp_size; distance *= 2) {
       if ((layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
@@ -137,13 +145,13 @@ class TeamLanes {
     if (layout_.cluster == 1) return value;
 
     await_cluster();
+    std::byte* const signal = signal_of(turn_ & 1);
     if (rank < period) {
       WEFT_ROLLED
       for (int part = 0; part < layout_.cluster; ++part)
-        *team_.in_part(part, mailbox + end + team_.part() * period + own) = value;
+        team_.send(part, mailbox + end + team_.part() * period + own, value, signal);
     }
-    team_.arrive();
-    team_.wait();
+    team_.receive(signal, layout_.cluster * period * static_cast<int>(sizeof(T)), (turn_ - 1) >> 1);
     value = mailbox[end + own];
     WEFT_ROLLED
     for (int part = 1; part < layout_.cluster; ++part) value = merge(value, mailbox[end + part * period + own]);
@@ -203,7 +211,12 @@ class TeamLanes {
   /// The mailboxes alternate, so one barrier is enough: nobody writes to this one before the barrier of the other.
   template <class T>
   WEFT_INLINE T* next_mailbox() {
-    return reinterpret_cast<T*>(on_chip() + layout_.mailboxes + (turn_ ^= 1) * layout_.mailbox_bytes);
+    return reinterpret_cast<T*>(on_chip() + layout_.mailboxes + (++turn_ & 1) * layout_.mailbox_bytes);
+  }
+
+  /// In a cluster, a mailbox ends with what tells that the other teams' values have come.
+  WEFT_INLINE std::byte* signal_of(int mailbox) const {
+    return on_chip() + layout_.mailboxes + (mailbox + 1) * layout_.mailbox_bytes - GroupLayout::signal_bytes;
   }
 
   /// A team's memory may be touched only once the team has started.

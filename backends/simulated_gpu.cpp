@@ -1,7 +1,10 @@
 #include <weft/backends/simulated_gpu.hpp>
 
 #include <barrier>
+#include <condition_variable>
 #include <deque>
+#include <mutex>
+#include <new>
 #include <optional>
 #include <stdexcept>
 #include <thread>
@@ -9,6 +12,18 @@
 #include <vector>
 
 namespace weft::detail {
+namespace {
+
+/// A round ends when its bytes have been both announced and sent, in either order.
+struct Signal {
+  int round = 0, missing_bytes = 0;
+  bool announced = false;
+};
+static_assert(sizeof(Signal) <= GroupLayout::signal_bytes);
+
+Signal& signal_at(std::byte* place) { return *std::launder(reinterpret_cast<Signal*>(place)); }
+
+}  // namespace
 
 /// What the threads of a cluster share.
 struct SimulatedTeam::Shared {
@@ -32,8 +47,18 @@ struct SimulatedTeam::Shared {
       teams.emplace_back(grid.team_size, GroupLayout(grid).on_chip_bytes());
   }
 
+  /// The caller holds the mutex.
+  void count(Signal& signal, int bytes) {
+    signal.missing_bytes += bytes;
+    if (!signal.announced || signal.missing_bytes != 0) return;
+    signal = {signal.round + 1};
+    round_ended.notify_all();
+  }
+
   std::barrier<> barrier;
   std::deque<Team> teams;
+  std::mutex mutex;  // of all signals
+  std::condition_variable round_ended;
 };
 
 void SimulatedTeam::sync_warp() const { shared_->teams[part_].warps[rank_ / warp_size].arrive_and_wait(); }
@@ -46,12 +71,44 @@ void SimulatedTeam::wait() const {
   shared_->barrier.wait(std::exchange(shared_->teams[part_].arrivals[rank_], {}).value());
 }
 
-std::uint64_t SimulatedTeam::shuffle_bits(std::uint64_t bits, int source) const {
+void SimulatedTeam::arrive_with(std::byte* signal, std::byte* other) const {
+  if (rank_ == 0) {
+    for (std::byte* const place : {signal, other}) new (place) Signal;
+  }
+  arrive();
+}
+
+void SimulatedTeam::send_bytes(int part, const std::byte* to, std::span<const std::byte> bytes,
+                               const std::byte* signal) const {
+  const std::scoped_lock lock(shared_->mutex);
+  std::memcpy(on_chip_of(part) + (to - on_chip()), bytes.data(), bytes.size());
+  shared_->count(signal_at(on_chip_of(part) + (signal - on_chip())), -static_cast<int>(bytes.size()));
+}
+
+void SimulatedTeam::receive(std::byte* signal, int bytes, int nth) const {
+  std::unique_lock lock(shared_->mutex);
+  Signal& own = signal_at(signal);
+  if (rank_ == 0) {
+    own.announced = true;
+    shared_->count(own, bytes);
+  }
+  shared_->round_ended.wait(lock, [&] { return own.round % 2 != nth % 2; });  // A GPU knows only the parity.
+}
+
+const std::uint64_t* SimulatedTeam::offer(std::uint64_t bits) const {
   Shared::Team& team = shared_->teams[part_];
   auto& offers = team.offers[team.turns[rank_] ^= 1];
   offers[rank_] = bits;
   sync_warp();
-  return offers[source];
+  return offers.data();
+}
+
+void SimulatedTeam::multiply_add(double (&c)[2], double a, double b) const {
+  const int lane = rank_ % block_lanes;
+  double row[block_lanes];
+  std::memcpy(row, offer(with_bits_of<std::uint64_t>(a)) + rank_ - lane, sizeof row);
+  const std::uint64_t* const columns = offer(with_bits_of<std::uint64_t>(b)) + (rank_ & -warp_size) + lane * block_size;
+  for (int i = 0; i < block_size; ++i) c[i / block_lanes] += row[i % block_lanes] * with_bits_of<double>(columns[i]);
 }
 
 std::byte* SimulatedTeam::on_chip_of(int part) const { return shared_->teams[part].on_chip.data(); }
@@ -59,7 +116,7 @@ std::byte* SimulatedTeam::on_chip_of(int part) const { return shared_->teams[par
 void SimulatedGpu::for_each_lane(const Grid& grid, int max_threads,
                                  const std::function<void(const SimulatedTeam&)>& body) {
   if (grid.team_size > max_threads || grid.team_size % warp_size != 0 ||
-      GroupLayout(grid).on_chip_bytes() > 48 * 1024) {
+      GroupLayout(grid).on_chip_bytes() > max_team_bytes) {
     throw std::logic_error("weft: a GPU would refuse a team of " + std::to_string(grid.team_size));
   }
   SimulatedTeam::Shared shared(grid);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <span>
 
 namespace weft::detail {
 
@@ -36,9 +37,14 @@ class SimulatedTeam {
     return shuffle(value, rank_ / K * K + source);
   }
 
+  void multiply_add(double (&c)[2], double a, double b) const;
+
+  void arrive_with(std::byte* signal, std::byte* other) const;
+  void receive(std::byte* signal, int bytes, int nth) const;
+
   template <class T>
-  T* in_part(int part, T* own) const {
-    return reinterpret_cast<T*>(on_chip_of(part) + (reinterpret_cast<std::byte*>(own) - on_chip()));
+  void send(int part, T* to, T value, std::byte* signal) const {
+    send_bytes(part, reinterpret_cast<std::byte*>(to), std::as_bytes(std::span(&value, 1)), signal);
   }
 
  private:
@@ -46,12 +52,14 @@ class SimulatedTeam {
   T shuffle(T value, int source) const {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof value);
-    bits = shuffle_bits(bits, source);
+    bits = offer(bits)[source];
     std::memcpy(&value, &bits, sizeof value);
     return value;
   }
 
-  std::uint64_t shuffle_bits(std::uint64_t bits, int source) const;
+  /// Waits for the warp, and gives what each thread has offered, by rank. That lasts until this thread's next offer.
+  const std::uint64_t* offer(std::uint64_t bits) const;
+  void send_bytes(int part, const std::byte* to, std::span<const std::byte> bytes, const std::byte* signal) const;
   std::byte* on_chip_of(int part) const;
 
   Shared* shared_;
@@ -60,7 +68,7 @@ class SimulatedTeam {
 
 /// A target with one small multiprocessor, for operands in host memory.
 struct SimulatedGpu {
-  static constexpr bool is_gpu = true;
+  static constexpr bool is_gpu = true, has_matrix_instruction = true;
   static constexpr int pack_bytes = 16;
 
   static Hardware hardware(const Stream&) { return {1, 9 * 1024, 2}; }

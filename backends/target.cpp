@@ -3,6 +3,9 @@
 #include <weft/backends/cuda_calls.hpp>
 #include <weft/backends/parallel.hpp>
 
+#include <algorithm>
+#include <utility>
+
 namespace weft::detail {
 
 int Cpu::processors(const Stream& stream) {
@@ -17,6 +20,42 @@ void Cpu::for_each(const Stream& stream, const char* label, Index count, const s
 
 #ifdef KOKKOS_ENABLE_CUDA
 
+namespace {
+
+/// A kernel must ask for clusters of more teams than this.
+constexpr int portable_cluster = 8;
+
+cudaError_t allow_large_clusters(const void* code) {
+  return cudaFuncSetAttribute(code, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+}
+
+__global__ void never_launched() {}
+
+/// It depends on how many multiprocessors lie together, which a partition of the GPU may lessen.
+int find_largest_cluster(const Kokkos::Cuda& exec) {
+  const auto* const code = reinterpret_cast<const void*>(&never_launched);
+  const std::size_t all_on_chip = exec.cuda_device_prop().sharedMemPerBlockOptin;
+  const cudaLaunchConfig_t config{2 * portable_cluster, warp_size, all_on_chip, nullptr, nullptr, 0};
+  int size = 0;
+  if (cudaSetDevice(exec.cuda_device()) != cudaSuccess || allow_large_clusters(code) != cudaSuccess ||
+      cudaFuncSetAttribute(code, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(all_on_chip)) !=
+          cudaSuccess ||
+      cudaOccupancyMaxPotentialClusterSize(&size, code, &config) != cudaSuccess) {
+    cudaGetLastError();  // The next launch should not be blamed.
+    return portable_cluster;
+  }
+  return std::clamp(size, 1, 2 * portable_cluster);
+}
+
+}  // namespace
+
+int CudaGpu::largest_cluster(const Stream& stream) {
+  const auto& exec = stream.as<Kokkos::Cuda>();
+  thread_local int device = -1, size = 0;
+  if (std::exchange(device, exec.cuda_device()) != exec.cuda_device()) size = find_largest_cluster(exec);
+  return size;
+}
+
 void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, int on_chip_bytes, const void* code,
                     const void** arguments) {
   const auto& exec = stream.as<Kokkos::Cuda>();
@@ -24,6 +63,7 @@ void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, i
 #if KOKKOS_VERSION < 40300  // From then on, cuda_stream() does this.
     check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
 #endif
+    if (grid.cluster > portable_cluster) check_cuda(allow_large_clusters(code), label);
     cudaLaunchAttribute cluster{};
     cluster.id = cudaLaunchAttributeClusterDimension;
     cluster.val.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};

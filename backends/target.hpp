@@ -13,7 +13,7 @@ namespace weft::detail {
 
 /// Host cores, with one SingleLane group a thread.
 struct Cpu {
-  static constexpr bool is_gpu = false;
+  static constexpr bool is_gpu = false, has_matrix_instruction = false;
   static constexpr int pack_bytes = simd_bytes;
 
   /// The number of threads.
@@ -46,19 +46,63 @@ struct CudaTeam {
   WEFT_INLINE static int part() { return static_cast<int>(__clusterRelativeBlockRank()); }
   WEFT_INLINE static void arrive() { __cluster_barrier_arrive(); }
   WEFT_INLINE static void wait() { __cluster_barrier_wait(); }
+
+  // Messages spare a cluster its barrier, which waits for the whole GPU's memory and empties the first-level cache.
+  WEFT_INLINE static void arrive_with(std::byte* signal, std::byte* other) {
+    if (rank() == 0) {
+      asm volatile(
+          "mbarrier.init.shared::cta.b64 [%0], 1;"
+          "mbarrier.init.shared::cta.b64 [%1], 1;"
+          "fence.mbarrier_init.release.cluster;" ::"r"(offset_of(signal)),
+          "r"(offset_of(other))
+          : "memory");
+    }
+    __cluster_barrier_arrive_relaxed();
+  }
+
   template <class T>
-  WEFT_INLINE static T* in_part(int part, T* own) {
-    return static_cast<T*>(__cluster_map_shared_rank(own, static_cast<unsigned>(part)));
+  WEFT_INLINE static void send(int part, T* to, T value, std::byte* signal) {
+    const auto words = with_bits_of<Pack<unsigned, sizeof(T) / 4>>(value);
+    WEFT_UNROLL
+    for (int i = 0; i < words.size; ++i) {
+      asm volatile(
+          "{.reg .b32 to, signal;"
+          "mapa.shared::cluster.u32 to, %0, %3;"
+          "mapa.shared::cluster.u32 signal, %2, %3;"
+          "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [to], %1, [signal];}" ::"r"(offset_of(to) +
+                                                                                                      4 * i),
+          "r"(words[i]), "r"(offset_of(signal)), "r"(part)
+          : "memory");
+    }
+  }
+
+  WEFT_INLINE static void receive(std::byte* signal, int bytes, int nth) {
+    if (rank() == 0)
+      asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(offset_of(signal)), "r"(bytes)
+                   : "memory");
+    for (unsigned done = 0; done == 0;) {
+      asm volatile("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
+                   : "=r"(done)
+                   : "r"(offset_of(signal)), "r"(nth & 1)
+                   : "memory");
+    }
+  }
+
+  template <class T>
+  WEFT_INLINE static unsigned offset_of(const T* on_chip) {
+    return static_cast<unsigned>(__cvta_generic_to_shared(on_chip));
   }
 #else  // A cluster is one team.
   WEFT_INLINE static int index() { return static_cast<int>(blockIdx.x); }
   WEFT_INLINE static int part() { return 0; }
   WEFT_INLINE static void arrive() {}
   WEFT_INLINE static void wait() { __syncthreads(); }
+  WEFT_INLINE static void arrive_with(std::byte*, std::byte*) {}
   template <class T>
-  WEFT_INLINE static T* in_part(int, T* own) {
-    return own;
+  WEFT_INLINE static void send(int, T* to, T value, std::byte*) {
+    *to = value;
   }
+  WEFT_INLINE static void receive(std::byte*, int, int) { __syncthreads(); }
 #endif
 
   WEFT_INLINE static int rank() {
@@ -77,6 +121,14 @@ struct CudaTeam {
   WEFT_INLINE static T pick(T value, int source) {
     return __shfl_sync(~0U, value, source, K);
   }
+
+#if __CUDA_ARCH__ >= 800
+  WEFT_INLINE static void multiply_add(double (&c)[2], double a, double b) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(c[0]), "+d"(c[1])
+                 : "d"(a), "d"(b));
+  }
+#endif
 
   WEFT_INLINE static std::byte* on_chip() {
     extern __shared__ double2 weft_on_chip[];
@@ -98,14 +150,17 @@ __global__ __launch_bounds__(Bounds::max_threads, 1) void run_team(const __grid_
 /// Kernels go straight to the instance's stream, and Kokkos Tools sees each as a parallel_for. A TeamPolicy would wrap
 /// the kernel in a loop over the league, which costs it registers.
 struct CudaGpu {
+  // Code that was compiled for an older GPU lacks what that one lacks on any.
+  static constexpr int architecture = std::min({__CUDA_ARCH_LIST__});
+  // The architectures in between are for graphics, and too slow at doubles to multiply the padding of a block.
+  static constexpr bool has_matrix_instruction = architecture == 800 || architecture == 900 || architecture == 1000;
   static constexpr bool is_gpu = true;
   static constexpr int pack_bytes = 16;
 
   static Hardware hardware(const Stream& stream) {
     const cudaDeviceProp& device = stream.as<Kokkos::Cuda>().cuda_device_prop();
-    // Code that was compiled for an older GPU has no clusters on any.
     return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerMultiprocessor),
-            std::min({__CUDA_ARCH_LIST__}) >= 900 ? 8 : 1};
+            architecture >= 900 ? largest_cluster(stream) : 1};
   }
 
   template <class Bounds, class Kernel>
@@ -117,6 +172,9 @@ struct CudaGpu {
   }
 
  private:
+  /// The most teams that can work together if each fills a multiprocessor.
+  static int largest_cluster(const Stream& stream);
+
   /// The code and the bytes of its arguments, as the CUDA runtime takes them.
   static void start(const Stream& stream, const char* label, const Grid& grid, int on_chip_bytes, const void* code,
                     const void** arguments);

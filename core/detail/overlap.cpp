@@ -102,7 +102,7 @@ bool overlap(const Array& a, const Array& b) {
 }
 
 bool overlaps_itself(const Array& array) {
-  if (array.size() == 0) return false;
+  if (array.size() == 0 || is_contiguous(array, Order::row_major)) return false;
   // Two such indices first differ on some axis, by 1 or more. On each later axis they differ by any amount either way.
   for (int first = 0; first < array.rank; ++first) {
     if (array.extents[first] == 1) continue;

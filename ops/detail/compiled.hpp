@@ -106,14 +106,14 @@ struct Planned {
 };
 
 /// The functor that a target launches. `Steps` is 0 for the streaming schedule.
-template <class PassCode, int N, int Steps, int K, bool Loops>
+template <class PassCode, int N, int Steps, int K, bool Loops, bool ByWarps>
 struct PassKernel {
   FrameOf<PassCode> frame;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
     if constexpr (Steps > 0) {
-      Resident<PassCode, Lanes, N, Steps, K, Loops>(frame, lanes).run();
+      Resident<PassCode, Lanes, N, Steps, K, Loops, ByWarps>(frame, lanes).run();
     } else {
       streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::All{});
     }
@@ -143,8 +143,9 @@ struct PassKernels {
     constexpr Tile tile = tiles[I];
     using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size})>;
     using PassCode = typename Encode<Plan, P>::Type;
-    using Functor = std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
-                                       PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops>>;
+    using Functor =
+        std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
+                           PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops, tile.by_warps>>;
     return {tile, &launch_pass<Target, Limits, Functor>};
   }
 

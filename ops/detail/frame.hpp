@@ -25,7 +25,7 @@ struct MatrixBinding {
   Index rows = 1, cols = 1, depth = 1;
   Index row_stride = 0, col_stride = 0;
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
-  /// join or a take; where partial results or staged rows lie on chip, or a tile in scratch.
+  /// join or a take; where partial results, staged rows or a side matrix lie on chip, or a tile in scratch.
   Index number = 0;
   bool dense = true;      // every row can be accessed in whole packs
   bool staged = false;    // a warp gathers its short rows on chip, and stores them as one stretch
@@ -148,17 +148,27 @@ struct Frame : Domain {
 template <class PassCode>
 using FrameOf = Frame<PassCode::slots, PassCode::stacked || PassCode::sparse>;
 
-/// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and one
-/// of up to `narrow` elements of each narrow one. A tile of no steps stands for the streaming schedule, or the abreast
+/// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and a
+/// narrow one has up to `narrow` elements. A tile of no steps stands for the streaming schedule, or the abreast
 /// one.
 struct Tile {
   int pack = 1, steps = 0, narrow = 1;
   int max_lanes = 1;
   int threads_per_processor = 0;  // as many as its registers are sure to allow
   bool loops = false;             // a fixed grid strides over the rows
+  bool by_warps = false;          // products go through the matrix instruction of a warp
   bool abreast = false;
+  int min_lanes = 1;
+
+  constexpr bool operator==(const Tile&) const = default;
 
   constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16; }
+  /// Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
+  constexpr bool loads_ahead() const { return narrow > 1 && narrow <= 8 && pack * steps <= 8; }
+  /// The groups that have one set of partial results between them.
+  constexpr int groups_together() const { return by_warps ? block_size : 1; }
+  /// What one side matrix takes on chip.
+  constexpr int side_bytes() const { return by_warps ? block_lanes * pack * steps * narrow * 8 : 0; }
   constexpr bool streams() const { return steps == 0 && !abreast; }
   constexpr bool is_resident() const { return steps > 0; }
 };

@@ -71,6 +71,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     make_sides_dense(places, arena);
     if (!is_gpu_) bypass_cache(kernel_->tile, steps_, bindings_);
   } else if (kernel_->tile.is_resident()) {
+    place_sides_on_chip(kernel_->tile, steps_, bindings_, grid_);
     stage_short_rows(kernel_->tile, steps_, bindings_, domain_, grid_);
     domain_.ahead = rows_ahead(kernel_->tile, grid_, domain_, hardware);
   }
@@ -85,7 +86,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
                     : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors,
                                      is_gpu_ && can_share_warps(steps_, bindings_, domain_));
   }
-  std::byte* const private_memory = domain_.tiles = arena.allocate(grid_.groups() * domain_.group_bytes);
+  std::byte* const private_memory = domain_.tiles = arena.allocate(private_sets() * domain_.group_bytes);
   for (const Step& step : steps_) {
     if (step.slot < 0) continue;
     Binding& binding = bindings_[step.slot];
@@ -185,7 +186,7 @@ void Launch::add_merge(const Step& step, const Places& places) {
                      .count = places.diversion_of(step) != nullptr ? 1
                               : step.action == Action::total       ? operand.size()
                                                                    : operand.rows,
-                     .groups = is_on_chip(step) ? grid_.teams : grid_.groups(),
+                     .groups = is_on_chip(step) ? grid_.teams : private_sets(),
                      .group_bytes = is_on_chip(step) ? team_bytes(step) : domain_.group_bytes});
 }
 
@@ -213,7 +214,8 @@ std::string Launch::describe(const Program& program, const Places& places) const
   if (tile.is_resident()) {
     text << "in registers, " << counted(grid_.lanes, "lane") << " a row, " << counted(tile.steps, "pack") << " of "
          << tile.pack << " a lane";
-    if (grid_.on_chip_bytes > 0) text << ", stored by way of the chip";
+    if (tile.by_warps) text << ", multiplied by warps";
+    if (std::ranges::any_of(bindings_, &Binding::staged)) text << ", stored by way of the chip";
     if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";
     if (grid_.cluster > 1) text << "; clusters of " << grid_.cluster << " teams";
   } else if (is_gpu_) {

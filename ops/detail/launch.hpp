@@ -34,6 +34,8 @@ class Launch {
   /// Whether its partial results are instead those of each team, which then takes so many bytes.
   bool is_on_chip(const Step& step) const { return is_gpu_ && step.sums_entries_across(); }
   Index team_bytes(const Step& step) const;
+  /// How many copies of that private memory there are.
+  Index private_sets() const { return grid_.groups() / kernel_->tile.groups_together(); }
   void make_sides_dense(const Places& places, Arena& arena);
   std::vector<Index> lay_out_private_memory();
   void add_merge(const Step& step, const Places& places);

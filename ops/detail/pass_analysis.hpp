@@ -200,7 +200,9 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.foldable &= is_foldable(step);
     pass.stacked |= step.stacked;
     if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
-    if (step.action == Action::side || step.action == Action::outer) pass.cross_words += size_of(step.type) / 4;
+    pass.multiplies_floats |= step.multiplies() && step.type == Type::float32;
+    if (step.action == Action::side) pass.side_words += size_of(step.type) / 4;
+    if (step.action == Action::outer) pass.outer_words += size_of(step.type) / 4;
   }
   pass.wide_words = words_per_wide_column(steps, pass.accumulates || pass.has_narrow);
   return pass;

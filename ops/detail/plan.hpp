@@ -75,14 +75,15 @@ struct Pass {
   bool accumulates = false;        // it has partial results to merge
   bool has_partial_lines = false;  // and some are more than one number
   bool has_narrow = false, has_complex = false;
+  bool multiplies_floats = false;
   bool stacked = false;    // some value has more than two axes
   bool sparse = false;     // some step reads a sparse argument
   bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
   bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
 
-  int widest = 4;       // the bytes of the largest element among its wide values
-  int wide_words = 0;   // the 32-bit registers that one wide column needs at once
-  int cross_words = 0;  // and those for one pair of a wide and a narrow column
+  int widest = 4;                       // the bytes of the largest element among its wide values
+  int wide_words = 0;                   // the 32-bit registers that one wide column needs at once
+  int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
 };
 
 /// The size of the LongState of a step of that type.

@@ -4,7 +4,6 @@
 #include <weft/ops/detail/host_integer.hpp>
 
 #include <algorithm>
-#include <limits>
 
 namespace weft::detail {
 namespace {
@@ -16,7 +15,9 @@ Extents broadcast_extents(Extents a, Extents b) {
   return Extents::of(both);
 }
 
-bool can_broadcast(Extents a, Extents b) { return broadcast_extents(a, b) == broadcast_extents(b, a); }
+bool can_broadcast(Extents a, Extents b) {
+  return std::ranges::equal(a.all(), b.all(), [](Index m, Index n) { return m == n || m == 1 || n == 1; });
+}
 
 Extents with_cols(Extents extents, Index cols) { return {extents.rows, cols, extents.stack}; }
 
@@ -44,9 +45,9 @@ const char* complaint(Check::Kind kind, Extents a, Extents b) {
 
 /// Broadcasting can describe far more elements than any memory holds.
 bool can_count(Extents extents) {
-  Index room = std::numeric_limits<Index>::max() / 64;
-  for (const Index extent : extents.all()) room = extent > 1 ? room / extent : room;
-  return room > 0;
+  double count = 1;
+  for (const Index extent : extents.all()) count *= static_cast<double>(std::max<Index>(extent, 1));
+  return count < 0x1p57;
 }
 
 /// The first array argument that the node depends on, or -1.

@@ -43,10 +43,9 @@ constexpr bool is_weak(Type type) { return type >= Type::any_int; }
 constexpr bool is_unsigned(Type type) { return type >= Type::uint8 && type <= Type::uint64; }
 constexpr bool is_short_float(Type type) { return type == Type::float16 || type == Type::bfloat16; }
 
-constexpr int size_of(Type type) {
-  constexpr int sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16};
-  return sizes[static_cast<int>(stored(type))];
-}
+inline constexpr int type_sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16};
+
+constexpr int size_of(Type type) { return type_sizes[static_cast<int>(stored(type))]; }
 
 /// The type in which a value passes from one operation to the next. 16-bit floats are rounded only when stored.
 constexpr Type held(Type type) { return is_short_float(type) ? Type::float32 : stored(type); }

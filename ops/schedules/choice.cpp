@@ -66,7 +66,9 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
 
 /// The grid of a resident kernel, if its lanes can hold a row.
 std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int interleave, const Hardware& hardware) {
-  const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), tile.narrow);
+  const int run = tile.by_warps ? block_lanes : tile.narrow;
+  const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), run);
+  if (needed < tile.min_lanes) return std::nullopt;
   if (needed == 1) interleave = 1;
   Index cluster = divide_up(needed * interleave, tile.max_lanes);
   if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
@@ -79,7 +81,8 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
             .lanes = static_cast<int>(shares_warps ? lanes_for(needed) : team_size / interleave * cluster),
             .interleave = interleave,
             .cluster = static_cast<int>(cluster),
-            .period = tile.narrow};
+            .period = run};
+  if (cluster > 1 && GroupLayout(grid).on_chip_bytes() > max_team_bytes) return std::nullopt;
   grid.teams = divide_up(domain.rows, team_size * cluster / grid.lanes) * cluster;
   if (tile.loops)
     grid.teams =
@@ -90,12 +93,18 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
 
 /// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element, and
 /// finding a row for single elements as much as four. A cluster waits for its slowest team, and a lone lane with many
-/// packs scatters its stores.
+/// packs scatters its stores. Multiplying by warps counts for less than any other way.
 Index work(const Tile& tile, const Grid& grid) {
+  if (tile.by_warps) return tile.steps * tile.narrow / block_size;
   const int each = tile.steps * (tile.pack + 1),
             start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
   const bool scatters = grid.lanes == 1 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
   return Index{grid.lanes} * (each + start) * tile.narrow * (grid.cluster > 1 || scatters ? 2 : 1);
+}
+
+/// Whether the tile would take less work than that if no lane were idle. This spares a small call most of the grids.
+bool might_beat(Index least, const Tile& tile, const Domain& domain) {
+  return tile.by_warps || domain.wide * (tile.pack + 1) < least * tile.pack;
 }
 
 }  // namespace
@@ -157,10 +166,11 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
 }
 
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
+  // Packs and elements come in powers of two.
+  Index strides = binding.rows == 1 ? 0 : binding.row_stride;
+  for (const Index stride : binding.stack_strides.at) strides |= stride;
   const auto address = reinterpret_cast<std::uintptr_t>(binding.data);
-  bool aligned =
-      address % (std::uintptr_t(pack) * size_of(type)) == 0 && (binding.rows == 1 || binding.row_stride % pack == 0);
-  for (const Index stride : binding.stack_strides.at) aligned &= stride % pack == 0;
+  const bool aligned = (address & (pack * size_of(type) - 1)) == 0 && (strides & (pack - 1)) == 0;
   return binding.col_stride == 1 && (aligned || !is_gpu);
 }
 
@@ -174,16 +184,27 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
   // As many rows side by side as there are, and as leave lanes enough for a row.
   const bool interleaves = kernels[0].tile.narrow == 1 && runs_down_the_rows(steps, bindings);
   int interleave = interleaves ? static_cast<int>(lanes_for(std::min<Index>(domain.rows, warp_size))) : 1;
-  for (; interleave > 0 && !best.kernel->tile.is_resident(); interleave /= 2) {
+  constexpr Index unbeaten = Index{1} << 40;
+  for (Index least = unbeaten; interleave > 0 && least == unbeaten; interleave /= 2) {
     for (const Kernel& kernel : kernels.first(kernels.size() - 1)) {
-      const std::optional<Grid> grid = resident_grid(kernel.tile, domain, interleave, hardware);
-      if (is_recut && kernel.tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
-      if (!grid || (best.kernel->tile.is_resident() && work(kernel.tile, *grid) >= work(best.kernel->tile, best.grid)))
-        continue;
-      if (suits_operands(kernel.tile, steps, bindings, domain)) best = {&kernel, *grid};
+      const Tile& tile = kernel.tile;
+      if (is_recut && tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
+      if (!might_beat(least, tile, domain)) continue;
+      const std::optional<Grid> grid = resident_grid(tile, domain, interleave, hardware);
+      if (!grid || work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
+      best = {&kernel, *grid};
+      least = work(tile, *grid);
     }
   }
   return best;
+}
+
+void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, Grid& grid) {
+  for (const Step& step : steps) {
+    if (step.action != Action::side) continue;
+    bindings[step.slot].number = grid.on_chip_bytes;
+    grid.on_chip_bytes += tile.side_bytes();
+  }
 }
 
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,

@@ -27,6 +27,9 @@ struct Choice {
 Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
                      const Domain& domain, bool regular, const Hardware& hardware);
 
+/// Finds room on chip for the side matrices of a resident kernel that keeps them there.
+void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, Grid& grid);
+
 /// Has a resident kernel store its results through on-chip memory, where their rows are short and follow one another.
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid);

@@ -1,9 +1,9 @@
 // The register-resident schedule: a group of GPU lanes reads a row once, holds it in registers, and runs the steps of
 // the pass on it one after another. It needs every wide step to have one width, and every narrow step another.
 //
-// Lane l of L holds wide columns (p L + l) N ... + N - 1 in its pack p, so each access is coalesced. It holds narrow
-// column l % K, so a product with a side matrix ends in a reduce-scatter, and no narrow work is done K times over.
-// Columns beyond the width hold junk, which reductions and stores leave out.
+// Lane l of L holds wide columns (p L + l) N ... + N - 1 in its pack p, so each access is coalesced.
+// resident_products.hpp tells where narrow columns are. Columns beyond the width hold junk, which reductions and stores
+// leave out.
 #pragma once
 
 #include <weft/backends/lanes.hpp>
@@ -11,6 +11,7 @@
 #include <weft/ops/detail/code.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/schedules/resident_products.hpp>
 
 #include <algorithm>
 #include <type_traits>
@@ -25,11 +26,12 @@ concept HasEachWith = requires(T (&a)[1], T b) {
 /// With `Loops`, a fixed grid strides over the rows, and what is the same in every row is prepared once. Without, each
 /// group takes one row. If N > 1, the wide operands are dense and N divides their width. Column strides in bytes fit
 /// an int.
-template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
+template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops, bool ByWarps>
 class Resident;
 
-template <int Slots, bool Foldable, bool Stacked, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops>
-class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops> {
+template <int Slots, bool Foldable, bool Stacked, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops,
+          bool ByWarps>
+class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops, ByWarps> {
  public:
   WEFT_INLINE Resident(const Frame<Slots, Stacked>& frame, Lanes& lanes)
       : frame_(frame), lanes_(lanes), width_(static_cast<int>(frame.wide)) {}
@@ -41,6 +43,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
     Index first = lanes_.first_group_of_team();
     if constexpr (loads_ahead) (load_next_row<Is>(first + offset), ...);
     do {
+      // This changes nothing, but keeps all that follows from the width from being held in registers between rows.
+      if constexpr (ByWarps) width_ = lanes_.template broadcast<narrow_run>(width_, 0);
       active_ = first + offset < frame_.rows;
       row_ = active_ ? first + offset : frame_.rows - 1;
       if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
@@ -54,7 +58,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
       } else {
         (run_if<Is, loads_early<Is>>(), ...);
       }
-      if constexpr (K > 1) (prefetch_row<Is>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
+      if constexpr (prefetches_rows) (prefetch_row<Is>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
       if constexpr (!Loops && N * Steps >= 16) (prefetch_long_row<Is>(), ...);
       (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
@@ -69,11 +73,16 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   template <int Id>
   using At = typename Code<Slots, Foldable, Stacked, Is...>::template At<Id>;
 
+  static constexpr Tile tile{.pack = N, .steps = Steps, .narrow = K, .by_warps = ByWarps};
+  using Products = std::conditional_t<ByWarps, WarpProducts<Lanes, N, Steps, K>, LaneProducts<Lanes, N, Steps, K>>;
+  static constexpr int narrow_run = Products::run, groups_together = tile.groups_together();
+
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
   static constexpr bool loads_early = I::action == Action::load&& I::by_row;
-  // Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
-  static constexpr bool loads_ahead = K > 1 && K <= 8 && !Stacked;
+  static constexpr bool loads_ahead = tile.loads_ahead() && !Stacked;
+  // Among kernels that multiply by warps, those for shorter rows have warps enough to keep memory busy.
+  static constexpr bool prefetches_rows = ByWarps ? N * Steps > 16 : K > 1;
   // A vector that all rows share is in cache, so it need not take up registers until it is used.
   template <class I>
   static constexpr bool loads_late = I::action == Action::load && !I::by_row && I::width == Width::wide && !Loops;
@@ -82,7 +91,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
 
   // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
   static constexpr int last_reduction = std::max({(Is::action == Action::reduce ? Is::id : -1)...});
-  static constexpr int tail_packs = N == 1 ? 8 : Steps > 4 && (loads_late<Is> || ...) ? 2 : 4;
+  static constexpr int tail_packs = N == 1 ? 8 : Steps == 8 && (loads_late<Is> || ...) ? 2 : 4;
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);
@@ -90,28 +99,39 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   static constexpr bool in_body = !loads_early<I> && !loads_late<I> && !prepared<I> && !in_tail<I>;
 
   template <class I>
-  static constexpr bool may_stage = I::action == Action::store&& I::width ==
-                                    Width::wide&& Tile{N, Steps, K}.can_stage();
+  static constexpr bool may_stage = I::action == Action::store&& I::width == Width::wide&& tile.can_stage();
 
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
   template <Width W>
-  static constexpr int pack_count = W == Width::wide ? Steps : 1;
+  static constexpr int pack_count = W == Width::wide     ? Steps
+                                    : W == Width::narrow ? K / narrow_run
+                                                         : 1;
+
+  template <class I>
+  using Line = Pack<typename I::Element, pack_size<I::width>>[pack_count<I::width>];
 
   template <class I>
   using Registers = std::conditional_t<
-      I::action == Action::side || I::action == Action::outer, Pack<typename I::Element, N>[K][Steps],
-      std::conditional_t<
-          I::action == Action::total, LongState<typename I::Element>,
-          Pack<typename I::Element, I::width == Width::wide ? N : 1>[I::width == Width::wide ? Steps : 1]>>;
+      I::action == Action::side, typename Products::template Side<typename I::Element>,
+      std::conditional_t<I::action == Action::outer, Line<I>[Products::lines],
+                         std::conditional_t<I::action == Action::total, LongState<typename I::Element>, Line<I>>>>;
 
   template <class I>
   using NextRegisters = std::conditional_t<loads_ahead && I::action == Action::load && I::by_row, Registers<I>, char>;
 
+  WEFT_INLINE Products products() const { return {lanes_, width_, width<Width::narrow>(), active_}; }
+
+  /// The columns from one of a lane's packs to the next.
+  template <Width W>
+  WEFT_INLINE int spacing() const {
+    return (W == Width::wide && !ByWarps ? lanes_.size() : narrow_run) * pack_size<W>;
+  }
+
   template <Width W>
   WEFT_INLINE int column(int p) const {
-    if constexpr (W == Width::wide) return (p * lanes_.size() + lane_) * N;
-    return W == Width::narrow ? lanes_.lane() % K : 0;
+    if constexpr (W == Width::wide) return p * spacing<W>() + lane_ * N;
+    return W == Width::narrow ? p * narrow_run + lanes_.lane() % narrow_run : 0;
   }
 
   template <Width W>
@@ -121,13 +141,13 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
 
   template <Width W>
   WEFT_INLINE bool in_row(int p) const {
-    return p * lanes_.size() * N < width<W>() - column<W>(0);
+    return p * spacing<W>() < width<W>() - column<W>(0);
   }
 
   /// Values that are not wide are held by several lanes, of which the first answers for them.
   template <Width W>
   WEFT_INLINE bool owns(int p) const {
-    return in_row<W>(p) && (W == Width::wide || lanes_.lane() < (W == Width::narrow ? K : 1));
+    return in_row<W>(p) && (W == Width::wide || lanes_.lane() < (W == Width::narrow ? narrow_run : 1));
   }
 
   template <class I>
@@ -148,7 +168,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
     using T = typename I::Element;
     constexpr Width W = I::width;
     const MatrixBinding& binding = frame_.bindings[I::slot];
-    const int last = width<W>() - pack_size<W> - column<W>(0), ahead = p * lanes_.size() * N;
+    const int last = width<W>() - pack_size<W> - column<W>(0), ahead = p * spacing<W>();
     const int j = I::action == Action::store || ahead < last ? ahead : last;
     const int stride = (pack_size<W> > 1 ? 1 : static_cast<int>(binding.col_stride)) * static_cast<int>(sizeof(T));
     return element_at(element_at(reinterpret_cast<T*>(binding.data) + offset, column<W>(0), stride), j, stride);
@@ -199,9 +219,15 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   template <class I>
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
-      if (row >= frame_.rows || (Stacked && frame_.has_stack())) return;
-      WEFT_UNROLL
-      for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row * frame_.bindings[I::slot].row_stride, p));
+      const MatrixBinding& binding = frame_.bindings[I::slot];
+      if (row + groups_together > frame_.rows || (Stacked && frame_.has_stack())) return;
+      if constexpr (ByWarps) {
+        if (lanes_.rank_in_warp() == 0 && binding.col_stride == 1 && binding.row_stride == width<I::width>())
+          prefetch_stretch(address<I>(row * binding.row_stride, 0), block_size * width<I::width>());
+      } else {
+        WEFT_UNROLL
+        for (int p = 0; p < pack_count<I::width>; ++p) prefetch(address<I>(row * binding.row_stride, p));
+      }
     }
   }
 
@@ -222,11 +248,11 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   WEFT_INLINE void run_if() {
     if constexpr (!Now) {
     } else if constexpr (I::action == Action::side) {
-      load_side<I>();
+      products().load(cell<I::id>(registers_), frame_.bindings[I::slot]);
     } else if constexpr (I::action == Action::product) {
-      multiply<I>();
+      products().multiply(cell<I::id>(registers_), cell<input<I, 0>>(registers_), cell<input<I, 1>>(registers_));
     } else if constexpr (I::action == Action::outer) {
-      accumulate_outer<I>();
+      products().add_outer(cell<I::id>(registers_), cell<input<I, 0>>(registers_), cell<input<I, 1>>(registers_));
     } else if constexpr (I::action == Action::reduce) {
       reduce<I>();
     } else if constexpr (I::action == Action::total) {
@@ -375,9 +401,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
 
   template <Width W, class T, class Merge>
   WEFT_INLINE T merge_lanes(T state, Merge merge) {
-    if constexpr (W == Width::wide) state = lanes_.reduce(state, merge);
-    if constexpr (W == Width::narrow) state = lanes_.template reduce_run<K>(state, merge);
-    return state;
+    if constexpr (W == Width::wide && !ByWarps) return lanes_.reduce(state, merge);
+    return lanes_.template reduce_run<(W == Width::one ? 1 : narrow_run)>(state, merge);
   }
 
   template <class I>
@@ -388,77 +413,36 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops>
   }
 
   template <class I>
-  WEFT_INLINE void load_side() {
-    const MatrixBinding& side = frame_.bindings[I::slot];
-    WEFT_UNROLL
-    for (int c = 0; c < K; ++c) {
-      WEFT_UNROLL
-      for (int p = 0; p < Steps; ++p) {
-        if (c < width<Width::narrow>() && in_row<Width::wide>(p)) {
-          const auto* from = reinterpret_cast<const typename I::Element*>(side.data) +
-                             column<Width::wide>(p) * side.row_stride + c * side.col_stride;
-          WEFT_UNROLL
-          for (int e = 0; e < N; ++e) cell<I::id>(registers_)[c][p].set(e, from[e * side.row_stride]);
-        }
-      }
-    }
-  }
-
-  template <class I>
-  WEFT_INLINE void multiply() {
-    using T = typename I::Element;
-    const auto& row = cell<input<I, 0>>(registers_);
-    const auto& side = cell<input<I, 1>>(registers_);
-    T terms[K]{};
-    WEFT_UNROLL
-    for (int e = 0; e < Steps * N; ++e) {
-      const T x = in_row<Width::wide>(e / N) ? row[e / N][e % N] : T{0};  // Junk times zero might be NaN.
-      WEFT_UNROLL
-      for (int c = 0; c < K; ++c) terms[c] += x * side[c][e / N][e % N];
-    }
-    cell<I::id>(registers_)[0] = broadcast<1>(lanes_.sum_and_scatter(terms));
-  }
-
-  template <class I>
-  WEFT_INLINE void accumulate_outer() {
-    using T = typename I::Element;
-    auto& sums = cell<I::id>(registers_);
-    WEFT_UNROLL
-    for (int c = 0; c < K; ++c) {
-      const auto factor = broadcast<N>(lanes_.template broadcast<K>(cell<input<I, 1>>(registers_)[0][0], c));
-      WEFT_UNROLL
-      for (int p = 0; p < Steps; ++p) {
-        const auto sum = map_vectors<T>(math::AddProduct(), sums[c][p], cell<input<I, 0>>(registers_)[p], factor);
-        if (active_) sums[c][p] = sum;
-      }
-    }
-  }
-
-  template <class I>
   WEFT_INLINE void write_partial() {
     if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {
-      auto* const partial = frame_.template own<LongState<typename I::Element>>(I::slot, lanes_.group());
+      using State = LongState<typename I::Element>;
+      State* const partial = frame_.template own<State>(I::slot, lanes_.group() / groups_together);
       const auto& own = cell<I::id>(registers_);
+      const auto merge_groups = [&](State state) {
+        if constexpr (ByWarps && I::action != Action::outer)
+          state = lanes_.reduce_groups(state, typename I::Function{});
+        return state;
+      };
+      const auto write_line = [&](State* line, const auto& packs, bool writes) {
+        WEFT_UNROLL
+        for (int p = 0; p < pack_count<I::width>; ++p) {
+          const auto states = map_elements<State>(merge_groups, convert<State>(packs[p]));
+          if (writes && owns<I::width>(p)) store_pack(line + column<I::width>(p), states);
+        }
+      };
+      [[maybe_unused]] const bool leads = lanes_.group() % groups_together == 0;
       if constexpr (I::action == Action::total) {
-        const auto state = merge_lanes<I::width>(own, typename I::Function{});
-        if (lanes_.lane() == 0) *partial = state;
+        const State state = merge_groups(merge_lanes<I::width>(own, typename I::Function{}));
+        if (leads && lanes_.lane() == 0) *partial = state;
       } else if constexpr (I::action == Action::across) {
-        write_line<I::width>(partial, own);
+        write_line(partial, own, leads);
       } else {
         WEFT_UNROLL
-        for (int c = 0; c < K; ++c) {
-          if (c < width<Width::narrow>())
-            write_line<Width::wide>(partial + c * frame_.bindings[I::slot].row_stride, own[c]);
+        for (int line = 0; line < Products::lines; ++line) {
+          const int c = products().column_of_line(line);
+          write_line(partial + c * frame_.bindings[I::slot].row_stride, own[line], c < width<Width::narrow>());
         }
       }
-    }
-  }
-
-  template <Width W, class State, class Packs>
-  WEFT_INLINE void write_line(State* line, const Packs& packs) const {
-    WEFT_UNROLL
-    for (int p = 0; p < pack_count<W>; ++p) {
-      if (owns<W>(p)) store_pack(line + column<W>(p), convert<State>(packs[p]));
     }
   }
 

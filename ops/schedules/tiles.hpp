@@ -16,41 +16,94 @@ inline constexpr int shared_team_size = 128;
 /// The most lanes that the streaming schedule puts on a row of a GPU.
 inline constexpr int max_streaming_lanes = 512;
 
+/// The threads of a multiprocessor, if each needs that many registers for its values.
+constexpr int threads_with(int registers) {
+  constexpr int register_file = 65536, overhead = 28;
+  int threads = 256;
+  for (const int more : {384, 512, 768, 1024}) threads = registers + overhead <= register_file / more ? more : threads;
+  return threads;
+}
+
 /// A resident tile whose groups have at most `max_lanes`, or as many as the registers of a multiprocessor allow.
 constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, int max_lanes) {
-  constexpr int register_file = 65536, overhead = 28;
-  const int registers = pack * steps * (pass.wide_words + narrow * pass.cross_words) + 2 * narrow + overhead;
-  int threads = 256;
-  for (const int more : {384, 512, 768, 1024}) threads = registers <= register_file / more ? more : threads;
+  const int threads =
+      threads_with(pack * steps * (pass.wide_words + narrow * (pass.side_words + pass.outer_words)) + 2 * narrow);
   return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
 }
 
-template <class Target>
-constexpr List<Tile, 10> tiles_for(const Pass& pass) {
+using Tiles = List<Tile, 14>;
+
+/// Adds a tile that multiplies by warps, with as many of those steps as the registers and the chip have room for.
+constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narrow) {
+  constexpr int most_registers = 240, most_side_bytes = 32 * 1024;
+  for (; steps >= 2; steps /= 2) {
+    Tile tile{.steps = steps, .narrow = narrow, .max_lanes = block_lanes, .loops = true, .by_warps = true};
+    const int words = pass.wide_words * (tile.loads_ahead() ? 2 : 1) + narrow / block_size * pass.outer_words;
+    const int registers = steps * words + 2 * narrow + 8;
+    if (registers > most_registers || pass.side_words / 2 * tile.side_bytes() > most_side_bytes) continue;
+    tile.threads_per_processor = threads_with(registers);
+    tiles.intern(tile);
+    return;
+  }
+}
+
+constexpr void add_tiles_with_products(Tiles& tiles, const Pass& pass, bool by_warps) {
   const int pack = 16 / pass.widest;
-  List<Tile, 10> tiles;
-  if (Target::is_gpu && pass.two_widths && pass.has_narrow) {
-    // A lane holds a column of each side matrix and outer product for each of its own, so it can hold only a few.
-    tiles.push(resident_tile(pass, pack, 2, 4, 1024));
-    tiles.push(resident_tile(pass, 1, 2 * pack, 4, 1024));
-    tiles.push(resident_tile(pass, 1, 2 * pack, 8, 1024));
+  // A lane holds a column of each side matrix and outer product for each of its own, so it can hold only a few.
+  tiles.push(resident_tile(pass, pack, 2, 4, 1024));
+  tiles.push(resident_tile(pass, 1, 2 * pack, 4, 1024));
+  tiles.push(resident_tile(pass, 1, 2 * pack, 8, 1024));
+  if (by_warps) {
+    for (const int steps : {8, 16, 32}) add_warp_tile(tiles, pass, steps, 8);
+    add_warp_tile(tiles, pass, 32, 16);
+  } else {
     tiles.push(resident_tile(pass, 1, 3 * pack / 2, 16, 1024));
     tiles.push(resident_tile(pass, 1, 2 * pack, 16, 1024));
-  } else if (Target::is_gpu && pass.two_widths && pack == 1) {
-    tiles.push(resident_tile(pass, 1, 2, 1, 256));
-    tiles.push(resident_tile(pass, 1, 5, 1, 1024));
-  } else if (Target::is_gpu && pass.two_widths) {
-    // Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle.
-    if (!pass.accumulates) tiles.push(resident_tile(pass, pack, 3, 1, 256));
-    tiles.push(resident_tile(pass, pack, 4, 1, 256));
-    tiles.push(resident_tile(pass, pack, 8, 1, 1024));
-    if (!pass.accumulates) tiles.push(resident_tile(pass, pack == 2 ? 2 : 1, pack == 2 ? 2 : 8, 1, 256));
-    if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 5, 1, 256));
-    tiles.push(resident_tile(pass, 1, 10, 1, 256));
-    if (!pass.accumulates) tiles.push(resident_tile(pass, 1, 13, 1, 256));
-    const bool more = pack == 4 && !pass.accumulates;
-    tiles.push(resident_tile(pass, 1, 16, 1, more ? 256 : 1024));
-    if (more) tiles.push(resident_tile(pass, 1, 32, 1, 1024));
+  }
+}
+
+/// Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle.
+constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
+  const int pack = 16 / pass.widest;
+  const auto add = [&](int size, int steps, int max_lanes) {
+    tiles.push(resident_tile(pass, size, steps, 1, max_lanes));
+  };
+  // With half the threads on a long row, a multiprocessor has registers to spare for what the row is combined with.
+  const bool holds_one_row = !pass.foldable && pack * pass.wide_words <= 4;
+  if (holds_one_row) {
+    add(pack, 16, 512);
+    tiles[0].min_lanes = 129;
+  }
+  add(pack, 3, 256);
+  add(pack, 4, 256);
+  add(pack, 8, holds_one_row ? 256 : 1024);
+  if (!pass.foldable || pack == 2) add(pack, 4 / pack, 256);
+  if (pack == 4) add(1, 8, 256);
+  if (!pass.foldable && pack == 4) add(1, 2, 256);
+  if (!pass.foldable) add(1, 3, 256);
+  for (const int steps : {5, 10, 13}) add(1, steps, 256);
+  add(1, 16, pack == 4 ? 256 : 1024);
+  if (pack == 4) add(1, 32, 1024);
+}
+
+template <class Target>
+constexpr Tiles tiles_for(const Pass& pass) {
+  const int pack = 16 / pass.widest;
+  Tiles tiles;
+  if (Target::is_gpu && pass.two_widths) {
+    if (pass.has_narrow) {
+      add_tiles_with_products(tiles, pass, Target::has_matrix_instruction && !pass.multiplies_floats);
+    } else if (pack == 1) {
+      tiles.push(resident_tile(pass, 1, 2, 1, 256));
+      tiles.push(resident_tile(pass, 1, 5, 1, 1024));
+    } else if (pass.accumulates) {
+      tiles.push(resident_tile(pass, pack, 4, 1, 256));
+      tiles.push(resident_tile(pass, pack, 8, 1, 1024));
+      tiles.push(resident_tile(pass, 1, 10, 1, 256));
+      tiles.push(resident_tile(pass, 1, 16, 1, 1024));
+    } else {
+      add_row_local_tiles(tiles, pass);
+    }
   }
   if (!Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex)
     tiles.push({.pack = Target::pack_bytes / pass.widest, .abreast = true});

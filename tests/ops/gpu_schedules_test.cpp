@@ -8,7 +8,9 @@
 namespace weft::test {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
 TEST(GpuSchedules, Softmax) {
   check_softmax<float, Gpu>();
@@ -39,7 +41,8 @@ TEST(GpuSchedules, WriteInPlace) {
 }
 
 TEST(GpuSchedules, ClustersAndBeyond) {
-  const std::vector<Index> simulated = {65535, 65536, 65540}, real = {65535, 65540, 100003, 262144, 262148};
+  const std::vector<Index> simulated = {65535, 65536, 65540},
+                           real = {65535, 65540, 100003, 262144, 262148, 524287, 524288, 524289, 524292};
   for (const Index n : has_gpu ? real : simulated)
     expect_right<float, Gpu>(programs::softmax, matrix(has_gpu ? 19 : 2, n, 1));
 }
@@ -54,6 +57,14 @@ TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
   }
   EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", Order::column_major, 99, 64)),
               HasSubstr("32 rows side by side"));
+}
+
+// The largest teams and clusters need the most memory on chip, and come at the powers of two.
+TEST(GpuSchedules, ColumnMajorRowsFillTheLargestClusters) {
+  for (Index n = 1024; n <= (has_gpu ? 65536 : 1024); n *= 2) {
+    expect_right<float, Gpu>(Layout::column_major, programs::softmax, matrix(33, n, 1));
+    expect_right<double, Gpu>(Layout::column_major, programs::softmax, matrix(33, n / 2, 1));
+  }
 }
 
 /// The least and the greatest width that each kernel takes, up to `most`, and their neighbours.
@@ -108,14 +119,17 @@ TEST(GpuSchedules, RowsStayInRegistersWhileTheyFit) {
   for (const Index n : {1, 5, 32, 1000, 1001, 16383, 16384, 32768})
     EXPECT_THAT(schedule(n), HasSubstr("in registers")) << n;
   EXPECT_THAT(schedule(32772), HasSubstr("clusters of"));
-  EXPECT_THAT(schedule(262148), HasSubstr("streaming"));
+  EXPECT_THAT(schedule(524292), HasSubstr("streaming"));
 
   const auto product = [](Index n, Index k) {
     using Matrix = Tensor<double, 2, Gpu::Space>;
     return Gpu::explain(programs::multinomial_hessian, Matrix("X", 2, n), Matrix("P", 2, k), Matrix("V", n, k));
   };
-  EXPECT_THAT(product(100, 4), HasSubstr("in registers"));
-  EXPECT_THAT(product(65, 10), HasSubstr("in registers"));
+  for (const auto& [n, k] : {std::pair{32, 8}, {100, 4}, {65, 10}, {128, 16}}) {
+    EXPECT_THAT(product(n, k), HasSubstr(GpuTarget::has_matrix_instruction ? "multiplied by warps" : "in registers"))
+        << n << " by " << k;
+  }
+  EXPECT_THAT(product(129, 8), AllOf(HasSubstr("in registers"), Not(HasSubstr("by warps"))));
   EXPECT_THAT(product(65, 17), HasSubstr("streaming"));
 }
 

@@ -127,6 +127,7 @@ inline constexpr bool has_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSp
 using Default = Machine<detail::DefaultMemorySpace>;
 using Host = Machine<Kokkos::HostSpace>;
 using Gpu = std::conditional_t<has_gpu, Default, Machine<Kokkos::HostSpace, detail::SimulatedGpu>>;
+using GpuTarget = std::conditional_t<has_gpu, detail::TargetOf<Kokkos::DefaultExecutionSpace>, detail::SimulatedGpu>;
 
 template <class T, class On = Default, class F, class... A>
 void expect_right(Layout layout, F program, const A&... arguments) {

@@ -182,16 +182,21 @@ WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
   }
 }
 
-/// At one place, the value that I keeps, or else its operand at that position.
-template <class I, int Position = 0, class C, class P, int... Swept>
-WEFT_INLINE auto value_for(C& c, [[maybe_unused]] P place, Ids<Swept...>) {
-  Cells<P::template Value, At<C, Swept>...> values;
-  ((cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values)), ...);
+/// The value that I keeps, or else its operand at that position, from the `values` of its sweep at one place.
+template <class I, int Position, class C, class P, class Values>
+WEFT_INLINE auto value_from(C& c, [[maybe_unused]] P place, Values& values) {
   if constexpr (I::computes) {
     return compute_from<I, P::size>(c, values, typename I::Inputs{}, place.count);
   } else {
     return operand<input<I, Position>, P::size>(c, values);
   }
+}
+
+template <class I, int Position = 0, class C, class P, int... Swept>
+WEFT_INLINE auto value_for(C& c, P place, Ids<Swept...>) {
+  Cells<P::template Value, At<C, Swept>...> values;
+  ((cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values)), ...);
+  return value_from<I, Position>(c, place, values);
 }
 
 /// Any one element of that operand's row.

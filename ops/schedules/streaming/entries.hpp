@@ -220,7 +220,7 @@ WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
   auto* const lines = lines_of<I>(c);
   Index e = begin + c.lanes.lane();
   WEFT_ROLLED
-  for (int left = c.lanes.most_in_warp(static_cast<int>(end - begin)); left > 0;
+  for (int left = c.lanes.reduce_groups(static_cast<int>(end - begin), Max{}); left > 0;
        left -= unroll * lanes, e += Index{unroll} * lanes) {
     Entries<I, true> entries{};
     if (e < end) entries.load(c, e, lanes, end);

@@ -38,15 +38,33 @@ WEFT_INLINE void prefetch_all(const C& c, Index column, Ids<Id...>) {
   (prefetch_for<At<C, Id>>(c, column), ...);
 }
 
+/// Fills in those values of a sweep that are computed, or else those that are read.
+template <bool Computed, class C, class P, class Values, int... Swept>
+WEFT_INLINE void evaluate_some([[maybe_unused]] C& c, [[maybe_unused]] P place, [[maybe_unused]] Values& values,
+                               Ids<Swept...>) {
+  (((At<C, Swept>::computes && !At<C, Swept>::kept) == Computed
+        ? void(cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values))
+        : void()),
+   ...);
+}
+
 /// Visits several packs of `Size`, all of which are loaded before any is used, because the body may store.
-template <class I, int Size, int FirstWay, class C, class Body, int... Way>
-WEFT_INLINE void visit_unrolled(C& c, Index column, Body& body, Ids<Way...>) {
+template <class I, int Size, int FirstWay, class C, class Body, int... Swept, int... Way>
+WEFT_INLINE void visit_unrolled(C& c, Index column, Body& body, Ids<Swept...> swept, Ids<Way...>) {
   using First = Place<Size, FirstWay>;
   const Index step = Index{c.lanes.size()} * Size;
-  const decltype(value_for<I>(c, First{}, typename I::Sweep{})) values[] = {
-      value_for<I>(c, First{column + Way * step}, typename I::Sweep{})...};
-  (body(Place<Size, FirstWay + Way>{column + Way * step}, values[Way]), ...);
-  if constexpr (C::on_cpu && I::prefetches) prefetch_all(c, column, typename C::Steps::All{});
+  if constexpr (C::on_cpu) {
+    const decltype(value_for<I>(c, First{}, swept)) values[] = {value_for<I>(c, First{column + Way * step}, swept)...};
+    (body(Place<Size, FirstWay + Way>{column + Way * step}, values[Way]), ...);
+    if constexpr (I::prefetches) prefetch_all(c, column, typename C::Steps::All{});
+  } else {
+    // A GPU issues no load from beyond a branch, such as that of a division.
+    Cells<First::template Value, At<C, Swept>...> values[sizeof...(Way)];
+    (evaluate_some<false>(c, First{column + Way * step}, values[Way], swept), ...);
+    ((evaluate_some<true>(c, First{column + Way * step}, values[Way], swept),
+      body(Place<Size, FirstWay + Way>{column + Way * step}, value_from<I, 0>(c, First{}, values[Way]))),
+     ...);
+  }
 }
 
 /// Calls body(place, value) over this lane's share of the columns [begin, end).
@@ -56,15 +74,16 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
   if (binding<I>(c).dense && all_dense(c, typename I::Sweep{})) {
     for (const Index stretch = Index{lanes} * n * unroll; begin + stretch <= end; begin += stretch)
-      visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, std::make_integer_sequence<int, unroll>{});
+      visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, typename I::Sweep{},
+                              std::make_integer_sequence<int, unroll>{});
     if constexpr (C::on_cpu && I::prefetches) {
       if (begin < end) prefetch_all(c, begin, typename C::Steps::All{});
     }
   }
   if constexpr (!C::on_cpu) {
-    constexpr int ways = 2 * unroll;
+    constexpr int ways = (n > 2 ? n : 2) * unroll;  // as many bytes in flight as with packs
     for (; begin + Index{lanes} * ways <= end; begin += Index{lanes} * ways)
-      visit_unrolled<I, 1, unroll>(c, begin + lane, body, std::make_integer_sequence<int, ways>{});
+      visit_unrolled<I, 1, unroll>(c, begin + lane, body, typename I::Sweep{}, std::make_integer_sequence<int, ways>{});
   }
   for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
     const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};
