@@ -64,16 +64,20 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
   return domain.wide < Index{6} * tile.pack || (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
 }
 
+/// Whether a team of that many threads would have its multiprocessor to itself, which then idles whenever it waits.
+bool is_alone(const Tile& tile, Index team_size) { return 2 * team_size > tile.threads_per_processor; }
+
 /// The grid of a resident kernel, if its lanes can hold a row.
 std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int interleave, const Hardware& hardware) {
   const int run = tile.by_warps ? block_lanes : tile.narrow;
   const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), run);
-  if (needed < tile.min_lanes) return std::nullopt;
+  // With one pack to a lane, too few loads are in flight to cover a reduction between warps.
+  if (needed < tile.min_lanes || (tile.steps == 1 && needed > warp_size)) return std::nullopt;
   if (needed == 1) interleave = 1;
   Index cluster = divide_up(needed * interleave, tile.max_lanes);
   if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
-  // Small teams let a multiprocessor work on one row while it waits for another.
-  if (cluster > 1) cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 448), cluster, hardware.max_cluster);
+  if (cluster > 1 || (tile.pack == 1 && !tile.loops && is_alone(tile, needed * interleave)))
+    cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 512), cluster, hardware.max_cluster);
   const bool shares_warps = interleave == 1 && needed <= warp_size;
   const int team_size =
       static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
@@ -92,14 +96,16 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
 }
 
 /// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element, and
-/// finding a row for single elements as much as four. A cluster waits for its slowest team, and a lone lane with many
-/// packs scatters its stores. Multiplying by warps counts for less than any other way.
+/// finding a row for single elements as much as four. Multiplying by warps counts for less than any other way.
 Index work(const Tile& tile, const Grid& grid) {
   if (tile.by_warps) return tile.steps * tile.narrow / block_size;
   const int each = tile.steps * (tile.pack + 1),
             start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
-  const bool scatters = grid.lanes == 1 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
-  return Index{grid.lanes} * (each + start) * tile.narrow * (grid.cluster > 1 || scatters ? 2 : 1);
+  // Every lane of a cluster takes part in the exchange, and waits for the slowest team.
+  constexpr int exchange = 40;
+  if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * (is_alone(tile, grid.team_size) ? 4 : 2);
+  const bool scatters_stores = grid.lanes == 1 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
+  return Index{grid.lanes} * (each + start) * tile.narrow * (scatters_stores ? 2 : 1);
 }
 
 /// Whether the tile would take less work than that if no lane were idle. This spares a small call most of the grids.

@@ -34,7 +34,7 @@ TEST(GpuSchedules, WriteInPlace) {
     Gpu::run(program, into(x), x, tensor<double, Gpu::Space>(others)...);
     EXPECT_TRUE(all_close(x, program(first, others...))) << first.rows() << " rows of " << first.cols();
   };
-  for (const Index n : {13, 20000}) in_place(programs::softmax, matrix(n == 13 ? 301 : 3, n, 1));
+  for (const Index n : {13, 20000, 20001}) in_place(programs::softmax, matrix(n == 13 ? 301 : 3, n, 1));
   in_place([](auto x) { return cumsum(x); }, matrix(70, 16, 1));
   const Index m = has_gpu ? 100003 : 1001;
   in_place([](auto p, auto x, auto v) { return p * matmul(x, v); }, matrix(m, 4, 1), matrix(m, 6, 2), matrix(6, 4, 3));
