@@ -1,6 +1,7 @@
 // The shape of a launch, and where each thread of it finds its group and lane.
 #pragma once
 
+#include <weft/backends/compiler.hpp>
 #include <weft/backends/spaces.hpp>
 
 #include <algorithm>
@@ -62,6 +63,8 @@ struct GroupLayout {
         cluster(grid.cluster),
         warps(lanes * interleave > warp_size ? grid.team_size / warp_size : 0),
         shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
+        cluster_shift(63 - std::countl_zero(static_cast<std::uint32_t>(cluster - 1))),
+        cluster_reciprocal(static_cast<std::uint32_t>(((Index{1} << cluster_shift) + cluster - 1) / cluster)),
         mailboxes(grid.on_chip_bytes) {
     const int bits = 32 - std::countl_zero(static_cast<std::uint32_t>(team_lanes - 1)),
               period = std::max(grid.period, interleave);
@@ -76,6 +79,11 @@ struct GroupLayout {
     mailbox_bytes = warps * period * 16 + (cluster > 1 ? cluster * period * 16 + signal_bytes : 0);
   }
 
+  /// team / cluster, exactly, for any team that an int can count.
+  WEFT_INLINE int cluster_of(int team) const {
+    return static_cast<int>(std::uint64_t{static_cast<std::uint32_t>(team)} * cluster_reciprocal >> cluster_shift);
+  }
+
   /// All that a team needs on chip.
   constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
 
@@ -83,6 +91,8 @@ struct GroupLayout {
   int lanes, team_lanes, groups_per_team, interleave, cluster;
   int warps;     // of a team, or 0 if a group lies within one
   int shuffles;  // a bit for each distance in a warp at which another lane of the group is
+  int cluster_shift;
+  std::uint32_t cluster_reciprocal;  // 2^cluster_shift / cluster, rounded up
   int lane_shift = 0, lane_mask = -1, group_shift = 0, group_mask = -1;
   int ways = 1;  // the lanes that share the merging of the warps' values
   int mailboxes, mailbox_bytes = 0;

@@ -59,8 +59,8 @@ class SingleLane {
   Index group_, groups_;
 };
 
-/// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives the index() of its cluster, its part() in
-/// that, and the thread's rank(); the shuffles exchange() and pick(); multiply_add(), if its target
+/// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives its index() in the grid, its part() in its
+/// cluster, and the thread's rank(); the shuffles exchange() and pick(); multiply_add(), if its target
 /// `has_matrix_instruction`; sync_warp(), sync_team() and the two halves of a cluster's barrier, arrive() and wait();
 /// the memory that it shares, on_chip(); and messages within a cluster. For those, its first arrival is arrive_with()
 /// two signals. send() then stores to the same place in another team, and the nth receive() on a signal waits for the
@@ -76,8 +76,8 @@ class TeamLanes {
   WEFT_INLINE Index group() const {
     return first_group_of_team() + (team_.rank() >> layout_.group_shift & layout_.group_mask);
   }
-  WEFT_INLINE Index first_group_of_team() const { return Index{team_.index()} * layout_.groups_per_team; }
-  WEFT_INLINE Index team() const { return team_.index(); }
+  WEFT_INLINE Index first_group_of_team() const { return team() * layout_.groups_per_team; }
+  WEFT_INLINE Index team() const { return layout_.cluster_of(team_.index()); }
   WEFT_INLINE Index teams() const { return layout_.teams; }
   WEFT_INLINE int groups_per_team() const { return layout_.groups_per_team; }
   WEFT_INLINE Index groups() const { return layout_.groups; }

@@ -125,8 +125,9 @@ void SimulatedGpu::for_each_lane(const Grid& grid, int max_threads,
   threads.reserve(count);
   for (int thread = 0; thread < count; ++thread) {
     threads.emplace_back([&, thread] {
-      for (int index = 0; index < grid.teams / grid.cluster; ++index) {
-        body(SimulatedTeam(shared, index, thread / grid.team_size, thread % grid.team_size));
+      const int part = thread / grid.team_size;
+      for (int index = part; index < grid.teams; index += grid.cluster) {
+        body(SimulatedTeam(shared, index, part, thread % grid.team_size));
         shared.barrier.arrive_and_wait();
       }
     });

@@ -41,8 +41,10 @@ struct Cpu {
 /// shuffles and barriers.
 struct CudaTeam {
 #ifdef __CUDA_ARCH__
+  // nvcc works out __clusterIdx() in a float, which is wrong beyond 2^24 blocks.
+  WEFT_INLINE static int index() { return static_cast<int>(blockIdx.x); }
+
 #if __CUDA_ARCH__ >= 900
-  WEFT_INLINE static int index() { return static_cast<int>(__clusterIdx().x); }
   WEFT_INLINE static int part() { return static_cast<int>(__clusterRelativeBlockRank()); }
   WEFT_INLINE static void arrive() { __cluster_barrier_arrive(); }
   WEFT_INLINE static void wait() { __cluster_barrier_wait(); }
@@ -93,7 +95,6 @@ struct CudaTeam {
     return static_cast<unsigned>(__cvta_generic_to_shared(on_chip));
   }
 #else  // A cluster is one team.
-  WEFT_INLINE static int index() { return static_cast<int>(blockIdx.x); }
   WEFT_INLINE static int part() { return 0; }
   WEFT_INLINE static void arrive() {}
   WEFT_INLINE static void wait() { __syncthreads(); }

@@ -5,7 +5,10 @@
 #include <ops/programs.hpp>
 #include <support/recorder.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <vector>
 
 namespace weft::test {
 namespace {
@@ -79,6 +82,19 @@ TEST(Extents, OneColumnOrOneRowOfMillions) {
   const auto zeros = Tensor<float, 2>("X", 1, n);
   EXPECT_THAT(to_vector(weft::softmax(zeros)), Each(1.0F / n));
   EXPECT_THAT(to_vector(weft::softmax(zeros.reshape(n, 1))), Each(1));
+}
+
+// On a GPU, each of these rows takes a team or a cluster of its own.
+TEST(Extents, MoreTeamsThanAFloatCanCount) {
+  const Index m = has_gpu ? (Index{1} << 24) + 1001 : 5;
+  for (const Index n : {4096, 24593}) {
+    const Tensor<float, 1> result("result", m);
+    weft::logsumexp(into(result), Tensor<float, 2>("X", 1, n).broadcast_to(m, n));
+    const std::vector<float> values = to_vector(result);
+    const auto [least, greatest] = std::ranges::minmax(values);
+    EXPECT_NEAR(least, std::log(n), 1e-5);
+    EXPECT_NEAR(greatest, std::log(n), 1e-5);
+  }
 }
 
 // It needs 16 GiB, so it runs only with --gtest_also_run_disabled_tests.
