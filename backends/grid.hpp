@@ -63,8 +63,8 @@ struct GroupLayout {
         cluster(grid.cluster),
         warps(lanes * interleave > warp_size ? grid.team_size / warp_size : 0),
         shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
-        cluster_shift(63 - std::countl_zero(static_cast<std::uint32_t>(cluster - 1))),
-        cluster_reciprocal(static_cast<std::uint32_t>(((Index{1} << cluster_shift) + cluster - 1) / cluster)),
+        cluster_shift(32 - std::countl_zero(static_cast<std::uint32_t>(cluster - 1))),
+        cluster_reciprocal(static_cast<std::uint32_t>(((Index{1} << (31 + cluster_shift)) + cluster - 1) / cluster)),
         mailboxes(grid.on_chip_bytes) {
     const int bits = 32 - std::countl_zero(static_cast<std::uint32_t>(team_lanes - 1)),
               period = std::max(grid.period, interleave);
@@ -81,7 +81,9 @@ struct GroupLayout {
 
   /// team / cluster, exactly, for any team that an int can count.
   WEFT_INLINE int cluster_of(int team) const {
-    return static_cast<int>(std::uint64_t{static_cast<std::uint32_t>(team)} * cluster_reciprocal >> cluster_shift);
+    const std::uint32_t twice = 2 * static_cast<std::uint32_t>(team);
+    return static_cast<int>(static_cast<std::uint32_t>(std::uint64_t{twice} * cluster_reciprocal >> 32) >>
+                            cluster_shift);
   }
 
   /// All that a team needs on chip.
@@ -92,7 +94,7 @@ struct GroupLayout {
   int warps;     // of a team, or 0 if a group lies within one
   int shuffles;  // a bit for each distance in a warp at which another lane of the group is
   int cluster_shift;
-  std::uint32_t cluster_reciprocal;  // 2^cluster_shift / cluster, rounded up
+  std::uint32_t cluster_reciprocal;  // 2^(31 + cluster_shift) / cluster, rounded up
   int lane_shift = 0, lane_mask = -1, group_shift = 0, group_mask = -1;
   int ways = 1;  // the lanes that share the merging of the warps' values
   int mailboxes, mailbox_bytes = 0;
