@@ -38,13 +38,15 @@ foreach(entry IN LISTS weft_layers ITEMS mpi weft.hpp)
 endforeach()
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
+file(GLOB ready_made CONFIGURE_DEPENDS ops/ready_made/*.cpp)
+file(GLOB kokkos_kernels CONFIGURE_DEPENDS backends/kokkos_kernels/*.cpp)
+weft_add_kernel_group(weft ready_made ${ready_made})
+weft_add_kernel_group(weft kokkos_kernels ${kokkos_kernels})
 foreach(layer IN LISTS weft_layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(REMOVE_ITEM sources ${ready_made} ${kokkos_kernels})
   weft_add_group(weft ${layer} ${sources})
 endforeach()
-file(GLOB slow_sources backends/kokkos_kernels/*_updates.cpp backends/kokkos_kernels/gpu_only.cpp
-     backends/kokkos_kernels/vendor_gemm.cpp ops/ready_made/*.cpp)
-set_source_files_properties(${slow_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(mpi)
 include(cmake/install.cmake)

@@ -8,7 +8,12 @@
 #include <type_traits>
 
 /// For every function that kernels call: a call left out of line would force register arrays into memory.
+/// Unoptimised host code has them there anyway, and compiles much sooner without.
+#if defined(__OPTIMIZE__) || defined(__CUDACC__)
 #define WEFT_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define WEFT_INLINE KOKKOS_INLINE_FUNCTION
+#endif
 
 /// For a long function that takes and gives only numbers.
 #define WEFT_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
@@ -25,13 +30,13 @@
 /// For loops over register arrays, whose indices must become constants.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define WEFT_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
+#elif defined(__CUDACC__) || !defined(__OPTIMIZE__)
 #define WEFT_UNROLL
 #else
 #define WEFT_UNROLL _Pragma("GCC unroll 32")
 #endif
 
-#if defined(__CUDACC__) || defined(__clang__)
+#if defined(__CUDACC__) || defined(__clang__) || !defined(__OPTIMIZE__)
 #define WEFT_NO_UNROLL
 #else
 #define WEFT_NO_UNROLL _Pragma("GCC unroll 1")

@@ -107,7 +107,8 @@ void SimulatedTeam::multiply_add(double (&c)[2], double a, double b) const {
   const int lane = rank_ % block_lanes;
   double row[block_lanes];
   std::memcpy(row, offer(with_bits_of<std::uint64_t>(a)) + rank_ - lane, sizeof row);
-  const std::uint64_t* const columns = offer(with_bits_of<std::uint64_t>(b)) + (rank_ & -warp_size) + lane * block_size;
+  const int first = (rank_ & -warp_size) + lane * block_size;
+  const std::uint64_t* const columns = offer(with_bits_of<std::uint64_t>(b)) + first;
   for (int i = 0; i < block_size; ++i) c[i / block_lanes] += row[i % block_lanes] * with_bits_of<double>(columns[i]);
 }
 

@@ -28,9 +28,9 @@ else()
   endif()
 endif()
 
-add_executable(fuse_benchmark across_rows.cpp row_local.cpp small_calls.cpp sparse_rows.cpp)
+add_executable(fuse_benchmark)
+weft_add_kernel_group(fuse_benchmark programs across_rows.cpp row_local.cpp small_calls.cpp sparse_rows.cpp)
 target_link_libraries(fuse_benchmark PRIVATE benchmark_support benchmark_peers)
-set_target_properties(fuse_benchmark PROPERTIES UNITY_BUILD OFF)
 weft_enable_warnings(fuse_benchmark)
 
 add_executable(files_benchmark files.cpp)

@@ -20,6 +20,15 @@ function(weft_add_group target group)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# The same for sources that spend their time on their own kernels. nvcc is so slow on those that it gains more from
+# compiling them side by side.
+function(weft_add_kernel_group target group)
+  weft_add_group(${target} ${group} ${ARGN})
+  if("CUDA" IN_LIST Kokkos_DEVICES)
+    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()
+
 # An installed shared library finds its neighbours wherever the prefix is moved to, and Kokkos where it was.
 function(weft_set_library_properties target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH_USE_LINK_PATH ON

@@ -12,16 +12,31 @@ weft_enable_warnings(weft_test_main)
 # One program for each layer. It runs twice: as it is, and with mirrors that are real second copies on any back end.
 foreach(layer IN LISTS weft_layers)
   add_executable(${layer}_test $<TARGET_OBJECTS:weft_test_main>)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  weft_add_group(${layer}_test ${layer} ${sources})
   target_link_libraries(${layer}_test PRIVATE weft_test_support)
   weft_enable_warnings(${layer}_test)
   add_test(NAME ${layer} COMMAND ${layer}_test)
   add_test(NAME ${layer}.separate_mirrors COMMAND ${layer}_test)
   set_tests_properties(${layer}.separate_mirrors PROPERTIES ENVIRONMENT WEFT_MIRROR=separate)
 endforeach()
-# These spend their time on their own kernels, so they gain more from being compiled side by side.
-set_target_properties(ops_test PROPERTIES UNITY_BUILD OFF)
+
+# These only call the library, so they need little optimisation.
+foreach(layer backends core blas)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  weft_add_group(${layer}_test ${layer} ${sources})
+  target_compile_options(${layer}_test PRIVATE -O1)
+endforeach()
+
+# Two groups keep two cores busy. The test of names has using-directives, and so stands alone.
+file(GLOB first_half CONFIGURE_DEPENDS ops/[a-h]*.cpp)
+file(GLOB second_half CONFIGURE_DEPENDS ops/[i-z]*.cpp)
+weft_add_kernel_group(ops_test first_half ${first_half})
+weft_add_kernel_group(ops_test second_half ${second_half})
+set_source_files_properties(ops/names_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  # A simulated GPU spends its time at barriers. Options of their own also take these out of their group.
+  file(GLOB simulated ops/gpu_*.cpp)
+  set_source_files_properties(${simulated} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 
 add_test(NAME core.bad_mirror_variable
          COMMAND core_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)

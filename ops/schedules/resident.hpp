@@ -108,8 +108,11 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
                                     : W == Width::narrow ? K / narrow_run
                                                          : 1;
 
+  // Through an alias, Clang 14 would check the access to these members from inside Cells.
   template <class I>
-  using Line = Pack<typename I::Element, pack_size<I::width>>[pack_count<I::width>];
+  struct LineOf : std::type_identity<Pack<typename I::Element, pack_size<I::width>>[pack_count<I::width>]> {};
+  template <class I>
+  using Line = typename LineOf<I>::type;
 
   template <class I>
   using Registers = std::conditional_t<

@@ -93,11 +93,12 @@ struct WarpProducts {
     const int count = (wide + block_size - 1) / block_size * lines;
     WEFT_ROLLED
     for (int i = warp; i < count; i += lanes.groups_per_team() / block_size) {
+      const int place = i * warp_size;
       WEFT_UNROLL
       for (int half = 0; half < 2; ++half) {
         const int j = column(i / lines * 2 + half), c = column_of_line(i % lines);
         const Index offset = j * matrix.row_stride + c * matrix.col_stride;
-        own[i * warp_size].set(half, j < wide && c < narrow ? reinterpret_cast<const double*>(matrix.data)[offset] : 0);
+        own[place].set(half, j < wide && c < narrow ? reinterpret_cast<const double*>(matrix.data)[offset] : 0);
       }
     }
     lanes.sync_team();
@@ -112,7 +113,8 @@ struct WarpProducts {
       if (!reaches(block)) break;
       WEFT_UNROLL
       for (int line = 0; line < lines; ++line) {
-        const Pack<double, 2> factors = side[(block * lines + line) * warp_size];
+        const int place = (block * lines + line) * warp_size;
+        const Pack<double, 2> factors = side[place];
         WEFT_UNROLL
         for (int half = 0; half < 2; ++half) {
           const int e = 2 * block + half;  // Junk times zero might be NaN.

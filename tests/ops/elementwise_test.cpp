@@ -9,9 +9,6 @@ namespace {
 using reference::Real;
 using testing::ElementsAre;
 
-constexpr auto inf = std::numeric_limits<Real>::infinity();
-constexpr auto nan = std::numeric_limits<Real>::quiet_NaN();
-
 /// Each element is within 4 ulp of f(a, b), and equal to it where that is NaN, infinite or 0.
 template <class T, class R>
 void expect_elements(const char* name, const Tensor<R, 1>& result, const Values<1>& a, const Values<1>& b,

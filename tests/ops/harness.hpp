@@ -17,6 +17,9 @@
 
 namespace weft::test {
 
+inline constexpr auto inf = std::numeric_limits<reference::Real>::infinity();
+inline constexpr auto nan = std::numeric_limits<reference::Real>::quiet_NaN();
+
 /// How a matrix lies in memory. All but the first two are slices of a larger tensor.
 enum class Layout { row_major, column_major, padded, misaligned, strided };
 inline constexpr Layout layouts[] = {Layout::row_major, Layout::column_major, Layout::padded, Layout::misaligned,

@@ -11,8 +11,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr auto inf = std::numeric_limits<reference::Real>::infinity();
-
 Array flat(const Array& a) { return {{a.rows() * a.cols()}, a.values}; }
 
 template <class T>

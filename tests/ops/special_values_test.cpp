@@ -7,9 +7,6 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr auto inf = std::numeric_limits<reference::Real>::infinity();
-constexpr auto nan = std::numeric_limits<reference::Real>::quiet_NaN();
-
 TEST(SpecialValues, LayerNormOfALargeMeanAndOfAShortRow) {
   const auto result = fuse(programs::normalise)(tensor<float>(matrix_of(2, 3, {50000, 50001, 50002, 1, 2, 3})));
   EXPECT_TRUE(all_close(values_of(result), {{2, 3}, {-1.224736, 0, 1.224736, -1.224736, 0, 1.224736}}, 1e-6));
