@@ -122,10 +122,14 @@ void SimulatedGpu::for_each_lane(const Grid& grid, int max_threads,
   }
   SimulatedTeam::Shared shared(grid);
   const int count = grid.team_size * grid.cluster;
+  std::mutex starting;
+  int started = 0;
   std::vector<std::jthread> threads;
   threads.reserve(count);
-  for (int thread = 0; thread < count; ++thread) {
-    threads.emplace_back([&, thread] {
+  // If the system refuses a thread, the others must not wait for it at a barrier.
+  for (const std::scoped_lock gate(starting); started < count; ++started) {
+    threads.emplace_back([&, thread = started] {
+      if (const std::scoped_lock pass(starting); started < count) return;
       const int part = thread / grid.team_size;
       for (int index = part; index < grid.teams; index += grid.cluster) {
         body(SimulatedTeam(shared, index, part, thread % grid.team_size));

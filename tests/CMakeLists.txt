@@ -38,6 +38,15 @@ if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
   set_source_files_properties(${simulated} PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
+# There is room for the stacks of some of the threads. CUDA and the sanitizers need more address space to start.
+if(NOT "CUDA" IN_LIST Kokkos_DEVICES AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME ops.too_few_threads
+           COMMAND sh -c "ulimit -s 8192 && ulimit -v 2000000 && exec \"$0\" --gtest_filter=GpuSchedules.Softmax"
+                   $<TARGET_FILE:ops_test>)
+  set_tests_properties(ops.too_few_threads PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;MALLOC_ARENA_MAX=1" TIMEOUT 120
+                       PASS_REGULAR_EXPRESSION "exception with description \"Resource temporarily unavailable")
+endif()
+
 add_test(NAME core.bad_mirror_variable
          COMMAND core_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
 set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)
