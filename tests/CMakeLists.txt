@@ -19,11 +19,13 @@ foreach(layer IN LISTS weft_layers)
   set_tests_properties(${layer}.separate_mirrors PROPERTIES ENVIRONMENT WEFT_MIRROR=separate)
 endforeach()
 
-# These only call the library, so they need little optimisation.
+# These only call the library, so they need little optimisation. nvcc_wrapper warns of a second -O.
 foreach(layer backends core blas)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   weft_add_group(${layer}_test ${layer} ${sources})
-  target_compile_options(${layer}_test PRIVATE -O1)
+  if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+    target_compile_options(${layer}_test PRIVATE -O1)
+  endif()
 endforeach()
 
 # Two groups keep two cores busy. The test of names has using-directives, and so stands alone.
