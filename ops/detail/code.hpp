@@ -32,7 +32,7 @@ struct Instruction {
   static constexpr Action action = A;
   static constexpr Width width = S;
   static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
-  static constexpr bool computes = A == Action::convert || A == Action::map;
+  static constexpr bool computes = A == Action::convert || A == Action::map, moves_row = detail::moves_row(A, S, ByRow);
   static constexpr std::uint64_t bits = Bits;
 };
 

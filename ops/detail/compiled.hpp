@@ -134,6 +134,12 @@ void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, s
   Target::template launch<Limits>(stream, "weft::fuse::pass", grid, functor);
 }
 
+/// For Kernel::uncached_types, with packs of N.
+template <int N, int... T>
+constexpr unsigned uncached_types(Ids<T...>) {
+  return ((unsigned{stores_uncached<ValueOf<static_cast<Type>(T)>, N>} << T) | ...);
+}
+
 template <class Target, class Plan, int P>
 struct PassKernels {
   static constexpr auto tiles = tiles_for<Target>(Plan::passes[P]);
@@ -146,7 +152,8 @@ struct PassKernels {
     using Functor =
         std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
                            PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops, tile.by_warps>>;
-    return {tile, &launch_pass<Target, Limits, Functor>};
+    constexpr auto types = std::make_integer_sequence<int, static_cast<int>(Type::count)>{};
+    return {tile, &launch_pass<Target, Limits, Functor>, uncached_types<tile.pack>(types)};
   }
 
   template <int... I>

@@ -185,6 +185,11 @@ struct Tile {
 struct Kernel {
   Tile tile;
   void (*launch)(const Stream&, const Grid&, const Domain&, std::span<const Binding>) = nullptr;
+  unsigned uncached_types = 0;  // a bit for each Type whose packs it can store past a CPU's cache
+
+  constexpr bool can_bypass_cache(Type type) const {
+    return (uncached_types >> static_cast<int>(stored(type)) & 1) != 0;
+  }
 };
 
 /// A program with its kernels for one target.

@@ -70,10 +70,10 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     blocks_.emplace(steps_, bindings_, domain_, kernel_->tile.pack, places, stream, arena, side_copies_);
   } else if (kernel_->tile.streams()) {
     make_sides_dense(places, arena);
-    if (!is_gpu_) bypass_cache(kernel_->tile, steps_, bindings_, hardware);
+    if (!is_gpu_) bypass_cache(*kernel_, steps_, bindings_, hardware);
   } else if (kernel_->tile.abreast) {
     stage_columns(kernel_->tile, steps_, bindings_, domain_);
-    bypass_cache(kernel_->tile, steps_, bindings_, hardware);
+    bypass_cache(*kernel_, steps_, bindings_, hardware);
   } else {
     place_sides_on_chip(kernel_->tile, steps_, bindings_, grid_);
     stage_short_rows(kernel_->tile, steps_, bindings_, domain_, grid_);
@@ -169,8 +169,8 @@ std::vector<Index> Launch::lay_out_private_memory() {
                       resident ? 32 : 128);
   }
   for (const Step& step : steps_) {
-    const bool turns = (step.action == Action::load && step.by_row) || step.action == Action::store || step.kept;
-    if (!kernel_->tile.abreast || !(step.accumulates() || (turns && step.width != Width::one))) continue;
+    const bool has_tile = step.moves_row() || step.accumulates() || (step.kept && step.width != Width::one);
+    if (!kernel_->tile.abreast || !has_tile) continue;
     const Index packs = step.action == Action::outer  ? domain_.wide * domain_.narrow
                         : step.width == Width::narrow ? domain_.narrow
                                                       : domain_.wide;

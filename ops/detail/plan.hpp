@@ -35,6 +35,11 @@ enum class Action : std::uint8_t {
 /// How many values a step has in each row: one, one for each column of the data, or one for each of a side matrix's.
 enum class Width : std::uint8_t { one, wide, narrow };
 
+/// Whether such a step loads or stores several values for each row.
+constexpr bool moves_row(Action action, Width width, bool by_row) {
+  return width != Width::one && (action == Action::store || (action == Action::load && by_row));
+}
+
 /// Steps name each other by their position in the pass.
 struct Step {
   Action action{};
@@ -60,6 +65,7 @@ struct Step {
 
   constexpr bool computes() const { return action == Action::convert || action == Action::map; }
   constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
+  constexpr bool moves_row() const { return detail::moves_row(action, width, by_row); }
   constexpr bool multiplies() const { return action == Action::product || action == Action::outer; }
   constexpr bool has_strides() const {
     return action == Action::load || action == Action::index || action == Action::store;

@@ -29,7 +29,7 @@ class Abreast {
   template <int... Id>
   void run(Ids<Id...>) {
     const Share share = share_of_rows();
-    constexpr Index run = Index{N} * max_strip;  // as many rows as are summed in the elements' own type
+    constexpr Index run = Index{N} * blocks_per_sum;
     for (Index first = share.first; first < share.last; first += run) {
       (prepare<At<Id>>(), ...);
       const Index last = std::min(first + run, share.last);
@@ -49,6 +49,10 @@ class Abreast {
   }
 
  private:
+  /// No more are summed in the elements' own type, which keeps the rounding error small.
+  static constexpr int blocks_per_sum = 256;
+  static_assert(blocks_per_sum % max_strip == 0, "a sum would end within a strip");
+
   template <int Id>
   using At = typename PassCode::template At<Id>;
   template <class I>
@@ -57,11 +61,6 @@ class Abreast {
   /// What is prefetched for each row and column.
   template <class I>
   using Ahead = RowBlock<const typename I::Element>;
-
-  /// Whether the step's tile comes from memory or goes there.
-  template <class I>
-  static constexpr bool moves = I::width != Width::one &&
-                                (I::action == Action::store || (I::action == Action::load && I::by_row));
 
   /// Where there are rows enough, each thread's begin at a cache line of an aligned column.
   Share share_of_rows() const {
@@ -82,7 +81,7 @@ class Abreast {
 
   template <class I>
   Index pitch() const {
-    return moves<I> && binding<I>().staged ? tile_pitch(width<I>(), N, sizeof(typename I::Element)) : 0;
+    return I::moves_row && binding<I>().staged ? tile_pitch(width<I>(), N, sizeof(typename I::Element)) : 0;
   }
 
   template <class I>
@@ -169,7 +168,7 @@ class Abreast {
 
   template <class I>
   void prefetch_for([[maybe_unused]] Index column) {
-    if constexpr (I::width == Width::wide && moves<I>) ask_ahead<I>(column);
+    if constexpr (I::width == Width::wide && I::moves_row) ask_ahead<I>(column);
   }
 
   /// Spread over the longest sweep, the requests for later rows overlap with its arithmetic.
@@ -287,14 +286,14 @@ class Abreast {
       cell<I::id>(singles_) = broadcast<N>(number_with_bits<T>(binding<I>().number));
     } else if constexpr (accumulates<I>) {
       std::fill_n(tile<I>(), sums<I>() * N, I::Function::template init<T>());
-    } else if constexpr (moves<I>) {
+    } else if constexpr (I::moves_row) {
       cell<I::id>(aheads_) = choose_ahead<I>();
     }
   }
 
   template <class I, Action Way>
   void move_strip([[maybe_unused]] Share strip) {
-    if constexpr (moves<I> && I::action == Way) {
+    if constexpr (I::moves_row && I::action == Way) {
       if (!binding<I>().staged) return;
       turn_strip<Way == Action::store, N>(rows<I>(strip.first, strip.last - strip.first), first_tile<I>(), pitch<I>(),
                                           binding<I>().uncached);
@@ -303,7 +302,7 @@ class Abreast {
 
   template <class I>
   void load_early() {
-    if constexpr (moves<I> && I::action == Action::load) {
+    if constexpr (I::moves_row && I::action == Action::load) {
       for (Index j = 0; I::width == Width::narrow && j < frame_.narrow; ++j) ask_ahead<I>(j);
       if (!binding<I>().staged) turn<false, N>(rows<I>(), tile<I>());
     }

@@ -17,13 +17,6 @@ constexpr Index least_uncached_bytes = Index{1} << 26;
 /// Fewer threads than this run out of instructions first.
 constexpr int threads_to_fill_memory = 8;
 
-/// Whether a pack of that type is one whole register, as it must be to go past the cache.
-bool fills_register(Type type, std::span<const Step> steps) {
-  const int size = size_of(type);
-  const auto is_wider = [&](const Step& step) { return step.width != Width::one && size_of(step.type) > size; };
-  return (kind_of(type) == integers || (kind_of(type) == reals && size >= 4)) && std::ranges::none_of(steps, is_wider);
-}
-
 /// Whether a CPU would store most of a result in whole cache lines, and gain by it.
 bool suits_uncached_stores(const Tile& tile, const Step& step, const Binding& binding, const Hardware& hardware) {
   const int size = size_of(step.type);
@@ -42,8 +35,7 @@ void stage_columns(const Tile& tile, std::span<const Step> steps, std::span<Bind
   constexpr Index column_bytes = 1024, most_bytes = Index{4} << 20;  // of a strip; the second over all operands
   Index row_bytes = 0, rows = domain.rows;
   for (const Step& step : steps) {
-    const bool moves = step.action == Action::store || (step.action == Action::load && step.by_row);
-    if (!moves || step.width == Width::one) continue;
+    if (!step.moves_row()) continue;
     Binding& binding = bindings[step.slot];
     binding.staged = binding.row_stride != 0 && std::abs(binding.row_stride) < std::abs(binding.col_stride);
     if (!binding.staged) continue;
@@ -56,7 +48,7 @@ void stage_columns(const Tile& tile, std::span<const Step> steps, std::span<Bind
   domain.ahead = domain.wide <= 64 ? domain.strip * tile.pack : 0;
 }
 
-void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings,
+void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<Binding> bindings,
                   const Hardware& hardware) {
   for (const Step& step : steps) {
     if (step.action != Action::store) continue;
@@ -66,8 +58,8 @@ void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Bindi
       return other.action == Action::load && bindings[other.slot].data == binding.data;
     });
     const Index bytes = Extents{binding.rows, binding.cols, binding.stack}.size() * size_of(step.type);
-    binding.uncached = !is_read && bytes >= least_uncached_bytes && fills_register(step.type, steps) &&
-                       suits_uncached_stores(tile, step, binding, hardware);
+    binding.uncached = !is_read && bytes >= least_uncached_bytes && kernel.can_bypass_cache(step.type) &&
+                       suits_uncached_stores(kernel.tile, step, binding, hardware);
   }
 }
 

@@ -11,7 +11,8 @@ namespace weft::detail {
 void stage_columns(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, Domain& domain);
 
 /// Has a CPU store past the cache the results that are too large for it.
-void bypass_cache(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Hardware& hardware);
+void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<Binding> bindings,
+                  const Hardware& hardware);
 
 /// How many rows a CPU takes through each step together.
 int choose_batch(const Domain& domain, const Pass& pass);

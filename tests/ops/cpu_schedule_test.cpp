@@ -13,27 +13,30 @@ struct LargeCpu : detail::Cpu {
 };
 using ManyCores = Machine<Host::Space, LargeCpu>;
 
+constexpr bool can_bypass_cache = detail::stores_uncached<float, detail::simd_bytes / 4>;
+
 /// Checks a result that is too large for the cache, `offset` elements into a buffer. Its rows repeat, so that the
 /// reference is small.
-template <class On = Host, class F>
+template <class On = Host, class T = float, class F>
 void expect_right_past_the_cache(F program, Index n, Index offset) {
-  using Matrix = Kokkos::View<float**, Kokkos::LayoutRight, Kokkos::HostSpace>;
+  using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::HostSpace>;
   constexpr Index period = 7, guard = 64;
-  constexpr float untouched = -77;
-  const Index m = (Index{1} << 24) / n + 1;
+  constexpr T untouched = -77;
+  const Index m = (Index{1} << 26) / Index{sizeof(T)} / n + 1;
   const Values<2> rows = matrix(period, n, 1);
-  const std::vector<float> input(rows.values.begin(), rows.values.end());
+  const std::vector<T> input(rows.values.begin(), rows.values.end());
   const reference::Array exact = program(reference::Array(rows));
-  const std::vector<float> expected(exact.values.begin(), exact.values.end());
+  const std::vector<T> expected(exact.values.begin(), exact.values.end());
 
   const Matrix x("x", m, n), buffer("buffer", 1, m * n + 2 * guard + offset);
   const Matrix y(buffer.data() + guard + offset, m, n);
   for (Index i = 0; i < m; ++i) std::copy_n(&input[i % period * n], n, &x(i, 0));
   Kokkos::deep_copy(buffer, untouched);
-  EXPECT_THAT(On::explain(program, into(y), x), testing::HasSubstr("too large")) << n << " at " << offset;
+  EXPECT_EQ(On::explain(program, into(y), x).find("too large") != std::string::npos, can_bypass_cache)
+      << n << " at " << offset;
   On::run(program, into(y), x);
 
-  const auto is_close = [](float a, float b) { return std::abs(a - b) <= 1e-5F * std::abs(b); };
+  const auto is_close = [](T a, T b) { return std::abs(a - b) <= tolerance<T> / 4 * std::abs(b); };
   Index wrong_rows = 0;
   for (Index i = 0; i < m; ++i)
     wrong_rows += std::equal(&y(i, 0), &y(i, 0) + n, &expected[i % period * n], is_close) ? 0 : 1;
@@ -52,6 +55,7 @@ TEST(CpuSchedule, LeavesOtherThreadsAsleepForASmallCall) {
 TEST(CpuSchedule, StoresLargeResultsPastTheCacheAtAnyAlignment) {
   for (const Index offset : {0, 3, 8}) {
     for (const Index n : {257, 1024, 50257}) expect_right_past_the_cache(programs::softmax, n, offset);
+    expect_right_past_the_cache<Host, double>(programs::softmax, 257, offset);
     // This is recut to long rows, of which the last has one element.
     expect_right_past_the_cache([](auto x) { return x + 3; }, 1, offset);
   }
@@ -59,6 +63,7 @@ TEST(CpuSchedule, StoresLargeResultsPastTheCacheAtAnyAlignment) {
 TEST(CpuSchedule, ManyThreadsStoreShortRowsPastTheCache) {
   if (!detail::is_vector_width<2>) GTEST_SKIP() << "nvcc's host code does not go across rows";
   for (const Index n : {3, 21}) expect_right_past_the_cache<ManyCores>(programs::softmax, n, 0);
+  expect_right_past_the_cache<ManyCores, double>(programs::softmax, 3, 0);
 }
 TEST(CpuSchedule, StripsLeaveRoomForEveryThread) {
   const Tensor<float, 2, Host::Space> x("X", Order::column_major, 512, 4096);
@@ -77,8 +82,7 @@ TEST(CpuSchedule, StoresLargeColumnMajorResultsPastTheCache) {
     for (Index i = 0; i < m; ++i) from(i, j) = input[i % period * n + j];
   }
   const auto y = whole.slice(Range{0, m}, all);
-  EXPECT_EQ(Host::explain(programs::softmax, into(y), x).find("too large") != std::string::npos,
-            detail::is_vector_width<2>);
+  EXPECT_EQ(Host::explain(programs::softmax, into(y), x).find("too large") != std::string::npos, can_bypass_cache);
   Host::run(programs::softmax, into(y), x);
 
   const auto to = whole.host_read();
