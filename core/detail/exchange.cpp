@@ -6,7 +6,6 @@
 #include <weft/core/error.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <new>
 
@@ -48,7 +47,10 @@ struct Failure {
       std::memcpy(&earlier_kind, earlier, sizeof earlier_kind);
       if (earlier_kind != none) std::memcpy(later, earlier, sizeof(Failure));
     });
-    return std::bit_cast<Failure>(words);
+    // std::bit_cast of an array crashes nvcc 13.0 under -expt-relaxed-constexpr, which Kokkos may pass on.
+    Failure first;
+    std::memcpy(static_cast<void*>(&first), words, sizeof first);
+    return first;
   }
 
   [[noreturn]] void raise() const {
