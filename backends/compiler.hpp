@@ -77,12 +77,19 @@ WEFT_INLINE int opaque(int value) {
 }
 
 /// The element `i * stride_bytes` bytes after `first`, in a GPU's global memory. Left to itself, nvcc folds the
-/// computation of `first` into each such address, at ten times the cost.
+/// computation of `first` into each such address, at ten times the cost. It turns the two halves below into one
+/// instruction, and a `mad.wide` into three or more.
 template <class T>
 WEFT_INLINE T* element_at(T* first, int i, int stride_bytes) {
 #ifdef __CUDA_ARCH__
   T* element;
-  asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(element) : "r"(i), "r"(stride_bytes), "l"(first));
+  asm("{.reg .s32 low, high;"
+      "mov.b64 {low, high}, %3;"
+      "mad.lo.cc.s32 low, %1, %2, low;"
+      "madc.hi.s32 high, %1, %2, high;"
+      "mov.b64 %0, {low, high};}"
+      : "=l"(element)
+      : "r"(i), "r"(stride_bytes), "l"(first));
   __builtin_assume(__isGlobal(element));
   return element;
 #else

@@ -124,15 +124,17 @@ class TeamLanes {
   }
 
   /// Gives every lane the merged value of all lanes whose number is the same modulo `Period`, in a fixed order.
-  template <int Period = 1, class T, class Merge>
+  /// `WholeWarps` promises that no other group has a lane in this warp.
+  template <int Period = 1, bool WholeWarps = false, class T, class Merge>
   WEFT_INLINE T reduce(T value, Merge merge) {
-    if (layout_.lanes == 1) return value;
+    if (!WholeWarps && layout_.lanes == 1) return value;
     WEFT_UNROLL
     for (int distance = Period; distance < warp_size; distance *= 2) {
-      if ((layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
+      if (WholeWarps || (layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
     }
     if (layout_.warps == 0) return value;
-    const int period = Period > 1 ? Period : layout_.interleave, rank = team_.rank(), own = rank & (period - 1);
+    const int period = Period > 1 || WholeWarps ? Period : layout_.interleave, rank = team_.rank(),
+              own = rank & (period - 1);
     T* const mailbox = next_mailbox<T>();
     if (rank % warp_size < period) mailbox[rank / warp_size * period + own] = value;
     team_.sync_team();

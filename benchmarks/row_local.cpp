@@ -22,13 +22,14 @@ constexpr auto layer_norm =
 
 constexpr auto add_one = fuse([](auto x) { return x + 1; });
 
-/// All four inputs are needed on both sides of a reduction.
+// All their inputs are needed on both sides of a reduction.
+constexpr auto three_inputs = fuse([](auto a, auto b, auto c) { return (a - row_mean(a * b)) * c + b * row_mean(c); });
 constexpr auto four_inputs =
     fuse([](auto a, auto b, auto c, auto d) { return (a - row_mean(a * b)) * c + (b - row_mean(c * d)) * d; });
 
 }  // namespace
 
-enum class RowProgram { softmax, layer_norm, add_one, four_inputs };
+enum class RowProgram { softmax, layer_norm, add_one, three_inputs, four_inputs };
 
 /// Checks some rows, from the last, against plain loops in double.
 template <class T, class Layout>
@@ -62,6 +63,10 @@ struct RowCheck {
       compare([&](Index j) { return (x(j) - mean) / std::sqrt(variance + 1e-5) * o.gain(j) + o.bias(j); }, false);
     } else if (program == RowProgram::add_one) {
       compare([&](Index j) { return x(j) + 1; }, false);
+    } else if (program == RowProgram::three_inputs) {
+      const double ab = mean_of([&](Index j) { return x(j) * b(i, j); }),
+                   mean = mean_of([&](Index j) { return double{c(i, j)}; });
+      compare([&](Index j) { return (x(j) - ab) * c(i, j) + b(i, j) * mean; }, false);
     } else {
       const double ab = mean_of([&](Index j) { return x(j) * b(i, j); }),
                    cd = mean_of([&](Index j) { return double{c(i, j)} * d(i, j); });
@@ -74,7 +79,7 @@ namespace {
 
 template <RowProgram P, class T, class Layout = Kokkos::LayoutRight, bool WithPeers = true>
 void row_local(benchmark::State& state) {
-  constexpr int inputs = P == RowProgram::four_inputs ? 4 : 1;
+  constexpr int inputs = P == RowProgram::four_inputs ? 4 : P == RowProgram::three_inputs ? 3 : 1;
   const Index n = state.range(0), m = elements<T> / (on_gpu ? 1 : inputs) / n;
   const auto matrix = [&](int i) { return random_view<Matrix<T, Layout>>("x", 5 + i, i <= inputs ? m : 0, n); };
   const RowOperands<T, Layout> o{matrix(1), matrix(0), random_view<Vector<T>>("gain", 3, n),
@@ -84,6 +89,7 @@ void row_local(benchmark::State& state) {
     if constexpr (P == RowProgram::softmax) softmax(into(o.y), o.x);
     if constexpr (P == RowProgram::layer_norm) layer_norm(into(o.y), o.x, o.gain, o.bias);
     if constexpr (P == RowProgram::add_one) add_one(into(o.y), o.x);
+    if constexpr (P == RowProgram::three_inputs) three_inputs(into(o.y), o.x, check.b, check.c);
     if constexpr (P == RowProgram::four_inputs) four_inputs(into(o.y), o.x, check.b, check.c, check.d);
   };
   std::vector<Peer> peers;
@@ -133,6 +139,8 @@ const bool has_row_local = [] {
   add("four_inputs/float", row_local<RowProgram::four_inputs, float>, {{8}, {128}, {1001}, {4096}, {16384}});
   add("sweep/softmax", row_local<RowProgram::softmax, float, Kokkos::LayoutRight, false>, swept_widths());
   add("sweep/layer_norm", row_local<RowProgram::layer_norm, float, Kokkos::LayoutRight, false>, swept_widths());
+  add("sweep/double", row_local<RowProgram::layer_norm, double, Kokkos::LayoutRight, false>, swept_widths());
+  add("sweep/three_inputs", row_local<RowProgram::three_inputs, float, Kokkos::LayoutRight, false>, swept_widths());
   add("sweep/column_major", row_local<RowProgram::softmax, float, Kokkos::LayoutLeft, false>, swept_widths());
   add("sweep/four_inputs", row_local<RowProgram::four_inputs, float, Kokkos::LayoutRight, false>, swept_widths());
   return true;

@@ -106,14 +106,14 @@ struct Planned {
 };
 
 /// The functor that a target launches. `Steps` is 0 for the streaming schedule.
-template <class PassCode, int N, int Steps, int K, bool Loops, bool ByWarps>
+template <class PassCode, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
 struct PassKernel {
   FrameOf<PassCode> frame;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
     if constexpr (Steps > 0) {
-      Resident<PassCode, Lanes, N, Steps, K, Loops, ByWarps>(frame, lanes).run();
+      Resident<PassCode, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
     } else {
       streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::All{});
     }
@@ -149,9 +149,9 @@ struct PassKernels {
     constexpr Tile tile = tiles[I];
     using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size})>;
     using PassCode = typename Encode<Plan, P>::Type;
-    using Functor =
-        std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
-                           PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops, tile.by_warps>>;
+    using Functor = std::conditional_t<
+        tile.abreast, AbreastKernel<PassCode, tile.pack>,
+        PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops, tile.by_warps, tile.in_stretches>>;
     constexpr auto types = std::make_integer_sequence<int, static_cast<int>(Type::count)>{};
     return {tile, &launch_pass<Target, Limits, Functor>, uncached_types<tile.pack>(types)};
   }

@@ -165,12 +165,13 @@ struct Tile {
   int threads_per_processor = 0;  // as many as its registers are sure to allow
   bool loops = false;             // a fixed grid strides over the rows
   bool by_warps = false;          // products go through the matrix instruction of a warp
+  bool in_stretches = false;      // for contiguous rows that fill half of the tile, on whole warps
   bool abreast = false;
   int min_lanes = 1;
 
   constexpr bool operator==(const Tile&) const = default;
 
-  constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16; }
+  constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16 && !in_stretches; }
   /// Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
   constexpr bool loads_ahead() const { return narrow > 1 && narrow <= 8 && pack * steps <= 8; }
   /// The groups that have one set of partial results between them.

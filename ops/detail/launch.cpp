@@ -224,6 +224,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
   if (tile.is_resident()) {
     text << "in registers, " << counted(grid_.lanes, "lane") << " a row, " << counted(tile.steps, "pack") << " of "
          << tile.pack << " a lane";
+    if (tile.in_stretches) text << ", in stretches";
     if (tile.by_warps) text << ", multiplied by warps";
     if (std::ranges::any_of(bindings_, &Binding::staged)) text << ", stored by way of the chip";
     if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";

@@ -35,7 +35,8 @@ bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<con
   return std::all_of(steps.begin(), steps.end(), [&](const Step& step) {
     if (step.action != Action::load && step.action != Action::store) return true;
     const Binding& binding = bindings[step.slot];
-    if (step.width == Width::wide && tile.pack > 1) return is_dense(binding, step.type, tile.pack, true);
+    if (step.width == Width::wide && (tile.pack > 1 || tile.in_stretches))
+      return is_dense(binding, step.type, tile.pack, true);
     return std::abs(binding.col_stride) <= std::numeric_limits<int>::max() / size_of(step.type);
   });
 }
@@ -83,6 +84,8 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
             .interleave = interleave,
             .cluster = static_cast<int>(cluster),
             .period = run};
+  const bool fills_half = domain.wide >= Index{grid.lanes} * tile.pack * tile.steps / 2;
+  if (tile.in_stretches && (interleave > 1 || grid.lanes < warp_size || !fills_half)) return std::nullopt;
   if (cluster > 1 && GroupLayout(grid).on_chip_bytes() > max_team_bytes) return std::nullopt;
   grid.teams = divide_up(domain.rows, team_size * cluster / grid.lanes) * cluster;
   if (tile.loops)
@@ -92,12 +95,16 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
                                                       : std::nullopt;  // A GPU counts teams in an int.
 }
 
-/// Roughly the instructions for one row, idle lanes included. An access costs about as much as an element, and
-/// finding a row for single elements as much as four. Multiplying by warps counts for less than any other way.
+/// Roughly the instructions for a lane's packs. An access costs about as much as an element, and less in stretches.
+int work_of_packs(const Tile& tile) {
+  return tile.steps * tile.pack + (tile.in_stretches && tile.pack == 1 ? tile.steps / 4 : tile.steps);
+}
+
+/// The same for one row, idle lanes included. Finding a row for single elements costs as much as four of them.
+/// Multiplying by warps counts for less than any other way.
 Index work(const Tile& tile, const Grid& grid) {
   if (tile.by_warps) return tile.steps * tile.narrow / block_size;
-  const int each = tile.steps * (tile.pack + 1),
-            start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
+  const int each = work_of_packs(tile), start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
   // Every lane of a cluster takes part in the exchange, and waits for the slowest team.
   constexpr int exchange = 40;
   if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * (is_alone(tile, grid.team_size) ? 4 : 2);
@@ -107,7 +114,7 @@ Index work(const Tile& tile, const Grid& grid) {
 
 /// Whether the tile would take less work than that if no lane were idle. This spares a small call most of the grids.
 bool might_beat(Index least, const Tile& tile, const Domain& domain) {
-  return tile.by_warps || domain.wide * (tile.pack + 1) < least * tile.pack;
+  return tile.by_warps || domain.wide * work_of_packs(tile) < least * tile.pack * tile.steps;
 }
 
 }  // namespace
@@ -212,8 +219,8 @@ void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::spa
 
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid) {
-  // Up to eight stores of a lane come back to back, and those of a warp then fill whole sectors by themselves.
-  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 8 || domain.has_stack() ||
+  // Up to five stores of a lane come back to back, and those of a warp then fill whole sectors by themselves.
+  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 5 || domain.has_stack() ||
       domain.shortfall > 0)
     return;
   for (const Step& step : steps) {
@@ -228,8 +235,11 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 }
 
 int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware) {
-  if (grid.lanes <= 256 || grid.interleave > 1 || domain.has_stack()) return 0;
-  return hardware.processors * (tile.threads_per_processor / grid.team_size) / grid.cluster / 8;
+  const bool gains = grid.lanes > 256 || grid.interleave > 1 || (tile.in_stretches && tile.pack == 1);
+  if (!gains || domain.has_stack()) return 0;
+  const int threads = tile.threads_per_processor / grid.team_size * grid.team_size;
+  const bool is_full = tile.pack > 1 && threads == tile.threads_per_processor;
+  return hardware.processors * threads / grid.lanes / (is_full ? 8 : 4);
 }
 
 bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {

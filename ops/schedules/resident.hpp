@@ -1,7 +1,10 @@
 // The register-resident schedule: a group of GPU lanes reads a row once, holds it in registers, and runs the steps of
 // the pass on it one after another. It needs every wide step to have one width, and every narrow step another.
 //
-// Lane l of L holds wide columns (p L + l) N ... + N - 1 in its pack p, so each access is coalesced.
+// Lane l of L holds wide columns (p L + l) N ... + N - 1 in its pack p, so each access is coalesced. With
+// `InStretches`, a warp holds instead one unbroken stretch of the tile's first half, and one of its second. Then a
+// lane's packs lie at constant distances, and half of them are sure to be in the row, which saves many instructions.
+//
 // resident_products.hpp tells where narrow columns are. Columns beyond the width hold junk, which reductions and stores
 // leave out.
 #pragma once
@@ -11,6 +14,7 @@
 #include <weft/ops/detail/code.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/schedules/resident_prefetch.hpp>
 #include <weft/ops/schedules/resident_products.hpp>
 
 #include <algorithm>
@@ -24,14 +28,14 @@ concept HasEachWith = requires(T (&a)[1], T b) {
 };
 
 /// With `Loops`, a fixed grid strides over the rows, and what is the same in every row is prepared once. Without, each
-/// group takes one row. If N > 1, the wide operands are dense and N divides their width. Column strides in bytes fit
-/// an int.
-template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops, bool ByWarps>
+/// group takes one row. If N > 1 or `InStretches`, the wide operands are dense and N divides their width. Column
+/// strides in bytes fit an int.
+template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
 class Resident;
 
 template <int Slots, bool Foldable, bool Stacked, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops,
-          bool ByWarps>
-class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops, ByWarps> {
+          bool ByWarps, bool InStretches>
+class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops, ByWarps, InStretches> {
  public:
   WEFT_INLINE Resident(const Frame<Slots, Stacked>& frame, Lanes& lanes)
       : frame_(frame), lanes_(lanes), width_(static_cast<int>(frame.wide)) {}
@@ -59,7 +63,9 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
         (run_if<Is, loads_early<Is>>(), ...);
       }
       if constexpr (prefetches_rows) (prefetch_row<Is>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
-      if constexpr (!Loops && N * Steps >= 16) (prefetch_long_row<Is>(), ...);
+      if constexpr (!Loops && N * Steps >= 8) {
+        if (frame_.ahead != 0) (prefetch_later<Is>(), ...);
+      }
       (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
@@ -73,7 +79,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   template <int Id>
   using At = typename Code<Slots, Foldable, Stacked, Is...>::template At<Id>;
 
-  static constexpr Tile tile{.pack = N, .steps = Steps, .narrow = K, .by_warps = ByWarps};
+  static constexpr Tile tile{.pack = N, .steps = Steps, .narrow = K, .by_warps = ByWarps, .in_stretches = InStretches};
   using Products = std::conditional_t<ByWarps, WarpProducts<Lanes, N, Steps, K>, LaneProducts<Lanes, N, Steps, K>>;
   static constexpr int narrow_run = Products::run, groups_together = tile.groups_together();
 
@@ -125,16 +131,25 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   WEFT_INLINE Products products() const { return {lanes_, width_, width<Width::narrow>(), active_}; }
 
-  /// The columns from one of a lane's packs to the next.
+  /// The packs that a lane has in one stretch.
+  static constexpr int half = Steps / 2;
+
+  /// The columns from a lane's first pack to its pack p.
   template <Width W>
-  WEFT_INLINE int spacing() const {
-    return (W == Width::wide && !ByWarps ? lanes_.size() : narrow_run) * pack_size<W>;
+  WEFT_INLINE int distance(int p) const {
+    if constexpr (W == Width::wide && InStretches) return (p / half * half * lanes_.size() + p % half * warp_size) * N;
+    return p * (W == Width::wide && !ByWarps ? lanes_.size() : narrow_run) * pack_size<W>;
+  }
+
+  template <Width W>
+  WEFT_INLINE int first_column() const {
+    if constexpr (W == Width::wide) return (InStretches ? (lane_ & -warp_size) * (half - 1) + lane_ : lane_) * N;
+    return W == Width::narrow ? lanes_.lane() % narrow_run : 0;
   }
 
   template <Width W>
   WEFT_INLINE int column(int p) const {
-    if constexpr (W == Width::wide) return p * spacing<W>() + lane_ * N;
-    return W == Width::narrow ? p * narrow_run + lanes_.lane() % narrow_run : 0;
+    return first_column<W>() + distance<W>(p);
   }
 
   template <Width W>
@@ -144,7 +159,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   template <Width W>
   WEFT_INLINE bool in_row(int p) const {
-    return p * spacing<W>() < width<W>() - column<W>(0);
+    if constexpr (W == Width::wide && InStretches) return p < half || distance<W>(p - half) < width_ - column<W>(half);
+    return distance<W>(p) < width<W>() - column<W>(0);
   }
 
   /// Values that are not wide are held by several lanes, of which the first answers for them.
@@ -171,10 +187,16 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     using T = typename I::Element;
     constexpr Width W = I::width;
     const MatrixBinding& binding = frame_.bindings[I::slot];
-    const int last = width<W>() - pack_size<W> - column<W>(0), ahead = p * spacing<W>();
-    const int j = I::action == Action::store || ahead < last ? ahead : last;
-    const int stride = (pack_size<W> > 1 ? 1 : static_cast<int>(binding.col_stride)) * static_cast<int>(sizeof(T));
-    return element_at(element_at(reinterpret_cast<T*>(binding.data) + offset, column<W>(0), stride), j, stride);
+    constexpr bool in_stretches = W == Width::wide && InStretches;
+    constexpr bool dense = in_stretches || pack_size<W> != 1;
+    T* const row = reinterpret_cast<T*>(binding.data) + offset;
+    const int stride = (dense ? 1 : static_cast<int>(binding.col_stride)) * static_cast<int>(sizeof(T));
+    if constexpr (in_stretches) {
+      if (p < half || I::action == Action::store)
+        return element_at(row, column<W>(p / half * half), stride) + distance<W>(p % half);
+    }
+    const int last = width<W>() - pack_size<W>, j = column<W>(p);
+    return element_at(row, I::action == Action::store || j < last ? j : last, stride);
   }
 
   template <int Id, Width W>
@@ -234,16 +256,12 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     }
   }
 
-  /// A multiprocessor holds only one or two long rows, so memory would stand idle while it works on them.
   template <class I>
-  WEFT_INLINE void prefetch_long_row() const {
+  WEFT_INLINE void prefetch_later() const {
     if constexpr (loads_early<I> && I::width == Width::wide) {
       const MatrixBinding& binding = frame_.bindings[I::slot];
-      const Index row = row_ + frame_.ahead;
-      if (frame_.ahead == 0 || lane_ % warp_size != 0 || row >= frame_.rows || binding.col_stride != 1) return;
-      const int first = lane_ * N * Steps, left = width_ - first;
-      prefetch_stretch(reinterpret_cast<const typename I::Element*>(binding.data) + row * binding.row_stride + first,
-                       left < warp_size * N * Steps ? left : warp_size * N * Steps);
+      if constexpr (N * Steps >= 16) prefetch_later_row<typename I::Element, N * Steps>(frame_, binding, lanes_);
+      if constexpr (N == 1 && !InStretches) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_);
     }
   }
 
@@ -263,7 +281,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
       if (active_) state = I::Function::accumulate(state, fold_own<I, I::width>());
     } else {
       // Column numbers are cheaper to work out again than to hold in registers from one step to the next.
-      if constexpr (!Loops && Steps > 8) lane_ = opaque(lane_);
+      if constexpr (!Loops && Steps > 8 && !InStretches) lane_ = opaque(lane_);
       // Other lanes may not yet have read a shared value that this store overwrites.
       if constexpr (I::action == Action::store && I::width != Width::wide) lanes_.sync();
       WEFT_UNROLL
@@ -274,7 +292,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   template <class I>
   WEFT_INLINE void run_tail([[maybe_unused]] int first) {
     if constexpr (in_tail<I>) {
-      if constexpr (Steps > 8) lane_ = opaque(lane_);
+      if constexpr (Steps > 8 && !InStretches) lane_ = opaque(lane_);
       run_packs<I>(first);
     }
   }
@@ -404,7 +422,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   template <Width W, class T, class Merge>
   WEFT_INLINE T merge_lanes(T state, Merge merge) {
-    if constexpr (W == Width::wide && !ByWarps) return lanes_.reduce(state, merge);
+    if constexpr (W == Width::wide && !ByWarps) return lanes_.template reduce<1, InStretches>(state, merge);
     return lanes_.template reduce_run<(W == Width::one ? 1 : narrow_run)>(state, merge);
   }
 

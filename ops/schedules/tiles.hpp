@@ -31,7 +31,7 @@ constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, 
   return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
 }
 
-using Tiles = List<Tile, 14>;
+using Tiles = List<Tile, 16>;
 
 /// Adds a tile that multiplies by warps, with as many of those steps as the registers and the chip have room for.
 constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narrow) {
@@ -66,17 +66,23 @@ constexpr void add_tiles_with_products(Tiles& tiles, const Pass& pass, bool by_w
 constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   const int pack = 16 / pass.widest;
   const auto add = [&](int size, int steps, int max_lanes) {
-    tiles.push(resident_tile(pass, size, steps, 1, max_lanes));
+    return tiles.push(resident_tile(pass, size, steps, 1, max_lanes));
   };
+  const auto add_stretches = [&](int size, int steps) { tiles[add(size, steps, 1024)].in_stretches = true; };
   // With half the threads on a long row, a multiprocessor has registers to spare for what the row is combined with.
-  const bool holds_one_row = !pass.foldable && pack * pass.wide_words <= 4;
-  if (holds_one_row) {
-    add(pack, 16, 512);
+  if (!pass.foldable && pack * pass.wide_words <= 4) {
+    add_stretches(pack, 16);
     tiles[0].min_lanes = 129;
   }
   add(pack, 3, 256);
   add(pack, 4, 256);
-  add(pack, 8, holds_one_row ? 256 : 1024);
+  if (pass.foldable) {
+    add(pack, 8, 1024);
+  } else {
+    add_stretches(pack, 8);
+    if (pass.wide_words <= 2) add_stretches(1, 32);
+    add_stretches(1, 16);
+  }
   if (!pass.foldable || pack == 2) add(pack, 4 / pack, 256);
   if (pack == 4) add(1, 8, 256);
   if (!pass.foldable && pack == 4) add(1, 2, 256);

@@ -38,6 +38,11 @@ void expect_launchable(Type type, int values, Index rows, bool column_major) {
     if (!kernel->tile.is_resident()) continue;
     SCOPED_TRACE(testing::PrintToString(std::tuple{size_of(type), values, rows, n, column_major}));
     ASSERT_GE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, n);
+    if (kernel->tile.in_stretches) {
+      ASSERT_LE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, 2 * n);
+      ASSERT_EQ(grid.lanes / grid.cluster % warp_size, 0);
+      ASSERT_FALSE(column_major);
+    }
     ASSERT_GE(grid.groups(), rows);
     ASSERT_LE(grid.team_size, kernel->tile.threads_per_processor);
     ASSERT_LE(GroupLayout(grid).on_chip_bytes(), 48 * 1024);

@@ -93,6 +93,10 @@ std::set<Index> boundaries(Index most, Explain explain) {
 TEST(GpuSchedules, BothEndsOfEveryKernel) {
   const auto softmax = [](const auto& x) { return Gpu::explain(programs::softmax, x); };
   for (const Index n : boundaries<float>(33000, softmax)) expect_right<float, Gpu>(programs::softmax, matrix(2, n, 1));
+  const Tensor<float, 3, Gpu::Space> spaced("X", 2, 9000, 3);
+  const auto strided = [&](const auto& x) { return softmax(spaced.slice(all, Range{0, x.extent(1)}, 0)); };
+  for (const Index n : boundaries<float>(9000, strided))
+    expect_right<float, Gpu>(Layout::strided, programs::softmax, matrix(2, n, 1));
   for (const Index n : boundaries<double>(17000, softmax))
     expect_right<double, Gpu>(programs::softmax, matrix(2, n, 1));
 
@@ -111,8 +115,34 @@ TEST(GpuSchedules, BothEndsOfEveryKernel) {
   }
 }
 
+// The second half of the tile has one element, lacks one, and is full. Five rows leave a team with spare groups.
+TEST(GpuSchedules, RowsInStretches) {
+  constexpr auto program = [](auto x, auto gain) {
+    auto y = (x - row_mean(x * gain)) * gain;
+    return std::tuple{y + col_index(x) * row_max(x), row_sum(y * y)};
+  };
+  using Matrix = Tensor<float, 2, Gpu::Space>;
+  for (const Index n : {257, 511, 513, 1023, 1025, 4097, 4100, 8192}) {
+    EXPECT_THAT(Gpu::explain(programs::softmax, Matrix("X", 5, n)), HasSubstr("in stretches")) << n;
+    for (const Layout layout : {Layout::row_major, Layout::padded, Layout::misaligned})
+      expect_right<float, Gpu>(layout, program, matrix(5, n, 1), vector(n, 2));
+  }
+  EXPECT_THAT(Gpu::explain(program, Matrix("X", 5, 513), Tensor<float, 1, Gpu::Space>("gain", 513)),
+              HasSubstr("in stretches"));
+  // A gain of one element has no stretches to load.
+  expect_right<float, Gpu>(program, matrix(5, 513, 1), vector(1, 2));
+}
+
+// There are rows enough for teams to ask for later ones, and the last of those do not exist.
+TEST(GpuSchedules, PrefetchesUpToTheLastRow) {
+  for (const Index n : {64, 513}) {
+    for (const Layout layout : {Layout::row_major, Layout::column_major})
+      expect_right<float, Gpu>(layout, programs::softmax, matrix(has_gpu ? 2000000 / n : 25000 / n, n, 1));
+  }
+}
+
 TEST(GpuSchedules, ShortRowsAreStoredTogether) {
-  for (const Index n : {9, 10, 11, 13, 33}) {
+  for (const Index n : {6, 7, 9, 10, 11, 13, 33}) {
     EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", 2, n)), HasSubstr("by way of")) << n;
     expect_right<float, Gpu>(programs::softmax, matrix(301, n, 1));
   }

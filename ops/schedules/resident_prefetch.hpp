@@ -1,0 +1,35 @@
+// How a resident kernel that takes one row to a group asks later rows of an operand into the GPU's cache. Between them,
+// the groups of a launch ask for each element once, Domain::ahead rows before it is needed.
+#pragma once
+
+#include <weft/backends/lanes.hpp>
+#include <weft/backends/rolled.hpp>
+#include <weft/ops/detail/frame.hpp>
+
+namespace weft::detail {
+
+/// For contiguous rows, of which a lane holds `Held` elements. A multiprocessor has only a few long rows, so memory
+/// would stand idle while it works on them.
+template <class T, int Held, LaneGroup Lanes>
+WEFT_INLINE void prefetch_later_row(const Domain& domain, const MatrixBinding& matrix, const Lanes& lanes) {
+  const Index row = lanes.group() + domain.ahead;
+  if (lanes.lane() % warp_size != 0 || row >= domain.rows || matrix.col_stride != 1) return;
+  const int first = lanes.lane() * Held, left = static_cast<int>(domain.wide) - first;
+  prefetch_stretch(reinterpret_cast<const T*>(matrix.data) + row * matrix.row_stride + first,
+                   left < warp_size * Held ? left : warp_size * Held);
+}
+
+/// For contiguous columns. A team needs a short piece of every column, and memory gives long pieces sooner. So
+/// neighbouring teams deal out the columns, and each asks for the rows of them all.
+template <class T, LaneGroup Lanes>
+WEFT_INLINE void prefetch_later_columns(const Domain& domain, const MatrixBinding& matrix, const Lanes& lanes) {
+  constexpr int neighbours = 8;
+  const int turn = static_cast<int>(lanes.team()) & (neighbours - 1), rows = neighbours * lanes.groups_per_team();
+  const Index first = (lanes.team() - turn) * lanes.groups_per_team() + domain.ahead;
+  if (matrix.row_stride != 1 || lanes.group() != lanes.first_group_of_team() || first + rows > domain.rows) return;
+  WEFT_ROLLED
+  for (int j = lanes.lane() * neighbours + turn; j < domain.wide; j += lanes.size() * neighbours)
+    prefetch_stretch(reinterpret_cast<const T*>(matrix.data) + first + j * matrix.col_stride, rows);
+}
+
+}  // namespace weft::detail
