@@ -15,6 +15,9 @@ inline constexpr int warp_size = 32;
 /// The rows and the columns of what a warp's matrix instruction gives, and the lanes that hold each of those rows.
 inline constexpr int block_size = 8, block_lanes = warp_size / block_size;
 
+/// The bytes that a GPU's memory takes at once. Writing fewer makes it read the rest.
+inline constexpr int sector_bytes = 32;
+
 /// All that a team can have on chip, unless its kernel asks the driver for more.
 inline constexpr int max_team_bytes = 48 * 1024;
 
@@ -28,13 +31,14 @@ struct Hardware {
 /// Groups of up to a warp have a power of two of lanes and share teams. A larger group has a whole number of warps, and
 /// is a team, or a `cluster` of teams that reach each other's memory.
 ///
-/// With `interleave`, a power of two up to a warp, that many groups share each team or cluster, and neighbouring
+/// With `interleave`, a power of two, that many groups share each team or cluster, and neighbouring
 /// threads are the same lane of neighbouring groups. That suits a matrix whose columns are contiguous.
 struct Grid {
   Index teams = 1;
   int team_size = 1;
   int lanes = 1;
   int interleave = 1, cluster = 1;
+  int overlap = 0;        // a team's last groups that have the same numbers as the next team's first
   int period = 1;         // the greatest Period of the kernel's reductions
   int on_chip_bytes = 0;  // of each team, for on_chip(); a multiple of 16
 
@@ -59,9 +63,11 @@ struct GroupLayout {
         lanes(grid.lanes),
         team_lanes(grid.lanes / grid.cluster),
         groups_per_team(grid.team_size / team_lanes),
+        own_groups(groups_per_team - grid.overlap),
         interleave(grid.interleave),
         cluster(grid.cluster),
-        warps(lanes * interleave > warp_size ? grid.team_size / warp_size : 0),
+        warp_shift(std::countr_zero(static_cast<unsigned>(std::max(interleave, warp_size)))),
+        warps(lanes * interleave > warp_size ? grid.team_size >> warp_shift : 0),
         shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
         cluster_shift(32 - std::countl_zero(static_cast<std::uint32_t>(cluster - 1))),
         cluster_reciprocal(static_cast<std::uint32_t>(((Index{1} << (31 + cluster_shift)) + cluster - 1) / cluster)),
@@ -90,9 +96,10 @@ struct GroupLayout {
   constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
 
   Index groups, teams;  // a cluster counts as one
-  int lanes, team_lanes, groups_per_team, interleave, cluster;
-  int warps;     // of a team, or 0 if a group lies within one
-  int shuffles;  // a bit for each distance in a warp at which another lane of the group is
+  int lanes, team_lanes, groups_per_team, own_groups, interleave, cluster;
+  int warp_shift;  // Warps count as one if it takes several to hold one lane of each group.
+  int warps;       // of a team, or 0 if a group lies within one
+  int shuffles;    // a bit for each distance in a warp at which another lane of the group is
   int cluster_shift;
   std::uint32_t cluster_reciprocal;  // 2^(31 + cluster_shift) / cluster, rounded up
   int lane_shift = 0, lane_mask = -1, group_shift = 0, group_mask = -1;

@@ -76,10 +76,12 @@ class TeamLanes {
   WEFT_INLINE Index group() const {
     return first_group_of_team() + (team_.rank() >> layout_.group_shift & layout_.group_mask);
   }
-  WEFT_INLINE Index first_group_of_team() const { return team() * layout_.groups_per_team; }
+  WEFT_INLINE Index first_group_of_team() const { return team() * layout_.own_groups; }
   WEFT_INLINE Index team() const { return layout_.cluster_of(team_.index()); }
   WEFT_INLINE Index teams() const { return layout_.teams; }
   WEFT_INLINE int groups_per_team() const { return layout_.groups_per_team; }
+  /// Those that are not also the next team's.
+  WEFT_INLINE int own_groups() const { return layout_.own_groups; }
   WEFT_INLINE Index groups() const { return layout_.groups; }
   WEFT_INLINE int lane() const {
     return team_.part() * layout_.team_lanes + (team_.rank() >> layout_.lane_shift & layout_.lane_mask);
@@ -136,7 +138,7 @@ class TeamLanes {
     const int period = Period > 1 || WholeWarps ? Period : layout_.interleave, rank = team_.rank(),
               own = rank & (period - 1);
     T* const mailbox = next_mailbox<T>();
-    if (rank % warp_size < period) mailbox[rank / warp_size * period + own] = value;
+    if (rank % warp_size < period) mailbox[(rank >> layout_.warp_shift) * period + own] = value;
     team_.sync_team();
     const int stretch = layout_.ways * period, end = layout_.warps * period;
     value = mailbox[rank & (stretch - 1)];

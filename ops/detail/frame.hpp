@@ -28,10 +28,11 @@ struct MatrixBinding {
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
   /// join or a take; where partial results, staged rows or a side matrix lie on chip, or a tile in scratch.
   Index number = 0;
-  bool dense = true;      // every row can be accessed in whole packs
-  bool staged = false;    // a warp stores its short rows as one stretch; a CPU moves a strip of each column
-  bool uncached = false;  // a CPU stores its whole packs past the cache
-  bool shared = false;    // a kept value has a row for each row of the launch, for a GEMM to read or write
+  bool dense = true;        // every row can be accessed in whole packs
+  bool staged = false;      // a warp stores its short rows as one stretch; a CPU moves a strip of each column
+  bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
+  bool uncached = false;    // a CPU stores its whole packs past the cache
+  bool shared = false;      // a kept value has a row for each row of the launch, for a GEMM to read or write
 };
 
 /// What only passes with stacks or sparse rows need. The offset of a sparse row is its number.
@@ -172,6 +173,8 @@ struct Tile {
   constexpr bool operator==(const Tile&) const = default;
 
   constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16 && !in_stretches; }
+  /// Whether it suits column-major rows of some length, and so can prefetch columns and store them by sectors.
+  constexpr bool knows_columns() const { return pack == 1 && steps >= 8 && !loops && !in_stretches; }
   /// Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
   constexpr bool loads_ahead() const { return narrow > 1 && narrow <= 8 && pack * steps <= 8; }
   /// The groups that have one set of partial results between them.

@@ -77,6 +77,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   } else {
     place_sides_on_chip(kernel_->tile, steps_, bindings_, grid_);
     stage_short_rows(kernel_->tile, steps_, bindings_, domain_, grid_);
+    overlap_teams(kernel_->tile, steps_, bindings_, domain_, grid_);
     domain_.ahead = rows_ahead(kernel_->tile, grid_, domain_, hardware);
   }
   if (!is_gpu_ && kernel_->tile.streams()) {
@@ -228,6 +229,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
     if (tile.by_warps) text << ", multiplied by warps";
     if (std::ranges::any_of(bindings_, &Binding::staged)) text << ", stored by way of the chip";
     if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";
+    if (grid_.overlap > 0) text << "; teams overlap by " << grid_.overlap << " rows";
     if (grid_.cluster > 1) text << "; clusters of " << grid_.cluster << " teams";
   } else if (is_gpu_) {
     text << "streaming, " << counted(grid_.lanes, "lane") << " a row";

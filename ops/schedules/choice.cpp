@@ -62,6 +62,14 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
   return domain.wide < Index{6} * tile.pack || (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
 }
 
+/// Memory is quicker with longer pieces of each column. Beyond a warp, that pays while two multiprocessors can hold the
+/// rows, in the `largest` tile of single elements.
+int rows_side_by_side(const Tile& largest, const Domain& domain) {
+  const Index fitting = largest.loops ? 0 : Index{2} * largest.steps * largest.threads_per_processor / domain.wide;
+  const auto most = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(fitting, warp_size, 4 * warp_size)));
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<Index>(domain.rows, most))));
+}
+
 /// Whether a team of that many threads would have its multiprocessor to itself, which then idles whenever it waits.
 bool is_alone(const Tile& tile, Index team_size) { return 2 * team_size > tile.threads_per_processor; }
 
@@ -97,7 +105,7 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
 
 /// Roughly the instructions for a lane's packs. An access costs about as much as an element, and less in stretches.
 int work_of_packs(const Tile& tile) {
-  return tile.steps * tile.pack + (tile.in_stretches && tile.pack == 1 ? tile.steps / 4 : tile.steps);
+  return tile.steps * tile.pack + (tile.in_stretches ? tile.steps / 4 : tile.steps);
 }
 
 /// The same for one row, idle lanes included. Finding a row for single elements costs as much as four of them.
@@ -108,7 +116,7 @@ Index work(const Tile& tile, const Grid& grid) {
   // Every lane of a cluster takes part in the exchange, and waits for the slowest team.
   constexpr int exchange = 40;
   if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * (is_alone(tile, grid.team_size) ? 4 : 2);
-  const bool scatters_stores = grid.lanes == 1 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
+  const bool scatters_stores = grid.lanes <= 2 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
   return Index{grid.lanes} * (each + start) * tile.narrow * (scatters_stores ? 2 : 1);
 }
 
@@ -184,6 +192,12 @@ bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
   return binding.col_stride == 1 && (aligned || !is_gpu);
 }
 
+bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
+  return step.action == Action::store && std::ranges::any_of(steps, [&](const Step& other) {
+           return other.action == Action::load && bindings[other.slot].data == bindings[step.slot].data;
+         });
+}
+
 Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
                      const Domain& domain, bool regular, const Hardware& hardware) {
   Choice best{&kernels.back(), {}};
@@ -191,9 +205,9 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
   if (kernels[0].tile.abreast)
     return suits_abreast(kernels[0].tile, steps, bindings, domain) ? Choice{kernels.data(), {}} : best;
   const bool is_recut = domain.shortfall > 0;
-  // As many rows side by side as there are, and as leave lanes enough for a row.
+  // Fewer rows go side by side until there are lanes enough for one.
   const bool interleaves = kernels[0].tile.narrow == 1 && runs_down_the_rows(steps, bindings);
-  int interleave = interleaves ? static_cast<int>(lanes_for(std::min<Index>(domain.rows, warp_size))) : 1;
+  int interleave = interleaves ? rows_side_by_side(kernels[kernels.size() - 2].tile, domain) : 1;
   constexpr Index unbeaten = Index{1} << 40;
   for (Index least = unbeaten; interleave > 0 && least == unbeaten; interleave /= 2) {
     for (const Kernel& kernel : kernels.first(kernels.size() - 1)) {
@@ -232,6 +246,32 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
     binding.number = grid.on_chip_bytes;
     grid.on_chip_bytes += binding.staged ? static_cast<int>(bytes) : 0;
   }
+}
+
+void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
+                   Grid& grid) {
+  const int rows = grid.team_size * grid.cluster / grid.lanes;
+  if (!tile.knows_columns() || (grid.interleave == 1 && grid.lanes > 1) || domain.wide < 8 || domain.rows <= rows ||
+      domain.has_stack() || domain.shortfall > 0)
+    return;
+  const auto splits_sectors = [&](const Step& step) {
+    if (step.action != Action::store || step.width != Width::wide) return false;
+    const Binding& b = bindings[step.slot];
+    const int size = size_of(step.type);
+    return b.row_stride == 1 && 4 * sector_bytes <= rows * size &&
+           (reinterpret_cast<std::uintptr_t>(b.data) | b.col_stride * size) % sector_bytes != 0;
+  };
+  // In place, a team could read a row that its neighbour has written.
+  if (std::ranges::none_of(steps, splits_sectors) ||
+      std::ranges::any_of(steps, [&](const Step& step) { return stores_in_place(step, steps, bindings); }) ||
+      2 * grid.teams >= std::numeric_limits<int>::max())
+    return;
+  for (const Step& step : steps) {
+    if (!splits_sectors(step)) continue;
+    bindings[step.slot].by_sectors = true;
+    grid.overlap = std::max(grid.overlap, sector_bytes / size_of(step.type));
+  }
+  grid.teams = divide_up(domain.rows, rows - grid.overlap) * grid.cluster;
 }
 
 int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware) {

@@ -18,6 +18,9 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
 /// Whether every row of `binding` can be accessed in packs of `pack` elements.
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 
+/// Whether `step` stores what another of `steps` loads.
+bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings);
+
 struct Choice {
   const Kernel* kernel;
   Grid grid;  // of a resident kernel
@@ -33,6 +36,12 @@ void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::spa
 /// Has a resident kernel store its results through on-chip memory, where their rows are short and follow one another.
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid);
+
+/// Has the teams of a resident kernel share a few rows, where they would otherwise end within a sector of a
+/// column-major result. Then each can store whole sectors. Other results get those rows from both teams, with the same
+/// bits.
+void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
+                   Grid& grid);
 
 /// For Domain::ahead: if rows are long or side by side, a quarter of those that the GPU holds at once, or an eighth if
 /// whole packs fill it. More would leave the cache unread.

@@ -54,9 +54,7 @@ void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<B
     if (step.action != Action::store) continue;
     Binding& binding = bindings[step.slot];
     // What the pass has just read is in the cache anyway.
-    const bool is_read = std::ranges::any_of(steps, [&](const Step& other) {
-      return other.action == Action::load && bindings[other.slot].data == binding.data;
-    });
+    const bool is_read = stores_in_place(step, steps, bindings);
     const Index bytes = Extents{binding.rows, binding.cols, binding.stack}.size() * size_of(step.type);
     binding.uncached = !is_read && bytes >= least_uncached_bytes && kernel.can_bypass_cache(step.type) &&
                        suits_uncached_stores(kernel.tile, step, binding, hardware);

@@ -18,6 +18,7 @@
 #include <weft/ops/schedules/resident_products.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <type_traits>
 
 namespace weft::detail {
@@ -79,7 +80,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   template <int Id>
   using At = typename Code<Slots, Foldable, Stacked, Is...>::template At<Id>;
 
-  static constexpr Tile tile{.pack = N, .steps = Steps, .narrow = K, .by_warps = ByWarps, .in_stretches = InStretches};
+  static constexpr Tile tile{
+      .pack = N, .steps = Steps, .narrow = K, .loops = Loops, .by_warps = ByWarps, .in_stretches = InStretches};
   using Products = std::conditional_t<ByWarps, WarpProducts<Lanes, N, Steps, K>, LaneProducts<Lanes, N, Steps, K>>;
   static constexpr int narrow_run = Products::run, groups_together = tile.groups_together();
 
@@ -106,6 +108,9 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   template <class I>
   static constexpr bool may_stage = I::action == Action::store&& I::width == Width::wide&& tile.can_stage();
+  static constexpr bool knows_columns = tile.knows_columns();
+  template <class I>
+  static constexpr bool may_store_sectors = knows_columns&& I::action == Action::store&& I::width == Width::wide;
 
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
@@ -195,8 +200,11 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
       if (p < half || I::action == Action::store)
         return element_at(row, column<W>(p / half * half), stride) + distance<W>(p % half);
     }
-    const int last = width<W>() - pack_size<W>, j = column<W>(p);
-    return element_at(row, I::action == Action::store || j < last ? j : last, stride);
+    // Counting from the lane's first column saves registers in a loop, and costs instructions without one.
+    const int origin = Loops ? column<W>(0) : 0, last = width<W>() - pack_size<W> - origin;
+    const int j = Loops ? distance<W>(p) : column<W>(p);
+    return element_at(Loops ? element_at(row, origin, stride) : row, I::action == Action::store || j < last ? j : last,
+                      stride);
   }
 
   template <int Id, Width W>
@@ -261,7 +269,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     if constexpr (loads_early<I> && I::width == Width::wide) {
       const MatrixBinding& binding = frame_.bindings[I::slot];
       if constexpr (N * Steps >= 16) prefetch_later_row<typename I::Element, N * Steps>(frame_, binding, lanes_);
-      if constexpr (N == 1 && !InStretches) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_);
+      if constexpr (knows_columns) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_);
     }
   }
 
@@ -309,6 +317,9 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     if constexpr (may_stage<I>) {
       if (frame_.bindings[I::slot].staged) return stage<I>(first);
     }
+    if constexpr (may_store_sectors<I>) {
+      if (frame_.bindings[I::slot].by_sectors) return store_sectors<I>(first);
+    }
     if constexpr (shares_second_operand<I>) {
       constexpr int count = Steps < tail_packs ? Steps : tail_packs;
       typename I::Element values[count * N];
@@ -325,6 +336,22 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
       for (int p = first; p < first + tail_packs; ++p) {
         if (p < pack_count<I::width>) run_pack<I>(p, typename I::Inputs{});
       }
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void store_sectors(int first) {
+    constexpr int size = sizeof(typename I::Element);
+    const int in_team = static_cast<int>(lanes_.group() - lanes_.first_group_of_team()) * size;
+    // The first team also has the sector that begins before the column does.
+    const int before = lanes_.team() == 0 ? sector_bytes : 0, own = lanes_.own_groups() * size + before;
+    WEFT_UNROLL
+    for (int p = first; p < first + tail_packs; ++p) {
+      if (p >= Steps) break;
+      auto* const to = address<I>(row_offset<I>(), p);
+      const int start = in_team + before - static_cast<int>(reinterpret_cast<std::uintptr_t>(to) % sector_bytes);
+      if (active_ & in_row<Width::wide>(p) & (static_cast<unsigned>(start) < static_cast<unsigned>(own)))
+        store_pack(to, operand<input<I, 0>, Width::wide>(p));
     }
   }
 

@@ -24,8 +24,8 @@ WEFT_INLINE void prefetch_later_row(const Domain& domain, const MatrixBinding& m
 template <class T, LaneGroup Lanes>
 WEFT_INLINE void prefetch_later_columns(const Domain& domain, const MatrixBinding& matrix, const Lanes& lanes) {
   constexpr int neighbours = 8;
-  const int turn = static_cast<int>(lanes.team()) & (neighbours - 1), rows = neighbours * lanes.groups_per_team();
-  const Index first = (lanes.team() - turn) * lanes.groups_per_team() + domain.ahead;
+  const int turn = static_cast<int>(lanes.team()) & (neighbours - 1), rows = neighbours * lanes.own_groups();
+  const Index first = (lanes.team() - turn) * lanes.own_groups() + domain.ahead;
   if (matrix.row_stride != 1 || lanes.group() != lanes.first_group_of_team() || first + rows > domain.rows) return;
   WEFT_ROLLED
   for (int j = lanes.lane() * neighbours + turn; j < domain.wide; j += lanes.size() * neighbours)

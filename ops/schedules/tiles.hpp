@@ -25,9 +25,10 @@ constexpr int threads_with(int registers) {
 }
 
 /// A resident tile whose groups have at most `max_lanes`, or as many as the registers of a multiprocessor allow.
-constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, int max_lanes) {
-  const int threads =
-      threads_with(pack * steps * (pass.wide_words + narrow * (pass.side_words + pass.outer_words)) + 2 * narrow);
+constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, int max_lanes,
+                             int spare_registers = 0) {
+  const int words = pass.wide_words + narrow * (pass.side_words + pass.outer_words);
+  const int threads = threads_with(pack * steps * words + 2 * narrow + spare_registers);
   return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
 }
 
@@ -74,21 +75,21 @@ constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
     add_stretches(pack, 16);
     tiles[0].min_lanes = 129;
   }
-  add(pack, 3, 256);
-  add(pack, 4, 256);
-  if (pass.foldable) {
-    add(pack, 8, 1024);
-  } else {
+  if (!pass.foldable) {
     add_stretches(pack, 8);
     if (pass.wide_words <= 2) add_stretches(1, 32);
     add_stretches(1, 16);
   }
+  add(pack, 3, 256);
+  add(pack, 4, 256);
+  if (pass.foldable) add(pack, 8, 1024);
   if (!pass.foldable || pack == 2) add(pack, 4 / pack, 256);
   if (pack == 4) add(1, 8, 256);
   if (!pass.foldable && pack == 4) add(1, 2, 256);
   if (!pass.foldable) add(1, 3, 256);
   for (const int steps : {5, 10, 13}) add(1, steps, 256);
-  add(1, 16, pack == 4 ? 256 : 1024);
+  // Sixteen doubles just fit in 64 registers, but leave none for addresses, and run an eighth slower.
+  tiles.push(resident_tile(pass, 1, 16, 1, 1024, pack == 2 ? 8 : 0));
   if (pack == 4) add(1, 32, 1024);
 }
 

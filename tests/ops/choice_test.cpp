@@ -54,7 +54,7 @@ void expect_launchable(Type type, int values, Index rows, bool column_major) {
 TEST(Choice, EveryResidentGridFitsTheHardware) {
   for (const Type type : {Type::float32, Type::float64, Type::complex128}) {
     for (const int values : {1, 2, 4}) {
-      for (const Index rows : {2, 33}) {
+      for (const Index rows : {2, 33, 1000}) {
         for (const bool column_major : {false, true}) expect_launchable(type, values, rows, column_major);
       }
     }

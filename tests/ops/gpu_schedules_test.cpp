@@ -1,6 +1,7 @@
 // The GPU schedules: on the GPU if there is one, and otherwise on simulated lanes.
 #include <ops/schedule_cases.hpp>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +12,12 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
+
+/// It has a vector that all rows share, an index, and a result of each width.
+constexpr auto two_results = [](auto x, auto gain) {
+  auto y = (x - row_mean(x * gain)) * gain;
+  return std::tuple{y + col_index(x) * row_max(x), row_sum(y * y)};
+};
 
 TEST(GpuSchedules, Softmax) {
   check_softmax<float, Gpu>();
@@ -54,15 +61,45 @@ TEST(GpuSchedules, ClustersAndBeyond) {
 }
 
 TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
-  for (const Index m : {2, 5, 33}) {
+  for (const Index m : {2, 5, 33, 70}) {
     for (const Index n : {3, 17, 64, 515, 2000, has_gpu ? 9001 : 2100, has_gpu ? 70001 : 21}) {
       expect_right<float, Gpu>(Layout::column_major, programs::softmax, matrix(m, n, 1));
       expect_right<double, Gpu>(Layout::column_major, programs::svm, matrix(m, n, 1), vector(m, 2),
                                 vector(n, 3, -0.01, 0.01));
     }
   }
-  EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", Order::column_major, 99, 64)),
-              HasSubstr("32 rows side by side"));
+  for (const auto& [m, n, rows] : {std::tuple{20, 64, 32}, {64, 64, 64}, {999, 64, 128}, {999, 1025, 32}}) {
+    EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", Order::column_major, m, n)),
+                HasSubstr("; " + std::to_string(rows) + " rows side by side"));
+  }
+}
+
+/// Checks softmax into the rows from `first` of a column-major matrix of `pitch` rows, and then in place.
+template <class T>
+void expect_right_between_sectors(Index m, Index n, Index first, Index pitch) {
+  SCOPED_TRACE(testing::PrintToString(std::tuple{sizeof(T), m, n, first, pitch}));
+  const Values<2> values = matrix(m, n, 1);
+  const reference::Array once = programs::softmax(reference::Array(values));
+  const auto x = tensor<T, Gpu::Space>(values, Layout::column_major);
+  const Tensor<T, 2, Gpu::Space> whole("Y", Order::column_major, pitch, n);
+  const auto y = whole.slice(Range{first, first + m}, all);
+  EXPECT_THAT(Gpu::explain(programs::softmax, into(y), x), HasSubstr("teams overlap"));
+  Gpu::run(programs::softmax, into(y), x);
+  EXPECT_TRUE(all_close(y, once));
+  EXPECT_EQ(std::ranges::count(values_of(whole).values, 0), (pitch - m) * n);
+  Gpu::run(programs::softmax, into(y), y);
+  EXPECT_TRUE(all_close(y, programs::softmax(once)));
+}
+
+TEST(GpuSchedules, TeamsOverlapToStoreWholeSectors) {
+  for (const Index n : {9, 50, 300}) {
+    for (const Index m : {240, 241, has_gpu ? 5003 : 129}) {
+      expect_right_between_sectors<float>(m, n, 0, m + 1 + m % 2);
+      expect_right_between_sectors<double>(m, n, 3, detail::round_up(m + 3, 8));
+    }
+  }
+  expect_right_between_sectors<float>(75, has_gpu ? 4001 : 1001, 5, 83);
+  expect_right<float, Gpu>(Layout::column_major, two_results, matrix(301, 50, 1), vector(50, 2));
 }
 
 // The largest teams and clusters need the most memory on chip, and come at the powers of two.
@@ -117,20 +154,16 @@ TEST(GpuSchedules, BothEndsOfEveryKernel) {
 
 // The second half of the tile has one element, lacks one, and is full. Five rows leave a team with spare groups.
 TEST(GpuSchedules, RowsInStretches) {
-  constexpr auto program = [](auto x, auto gain) {
-    auto y = (x - row_mean(x * gain)) * gain;
-    return std::tuple{y + col_index(x) * row_max(x), row_sum(y * y)};
-  };
   using Matrix = Tensor<float, 2, Gpu::Space>;
   for (const Index n : {257, 511, 513, 1023, 1025, 4097, 4100, 8192}) {
     EXPECT_THAT(Gpu::explain(programs::softmax, Matrix("X", 5, n)), HasSubstr("in stretches")) << n;
     for (const Layout layout : {Layout::row_major, Layout::padded, Layout::misaligned})
-      expect_right<float, Gpu>(layout, program, matrix(5, n, 1), vector(n, 2));
+      expect_right<float, Gpu>(layout, two_results, matrix(5, n, 1), vector(n, 2));
   }
-  EXPECT_THAT(Gpu::explain(program, Matrix("X", 5, 513), Tensor<float, 1, Gpu::Space>("gain", 513)),
+  EXPECT_THAT(Gpu::explain(two_results, Matrix("X", 5, 513), Tensor<float, 1, Gpu::Space>("gain", 513)),
               HasSubstr("in stretches"));
   // A gain of one element has no stretches to load.
-  expect_right<float, Gpu>(program, matrix(5, 513, 1), vector(1, 2));
+  expect_right<float, Gpu>(two_results, matrix(5, 513, 1), vector(1, 2));
 }
 
 // There are rows enough for teams to ask for later ones, and the last of those do not exist.
