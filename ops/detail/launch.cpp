@@ -82,7 +82,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   }
   if (!is_gpu_ && kernel_->tile.streams()) {
     domain_.batch = choose_batch(domain_, pass);
-    domain_.ahead = has_room_for_next_row(domain_, pass) ? domain_.batch : 0;
+    domain_.ahead = batches_ahead(domain_, pass) * domain_.batch;
   }
 
   const std::vector<Index> offsets = lay_out_private_memory();

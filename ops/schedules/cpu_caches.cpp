@@ -14,6 +14,9 @@ namespace {
 /// A smaller result may well be in the cache still when it is next read.
 constexpr Index least_uncached_bytes = Index{1} << 26;
 
+/// The rows of a batch in one operand. Several such stay in the first-level cache.
+constexpr Index batch_bytes = 4096;
+
 /// Fewer threads than this run out of instructions first.
 constexpr int threads_to_fill_memory = 8;
 
@@ -62,13 +65,13 @@ void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<B
 }
 
 int choose_batch(const Domain& domain, const Pass& pass) {
-  constexpr Index batch_bytes = 4096;  // of one operand; several such stay in the first-level cache
   const Index row_bytes = std::max({domain.wide, domain.narrow, Index{1}}) * pass.widest;
   return static_cast<int>(std::clamp<Index>(batch_bytes / row_bytes, 1, max_batch));
 }
 
-bool has_room_for_next_row(const Domain& domain, const Pass& pass) {
-  return domain.wide * pass.widest <= Index{256} << 10;
+int batches_ahead(const Domain& domain, const Pass& pass) {
+  const Index row_bytes = domain.wide * pass.widest;
+  return row_bytes <= batch_bytes ? 2 : row_bytes <= Index{256} << 10 ? 1 : 0;
 }
 
 }  // namespace weft::detail

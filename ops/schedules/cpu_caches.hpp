@@ -17,7 +17,8 @@ void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<B
 /// How many rows a CPU takes through each step together.
 int choose_batch(const Domain& domain, const Pass& pass);
 
-/// Whether a CPU's own cache holds the row that it would prefetch, beside the current one.
-bool has_room_for_next_row(const Domain& domain, const Pass& pass);
+/// How far ahead a CPU prefetches. A batch of short rows is over before the next could arrive, and a very long row
+/// leaves no room in the cache for another.
+int batches_ahead(const Domain& domain, const Pass& pass);
 
 }  // namespace weft::detail
