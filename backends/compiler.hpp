@@ -77,8 +77,8 @@ WEFT_INLINE int opaque(int value) {
 }
 
 /// The element `i * stride_bytes` bytes after `first`, in a GPU's global memory. Left to itself, nvcc folds the
-/// computation of `first` into each such address, at ten times the cost. It turns the two halves below into one
-/// instruction, and a `mad.wide` into three or more.
+/// computation of `first` into each such address, at ten times the cost. `mad.lo` with `madc.hi` compiles to
+/// one instruction, whereas `mad.wide` becomes three or more.
 template <class T>
 WEFT_INLINE T* element_at(T* first, int i, int stride_bytes) {
 #ifdef __CUDA_ARCH__

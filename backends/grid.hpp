@@ -42,6 +42,7 @@ struct Grid {
   int period = 1;         // the greatest Period of the kernel's reductions
   int on_chip_bytes = 0;  // of each team, for on_chip(); a multiple of 16
 
+  /// With `overlap`, which no kernel that loops or accumulates has, the shared ones count twice.
   constexpr Index groups() const { return teams / cluster * (team_size * cluster / lanes); }
 };
 
@@ -66,8 +67,8 @@ struct GroupLayout {
         own_groups(groups_per_team - grid.overlap),
         interleave(grid.interleave),
         cluster(grid.cluster),
-        warp_shift(std::countr_zero(static_cast<unsigned>(std::max(interleave, warp_size)))),
-        warps(lanes * interleave > warp_size ? grid.team_size >> warp_shift : 0),
+        span_shift(std::countr_zero(static_cast<unsigned>(std::max(interleave, warp_size)))),
+        spans(lanes * interleave > warp_size ? grid.team_size >> span_shift : 0),
         shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
         cluster_shift(32 - std::countl_zero(static_cast<std::uint32_t>(cluster - 1))),
         cluster_reciprocal(static_cast<std::uint32_t>(((Index{1} << (31 + cluster_shift)) + cluster - 1) / cluster)),
@@ -81,8 +82,8 @@ struct GroupLayout {
       lane_mask = (1 << bits) - 1;
       group_shift = bits;
     }
-    while (warps >= 8 * ways && 2 * ways * period <= warp_size) ways *= 2;
-    mailbox_bytes = warps * period * 16 + (cluster > 1 ? cluster * period * 16 + signal_bytes : 0);
+    while (spans >= 8 * ways && 2 * ways * period <= warp_size) ways *= 2;
+    mailbox_bytes = spans * period * 16 + (cluster > 1 ? cluster * period * 16 + signal_bytes : 0);
   }
 
   /// team / cluster, exactly, for any team that an int can count.
@@ -97,13 +98,15 @@ struct GroupLayout {
 
   Index groups, teams;  // a cluster counts as one
   int lanes, team_lanes, groups_per_team, own_groups, interleave, cluster;
-  int warp_shift;  // Warps count as one if it takes several to hold one lane of each group.
-  int warps;       // of a team, or 0 if a group lies within one
-  int shuffles;    // a bit for each distance in a warp at which another lane of the group is
+  // Each span of a team's threads gives one value for each of its groups to a reduction. A span is a warp, or
+  // `interleave` threads if that is more.
+  int span_shift;
+  int spans;     // of a team, or 0 if a group lies within a warp
+  int shuffles;  // a bit for each distance in a warp at which another lane of the group is
   int cluster_shift;
   std::uint32_t cluster_reciprocal;  // 2^(31 + cluster_shift) / cluster, rounded up
   int lane_shift = 0, lane_mask = -1, group_shift = 0, group_mask = -1;
-  int ways = 1;  // the lanes that share the merging of the warps' values
+  int ways = 1;  // the lanes that share the merging of the spans' values
   int mailboxes, mailbox_bytes = 0;
 };
 

@@ -121,7 +121,7 @@ class TeamLanes {
       team_.arrive();
       team_.wait();
     } else {
-      layout_.warps > 0 ? team_.sync_team() : team_.sync_warp();
+      layout_.spans > 0 ? team_.sync_team() : team_.sync_warp();
     }
   }
 
@@ -134,13 +134,13 @@ class TeamLanes {
     for (int distance = Period; distance < warp_size; distance *= 2) {
       if (WholeWarps || (layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
     }
-    if (layout_.warps == 0) return value;
+    if (layout_.spans == 0) return value;
     const int period = Period > 1 || WholeWarps ? Period : layout_.interleave, rank = team_.rank(),
               own = rank & (period - 1);
     T* const mailbox = next_mailbox<T>();
-    if (rank % warp_size < period) mailbox[(rank >> layout_.warp_shift) * period + own] = value;
+    if (rank % warp_size < period) mailbox[(rank >> layout_.span_shift) * period + own] = value;
     team_.sync_team();
-    const int stretch = layout_.ways * period, end = layout_.warps * period;
+    const int stretch = layout_.ways * period, end = layout_.spans * period;
     value = mailbox[rank & (stretch - 1)];
     WEFT_ROLLED
     for (int i = (rank & (stretch - 1)) + stretch; i < end; i += stretch) value = merge(value, mailbox[i]);

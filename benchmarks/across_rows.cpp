@@ -168,6 +168,9 @@ const bool has_across_rows = [] {
     add("multinomial_hessian", across_rows<SumProgram::multinomial_hessian>,
         {{785, 10}, {100, 64}, {1000, 64}, {1000, 256}});
   add("k_means", across_rows<SumProgram::k_means>, {{32, 8}});
+  std::vector<std::vector<std::int64_t>> widths{{1}};
+  for (Index n = 2; n <= Index{1} << 20; n *= 2) widths.insert(widths.end(), {{n}, {n + 1}});
+  add("sweep/weighted_product", across_rows<SumProgram::weighted_product>, widths);
   return true;
 }();
 

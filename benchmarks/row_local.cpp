@@ -129,7 +129,7 @@ void add_with_peers(const std::string& name) {
   add(name + "/float", row_local<P, float>,
       {{5}, {8}, {32}, {128}, {1000}, {1001}, {4096}, {16384}, {32768}, {50257}, {262144}});
   add(name + "/double", row_local<P, double>, {{4}, {16}, {64}, {500}, {2048}, {8192}, {16384}, {25129}, {131072}});
-  add(name + "/column_major", row_local<P, float, Kokkos::LayoutLeft>, {{8}, {64}, {512}, {4096}});
+  add(name + "/column_major", row_local<P, float, Kokkos::LayoutLeft>, {{8}, {64}, {100}, {512}, {4096}});
 }
 
 const bool has_row_local = [] {

@@ -4,6 +4,9 @@
 #include <weft/weft.hpp>
 
 #include <cmath>
+#include <vector>
+
+#include <cmath>
 
 namespace weft::bench {
 
@@ -13,6 +16,17 @@ struct Nothing {
 
 namespace {
 
+bool is_softmax(const std::vector<float>& y, const std::vector<float>& x, Index n) {
+  for (Index first = 0; first < std::ssize(x); first += n) {
+    double total = 0;
+    for (Index i = first; i < first + n; ++i) total += std::exp(x[i]);
+    for (Index i = first; i < first + n; ++i) {
+      if (!(std::abs(y[i] * total / std::exp(x[i]) - 1) < 1e-5)) return false;
+    }
+  }
+  return true;
+}
+
 template <class Array>
 void small_call(benchmark::State& state) {
   constexpr auto softmax = fuse([](auto x) {
@@ -21,12 +35,12 @@ void small_call(benchmark::State& state) {
   });
   const Index n = state.range(0);
   const Array x("x", n, n), y("y", n, n);
+  assign(x, random_view<Matrix<float>>("x", 1, n, n));
   const Kokkos::DefaultExecutionSpace exec;
   const Work program = [&] { softmax(exec, into(y), x); };
   const Work empty = [&] { Kokkos::parallel_for("empty", Kokkos::RangePolicy<>(exec, 0, 1), Nothing()); };
   program();
-  if (to_vector(y) != std::vector(y.size(), 1 / static_cast<float>(n)))
-    return state.SkipWithError("wrong result from weft");
+  if (!is_softmax(to_vector(y), to_vector(x), n)) return state.SkipWithError("wrong result from weft");
   std::vector<double> own, peer;
   while (state.KeepRunning()) {
     own.push_back(seconds(program, 2000));

@@ -193,7 +193,9 @@ bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
 }
 
 bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
-  return step.action == Action::store && std::ranges::any_of(steps, [&](const Step& other) {
+  // A call that is only explained has no memory for its results or its scratch.
+  return step.action == Action::store && bindings[step.slot].data != nullptr &&
+         std::ranges::any_of(steps, [&](const Step& other) {
            return other.action == Action::load && bindings[other.slot].data == bindings[step.slot].data;
          });
 }

@@ -43,8 +43,8 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                    Grid& grid);
 
-/// For Domain::ahead: if rows are long or side by side, a quarter of those that the GPU holds at once, or an eighth if
-/// whole packs fill it. More would leave the cache unread.
+/// For Domain::ahead: if rows are long, side by side, or single elements in stretches, a quarter of those that the GPU
+/// holds at once, or an eighth if whole packs fill it. More would leave the cache unread.
 int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware);
 
 /// Whether groups of the streaming schedule can take their rows in step, as they must to share a warp.

@@ -1,5 +1,5 @@
-// How a resident kernel that takes one row to a group asks later rows of an operand into the GPU's cache. Between them,
-// the groups of a launch ask for each element once, Domain::ahead rows before it is needed.
+// How a resident kernel that takes one row to a group asks later rows of an operand into the GPU's cache. No two groups
+// ask for the same element, and each asks about Domain::ahead rows before it is needed.
 #pragma once
 
 #include <weft/backends/lanes.hpp>
@@ -24,9 +24,10 @@ WEFT_INLINE void prefetch_later_row(const Domain& domain, const MatrixBinding& m
 template <class T, LaneGroup Lanes>
 WEFT_INLINE void prefetch_later_columns(const Domain& domain, const MatrixBinding& matrix, const Lanes& lanes) {
   constexpr int neighbours = 8;
+  if (matrix.row_stride != 1 || matrix.col_stride == 0 || lanes.own_groups() == 1) return;
   const int turn = static_cast<int>(lanes.team()) & (neighbours - 1), rows = neighbours * lanes.own_groups();
   const Index first = (lanes.team() - turn) * lanes.own_groups() + domain.ahead;
-  if (matrix.row_stride != 1 || lanes.group() != lanes.first_group_of_team() || first + rows > domain.rows) return;
+  if (lanes.group() != lanes.first_group_of_team() || first + rows > domain.rows) return;
   WEFT_ROLLED
   for (int j = lanes.lane() * neighbours + turn; j < domain.wide; j += lanes.size() * neighbours)
     prefetch_stretch(reinterpret_cast<const T*>(matrix.data) + first + j * matrix.col_stride, rows);

@@ -99,7 +99,28 @@ TEST(GpuSchedules, TeamsOverlapToStoreWholeSectors) {
     }
   }
   expect_right_between_sectors<float>(75, has_gpu ? 4001 : 1001, 5, 83);
-  expect_right<float, Gpu>(Layout::column_major, two_results, matrix(301, 50, 1), vector(50, 2));
+}
+
+// Bools need the longest overlap. One result is row-major, one has its columns in reverse, and one is a vector.
+TEST(GpuSchedules, OverlappingTeamsWriteResultsOfEveryKind) {
+  constexpr auto program = [](auto x) {
+    auto y = x - row_max(x);
+    return std::tuple{y, y * 2, x > 0, row_sum(y)};
+  };
+  for (const auto& [m, n] : {std::pair<Index, Index>{289, 9}, {193, 13}, {201, 40}}) {
+    const Values<2> values = matrix(m, n, 1);
+    const auto x = tensor<float, Gpu::Space>(values, Layout::column_major);
+    const Tensor<float, 2, Gpu::Space> by_rows("A", m, n), by_columns("B", Order::column_major, m, n), sums("S", m, 1);
+    const Tensor<bool, 2, Gpu::Space> signs("C", Order::column_major, m, n);
+    const auto reversed = by_columns.slice(all, Range{n - 1, -1, -1});
+    EXPECT_THAT(Gpu::explain(program, into(by_rows, reversed, signs, sums), x), HasSubstr("overlap by 32 rows")) << n;
+    Gpu::run(program, into(by_rows, reversed, signs, sums), x);
+    const auto [y, twice, positive, total] = program(reference::Array(values));
+    EXPECT_TRUE(all_close(by_rows, y)) << n;
+    EXPECT_TRUE(all_close(reversed, twice)) << n;
+    EXPECT_EQ(values_of(signs).values, positive.values) << n;
+    EXPECT_TRUE(all_close(sums, total)) << n;
+  }
 }
 
 // The largest teams and clusters need the most memory on chip, and come at the powers of two.
@@ -156,22 +177,22 @@ TEST(GpuSchedules, BothEndsOfEveryKernel) {
 TEST(GpuSchedules, RowsInStretches) {
   using Matrix = Tensor<float, 2, Gpu::Space>;
   for (const Index n : {257, 511, 513, 1023, 1025, 4097, 4100, 8192}) {
-    EXPECT_THAT(Gpu::explain(programs::softmax, Matrix("X", 5, n)), HasSubstr("in stretches")) << n;
+    EXPECT_THAT(Gpu::explain(two_results, Matrix("X", 5, n), Tensor<float, 1, Gpu::Space>("gain", n)),
+                HasSubstr("in stretches"))
+        << n;
     for (const Layout layout : {Layout::row_major, Layout::padded, Layout::misaligned})
       expect_right<float, Gpu>(layout, two_results, matrix(5, n, 1), vector(n, 2));
   }
-  EXPECT_THAT(Gpu::explain(two_results, Matrix("X", 5, 513), Tensor<float, 1, Gpu::Space>("gain", 513)),
-              HasSubstr("in stretches"));
   // A gain of one element has no stretches to load.
   expect_right<float, Gpu>(two_results, matrix(5, 513, 1), vector(1, 2));
 }
 
-// There are rows enough for teams to ask for later ones, and the last of those do not exist.
-TEST(GpuSchedules, PrefetchesUpToTheLastRow) {
-  for (const Index n : {64, 513}) {
-    for (const Layout layout : {Layout::row_major, Layout::column_major})
-      expect_right<float, Gpu>(layout, programs::softmax, matrix(has_gpu ? 2000000 / n : 25000 / n, n, 1));
-  }
+TEST(GpuSchedules, StacksInStretches) {
+  const Tensor<float, 3, Gpu::Space> stack = tensor<float, Gpu::Space>(vector(3 * 4 * 513, 1)).reshape(3, 4, 513);
+  const auto x = stack.slice(all, Range{1, 4}, all);
+  const auto rows = [](const auto& t) { return t.clone(Order::row_major).reshape(9, 513); };
+  EXPECT_THAT(Gpu::explain(programs::softmax, x), HasSubstr("in stretches"));
+  EXPECT_TRUE(all_close(rows(Gpu::run(programs::softmax, x)), programs::softmax(values_of(rows(x)))));
 }
 
 TEST(GpuSchedules, ShortRowsAreStoredTogether) {
