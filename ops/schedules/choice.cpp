@@ -112,7 +112,10 @@ int work_of_packs(const Tile& tile) {
 /// Multiplying by warps counts for less than any other way.
 Index work(const Tile& tile, const Grid& grid) {
   if (tile.by_warps) return tile.steps * tile.narrow / block_size;
-  const int each = work_of_packs(tile), start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
+  // The longest tile of single elements is for rows side by side. Along a row, shorter ones in stretches are quicker.
+  const bool is_long = tile.pack == 1 && tile.steps > 16 && !tile.in_stretches && grid.interleave == 1;
+  const int each = work_of_packs(tile) * (is_long ? 3 : 2) / 2,
+            start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
   // Every lane of a cluster takes part in the exchange, and waits for the slowest team.
   constexpr int exchange = 40;
   if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * (is_alone(tile, grid.team_size) ? 4 : 2);

@@ -66,6 +66,14 @@ TEST(Choice, LanesBeyondAWarpHoldSeveralPacks) {
   for (Index n = 132; n <= 1024; n += 4) EXPECT_GT(choose(kernels, Type::float32, 1000, n).kernel->tile.steps, 1) << n;
 }
 
+TEST(Choice, LongOddRowsGoInStretches) {
+  for (const int values : {1, 3, 4}) {
+    const std::vector<Kernel> kernels = kernels_for(Type::float32, values);
+    for (const Index n : {8193, 12289, 16385, 24593})
+      EXPECT_TRUE(choose(kernels, Type::float32, 1000, n).kernel->tile.in_stretches) << values << " of " << n;
+  }
+}
+
 TEST(Choice, ClustersHaveFewLanesAndShareTheirMultiprocessors) {
   for (const auto& [values, n, most_lanes] :
        {std::tuple{1, 24593, 1024}, {1, 50257, 2048}, {1, 65536, 1024}, {4, 24593, 2048}, {4, 65536, 4096}}) {
