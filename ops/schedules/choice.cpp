@@ -66,7 +66,7 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
 /// rows, in the `largest` tile of single elements.
 int rows_side_by_side(const Tile& largest, const Domain& domain) {
   const Index fitting = largest.loops ? 0 : Index{2} * largest.steps * largest.threads_per_processor / domain.wide;
-  const auto most = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(fitting, warp_size, 4 * warp_size)));
+  const auto most = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(fitting, warp_size, Index{4} * warp_size)));
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<Index>(domain.rows, most))));
 }
 

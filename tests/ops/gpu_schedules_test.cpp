@@ -188,7 +188,8 @@ TEST(GpuSchedules, RowsInStretches) {
 }
 
 TEST(GpuSchedules, StacksInStretches) {
-  const Tensor<float, 3, Gpu::Space> stack = tensor<float, Gpu::Space>(vector(3 * 4 * 513, 1)).reshape(3, 4, 513);
+  const Tensor<float, 3, Gpu::Space> stack =
+      tensor<float, Gpu::Space>(vector(Index{3} * 4 * 513, 1)).reshape(3, 4, 513);
   const auto x = stack.slice(all, Range{1, 4}, all);
   const auto rows = [](const auto& t) { return t.clone(Order::row_major).reshape(9, 513); };
   EXPECT_THAT(Gpu::explain(programs::softmax, x), HasSubstr("in stretches"));
