@@ -6,8 +6,6 @@
 #include <cmath>
 #include <vector>
 
-#include <cmath>
-
 namespace weft::bench {
 
 struct Nothing {
