@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 namespace weft::detail {
 
@@ -25,7 +26,13 @@ inline constexpr int max_team_bytes = 48 * 1024;
 struct Hardware {
   int processors = 1;     // threads of a CPU, or multiprocessors
   int on_chip_bytes = 0;  // what the teams on one multiprocessor can have together
-  int max_cluster = 1;
+  int cache_bytes = 0;    // of a GPU's last level
+  /// How many clusters of 2, 3, ... teams run at once, if each team fills a multiprocessor. A cluster's multiprocessors
+  /// must lie together, which leaves some over.
+  std::span<const int> clusters{};
+
+  constexpr int max_cluster() const { return static_cast<int>(clusters.size()) + 1; }
+  constexpr Index clusters_at_once(int size) const { return size == 1 ? processors : clusters[size - 2]; }
 };
 
 /// Groups of up to a warp have a power of two of lanes and share teams. A larger group has a whole number of warps, and
@@ -42,8 +49,15 @@ struct Grid {
   int period = 1;         // the greatest Period of the kernel's reductions
   int on_chip_bytes = 0;  // of each team, for on_chip(); a multiple of 16
 
+  /// Those of a cluster, if there are clusters.
+  constexpr int groups_per_team() const { return team_size * cluster / lanes; }
   /// With `overlap`, which no kernel that loops or accumulates has, the shared ones count twice.
-  constexpr Index groups() const { return teams / cluster * (team_size * cluster / lanes); }
+  constexpr Index groups() const { return teams / cluster * groups_per_team(); }
+  /// The teams that give each of that many rows a group.
+  constexpr Index teams_for(Index rows) const {
+    const int own = groups_per_team() - overlap;
+    return (rows + own - 1) / own * cluster;
+  }
 };
 
 /// The fewest lanes that a Grid allows for a plain group of at least `wanted`.
@@ -63,7 +77,7 @@ struct GroupLayout {
         teams(grid.teams / grid.cluster),
         lanes(grid.lanes),
         team_lanes(grid.lanes / grid.cluster),
-        groups_per_team(grid.team_size / team_lanes),
+        groups_per_team(grid.groups_per_team()),
         own_groups(groups_per_team - grid.overlap),
         interleave(grid.interleave),
         cluster(grid.cluster),

@@ -28,6 +28,11 @@ concept LaneGroup = requires(G lanes, double value) {
   lanes.sync();
 };
 
+template <LaneGroup Lanes>
+WEFT_INLINE int group_in_team(const Lanes& lanes) {
+  return static_cast<int>(lanes.group() - lanes.first_group_of_team());
+}
+
 /// A CPU thread: a group of one lane, whose parallelism is in its packs.
 class SingleLane {
  public:

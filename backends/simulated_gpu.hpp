@@ -71,7 +71,9 @@ struct SimulatedGpu {
   static constexpr bool is_gpu = true, has_matrix_instruction = true;
   static constexpr int pack_bytes = 16;
 
-  static Hardware hardware(const Stream&) { return {1, 9 * 1024, 2}; }
+  static constexpr int clusters[] = {1};
+
+  static Hardware hardware(const Stream&) { return {1, 9 * 1024, 64 * 1024, clusters}; }
 
   template <class Bounds, class Kernel>
   static void launch(const Stream&, const char*, const Grid& grid, const Kernel& kernel) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace weft::detail {
 
@@ -32,28 +33,37 @@ cudaError_t allow_large_clusters(const void* code) {
 __global__ void never_launched() {}
 
 /// It depends on how many multiprocessors lie together, which a partition of the GPU may lessen.
-int find_largest_cluster(const Kokkos::Cuda& exec) {
+std::vector<int> count_clusters(const Kokkos::Cuda& exec) {
   const auto* const code = reinterpret_cast<const void*>(&never_launched);
   const std::size_t all_on_chip = exec.cuda_device_prop().sharedMemPerBlockOptin;
-  const cudaLaunchConfig_t config{2 * portable_cluster, warp_size, all_on_chip, nullptr, nullptr, 0};
-  int size = 0;
-  if (cudaSetDevice(exec.cuda_device()) != cudaSuccess || allow_large_clusters(code) != cudaSuccess ||
-      cudaFuncSetAttribute(code, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(all_on_chip)) !=
-          cudaSuccess ||
-      cudaOccupancyMaxPotentialClusterSize(&size, code, &config) != cudaSuccess) {
-    cudaGetLastError();  // The next launch should not be blamed.
-    return portable_cluster;
+  std::vector<int> counts;
+  if (cudaSetDevice(exec.cuda_device()) == cudaSuccess && allow_large_clusters(code) == cudaSuccess &&
+      cudaFuncSetAttribute(code, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(all_on_chip)) ==
+          cudaSuccess) {
+    for (unsigned size = 2; size <= 2 * portable_cluster; ++size) {
+      cudaLaunchAttribute shape{};
+      shape.id = cudaLaunchAttributeClusterDimension;
+      shape.val.clusterDim = {size, 1, 1};
+      const cudaLaunchConfig_t config{size, warp_size, all_on_chip, nullptr, &shape, 1};
+      int count = 0;
+      if (cudaOccupancyMaxActiveClusters(&count, code, &config) != cudaSuccess || count == 0) break;
+      counts.push_back(count);
+    }
   }
-  return std::clamp(size, 1, 2 * portable_cluster);
+  if (std::ssize(counts) + 1 < 2 * portable_cluster) cudaGetLastError();  // The next launch should not be blamed.
+  return counts;
 }
 
 }  // namespace
 
-int CudaGpu::largest_cluster(const Stream& stream) {
+std::span<const int> CudaGpu::clusters(const Stream& stream) {
   const auto& exec = stream.as<Kokkos::Cuda>();
-  thread_local int device = -1, size = 0;
-  if (std::exchange(device, exec.cuda_device()) != exec.cuda_device()) size = find_largest_cluster(exec);
-  return size;
+  // Without destructors, these outlive any static object that launches a kernel as it ends.
+  thread_local int device = -1, counts[2 * portable_cluster];
+  thread_local std::span<const int> found;
+  if (std::exchange(device, exec.cuda_device()) != exec.cuda_device())
+    found = {counts, std::ranges::copy(count_clusters(exec), counts).out};
+  return found;
 }
 
 void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, int on_chip_bytes, bool awaits_turn,

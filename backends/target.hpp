@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <type_traits>
 
 namespace weft::detail {
@@ -163,8 +164,8 @@ struct CudaGpu {
 
   static Hardware hardware(const Stream& stream) {
     const cudaDeviceProp& device = stream.as<Kokkos::Cuda>().cuda_device_prop();
-    return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerMultiprocessor),
-            architecture >= 900 ? largest_cluster(stream) : 1};
+    return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerMultiprocessor), device.l2CacheSize,
+            architecture >= 900 ? clusters(stream) : std::span<const int>()};
   }
 
   template <class Bounds, class Kernel>
@@ -176,8 +177,8 @@ struct CudaGpu {
   }
 
  private:
-  /// The most teams that can work together if each fills a multiprocessor.
-  static int largest_cluster(const Stream& stream);
+  /// For Hardware::clusters. It lasts until this thread asks about another device.
+  static std::span<const int> clusters(const Stream& stream);
 
   /// The code and the bytes of its arguments, as the CUDA runtime takes them. Code that `awaits_turn` waits for the
   /// stream's previous kernel by itself, which spares the host a seventh of the time of a launch.

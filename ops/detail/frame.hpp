@@ -51,8 +51,8 @@ struct Balance {
   Takes takes = all_rows;
 };
 
-/// The most rows that the streaming schedule takes through a step together.
-inline constexpr int max_batch = 16;
+/// The most rows that the streaming schedule takes through a step together, on a CPU and on a GPU.
+inline constexpr int max_batch = 16, max_gpu_batch = 64;
 
 /// The most blocks in a strip of the abreast schedule.
 inline constexpr int max_strip = 256;
@@ -181,6 +181,8 @@ struct Tile {
   constexpr int groups_together() const { return by_warps ? block_size : 1; }
   /// What one side matrix takes on chip.
   constexpr int side_bytes() const { return by_warps ? block_lanes * pack * steps * narrow * 8 : 0; }
+  /// The columns that the threads of a multiprocessor hold together.
+  constexpr Index held_by_processor() const { return Index{threads_per_processor} * pack * steps; }
   constexpr bool streams() const { return steps == 0 && !abreast; }
   constexpr bool is_resident() const { return steps > 0; }
 };

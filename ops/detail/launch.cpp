@@ -3,6 +3,7 @@
 #include <weft/ops/schedules/choice.hpp>
 #include <weft/ops/schedules/cpu_caches.hpp>
 #include <weft/ops/schedules/row_axes.hpp>
+#include <weft/ops/schedules/streaming_grid.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -78,7 +79,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     place_sides_on_chip(kernel_->tile, steps_, bindings_, grid_);
     stage_short_rows(kernel_->tile, steps_, bindings_, domain_, grid_);
     overlap_teams(kernel_->tile, steps_, bindings_, domain_, grid_);
-    domain_.ahead = rows_ahead(kernel_->tile, grid_, domain_, hardware);
+    domain_.ahead = rows_ahead(kernel_->tile, grid_, steps_, domain_, hardware);
   }
   if (!is_gpu_ && kernel_->tile.streams()) {
     domain_.batch = choose_batch(domain_, pass);
@@ -93,6 +94,10 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
                     : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors,
                                      is_gpu_ && can_share_warps(steps_, bindings_, domain_));
+  }
+  if (is_gpu_ && regular && kernel_->tile.streams() && !sparse_ && !blocks_) {
+    spread_long_rows(kernel_->tile, steps_, bindings_, domain_, hardware, grid_);
+    domain_.batch = gpu_batch(steps_, bindings_, domain_, grid_);
   }
   std::byte* const private_memory = domain_.tiles = arena.allocate(private_sets() * domain_.group_bytes);
   for (const Step& step : steps_) {
@@ -228,16 +233,17 @@ std::string Launch::describe(const Program& program, const Places& places) const
     if (tile.in_stretches) text << ", in stretches";
     if (tile.by_warps) text << ", multiplied by warps";
     if (std::ranges::any_of(bindings_, &Binding::staged)) text << ", stored by way of the chip";
-    if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";
-    if (grid_.overlap > 0) text << "; teams overlap by " << grid_.overlap << " rows";
-    if (grid_.cluster > 1) text << "; clusters of " << grid_.cluster << " teams";
   } else if (is_gpu_) {
     text << "streaming, " << counted(grid_.lanes, "lane") << " a row";
+    if (domain_.batch > 1) text << ", summed " << domain_.batch << " rows at a time";
   } else {
     text << (tile.abreast ? "SIMD across rows" : "SIMD along rows") << ", packs of " << tile.pack << ", "
          << counted(grid_.teams, "thread");
     if (std::ranges::any_of(bindings_, &Binding::uncached)) text << "; a result is too large for the cache";
   }
+  if (grid_.interleave > 1) text << "; " << grid_.interleave << " rows side by side";
+  if (grid_.overlap > 0) text << "; teams overlap by " << grid_.overlap << " rows";
+  if (grid_.cluster > 1) text << "; clusters of " << grid_.cluster << " teams";
   if (sparse_ && grid_.on_chip_bytes > 0) text << ", with partial results on chip";
   if (!merges_.empty()) text << "; then a merge of " << counted(merges_[0].groups, "partial result");
   text << "\n  reads " << bytes_read_ << " bytes, writes " << bytes_written_ << " bytes\n";

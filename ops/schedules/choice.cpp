@@ -1,6 +1,7 @@
 #include <weft/ops/schedules/choice.hpp>
 
 #include <weft/ops/detail/matrix.hpp>
+#include <weft/ops/schedules/streaming_grid.hpp>
 #include <weft/ops/schedules/tiles.hpp>
 
 #include <algorithm>
@@ -13,14 +14,8 @@
 namespace weft::detail {
 namespace {
 
-/// Groups are limited so that their private memory stays under this, unless one alone needs more.
-constexpr Index max_private_bytes = Index{1} << 29;
-
 /// With more on chip, too few teams would fit.
 constexpr Index most_staged_bytes = Index{24} * 1024;
-
-/// A CPU thread is worth waking for this many elements.
-constexpr Index elements_per_thread = 16384;
 
 /// The distance between successive elements, if that is the same all through the matrix in row-major order.
 std::optional<Index> line_stride(Extents extents, Index row_stride, Index col_stride) {
@@ -41,18 +36,6 @@ bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<con
   });
 }
 
-/// Whether most of the bytes of a pass lie closer to the next row than to the next column.
-bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings) {
-  int votes = 0;
-  for (const Step& step : steps) {
-    if ((step.action != Action::load && step.action != Action::store) || step.width != Width::wide) continue;
-    const Binding& b = bindings[step.slot];
-    if (b.row_stride != 0 && b.col_stride != 0)
-      votes += (std::abs(b.row_stride) < std::abs(b.col_stride) ? 1 : -1) * size_of(step.type);
-  }
-  return votes > 0;
-}
-
 /// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Tiles should stay in cache.
 bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                    const Domain& domain) {
@@ -63,15 +46,52 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
 }
 
 /// Memory is quicker with longer pieces of each column. Beyond a warp, that pays while two multiprocessors can hold the
-/// rows, in the `largest` tile of single elements.
-int rows_side_by_side(const Tile& largest, const Domain& domain) {
-  const Index fitting = largest.loops ? 0 : Index{2} * largest.steps * largest.threads_per_processor / domain.wide;
-  const auto most = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(fitting, warp_size, Index{4} * warp_size)));
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<Index>(domain.rows, most))));
+/// rows in single elements.
+int rows_side_by_side(std::span<const Kernel> kernels, const Domain& domain) {
+  Index held = 0;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.tile.knows_columns()) held = std::max(held, kernel.tile.held_by_processor());
+  }
+  const Index fitting = std::clamp<Index>(2 * held / domain.wide, warp_size, Index{4} * warp_size);
+  const Index most = std::bit_floor(static_cast<unsigned>(fitting));
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(domain.rows, most))));
 }
 
 /// Whether a team of that many threads would have its multiprocessor to itself, which then idles whenever it waits.
 bool is_alone(const Tile& tile, Index team_size) { return 2 * team_size > tile.threads_per_processor; }
+
+/// The groups of a resident kernel that a GPU runs at once.
+Index groups_at_once(const Tile& tile, const Grid& grid, const Hardware& hardware) {
+  constexpr int most_teams = 32;  // of a multiprocessor
+  return hardware.clusters_at_once(grid.cluster) * std::min(tile.threads_per_processor / grid.team_size, most_teams) *
+         grid.groups_per_team();
+}
+
+/// Groups of at least the `needed` lanes, in clusters of that size.
+Grid shape_of_groups(Index needed, int interleave, int cluster) {
+  if (interleave == 1 && needed <= warp_size)
+    return {.team_size = shared_team_size, .lanes = static_cast<int>(lanes_for(needed))};
+  const int team_size = static_cast<int>(round_up(divide_up(needed, cluster) * interleave, warp_size));
+  return {
+      .team_size = team_size, .lanes = team_size / interleave * cluster, .interleave = interleave, .cluster = cluster};
+}
+
+/// The same in the best clusters of at least the `fewest` teams. Teams of 256 threads share a multiprocessor well.
+/// Where they cannot be so small, or loop, it counts how many rows are under way at once.
+Grid shape_of_clusters(const Tile& tile, Index needed, int interleave, int fewest, const Hardware& hardware) {
+  const Index shared = std::clamp<Index>(2 * divide_up(needed * interleave, 512), fewest, hardware.max_cluster());
+  // Such a team has so few lanes of many rows side by side that rounding up could leave the last teams no columns.
+  const Index used = interleave > warp_size ? divide_up(needed, divide_up(needed, shared)) : shared;
+  Grid best = shape_of_groups(needed, interleave, static_cast<int>(used));
+  if (!tile.loops && !is_alone(tile, best.team_size)) return best;
+  for (int cluster = fewest; cluster <= hardware.max_cluster(); ++cluster) {
+    const Grid grid = shape_of_groups(needed, interleave, cluster);
+    if (grid.team_size >= shared_team_size && grid.team_size <= tile.max_lanes &&
+        groups_at_once(tile, grid, hardware) > groups_at_once(tile, best, hardware))
+      best = grid;
+  }
+  return best;
+}
 
 /// The grid of a resident kernel, if its lanes can hold a row.
 std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int interleave, const Hardware& hardware) {
@@ -80,25 +100,17 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   // With one pack to a lane, too few loads are in flight to cover a reduction between warps.
   if (needed < tile.min_lanes || (tile.steps == 1 && needed > warp_size)) return std::nullopt;
   if (needed == 1) interleave = 1;
-  Index cluster = divide_up(needed * interleave, tile.max_lanes);
-  if (cluster > (tile.loops ? 1 : hardware.max_cluster)) return std::nullopt;
-  if (cluster > 1 || (tile.pack == 1 && !tile.loops && is_alone(tile, needed * interleave)))
-    cluster = std::clamp<Index>(2 * divide_up(needed * interleave, 512), cluster, hardware.max_cluster);
-  const bool shares_warps = interleave == 1 && needed <= warp_size;
-  const int team_size =
-      static_cast<int>(shares_warps ? shared_team_size : round_up(divide_up(needed, cluster) * interleave, warp_size));
-  Grid grid{.team_size = team_size,
-            .lanes = static_cast<int>(shares_warps ? lanes_for(needed) : team_size / interleave * cluster),
-            .interleave = interleave,
-            .cluster = static_cast<int>(cluster),
-            .period = run};
+  const Index fewest = divide_up(needed * interleave, tile.max_lanes);
+  // Wider side matrices are left to GEMM.
+  if (fewest > (tile.narrow > 4 ? 1 : hardware.max_cluster())) return std::nullopt;
+  Grid grid = fewest > 1 || (tile.pack == 1 && !tile.loops && is_alone(tile, needed * interleave))
+                  ? shape_of_clusters(tile, needed, interleave, static_cast<int>(fewest), hardware)
+                  : shape_of_groups(needed, interleave, 1);
+  grid.period = run;
   const bool fills_half = domain.wide >= Index{grid.lanes} * tile.pack * tile.steps / 2;
   if (tile.in_stretches && (interleave > 1 || grid.lanes < warp_size || !fills_half)) return std::nullopt;
-  if (cluster > 1 && GroupLayout(grid).on_chip_bytes() > max_team_bytes) return std::nullopt;
-  grid.teams = divide_up(domain.rows, team_size * cluster / grid.lanes) * cluster;
-  if (tile.loops)
-    grid.teams =
-        std::min(grid.teams, Index{hardware.processors} * std::min(tile.threads_per_processor / team_size, 32));
+  if (grid.cluster > 1 && GroupLayout(grid).on_chip_bytes() > max_team_bytes) return std::nullopt;
+  grid.teams = grid.teams_for(tile.loops ? std::min(domain.rows, groups_at_once(tile, grid, hardware)) : domain.rows);
   return grid.teams < std::numeric_limits<int>::max() ? std::optional(grid)
                                                       : std::nullopt;  // A GPU counts teams in an int.
 }
@@ -118,7 +130,8 @@ Index work(const Tile& tile, const Grid& grid) {
             start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
   // Every lane of a cluster takes part in the exchange, and waits for the slowest team.
   constexpr int exchange = 40;
-  if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * (is_alone(tile, grid.team_size) ? 4 : 2);
+  const int waits = !tile.loops && is_alone(tile, grid.team_size) ? 4 : 2;
+  if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * tile.narrow * waits;
   const bool scatters_stores = grid.lanes <= 2 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
   return Index{grid.lanes} * (each + start) * tile.narrow * (scatters_stores ? 2 : 1);
 }
@@ -126,6 +139,33 @@ Index work(const Tile& tile, const Grid& grid) {
 /// Whether the tile would take less work than that if no lane were idle. This spares a small call most of the grids.
 bool might_beat(Index least, const Tile& tile, const Domain& domain) {
   return tile.by_warps || domain.wide * work_of_packs(tile) < least * tile.pack * tile.steps;
+}
+
+/// The resident kernel that fits with the least work, with that many rows side by side.
+std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<const Step> steps,
+                                 std::span<const Binding> bindings, const Domain& domain, int interleave,
+                                 const Hardware& hardware) {
+  std::optional<Choice> best;
+  Index least = Index{1} << 40;
+  for (const Kernel& kernel : kernels) {
+    const Tile& tile = kernel.tile;
+    if (domain.shortfall > 0 && tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
+    if (!might_beat(least, tile, domain)) continue;
+    const std::optional<Grid> grid = resident_grid(tile, domain, interleave, hardware);
+    if (!grid || work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
+    best = {&kernel, *grid};
+    least = work(tile, *grid);
+  }
+  return best;
+}
+
+/// Whether half as many rows side by side would be quicker, for all that each `piece` of a column has half the bytes:
+/// where a sixth of the registers hold nothing, or the teams of a cluster are many or alone.
+bool is_better_halved(const Choice& choice, int piece, const Domain& domain) {
+  const Tile& tile = choice.kernel->tile;
+  const Grid& grid = choice.grid;
+  if (grid.interleave > warp_size && 5 * grid.lanes * tile.pack * tile.steps > 6 * domain.wide) return true;
+  return grid.cluster > 1 && (tile.loops ? piece > 128 : piece >= 128 && is_alone(tile, grid.team_size));
 }
 
 }  // namespace
@@ -203,29 +243,53 @@ bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<co
          });
 }
 
+bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings) {
+  int votes = 0;
+  for (const Step& step : steps) {
+    if ((step.action != Action::load && step.action != Action::store) || step.width != Width::wide) continue;
+    const Binding& b = bindings[step.slot];
+    if (b.row_stride != 0 && b.col_stride != 0)
+      votes += (std::abs(b.row_stride) < std::abs(b.col_stride) ? 1 : -1) * size_of(step.type);
+  }
+  return votes > 0;
+}
+
+int widest_moved(std::span<const Step> steps) {
+  int size = 1;
+  for (const Step& step : steps) size = std::max(size, step.moves_row() ? size_of(step.type) : 1);
+  return size;
+}
+
+int column_bytes(std::span<const Step> steps, Action action) {
+  int bytes = 0;
+  for (const Step& step : steps)
+    bytes += step.action == action && step.width == Width::wide && step.by_row ? size_of(step.type) : 0;
+  return bytes;
+}
+
 Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
                      const Domain& domain, bool regular, const Hardware& hardware) {
   Choice best{&kernels.back(), {}};
   if (!regular || kernels.size() == 1) return best;
   if (kernels[0].tile.abreast)
     return suits_abreast(kernels[0].tile, steps, bindings, domain) ? Choice{kernels.data(), {}} : best;
-  const bool is_recut = domain.shortfall > 0;
-  // Fewer rows go side by side until there are lanes enough for one.
-  const bool interleaves = kernels[0].tile.narrow == 1 && runs_down_the_rows(steps, bindings);
-  int interleave = interleaves ? rows_side_by_side(kernels[kernels.size() - 2].tile, domain) : 1;
-  constexpr Index unbeaten = Index{1} << 40;
-  for (Index least = unbeaten; interleave > 0 && least == unbeaten; interleave /= 2) {
-    for (const Kernel& kernel : kernels.first(kernels.size() - 1)) {
-      const Tile& tile = kernel.tile;
-      if (is_recut && tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
-      if (!might_beat(least, tile, domain)) continue;
-      const std::optional<Grid> grid = resident_grid(tile, domain, interleave, hardware);
-      if (!grid || work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
-      best = {&kernel, *grid};
-      least = work(tile, *grid);
-    }
-  }
-  return best;
+  const std::span<const Kernel> resident = kernels.first(kernels.size() - 1);
+  if (kernels[0].tile.narrow > 1 || !runs_down_the_rows(steps, bindings))
+    return least_work(resident, steps, bindings, domain, 1, hardware).value_or(best);
+
+  // Fewer rows go side by side until there are lanes enough for one, and perhaps once more.
+  int interleave = rows_side_by_side(resident, domain);
+  std::optional<Choice> found;
+  for (; interleave > 0 && !found; interleave /= 2)
+    found = least_work(resident, steps, bindings, domain, interleave, hardware);
+  if (!found) return best;
+  const int piece = found->grid.interleave * widest_moved(steps);
+  if (is_better_halved(*found, piece, domain))
+    return least_work(resident, steps, bindings, domain, interleave, hardware).value_or(*found);
+  // Streaming reads a row several times, but in long pieces of each column.
+  const bool is_scattered = piece < 2 * sector_bytes && found->grid.lanes > 1 &&
+                            found->grid.interleave < std::min<Index>(domain.rows, warp_size);
+  return is_scattered && streams_side_by_side(steps, bindings, domain) ? best : *found;
 }
 
 void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, Grid& grid) {
@@ -245,7 +309,7 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
   for (const Step& step : steps) {
     if (step.action != Action::store || step.width != Width::wide) continue;
     Binding& binding = bindings[step.slot];
-    const Index bytes = round_up(grid.team_size / grid.lanes * domain.wide * size_of(step.type), 16);
+    const Index bytes = round_up(grid.groups_per_team() * domain.wide * size_of(step.type), 16);
     binding.staged =
         binding.col_stride == 1 && binding.row_stride == domain.wide && grid.on_chip_bytes + bytes <= most_staged_bytes;
     binding.number = grid.on_chip_bytes;
@@ -255,7 +319,7 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 
 void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                    Grid& grid) {
-  const int rows = grid.team_size * grid.cluster / grid.lanes;
+  const int rows = grid.groups_per_team();
   if (!tile.knows_columns() || (grid.interleave == 1 && grid.lanes > 1) || domain.wide < 8 || domain.rows <= rows ||
       domain.has_stack() || domain.shortfall > 0)
     return;
@@ -276,44 +340,26 @@ void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Bind
     bindings[step.slot].by_sectors = true;
     grid.overlap = std::max(grid.overlap, sector_bytes / size_of(step.type));
   }
-  grid.teams = divide_up(domain.rows, rows - grid.overlap) * grid.cluster;
+  grid.teams = grid.teams_for(domain.rows);
 }
 
-int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware) {
-  const bool gains = grid.lanes > 256 || grid.interleave > 1 || (tile.in_stretches && tile.pack == 1);
-  if (!gains || domain.has_stack()) return 0;
+int rows_ahead(const Tile& tile, const Grid& grid, std::span<const Step> steps, const Domain& domain,
+               const Hardware& hardware) {
+  if (domain.has_stack() || (grid.lanes < warp_size && grid.interleave == 1)) return 0;
+  const auto at_once = static_cast<int>(groups_at_once(tile, grid, hardware));
+  if (tile.loops) {
+    const bool is_full = 16 * at_once * domain.wide > 15 * hardware.processors * tile.held_by_processor();
+    const bool waits = std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::reduce; });
+    return waits && !is_full && grid.lanes > warp_size && grid.interleave == 1 ? at_once : 0;
+  }
+  if (grid.lanes <= 256 && grid.interleave == 1 && !(tile.in_stretches && tile.pack == 1)) return 0;
+  if (grid.cluster > 1 && grid.interleave == 1 && is_alone(tile, grid.team_size)) {
+    const Index row_bytes = domain.wide * (column_bytes(steps, Action::load) + column_bytes(steps, Action::store));
+    if (at_once * row_bytes <= Index{hardware.cache_bytes} * 3 / 10) return at_once;
+  }
   const int threads = tile.threads_per_processor / grid.team_size * grid.team_size;
   const bool is_full = tile.pack > 1 && threads == tile.threads_per_processor;
   return hardware.processors * threads / grid.lanes / (is_full ? 8 : 4);
-}
-
-bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
-  const bool sparse = std::ranges::any_of(steps, &Step::sparse);
-  return !domain.has_stack() && std::ranges::none_of(steps, [&](const Step& step) {
-    if (step.writes() && bindings[step.slot].rows != domain.rows) return true;
-    if (step.sums_entries_across() && bindings[steps[step.pattern].slot].cols != bindings[step.slot].cols) return true;
-    return (step.action == Action::side && step.sparse) || (sparse && step.foreign);
-  });
-}
-
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
-                    Index entries) {
-  const Index width = std::max({domain.wide, domain.narrow, Index{1}});
-  const Index most = std::min(tile.abreast ? divide_up(domain.rows, tile.pack) : domain.rows,
-                              std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1));
-  if (!is_gpu)
-    return {.teams = std::min(most,
-                              std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
-  // A lane has four packs or entries in flight.
-  const Index in_row = std::max(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack))),
-                                entries / std::max<Index>(domain.rows, 1));
-  const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, 4)), warp_size) : warp_size;
-  const int lanes =
-      static_cast<int>(width < Index{16} * warp_size * tile.pack
-                           ? fewest
-                           : std::min<Index>(lanes_for(width / (Index{8} * tile.pack)), max_streaming_lanes));
-  const int team_size = std::max(lanes, warp_size);
-  return {std::min(divide_up(most, team_size / lanes), Index{processors} * (1024 / team_size)), team_size, lanes};
 }
 
 }  // namespace weft::detail

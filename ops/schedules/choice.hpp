@@ -21,6 +21,15 @@ bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 /// Whether `step` stores what another of `steps` loads.
 bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings);
 
+/// Whether most of the bytes of a pass lie closer to the next row than to the next column.
+bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings);
+
+/// The size of the largest element among the rows that a pass loads and stores.
+int widest_moved(std::span<const Step> steps);
+
+/// The bytes that a pass loads, or stores, for one wide column of one row.
+int column_bytes(std::span<const Step> steps, Action action);
+
 struct Choice {
   const Kernel* kernel;
   Grid grid;  // of a resident kernel
@@ -43,15 +52,11 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
 void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                    Grid& grid);
 
-/// For Domain::ahead: if rows are long, side by side, or single elements in stretches, a quarter of those that the GPU
-/// holds at once, or an eighth if whole packs fill it. More would leave the cache unread.
-int rows_ahead(const Tile& tile, const Grid& grid, const Domain& domain, const Hardware& hardware);
-
-/// Whether groups of the streaming schedule can take their rows in step, as they must to share a warp.
-bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
-
-/// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
-                    Index entries = 0);
+/// For Domain::ahead. A kernel that loops asks for each group's next row, if it waits for reductions and its rows do
+/// not fill the GPU. So does a cluster of teams that are alone, if the cache has room. Otherwise, if rows are long,
+/// side by side, or single elements in stretches, it is a quarter of those that the GPU holds at once, or an eighth if
+/// whole packs fill it. More would leave the cache unread.
+int rows_ahead(const Tile& tile, const Grid& grid, std::span<const Step> steps, const Domain& domain,
+               const Hardware& hardware);
 
 }  // namespace weft::detail

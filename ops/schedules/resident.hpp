@@ -16,9 +16,9 @@
 #include <weft/ops/detail/reductions.hpp>
 #include <weft/ops/schedules/resident_prefetch.hpp>
 #include <weft/ops/schedules/resident_products.hpp>
+#include <weft/ops/schedules/resident_stores.hpp>
 
 #include <algorithm>
-#include <cstdint>
 #include <type_traits>
 
 namespace weft::detail {
@@ -64,13 +64,13 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
         (run_if<Is, loads_early<Is>>(), ...);
       }
       if constexpr (prefetches_rows) (prefetch_row<Is>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
-      if constexpr (!Loops && N * Steps >= 8) {
-        if (frame_.ahead != 0) (prefetch_later<Is>(), ...);
+      if constexpr (Loops ? K == 1 && N * Steps >= 10 && last_reduction >= 0 : N * Steps >= 8) {
+        if (frame_.ahead != 0) (prefetch_later<Is>(frame_.ahead + (first - lanes_.first_group_of_team())), ...);
       }
       (run_if<Is, in_body<Is>>(), ...);
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
-      (flush<Is>(first, static_cast<int>(offset)), ...);
+      (flush<Is>(first), ...);
       first += lanes_.groups();
     } while (Loops && first < frame_.rows);
     (write_partial<Is>(), ...);
@@ -108,9 +108,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   template <class I>
   static constexpr bool may_stage = I::action == Action::store&& I::width == Width::wide&& tile.can_stage();
-  static constexpr bool knows_columns = tile.knows_columns();
   template <class I>
-  static constexpr bool may_store_sectors = knows_columns&& I::action == Action::store&& I::width == Width::wide;
+  static constexpr bool may_store_sectors = I::action == Action::store&& I::width == Width::wide&& tile.knows_columns();
 
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
@@ -265,11 +264,12 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   }
 
   template <class I>
-  WEFT_INLINE void prefetch_later() const {
+  WEFT_INLINE void prefetch_later([[maybe_unused]] Index ahead) const {
     if constexpr (loads_early<I> && I::width == Width::wide) {
       const MatrixBinding& binding = frame_.bindings[I::slot];
-      if constexpr (N * Steps >= 16) prefetch_later_row<typename I::Element, N * Steps>(frame_, binding, lanes_);
-      if constexpr (knows_columns) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_);
+      if constexpr (Loops || N * Steps >= 16)
+        prefetch_later_row<typename I::Element, N * Steps>(frame_, binding, lanes_, ahead);
+      if constexpr (tile.knows_columns()) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_, ahead);
     }
   }
 
@@ -341,30 +341,18 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   template <class I>
   WEFT_INLINE void store_sectors(int first) {
-    constexpr int size = sizeof(typename I::Element);
-    const int in_team = static_cast<int>(lanes_.group() - lanes_.first_group_of_team()) * size;
-    // The first team also has the sector that begins before the column does.
-    const int before = lanes_.team() == 0 ? sector_bytes : 0, own = lanes_.own_groups() * size + before;
+    const OwnSectors<typename I::Element> sectors(lanes_);
     WEFT_UNROLL
     for (int p = first; p < first + tail_packs; ++p) {
       if (p >= Steps) break;
       auto* const to = address<I>(row_offset<I>(), p);
-      const int start = in_team + before - static_cast<int>(reinterpret_cast<std::uintptr_t>(to) % sector_bytes);
-      if (active_ & in_row<Width::wide>(p) & (static_cast<unsigned>(start) < static_cast<unsigned>(own)))
-        store_pack(to, operand<input<I, 0>, Width::wide>(p));
+      if (active_ & in_row<Width::wide>(p) & sectors.contain(to)) store_pack(to, operand<input<I, 0>, Width::wide>(p));
     }
-  }
-
-  /// Where that row of the team is staged.
-  template <class I>
-  WEFT_INLINE auto* staged_row(int row_in_team) const {
-    return reinterpret_cast<typename I::Element*>(lanes_.on_chip() + frame_.bindings[I::slot].number) +
-           row_in_team * width_;
   }
 
   template <class I>
   WEFT_INLINE void stage(int first) {
-    auto* const row = staged_row<I>(static_cast<int>(lanes_.group() - lanes_.first_group_of_team()));
+    auto* const row = staged_row<typename I::Element>(frame_.bindings[I::slot], lanes_, width_, group_in_team(lanes_));
     WEFT_UNROLL
     for (int p = first; p < first + tail_packs; ++p) {
       if (p < Steps && in_row<Width::wide>(p))
@@ -372,22 +360,11 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     }
   }
 
-  /// Stores the rows that this warp has staged. The lanes of a short row would each write a part of a sector.
   template <class I>
-  WEFT_INLINE void flush([[maybe_unused]] Index first_of_team, [[maybe_unused]] int row_in_team) {
+  WEFT_INLINE void flush([[maybe_unused]] Index first_of_team) {
     if constexpr (may_stage<I>) {
-      const MatrixBinding& binding = frame_.bindings[I::slot];
-      if (!binding.staged) return;
-      const int rows = lanes_.groups_per_warp(), first = row_in_team & -rows, rank = lanes_.rank_in_warp();
-      const Index left = frame_.rows - first_of_team - first;
-      const int count = (left < rows ? static_cast<int>(left) : rows) * width_ - rank;
-      const auto* const from = staged_row<I>(first) + rank;
-      auto* const to = reinterpret_cast<typename I::Element*>(binding.data) + (first_of_team + first) * width_ + rank;
-      lanes_.sync();
-      WEFT_UNROLL
-      for (int i = 0; i < Steps * warp_size; i += warp_size) {
-        if (i < count) to[i] = from[i];
-      }
+      if (!frame_.bindings[I::slot].staged) return;
+      store_staged_rows<typename I::Element, Steps>(frame_, frame_.bindings[I::slot], lanes_, width_, first_of_team);
       if constexpr (Loops) lanes_.sync();
     }
   }

@@ -111,7 +111,8 @@ bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindi
     const Extents side = side_extents(step, steps, bindings);
     const auto [least, most] = std::minmax(side.rows, side.cols);
     if (kind_of(step.type) < reals || least < 2 || most > most_gemm_extent / 2) return false;
-    wide |= least > 4;
+    // For each long row, streaming would send all of an outer product through a GPU's memory.
+    wide |= least > 4 || (step.action == Action::outer && most >= 1024 && tile.streams() && !stream.on_host());
   }
   return wide && has_gemm(stream);
 }

@@ -1,6 +1,6 @@
 #include <weft/ops/schedules/sparse_rows.hpp>
 
-#include <weft/ops/schedules/choice.hpp>
+#include <weft/ops/schedules/streaming_grid.hpp>
 
 #include <algorithm>
 

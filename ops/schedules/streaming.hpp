@@ -1,9 +1,11 @@
 // The streaming schedule: a group takes a block of rows, and sweeps the columns once for each step that reduces, keeps
 // or writes. Sweeps after the first find the row in cache. Every step has its own extents and strides, so this schedule
 // is right for any operands. It is the SIMD schedule of CPUs, and serves GPUs where a row is sparse or does not fit in
-// registers. There, groups of less than a warp take neighbouring rows in step with each other.
+// registers. There, groups that share a warp take neighbouring rows in step with each other, and a group for very long
+// rows is a cluster.
 #pragma once
 
+#include <weft/ops/schedules/streaming/batches.hpp>
 #include <weft/ops/schedules/streaming/cursor.hpp>
 #include <weft/ops/schedules/streaming/entries.hpp>
 #include <weft/ops/schedules/streaming/moves.hpp>
@@ -110,7 +112,7 @@ WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
 template <class I, class C, class Body>
 WEFT_INLINE void for_each_partial(const C& c, Body body) {
   const Index size = binding<I>(c).depth * binding<I>(c).row_stride, lanes = c.lanes.size();
-  const Index first = c.lanes.lane() + (I::pattern >= 0 ? group_in_team(c) * lanes : 0);
+  const Index first = c.lanes.lane() + (I::pattern >= 0 ? group_in_team(c.lanes) * lanes : 0);
   for (Index i = first; i < size; i += I::pattern >= 0 ? c.lanes.groups_per_team() * lanes : lanes) body(i);
 }
 
@@ -145,6 +147,12 @@ template <class C>
 WEFT_INLINE Share rows_of_team(const C& c) {
   const Index rows = c.frame.rows, team = c.lanes.team(), teams = c.lanes.teams();
   const Balance& balance = c.frame.balance;
+  if constexpr (!C::on_cpu && !C::Steps::sparse) {
+    // Rows side by side then begin at whole sectors.
+    const Index together = c.lanes.groups_per_team();
+    const auto [first, last] = even_share((rows + together - 1) / together, team, teams);
+    return {first * together, last * together < rows ? last * together : rows};
+  }
   if (!C::Steps::sparse || balance.offsets.data == nullptr) return even_share(rows, team, teams);
   if (balance.takes == Balance::listed_rows) return even_share(balance.long_row_count, team, teams);
   const auto work_before = [&](Index row) { return balance.offsets[row] + row * balance.row_weight; };
@@ -155,17 +163,34 @@ WEFT_INLINE Share rows_of_team(const C& c) {
   return {row_at(work.first), row_at(work.last)};
 }
 
+/// For a GPU's group that has its team to itself, in a pass that keeps no rows.
+template <class C, int... Id>
+WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
+  Saved<C> saved;
+  WEFT_ROLLED
+  for (int i = 0; i < rows.last - rows.first; ++i) {
+    c.at = {c.frame, rows.first + i};
+    ((sums_by_batch<At<C, Id>> ? void() : run_step<At<C, Id>>(c)), ...);
+    saved.save(c, i);
+  }
+  (accumulate_batch<At<C, Id>>(c, saved, rows), ...);
+}
+
 template <class C, int... Id>
 WEFT_INLINE void run(C c, Ids<Id...>) {
   (start_partial<At<C, Id>>(c), ...);
-  const auto [first, last] = rows_of_team(c);
+  auto [first, last] = rows_of_team(c);
+  if constexpr (!C::on_cpu && !C::Steps::sparse && (sums_by_batch<At<C, Id>> || ...) && !(At<C, Id>::kept || ...)) {
+    for (const int batch = c.frame.batch; batch > 1 && first < last; first += batch)
+      run_batch(c, {first, first + batch < last ? first + batch : last}, Ids<Id...>{});
+  }
   // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
   // with the work on another.
   for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
     Index row = i;
     if constexpr (!C::on_cpu) {
-      c.idle = i + group_in_team(c) >= last;
-      row = c.idle ? i : i + group_in_team(c);
+      c.idle = i + group_in_team(c.lanes) >= last;
+      row = c.idle ? i : i + group_in_team(c.lanes);
       c.held = {};
     }
     if constexpr (C::Steps::sparse && !C::on_cpu) {

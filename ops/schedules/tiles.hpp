@@ -63,8 +63,7 @@ constexpr void add_tiles_with_products(Tiles& tiles, const Pass& pass, bool by_w
   }
 }
 
-/// Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle. The largest tile of
-/// single elements comes last, where the choice of rows side by side looks for it.
+/// Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle.
 constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   const int pack = 16 / pass.widest;
   const auto add = [&](int size, int steps, int max_lanes) {

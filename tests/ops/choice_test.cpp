@@ -1,6 +1,7 @@
 // The grids that a GPU larger than the simulated one would be asked to launch.
 #include <weft/backends/simulated_gpu.hpp>
 #include <weft/ops/schedules/choice.hpp>
+#include <weft/ops/schedules/streaming_grid.hpp>
 #include <weft/ops/schedules/tiles.hpp>
 
 #include <gtest/gtest.h>
@@ -12,21 +13,41 @@
 namespace weft::detail {
 namespace {
 
-constexpr Hardware h100{132, 228 * 1024, 16};
+constexpr int h100_clusters[] = {66, 39, 30, 22, 17, 15, 15, 9, 7, 7, 7, 7, 7, 7, 7};
+constexpr Hardware h100{132, 228 * 1024, 50 << 20, h100_clusters};
 
 /// The kernels of a pass that holds that many values of each column.
-std::vector<Kernel> kernels_for(Type type, int values) {
-  const Pass pass{.foldable = false, .widest = size_of(type), .wide_words = values * size_of(type) / 4};
+std::vector<Kernel> kernels_for(Type type, int values, bool accumulates = false) {
+  const Pass pass{
+      .accumulates = accumulates, .foldable = false, .widest = size_of(type), .wide_words = values * size_of(type) / 4};
   std::vector<Kernel> kernels;
   for (const Tile& tile : tiles_for<SimulatedGpu>(pass)) kernels.push_back({tile});
   return kernels;
 }
 
+/// A pass that loads one matrix.
+struct Load {
+  Load(Type type, Index rows, Index n, bool column_major)
+      : step{{.action = Action::load, .type = type, .width = Width::wide, .by_row = true, .source = {}, .slot = 0}},
+        binding{{{.rows = rows, .cols = n, .row_stride = column_major ? 1 : n, .col_stride = column_major ? rows : 1}}},
+        domain{.rows = rows, .wide = n} {}
+
+  Step step[1];
+  Binding binding[1];
+  Domain domain;
+};
+
 Choice choose(const std::vector<Kernel>& kernels, Type type, Index rows, Index n, bool column_major = false) {
-  const Step load{.action = Action::load, .type = type, .width = Width::wide, .source = {}, .slot = 0};
-  const Binding binding{
-      {.rows = rows, .cols = n, .row_stride = column_major ? 1 : n, .col_stride = column_major ? rows : 1}};
-  return choose_kernel(kernels, {&load, 1}, {&binding, 1}, {.rows = rows, .wide = n}, true, h100);
+  const Load load(type, rows, n, column_major);
+  return choose_kernel(kernels, load.step, load.binding, load.domain, true, h100);
+}
+
+Grid streamed(Type type, Index rows, Index n, bool column_major = false) {
+  const Load load(type, rows, n, column_major);
+  const Tile tile = kernels_for(type, 1).back().tile;
+  Grid grid = streaming_grid(tile, load.domain, true, h100.processors, true);
+  spread_long_rows(tile, load.step, load.binding, load.domain, h100, grid);
+  return grid;
 }
 
 /// Checks widths from 1 to beyond what registers can take.
@@ -48,7 +69,7 @@ void expect_launchable(Type type, int values, Index rows, bool column_major) {
     ASSERT_LE(GroupLayout(grid).on_chip_bytes(), 48 * 1024);
     largest_cluster = std::max(largest_cluster, grid.cluster);
   }
-  EXPECT_EQ(largest_cluster, h100.max_cluster);
+  EXPECT_EQ(largest_cluster, h100.max_cluster());
 }
 
 TEST(Choice, EveryResidentGridFitsTheHardware) {
@@ -84,6 +105,59 @@ TEST(Choice, ClustersHaveFewLanesAndShareTheirMultiprocessors) {
     EXPECT_LE(grid.lanes, most_lanes);
     EXPECT_LE(2 * grid.team_size, kernel->tile.threads_per_processor);
   }
+}
+
+// A cluster that had to wait for another to end would double the time.
+TEST(Choice, ClustersThatLoopAllRunAtOnce) {
+  const std::vector<Kernel> kernels = kernels_for(Type::float64, 3, true);
+  for (const bool column_major : {false, true}) {
+    for (Index n = 8193; n <= 131072; n += n / 64) {
+      const auto [kernel, grid] = choose(kernels, Type::float64, 100000, n, column_major);
+      if (column_major && !kernel->tile.is_resident()) continue;
+      SCOPED_TRACE(testing::PrintToString(std::tuple{n, column_major}));
+      ASSERT_GT(grid.cluster, 1);
+      ASSERT_GE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, n);
+      ASSERT_LE(grid.team_size, kernel->tile.max_lanes);
+      ASSERT_EQ(grid.teams / grid.cluster,
+                h100_clusters[grid.cluster - 2] * (kernel->tile.threads_per_processor / grid.team_size));
+    }
+  }
+}
+
+TEST(Choice, NoTeamOfManyRowsSideBySideLacksColumns) {
+  const std::vector<Kernel> kernels = kernels_for(Type::float32, 1);
+  for (Index n = 33; n <= 1024; ++n) {
+    const auto [kernel, grid] = choose(kernels, Type::float32, 1000, n, true);
+    EXPECT_LT(grid.lanes / grid.cluster * (grid.cluster - 1) * kernel->tile.steps, n);
+  }
+}
+
+TEST(Choice, EveryStreamingGridFitsTheHardware) {
+  for (const Type type : {Type::boolean, Type::float32, Type::complex128}) {
+    for (const Index rows : {1, 2, 3, 33, 1000, 100000}) {
+      for (Index n = 1; n < Index{1} << 32; n += 1 + n / 3) {
+        for (const bool column_major : {false, true}) {
+          const Grid grid = streamed(type, rows, n, column_major);
+          SCOPED_TRACE(testing::PrintToString(std::tuple{size_of(type), rows, n, column_major}));
+          ASSERT_LE(grid.team_size, max_streaming_lanes);
+          ASSERT_LE(grid.cluster, h100.max_cluster());
+          ASSERT_LE(grid.teams, grid.teams_for(rows));
+          ASSERT_GE(grid.groups(), 1);
+          ASSERT_LE(GroupLayout(grid).on_chip_bytes(), max_team_bytes);
+        }
+      }
+    }
+  }
+}
+
+TEST(Choice, LongRowsStreamInClusters) {
+  EXPECT_EQ(streamed(Type::float32, 1000, 20000).cluster, 1);
+  EXPECT_EQ(streamed(Type::float32, 1000, 524289).cluster, 8);
+  EXPECT_EQ(streamed(Type::float32, 1, 1 << 24).cluster, 16);
+  const Grid by_columns = streamed(Type::float32, 256, 1 << 20, true);
+  EXPECT_EQ(by_columns.interleave, 32);
+  EXPECT_EQ(by_columns.groups(), 256);
+  EXPECT_FALSE(choose(kernels_for(Type::float32, 1), Type::float32, 256, 65537, true).kernel->tile.is_resident());
 }
 
 }  // namespace

@@ -60,6 +60,65 @@ TEST(GpuSchedules, ClustersAndBeyond) {
     expect_right<float, Gpu>(programs::softmax, matrix(has_gpu ? 19 : 2, n, 1));
 }
 
+// Each cluster takes several rows in turn.
+TEST(GpuSchedules, ClustersSumAcrossRows) {
+  using Shapes = std::vector<std::pair<Index, Index>>;
+  const Shapes simulated = {{5, 8193}, {3, 16384}}, real = {{201, 8193}, {135, 16384}, {23, 65537}, {15, 131072}};
+  for (const auto& [m, n] : has_gpu ? real : simulated) {
+    const Tensor<double, 2, Gpu::Space> x("X", m, n);
+    EXPECT_THAT(Gpu::explain(programs::svm, x, x.slice(all, 0), x.slice(0, all)),
+                AllOf(HasSubstr("in registers"), HasSubstr("clusters of")));
+    expect_right<double, Gpu>(programs::svm, matrix(m, n, 1), vector(m, 2), vector(n, 3, -0.01, 0.01));
+  }
+  const Index rows = 67, beyond = has_gpu ? 131073 : 16385;
+  expect_right<double, Gpu>(programs::svm, matrix(rows, beyond, 1), vector(rows, 2), vector(beyond, 3, -0.01, 0.01));
+  for (const Index n : {2049, has_gpu ? 32768 : 4096, has_gpu ? 32769 : 4097}) {
+    const Index m = has_gpu ? 101 : 3;
+    expect_right<double, Gpu>(programs::multinomial_hessian, matrix(m, n, 1), matrix(m, 3, 2), matrix(n, 3, 3));
+  }
+}
+
+// A batch has 64 rows. In place there are none, as the sums would read what has been overwritten.
+TEST(GpuSchedules, LongRowsAreSummedInBatches) {
+  constexpr auto program = [](auto x) {
+    auto y = (x - row_mean(x)) * row_min(x);
+    return std::tuple{y, col_sum(y), col_max(x * row_max(x)), sum(y * y)};
+  };
+  using Matrix = Tensor<double, 2, Gpu::Space>;
+  for (const auto& [m, n] : {std::pair<Index, Index>{has_gpu ? 67 : 3, 131073}, {has_gpu ? 33 : 2, 139262}}) {
+    const Values<2> values = matrix(m, n, 1);
+    const auto [y, sums, greatest, total] = program(reference::Array(values));
+    const Matrix x = tensor<double, Gpu::Space>(values), other("Y", m, n), own_sums("S", 1, n), own_greatest("G", 1, n);
+    const Tensor<double, 0, Gpu::Space> own_total("T");
+    EXPECT_THAT(Gpu::explain(program, x), HasSubstr("summed 64 rows at a time"));
+    for (const Matrix& own_y : {other, x}) {
+      Gpu::run(program, into(own_y, own_sums, own_greatest, own_total), x);
+      EXPECT_TRUE(all_close(own_y, y)) << n;
+      EXPECT_TRUE(all_close(own_sums, sums)) << n;
+      EXPECT_TRUE(all_close(own_greatest, greatest)) << n;
+      EXPECT_TRUE(all_close(own_total, total)) << n;
+    }
+  }
+}
+
+// The last team has spare groups, which must neither store nor count.
+TEST(GpuSchedules, ColumnMajorRowsStreamSideBySide) {
+  constexpr auto program = [](auto x) {
+    auto y = x - row_mean(x);
+    return std::tuple{y, row_max(y), sum(y * y)};
+  };
+  const Index n = has_gpu ? 65539 : 8195;
+  for (const Index m : {9, 70}) {
+    EXPECT_THAT(Gpu::explain(program, Tensor<float, 2, Gpu::Space>("X", Order::column_major, m, n)),
+                AllOf(HasSubstr("streaming"), HasSubstr("rows side by side")));
+    const Values<2> values = matrix(m, n, 1);
+    expect_right<float, Gpu>(Layout::column_major, program, values);
+    const auto x = tensor<float, Gpu::Space>(values, Layout::column_major);
+    Gpu::run(programs::softmax, into(x), x);
+    EXPECT_TRUE(all_close(x, programs::softmax(values)));
+  }
+}
+
 TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
   for (const Index m : {2, 5, 33, 70}) {
     for (const Index n : {3, 17, 64, 515, 2000, has_gpu ? 9001 : 2100, has_gpu ? 70001 : 21}) {
@@ -68,7 +127,8 @@ TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
                                 vector(n, 3, -0.01, 0.01));
     }
   }
-  for (const auto& [m, n, rows] : {std::tuple{20, 64, 32}, {64, 64, 64}, {999, 64, 128}, {999, 1025, 32}}) {
+  for (const auto& [m, n, rows] :
+       {std::tuple{20, 64, 32}, {64, 64, 64}, {999, 64, 128}, {999, 1025, has_gpu ? 32 : 16}}) {
     EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", Order::column_major, m, n)),
                 HasSubstr("; " + std::to_string(rows) + " rows side by side"));
   }

@@ -38,15 +38,15 @@ void expect_requests(Grid grid, Index rows, Index cols, Index row_stride, Index 
   std::vector<Probe> memory(2 * (rows * row_stride + cols * col_stride));
   const MatrixBinding matrix{
       .data = reinterpret_cast<std::byte*>(memory.data()), .row_stride = row_stride, .col_stride = col_stride};
-  const Domain domain{.rows = rows, .wide = cols, .ahead = prefetch_distance};
-  grid.teams = divide_up(rows, grid.team_size * grid.cluster / grid.lanes - grid.overlap) * grid.cluster;
+  const Domain domain{.rows = rows, .wide = cols};
+  grid.teams = grid.teams_for(rows);
   const GroupLayout layout(grid);
   std::vector<std::byte> on_chip(layout.on_chip_bytes());
   for (int team = 0; team < grid.teams; ++team) {
     for (int rank = 0; rank < grid.team_size; ++rank) {
       const TeamLanes<PlacedThread> lanes({team, team % grid.cluster, rank, on_chip.data()}, layout);
-      prefetch_later_row<Probe, 16>(domain, matrix, lanes);
-      prefetch_later_columns<Probe>(domain, matrix, lanes);
+      prefetch_later_row<Probe, 16>(domain, matrix, lanes, prefetch_distance);
+      prefetch_later_columns<Probe>(domain, matrix, lanes, prefetch_distance);
     }
   }
   for (Index i = prefetch_distance; i < last; ++i) {

@@ -78,11 +78,6 @@ WEFT_INLINE auto& scalar(C& c) {
   return cell<Id>(c.scalars)[std::extent_v<typename C::template Scalars<At<C, Id>>> == 1 ? 0 : c.in_batch];
 }
 
-template <class C>
-WEFT_INLINE int group_in_team(const C& c) {
-  return static_cast<int>(c.lanes.group() - c.lanes.first_group_of_team());
-}
-
 template <class I, class C>
 WEFT_INLINE const auto& binding(const C& c) {
   return c.frame.bindings[I::slot];

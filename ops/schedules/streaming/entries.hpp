@@ -253,7 +253,7 @@ WEFT_INLINE void multiply_by_sparse(C& c) {
 template <class I, class C, class Add>
 WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
   const auto [begin, end] = entries_of<At<C, I::pattern>>(c);
-  const int lanes = c.lanes.size(), turns = c.lanes.groups_per_team(), own_turn = group_in_team(c);
+  const int lanes = c.lanes.size(), turns = c.lanes.groups_per_team(), own_turn = group_in_team(c.lanes);
   auto* const lines = lines_of<I>(c);
   Index e = begin + c.lanes.lane();
   WEFT_ROLLED

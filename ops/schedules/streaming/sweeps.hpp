@@ -96,6 +96,10 @@ WEFT_INLINE void visit_unrolled(C& c, Index column, Body& body, [[maybe_unused]]
   if constexpr (C::on_cpu && I::prefetches) prefetch_all<I>(c, column, typename C::Steps::All{});
 }
 
+/// The single elements that a GPU's lane has in flight: as many bytes as with packs.
+template <class C>
+inline constexpr int single_ways = (C::pack > 2 ? C::pack : 2) * unroll;
+
 /// Calls body(place, value) over this lane's share of the columns [begin, end).
 template <class I, class C, class Body>
 WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
@@ -110,9 +114,14 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
     }
   }
   if constexpr (!C::on_cpu) {
-    constexpr int ways = (n > 2 ? n : 2) * unroll;  // as many bytes in flight as with packs
+    constexpr int ways = single_ways<C>;
     for (; begin + Index{lanes} * ways <= end; begin += Index{lanes} * ways)
       visit_unrolled<I, 1, unroll>(c, begin + lane, body, typename I::Sweep{}, std::make_integer_sequence<int, ways>{});
+    if constexpr (!C::Steps::sparse) {  // With the lanes of a cluster, what is left can be much of the row.
+      WEFT_ROLLED
+      for (; begin + Index{lanes} * 3 <= end; begin += Index{lanes} * 3)
+        visit_unrolled<I, 1, unroll>(c, begin + lane, body, typename I::Sweep{}, Ids<0, 1, 2>{});
+    }
   }
   for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
     const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};

@@ -1,0 +1,113 @@
+#include <weft/ops/schedules/streaming_grid.hpp>
+
+#include <weft/ops/schedules/choice.hpp>
+#include <weft/ops/schedules/tiles.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+namespace weft::detail {
+namespace {
+
+/// A CPU thread is worth waking for this many elements.
+constexpr Index elements_per_thread = 16384;
+
+/// A lane of a long row takes at least this many packs.
+constexpr Index packs_per_lane = 8;
+
+/// Groups are limited so that their private memory stays under 512 MiB, unless one alone needs more.
+Index most_groups(const Domain& domain) {
+  return std::max<Index>((Index{1} << 29) / std::max<Index>(domain.group_bytes, 1), 1);
+}
+
+bool has_private_rows(const Step& step) {
+  return step.kept || step.action == Action::across || step.action == Action::outer;
+}
+
+/// The least size that keeps most multiprocessors busy to the end of the `shares`, or else the one that comes nearest.
+/// But first, the cache should hold the rows that are under way from one sweep to the next.
+int choose_cluster(Index shares, Index row_bytes, int largest, const Hardware& hardware) {
+  const auto busy = [&](int size) {
+    const Index turns = divide_up(shares, hardware.clusters_at_once(size));
+    return static_cast<double>(shares * size) / static_cast<double>(turns * hardware.processors);
+  };
+  int best = 1;
+  while (best < largest && hardware.clusters_at_once(best) * row_bytes > Index{hardware.cache_bytes} * 5 / 8) ++best;
+  for (int size = best + 1; size <= largest && busy(best) < 0.8; ++size) best = busy(size) > busy(best) ? size : best;
+  return best;
+}
+
+}  // namespace
+
+bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
+  const bool sparse = std::ranges::any_of(steps, &Step::sparse);
+  return !domain.has_stack() && std::ranges::none_of(steps, [&](const Step& step) {
+    if (step.writes() && bindings[step.slot].rows != domain.rows) return true;
+    if (step.sums_entries_across() && bindings[steps[step.pattern].slot].cols != bindings[step.slot].cols) return true;
+    return (step.action == Action::side && step.sparse) || (sparse && step.foreign);
+  });
+}
+
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
+                    Index entries) {
+  const Index width = std::max({domain.wide, domain.narrow, Index{1}});
+  const Index most = std::min(tile.abreast ? divide_up(domain.rows, tile.pack) : domain.rows, most_groups(domain));
+  if (!is_gpu)
+    return {.teams = std::min(most,
+                              std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
+  // A lane has four packs or entries in flight.
+  const Index in_row = std::max(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack))),
+                                entries / std::max<Index>(domain.rows, 1));
+  const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, 4)), warp_size) : warp_size;
+  const int lanes =
+      static_cast<int>(width < Index{16} * warp_size * tile.pack
+                           ? fewest
+                           : std::min<Index>(lanes_for(width / (packs_per_lane * tile.pack)), max_streaming_lanes));
+  const int team_size = std::max(lanes, warp_size);
+  return {std::min(divide_up(most, team_size / lanes), Index{processors} * (1024 / team_size)), team_size, lanes};
+}
+
+bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
+  // A group's private rows are contiguous, and neighbouring threads would scatter their accesses to them.
+  return domain.wide >= 1024 && domain.rows > 1 && std::ranges::none_of(steps, has_private_rows) &&
+         runs_down_the_rows(steps, bindings) && can_share_warps(steps, bindings, domain);
+}
+
+void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
+                      const Domain& domain, const Hardware& hardware, Grid& grid) {
+  int interleave = 1;
+  if (streams_side_by_side(steps, bindings, domain)) {
+    // Pieces of a column shrink towards a sector while some clusters would have no rows.
+    const Index each = divide_up(domain.rows, hardware.clusters_at_once(hardware.max_cluster()));
+    const Index wanted =
+        std::clamp<Index>(each, std::min<Index>(domain.rows, sector_bytes / widest_moved(steps)), warp_size);
+    interleave = static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted)));
+  } else if (grid.lanes < max_streaming_lanes ||
+             std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::scan; })) {
+    return;
+  }
+  const int lanes = max_streaming_lanes / interleave;
+  const Index shares = divide_up(std::min(domain.rows, most_groups(domain)), interleave);
+  const Index largest =
+      std::clamp<Index>(domain.wide / (packs_per_lane * tile.pack * lanes), 1, hardware.max_cluster());
+  const Index row_bytes = interleave > 1 ? 0 : domain.wide * column_bytes(steps, Action::load);
+  const int cluster = choose_cluster(shares, row_bytes, static_cast<int>(largest), hardware);
+  if (interleave == 1 && cluster == 1) return;
+  grid = {.teams = std::min(shares, hardware.clusters_at_once(cluster)) * cluster,
+          .team_size = max_streaming_lanes,
+          .lanes = lanes * cluster,
+          .interleave = interleave,
+          .cluster = cluster};
+}
+
+int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid) {
+  // The sums come after the stores, and read the rows again.
+  const auto objects = [&](const Step& step) { return step.kept || stores_in_place(step, steps, bindings); };
+  const bool suits = grid.lanes > warp_size && grid.groups_per_team() == 1 &&
+                     can_share_warps(steps, bindings, domain) && std::ranges::none_of(steps, objects);
+  const auto sums = [](const Step& step) { return step.action == Action::across && step.width == Width::wide; };
+  return suits && std::ranges::any_of(steps, sums) ? max_gpu_batch : 1;
+}
+
+}  // namespace weft::detail

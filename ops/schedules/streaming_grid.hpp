@@ -1,0 +1,29 @@
+// How the groups of the streaming schedule lie on a CPU or a GPU.
+#pragma once
+
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/plan.hpp>
+
+#include <span>
+
+namespace weft::detail {
+
+/// Whether groups of the streaming schedule can take their rows in step, as they must to share a warp.
+bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
+
+/// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
+                    Index entries = 0);
+
+/// Whether spread_long_rows() would put rows side by side.
+bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
+
+/// Changes a GPU's grid for long dense rows, of a pass whose steps agree on their widths. Column-major ones go side by
+/// side. A cluster takes each row if there are few, or if the cache then holds them from one sweep to the next.
+void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
+                      const Domain& domain, const Hardware& hardware, Grid& grid);
+
+/// For Domain::batch, of such a pass on that grid.
+int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid);
+
+}  // namespace weft::detail
