@@ -235,7 +235,7 @@ std::string Launch::describe(const Program& program, const Places& places) const
     if (std::ranges::any_of(bindings_, &Binding::staged)) text << ", stored by way of the chip";
   } else if (is_gpu_) {
     text << "streaming, " << counted(grid_.lanes, "lane") << " a row";
-    if (domain_.batch > 1) text << ", summed " << domain_.batch << " rows at a time";
+    if (domain_.batch > 1) text << ", summed in batches";
   } else {
     text << (tile.abreast ? "SIMD across rows" : "SIMD along rows") << ", packs of " << tile.pack << ", "
          << counted(grid_.teams, "thread");

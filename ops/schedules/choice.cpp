@@ -278,14 +278,13 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
     return least_work(resident, steps, bindings, domain, 1, hardware).value_or(best);
 
   // Fewer rows go side by side until there are lanes enough for one, and perhaps once more.
-  int interleave = rows_side_by_side(resident, domain);
   std::optional<Choice> found;
-  for (; interleave > 0 && !found; interleave /= 2)
+  for (int interleave = rows_side_by_side(resident, domain); interleave > 0 && !found; interleave /= 2)
     found = least_work(resident, steps, bindings, domain, interleave, hardware);
   if (!found) return best;
   const int piece = found->grid.interleave * widest_moved(steps);
-  if (is_better_halved(*found, piece, domain))
-    return least_work(resident, steps, bindings, domain, interleave, hardware).value_or(*found);
+  if (found->grid.interleave > 1 && is_better_halved(*found, piece, domain))
+    return least_work(resident, steps, bindings, domain, found->grid.interleave / 2, hardware).value_or(*found);
   // Streaming reads a row several times, but in long pieces of each column.
   const bool is_scattered = piece < 2 * sector_bytes && found->grid.lanes > 1 &&
                             found->grid.interleave < std::min<Index>(domain.rows, warp_size);

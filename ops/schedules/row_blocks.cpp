@@ -92,7 +92,7 @@ Extents side_extents(const Step& step, std::span<const Step> steps, std::span<co
 
 /// A CPU's block stays in cache. A GPU's is large enough for launches not to count.
 Index choose_block_rows(Index row_bytes, const Stream& stream) {
-  if (!stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 256, Index{1} << 19);
+  if (!stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 16, Index{1} << 19);
   const Index threads = Cpu::processors(stream);
   return std::min<Index>(threads * std::max<Index>((Index{1} << 19) / row_bytes, 192), 16384);
 }

@@ -1,8 +1,8 @@
 // The streaming schedule: a group takes a block of rows, and sweeps the columns once for each step that reduces, keeps
-// or writes. Sweeps after the first find the row in cache. Every step has its own extents and strides, so this schedule
-// is right for any operands. It is the SIMD schedule of CPUs, and serves GPUs where a row is sparse or does not fit in
-// registers. There, groups that share a warp take neighbouring rows in step with each other, and a group for very long
-// rows is a cluster.
+// or writes. Later sweeps find the row in cache, if it fits. Every step has its own extents and strides, so this
+// schedule is right for any operands. It is the SIMD schedule of CPUs, and serves GPUs where a row is sparse or does
+// not fit in registers. There, groups that share a warp take neighbouring rows in step with each other, and a group for
+// very long rows is a cluster.
 #pragma once
 
 #include <weft/ops/schedules/streaming/batches.hpp>
@@ -181,7 +181,8 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
   (start_partial<At<C, Id>>(c), ...);
   auto [first, last] = rows_of_team(c);
   if constexpr (!C::on_cpu && !C::Steps::sparse && (sums_by_batch<At<C, Id>> || ...) && !(At<C, Id>::kept || ...)) {
-    for (const int batch = c.frame.batch; batch > 1 && first < last; first += batch)
+    constexpr int batch = Saved<C>::most_rows;
+    for (; c.frame.batch > 1 && first < last; first += batch)
       run_batch(c, {first, first + batch < last ? first + batch : last}, Ids<Id...>{});
   }
   // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps

@@ -13,7 +13,7 @@ namespace weft::detail {
 /// The threads in a team of several groups.
 inline constexpr int shared_team_size = 128;
 
-/// The most lanes that the streaming schedule puts on a row of a GPU.
+/// The most lanes that the streaming schedule puts in a GPU's team, for dense rows.
 inline constexpr int max_streaming_lanes = 512;
 
 /// The threads of a multiprocessor, if each needs that many registers for its values.

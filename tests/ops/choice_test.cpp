@@ -150,6 +150,25 @@ TEST(Choice, EveryStreamingGridFitsTheHardware) {
   }
 }
 
+TEST(Choice, AGpuWithoutClustersGetsNone) {
+  constexpr Hardware a100{108, 164 * 1024, 40 << 20};
+  for (const bool accumulates : {false, true}) {
+    const std::vector<Kernel> kernels = kernels_for(Type::float32, 2, accumulates);
+    for (Index n = 1; n < 2000000; n += 1 + n / 8) {
+      for (const bool column_major : {false, true}) {
+        const Load load(Type::float32, 1000, n, column_major);
+        auto [kernel, grid] = choose_kernel(kernels, load.step, load.binding, load.domain, true, a100);
+        if (kernel->tile.streams()) {
+          grid = streaming_grid(kernel->tile, load.domain, true, a100.processors, true);
+          spread_long_rows(kernel->tile, load.step, load.binding, load.domain, a100, grid);
+        }
+        ASSERT_EQ(grid.cluster, 1) << n;
+        ASSERT_LE(grid.team_size, std::max(kernel->tile.max_lanes, shared_team_size)) << n;
+      }
+    }
+  }
+}
+
 TEST(Choice, LongRowsStreamInClusters) {
   EXPECT_EQ(streamed(Type::float32, 1000, 20000).cluster, 1);
   EXPECT_EQ(streamed(Type::float32, 1000, 524289).cluster, 8);

@@ -78,7 +78,7 @@ TEST(GpuSchedules, ClustersSumAcrossRows) {
   }
 }
 
-// A batch has 64 rows. In place there are none, as the sums would read what has been overwritten.
+// In place there are no batches, as the sums would read what has been overwritten.
 TEST(GpuSchedules, LongRowsAreSummedInBatches) {
   constexpr auto program = [](auto x) {
     auto y = (x - row_mean(x)) * row_min(x);
@@ -90,7 +90,7 @@ TEST(GpuSchedules, LongRowsAreSummedInBatches) {
     const auto [y, sums, greatest, total] = program(reference::Array(values));
     const Matrix x = tensor<double, Gpu::Space>(values), other("Y", m, n), own_sums("S", 1, n), own_greatest("G", 1, n);
     const Tensor<double, 0, Gpu::Space> own_total("T");
-    EXPECT_THAT(Gpu::explain(program, x), HasSubstr("summed 64 rows at a time"));
+    EXPECT_THAT(Gpu::explain(program, x), HasSubstr("summed in batches"));
     for (const Matrix& own_y : {other, x}) {
       Gpu::run(program, into(own_y, own_sums, own_greatest, own_total), x);
       EXPECT_TRUE(all_close(own_y, y)) << n;
@@ -99,6 +99,16 @@ TEST(GpuSchedules, LongRowsAreSummedInBatches) {
       EXPECT_TRUE(all_close(own_total, total)) << n;
     }
   }
+}
+
+// One team of a cluster reads what another has kept.
+TEST(GpuSchedules, ClustersMoveColumns) {
+  constexpr auto program = [](auto x) {
+    auto y = hstack(x * 2, x - row_max(x));
+    return std::tuple{columns(y, 7, 70007) + 1, take_along_row(y, row_argmin(y))};
+  };
+  EXPECT_THAT(Gpu::explain(program, Tensor<double, 2, Gpu::Space>("X", 3, 40001)), HasSubstr("clusters of"));
+  expect_right<double, Gpu>(program, matrix(3, 40001, 1));
 }
 
 // The last team has spare groups, which must neither store nor count.
@@ -247,13 +257,16 @@ TEST(GpuSchedules, RowsInStretches) {
   expect_right<float, Gpu>(two_results, matrix(5, 513, 1), vector(1, 2));
 }
 
-TEST(GpuSchedules, StacksInStretches) {
-  const Tensor<float, 3, Gpu::Space> stack =
-      tensor<float, Gpu::Space>(vector(Index{3} * 4 * 513, 1)).reshape(3, 4, 513);
-  const auto x = stack.slice(all, Range{1, 4}, all);
-  const auto rows = [](const auto& t) { return t.clone(Order::row_major).reshape(9, 513); };
-  EXPECT_THAT(Gpu::explain(programs::softmax, x), HasSubstr("in stretches"));
-  EXPECT_TRUE(all_close(rows(Gpu::run(programs::softmax, x)), programs::softmax(values_of(rows(x)))));
+TEST(GpuSchedules, StacksOfLongRows) {
+  for (const auto& [width, schedule] :
+       {std::pair<Index, const char*>{513, "in stretches"}, {has_gpu ? 524289 : 65537, "streaming"}}) {
+    const Index n = width;
+    const Tensor<float, 3, Gpu::Space> stack = tensor<float, Gpu::Space>(vector(n * 3 * 4, 1)).reshape(3, 4, n);
+    const auto x = stack.slice(all, Range{1, 4}, all);
+    const auto rows = [n](const auto& t) { return t.clone(Order::row_major).reshape(9, n); };
+    EXPECT_THAT(Gpu::explain(programs::softmax, x), HasSubstr(schedule));
+    EXPECT_TRUE(all_close(rows(Gpu::run(programs::softmax, x)), programs::softmax(values_of(rows(x)))));
+  }
 }
 
 TEST(GpuSchedules, ShortRowsAreStoredTogether) {

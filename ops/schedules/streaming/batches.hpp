@@ -4,6 +4,7 @@
 
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -34,15 +35,21 @@ class Saved<C, Ids<Id...>> {
       S::width == Width::one&& S::by_row &&
       ((sums_by_batch<At<C, Id>> && is_operand_in_sweep<C, S::id, At<C, Id>>(typename At<C, Id>::Sweep{})) || ...);
 
-  struct Nothing {};
-  template <class S>
-  using Column = std::conditional_t<is_saved<S>, typename S::Element[max_gpu_batch], Nothing>;
+  static constexpr int row_bytes =
+      (0 + ... + (is_saved<At<C, Id>> ? static_cast<int>(sizeof(typename At<C, Id>::Element)) : 0));
 
  public:
+  /// For a stack of over 1 KiB, the driver would set more memory aside for every thread that the GPU can hold.
+  static constexpr int most_rows = std::clamp(512 / std::max(row_bytes, 1), 1, max_gpu_batch);
+
   WEFT_INLINE void save(C& c, int i) { (copy<Id, true>(c, i), ...); }
   WEFT_INLINE void restore(C& c, int i) { (copy<Id, false>(c, i), ...); }
 
  private:
+  struct Nothing {};
+  template <class S>
+  using Column = std::conditional_t<is_saved<S>, typename S::Element[most_rows], Nothing>;
+
   template <int S, bool Saves>
   WEFT_INLINE void copy([[maybe_unused]] C& c, [[maybe_unused]] int i) {
     if constexpr (is_saved<At<C, S>> && Saves) cell<S>(values_)[i] = scalar<S>(c);
