@@ -108,8 +108,9 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
 
   template <class I>
   static constexpr bool may_stage = I::action == Action::store&& I::width == Width::wide&& tile.can_stage();
+  static constexpr bool knows_columns = tile.knows_columns();
   template <class I>
-  static constexpr bool may_store_sectors = I::action == Action::store&& I::width == Width::wide&& tile.knows_columns();
+  static constexpr bool may_store_sectors = I::action == Action::store&& I::width == Width::wide&& knows_columns;
 
   template <Width W>
   static constexpr int pack_size = W == Width::wide ? N : 1;
@@ -269,7 +270,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
       const MatrixBinding& binding = frame_.bindings[I::slot];
       if constexpr (Loops || N * Steps >= 16)
         prefetch_later_row<typename I::Element, N * Steps>(frame_, binding, lanes_, ahead);
-      if constexpr (tile.knows_columns()) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_, ahead);
+      if constexpr (knows_columns) prefetch_later_columns<typename I::Element>(frame_, binding, lanes_, ahead);
     }
   }
 
