@@ -95,9 +95,9 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
                     : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors,
                                      is_gpu_ && can_share_warps(steps_, bindings_, domain_));
   }
-  if (is_gpu_ && regular && kernel_->tile.streams() && !sparse_ && !blocks_) {
+  if (is_gpu_ && kernel_->tile.streams() && !sparse_ && !blocks_) {
     spread_long_rows(kernel_->tile, steps_, bindings_, domain_, hardware, grid_);
-    domain_.batch = gpu_batch(steps_, bindings_, domain_, grid_);
+    if (regular) domain_.batch = gpu_batch(steps_, bindings_, domain_, grid_);
   }
   std::byte* const private_memory = domain_.tiles = arena.allocate(private_sets() * domain_.group_bytes);
   for (const Step& step : steps_) {

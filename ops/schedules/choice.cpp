@@ -160,11 +160,13 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
 }
 
 /// Whether half as many rows side by side would be quicker, for all that each `piece` of a column has half the bytes:
-/// where a sixth of the registers hold nothing, or the teams of a cluster are many or alone.
+/// where many registers hold nothing, or the teams of a cluster are many or alone.
 bool is_better_halved(const Choice& choice, int piece, const Domain& domain) {
   const Tile& tile = choice.kernel->tile;
   const Grid& grid = choice.grid;
-  if (grid.interleave > warp_size && 5 * grid.lanes * tile.pack * tile.steps > 6 * domain.wide) return true;
+  const Index spare = Index{grid.lanes} * tile.pack * tile.steps - domain.wide;
+  const bool wastes = grid.cluster > 1 ? 5 * spare > domain.wide : tile.steps <= 16 && 5 * spare > 2 * domain.wide;
+  if (grid.interleave > warp_size && wastes) return true;
   return grid.cluster > 1 && (tile.loops ? piece > 128 : piece >= 128 && is_alone(tile, grid.team_size));
 }
 

@@ -83,7 +83,7 @@ void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<c
     const Index wanted =
         std::clamp<Index>(each, std::min<Index>(domain.rows, sector_bytes / widest_moved(steps)), warp_size);
     interleave = static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted)));
-  } else if (grid.lanes < max_streaming_lanes ||
+  } else if (grid.lanes < max_streaming_lanes || domain.rows == 0 ||
              std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::scan; })) {
     return;
   }
@@ -94,7 +94,9 @@ void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<c
   const Index row_bytes = interleave > 1 ? 0 : domain.wide * column_bytes(steps, Action::load);
   const int cluster = choose_cluster(shares, row_bytes, static_cast<int>(largest), hardware);
   if (interleave == 1 && cluster == 1) return;
-  grid = {.teams = std::min(shares, hardware.clusters_at_once(cluster)) * cluster,
+  // Unaligned pieces of a column share sectors, so neighbouring ones should be under way together.
+  const Index most_clusters = hardware.clusters_at_once(cluster) * (interleave > 1 ? 8 : 1);
+  grid = {.teams = std::min(shares, most_clusters) * cluster,
           .team_size = max_streaming_lanes,
           .lanes = lanes * cluster,
           .interleave = interleave,
