@@ -349,7 +349,7 @@ int rows_ahead(const Tile& tile, const Grid& grid, std::span<const Step> steps, 
   if (domain.has_stack() || (grid.lanes < warp_size && grid.interleave == 1)) return 0;
   const auto at_once = static_cast<int>(groups_at_once(tile, grid, hardware));
   if (tile.loops) {
-    const bool is_full = 16 * at_once * domain.wide > 15 * hardware.processors * tile.held_by_processor();
+    const bool is_full = domain.wide * at_once * 16 > tile.held_by_processor() * hardware.processors * 15;
     const bool waits = std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::reduce; });
     return waits && !is_full && grid.lanes > warp_size && grid.interleave == 1 ? at_once : 0;
   }

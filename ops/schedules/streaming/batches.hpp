@@ -47,8 +47,11 @@ class Saved<C, Ids<Id...>> {
 
  private:
   struct Nothing {};
+  // Through an alias, Clang 14 would check the access to these members from inside Cells.
   template <class S>
-  using Column = std::conditional_t<is_saved<S>, typename S::Element[most_rows], Nothing>;
+  struct ColumnOf : std::conditional<is_saved<S>, typename S::Element[most_rows], Nothing> {};
+  template <class S>
+  using Column = typename ColumnOf<S>::type;
 
   template <int S, bool Saves>
   WEFT_INLINE void copy([[maybe_unused]] C& c, [[maybe_unused]] int i) {
