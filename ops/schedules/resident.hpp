@@ -347,8 +347,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     for (int p = first; p < first + tail_packs; ++p) {
       if (p >= Steps) break;
       auto* const to = address<I>(row_offset<I>(), p);
-      const bool exists = active_ & in_row<Width::wide>(p);
-      if (exists & sectors.contain(to)) store_pack(to, operand<input<I, 0>, Width::wide>(p));
+      if (active_ & in_row<Width::wide>(p) & int{sectors.contain(to)})
+        store_pack(to, operand<input<I, 0>, Width::wide>(p));
     }
   }
 
