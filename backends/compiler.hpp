@@ -106,6 +106,15 @@ WEFT_INLINE T load_once(const T* address) {
   return *address;
 }
 
+/// `value`, which a CPU's compiler must take as new each time, so that it moves no work on it out of a loop.
+template <class T>
+WEFT_INLINE T fresh(T value) {
+#ifndef __CUDACC__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /// Asks for the cache line at `address`, which need not be valid.
 template <class T>
 WEFT_INLINE void prefetch(const T* address) {

@@ -296,7 +296,8 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
     }
   }
 #endif
-  return gather_elements<N>(from, stride, count);
+  // Or else a short row's last pack would pay for the offsets of all N elements, whatever its stride.
+  return gather_elements<N>(fresh(from), fresh(stride), count);
 }
 
 /// Stores the first `count` elements, 1 to N, at any stride.
@@ -316,6 +317,7 @@ WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack)
   }
 #endif
   if constexpr (N > 1) {
+    to = fresh(to), stride = fresh(stride);  // as in gather()
     WEFT_UNROLL
     for (int i = 0; i < N; ++i) {
       if (i < count) to[i * stride] = pack[i];

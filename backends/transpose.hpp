@@ -114,9 +114,9 @@ WEFT_INLINE void turn(const RowBlock<T>& rows, T* columns) {
 /// The same for the many blocks of a strip, `pitch` elements apart, a whole column at a time. To be stored `uncached`,
 /// columns must be contiguous and aligned to a pack.
 template <bool Back, int N, class T>
-[[gnu::noinline]] WEFT_CPU_KERNEL void turn_strip(RowBlock<T> rows, T* blocks, Index pitch,
-                                                  [[maybe_unused]] bool uncached) {
-  constexpr Index ahead = 4;  // No processor foresees the step to another column.
+[[gnu::noinline]] WEFT_CPU_KERNEL void turn_strip(RowBlock<T> rows, T* blocks, Index pitch, bool uncached) {
+  // No processor foresees the step to another column, so about 4 KiB of later ones are always on their way.
+  const Index ahead = std::max<Index>(4096 / Index{sizeof(T)} / std::max(rows.count, N), 1);
   for (Index j = 0; j < rows.width; ++j) {
     T* column = rows.data + j * rows.col_stride;
     T* pack = blocks + j * N;
@@ -129,6 +129,8 @@ template <bool Back, int N, class T>
       prefetch(column + next);
       move_column<Back, N>(column, 1, N, pack);
     }
+    // A piece that is not aligned ends in one line more.
+    if (!(Back && uncached)) prefetch(rows.data + j * rows.col_stride + (rows.count - 1) * rows.row_stride + next);
     for (; left > 0; left -= N, column += N * rows.row_stride, pack += pitch)
       move_column<Back, N>(column, rows.row_stride, std::min(left, N), pack);
   }

@@ -33,6 +33,7 @@ struct Instruction {
   static constexpr Width width = S;
   static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
   static constexpr bool computes = A == Action::convert || A == Action::map, moves_row = detail::moves_row(A, S, ByRow);
+  static constexpr bool sums_wide_across = detail::sums_wide_across(A, S);
   static constexpr std::uint64_t bits = Bits;
 };
 
@@ -55,6 +56,7 @@ struct Code {
   static constexpr int slots = Slots;
   static constexpr bool foldable = Foldable, stacked = Stacked, sparse = ((I::pattern >= 0) || ...);
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
+  static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
   /// A sparse load whose entries are added to a line of partial results, or -1.
   static constexpr int added_pattern =
       std::max({-1, (I::action == Action::across || I::action == Action::outer ? I::pattern : -1)...});

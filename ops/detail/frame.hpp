@@ -57,16 +57,19 @@ inline constexpr int max_batch = 16, max_gpu_batch = 64;
 /// The most blocks in a strip of the abreast schedule.
 inline constexpr int max_strip = 256;
 
+/// The private memory of all the groups of a launch, unless one alone needs more.
+inline constexpr Index max_private_bytes = Index{1} << 29;
+
 struct Domain {
   Index rows = 0;              // of all matrices of a stack together
   Index wide = 0, narrow = 0;  // the widths, when all steps agree on them
   Index shortfall = 0;         // the elements that the last row lacks, when the rows were recut
   Index group_bytes = 0;       // the distance between two groups' private memory
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
-  int batch = 1;
-  int strip = 1;         // the blocks of rows that the abreast schedule moves together, of staged operands
-  int ahead = 0;         // unless 0, a kernel asks the row that many further on into the cache
-  bool resumes = false;  // the partial results already hold those of earlier rows
+  int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
+  int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
+  int ahead = 0;               // unless 0, a kernel asks the row that many further on into the cache
+  bool resumes = false;        // the partial results already hold those of earlier rows
 
   // What is left of a stack once its axes have been merged into the rows wherever the strides allow.
   Index matrix_rows = rows;

@@ -2,6 +2,7 @@
 
 #include <weft/ops/schedules/choice.hpp>
 #include <weft/ops/schedules/cpu_caches.hpp>
+#include <weft/ops/schedules/operands.hpp>
 #include <weft/ops/schedules/row_axes.hpp>
 #include <weft/ops/schedules/streaming_grid.hpp>
 
@@ -73,7 +74,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     make_sides_dense(places, arena);
     if (!is_gpu_) bypass_cache(*kernel_, steps_, bindings_, hardware);
   } else if (kernel_->tile.abreast) {
-    stage_columns(kernel_->tile, steps_, bindings_, domain_);
+    stage_columns(kernel_->tile, steps_, bindings_, hardware, domain_);
     bypass_cache(*kernel_, steps_, bindings_, hardware);
   } else {
     place_sides_on_chip(kernel_->tile, steps_, bindings_, grid_);
@@ -82,7 +83,7 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
     domain_.ahead = rows_ahead(kernel_->tile, grid_, steps_, domain_, hardware);
   }
   if (!is_gpu_ && kernel_->tile.streams()) {
-    domain_.batch = choose_batch(domain_, pass);
+    domain_.batch = choose_batch(steps_, domain_, pass);
     domain_.ahead = batches_ahead(domain_, pass) * domain_.batch;
   }
 
@@ -175,16 +176,12 @@ std::vector<Index> Launch::lay_out_private_memory() {
                       resident ? 32 : 128);
   }
   for (const Step& step : steps_) {
-    const bool has_tile = step.moves_row() || step.accumulates() || (step.kept && step.width != Width::one);
-    if (!kernel_->tile.abreast || !has_tile) continue;
-    const Index packs = step.action == Action::outer  ? domain_.wide * domain_.narrow
-                        : step.width == Width::narrow ? domain_.narrow
-                                                      : domain_.wide;
-    const int pack = kernel_->tile.pack, size = size_of(step.type);
+    const Index each = kernel_->tile.abreast ? tile_bytes(kernel_->tile, step, domain_) : 0;
+    if (each == 0) continue;
     Binding& binding = bindings_[step.slot];
     binding.number = bytes;
     const int tiles = binding.staged ? domain_.strip : binding.uncached ? 2 : 1;
-    bytes += round_up(tiles * tile_pitch(packs, pack, size) * size, cache_line);
+    bytes += round_up(tiles * each, cache_line);
   }
   // A page between threads keeps one core's prefetcher from pulling in lines that another is writing.
   domain_.group_bytes = is_gpu_ || bytes == 0 ? bytes : bytes + 4096;

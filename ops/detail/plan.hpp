@@ -40,6 +40,9 @@ constexpr bool moves_row(Action action, Width width, bool by_row) {
   return width != Width::one && (action == Action::store || (action == Action::load && by_row));
 }
 
+/// Whether such a step sums the columns of the data across the rows.
+constexpr bool sums_wide_across(Action action, Width width) { return action == Action::across && width == Width::wide; }
+
 /// Steps name each other by their position in the pass.
 struct Step {
   Action action{};
@@ -72,6 +75,7 @@ struct Step {
   }
   constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }
   constexpr bool sums_entries_across() const { return accumulates() && pattern >= 0; }
+  constexpr bool sums_wide_across() const { return detail::sums_wide_across(action, width); }
   constexpr bool writes() const { return action >= Action::total; }
   constexpr bool reads_memory() const { return action == Action::load || action == Action::side; }
 };

@@ -49,8 +49,9 @@ class Abreast {
   }
 
  private:
-  /// No more are summed in the elements' own type, which keeps the rounding error small.
+  /// No more are summed in one chain, which keeps the rounding error small.
   static constexpr int blocks_per_sum = 256;
+  static constexpr Index columns_per_sum = 512;
   static_assert(blocks_per_sum % max_strip == 0, "a sum would end within a strip");
 
   template <int Id>
@@ -200,15 +201,17 @@ class Abreast {
     } else {
       identity = broadcast<N>(Reducer::Function::template init<T>());
     }
-    constexpr Index block = 512;  // keeps the rounding error of a long sum small
-    Value<I> total = identity;
+    // Three levels keep the rounding error of a long sum small.
+    constexpr Index block = columns_per_sum, run = 64 * block;
+    Value<I> earlier = identity, total = identity;
     for (Index first = 0; first < width; first += block) {
       Value<I> even = identity, odd = identity;
       for (Index j = first; j < std::min(first + block, width); ++j)
         even = map_vectors<T>(merge, std::exchange(odd, even), next(j));
       total = map_vectors<T>(merge, total, map_vectors<T>(merge, even, odd));
+      if ((first + block) % run == 0) earlier = map_vectors<T>(merge, earlier, std::exchange(total, identity));
     }
-    return total;
+    return width < run - block ? total : map_vectors<T>(merge, earlier, total);
   }
 
   template <class I, class Reducer>
@@ -239,19 +242,23 @@ class Abreast {
     constexpr int block = 4;
     const MatrixBinding& side = binding<At<input<I, 1>>>();
     for (Index first = 0; first < frame_.narrow; first += block) {
-      Value<I> sums[block]{};
-      for (Index j = 0; j < frame_.wide; ++j) {
-        const T* const factors = reinterpret_cast<const T*>(side.data) + j * side.row_stride;
-        const Value<I> value = value_for<I>(j);
+      for (Index begin = 0; begin < frame_.wide; begin += columns_per_sum) {
+        Value<I> sums[block]{};
+        for (Index j = begin; j < std::min(begin + columns_per_sum, frame_.wide); ++j) {
+          const T* const factors = reinterpret_cast<const T*>(side.data) + j * side.row_stride;
+          const Value<I> value = value_for<I>(j);
+          WEFT_UNROLL
+          for (int i = 0; i < block; ++i) {
+            const auto factor = broadcast<N>(factors[std::min(first + i, frame_.narrow - 1) * side.col_stride]);
+            sums[i] = map_vectors<T>(math::AddProduct(), sums[i], value, factor);
+          }
+        }
         WEFT_UNROLL
         for (int i = 0; i < block; ++i) {
-          const auto factor = broadcast<N>(factors[std::min(first + i, frame_.narrow - 1) * side.col_stride]);
-          sums[i] = map_vectors<T>(math::AddProduct(), sums[i], value, factor);
+          if (first + i >= frame_.narrow) break;
+          T* const to = tile<I>(first + i);
+          store_pack(to, begin == 0 ? sums[i] : map_vectors<T>(Sum{}, load_pack<N>(to), sums[i]));
         }
-      }
-      WEFT_UNROLL
-      for (int i = 0; i < block; ++i) {
-        if (first + i < frame_.narrow) store_pack(tile<I>(first + i), sums[i]);
       }
     }
   }

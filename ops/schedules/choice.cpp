@@ -1,6 +1,8 @@
 #include <weft/ops/schedules/choice.hpp>
 
 #include <weft/ops/detail/matrix.hpp>
+#include <weft/ops/schedules/cpu_caches.hpp>
+#include <weft/ops/schedules/operands.hpp>
 #include <weft/ops/schedules/streaming_grid.hpp>
 #include <weft/ops/schedules/tiles.hpp>
 
@@ -34,15 +36,6 @@ bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<con
       return is_dense(binding, step.type, tile.pack, true);
     return std::abs(binding.col_stride) <= std::numeric_limits<int>::max() / size_of(step.type);
   });
-}
-
-/// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Tiles should stay in cache.
-bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
-                   const Domain& domain) {
-  const Index most_packs = std::ranges::any_of(steps, &Step::multiplies) ? 1024 : 32768;
-  if (domain.has_stack() || domain.rows < 2 || domain.narrow > 16 || domain.wide * domain.narrow > most_packs)
-    return false;
-  return domain.wide < Index{6} * tile.pack || (domain.rows >= tile.pack && runs_down_the_rows(steps, bindings));
 }
 
 /// Memory is quicker with longer pieces of each column. Beyond a warp, that pays while two multiprocessors can hold the
@@ -228,47 +221,6 @@ void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain&
   }
 }
 
-bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
-  // Packs and elements come in powers of two.
-  Index strides = binding.rows == 1 ? 0 : binding.row_stride;
-  for (const Index stride : binding.stack_strides.at) strides |= stride;
-  const auto address = reinterpret_cast<std::uintptr_t>(binding.data);
-  const bool aligned = (address & (pack * size_of(type) - 1)) == 0 && (strides & (pack - 1)) == 0;
-  return binding.col_stride == 1 && (aligned || !is_gpu);
-}
-
-bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
-  // A call that is only explained has no memory for its results or its scratch.
-  return step.action == Action::store && bindings[step.slot].data != nullptr &&
-         std::ranges::any_of(steps, [&](const Step& other) {
-           return other.action == Action::load && bindings[other.slot].data == bindings[step.slot].data;
-         });
-}
-
-bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings) {
-  int votes = 0;
-  for (const Step& step : steps) {
-    if ((step.action != Action::load && step.action != Action::store) || step.width != Width::wide) continue;
-    const Binding& b = bindings[step.slot];
-    if (b.row_stride != 0 && b.col_stride != 0)
-      votes += (std::abs(b.row_stride) < std::abs(b.col_stride) ? 1 : -1) * size_of(step.type);
-  }
-  return votes > 0;
-}
-
-int widest_moved(std::span<const Step> steps) {
-  int size = 1;
-  for (const Step& step : steps) size = std::max(size, step.moves_row() ? size_of(step.type) : 1);
-  return size;
-}
-
-int column_bytes(std::span<const Step> steps, Action action) {
-  int bytes = 0;
-  for (const Step& step : steps)
-    bytes += step.action == action && step.width == Width::wide && step.by_row ? size_of(step.type) : 0;
-  return bytes;
-}
-
 Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
                      const Domain& domain, bool regular, const Hardware& hardware) {
   Choice best{&kernels.back(), {}};
@@ -347,13 +299,13 @@ void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Bind
 int rows_ahead(const Tile& tile, const Grid& grid, std::span<const Step> steps, const Domain& domain,
                const Hardware& hardware) {
   if (domain.has_stack() || (grid.lanes < warp_size && grid.interleave == 1)) return 0;
+  if (!tile.loops && grid.lanes <= 256 && grid.interleave == 1 && !(tile.in_stretches && tile.pack == 1)) return 0;
   const auto at_once = static_cast<int>(groups_at_once(tile, grid, hardware));
   if (tile.loops) {
     const bool is_full = domain.wide * at_once * 16 > tile.held_by_processor() * hardware.processors * 15;
     const bool waits = std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::reduce; });
     return waits && !is_full && grid.lanes > warp_size && grid.interleave == 1 ? at_once : 0;
   }
-  if (grid.lanes <= 256 && grid.interleave == 1 && !(tile.in_stretches && tile.pack == 1)) return 0;
   if (grid.cluster > 1 && grid.interleave == 1 && is_alone(tile, grid.team_size)) {
     const Index row_bytes = domain.wide * (column_bytes(steps, Action::load) + column_bytes(steps, Action::store));
     if (at_once * row_bytes <= Index{hardware.cache_bytes} * 3 / 10) return at_once;

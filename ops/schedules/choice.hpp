@@ -15,21 +15,6 @@ bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings,
 /// Recuts the rows of a foldable pass to a length that suits the target, if every operand lies along one line.
 void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, bool is_gpu);
 
-/// Whether every row of `binding` can be accessed in packs of `pack` elements.
-bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
-
-/// Whether `step` stores what another of `steps` loads.
-bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings);
-
-/// Whether most of the bytes of a pass lie closer to the next row than to the next column.
-bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings);
-
-/// The size of the largest element among the rows that a pass loads and stores.
-int widest_moved(std::span<const Step> steps);
-
-/// The bytes that a pass loads, or stores, for one wide column of one row.
-int column_bytes(std::span<const Step> steps, Action action);
-
 struct Choice {
   const Kernel* kernel;
   Grid grid;  // of a resident kernel

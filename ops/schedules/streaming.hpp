@@ -5,6 +5,7 @@
 // very long rows is a cluster.
 #pragma once
 
+#include <weft/ops/schedules/streaming/bands.hpp>
 #include <weft/ops/schedules/streaming/batches.hpp>
 #include <weft/ops/schedules/streaming/cursor.hpp>
 #include <weft/ops/schedules/streaming/entries.hpp>
@@ -47,7 +48,7 @@ WEFT_INLINE void run_writing_step(C& c) {
   } else if constexpr (I::action == Action::outer) {
     accumulate_outer<I>(c);
   } else if constexpr (I::action == Action::across) {
-    accumulate_across<I>(c);
+    accumulate_across<I>(c, {0, width<I>(c)});
   } else if constexpr (I::action == Action::scan) {
     scan<I>(c);
   } else if constexpr (I::action > Action::scan && I::action <= Action::take) {
@@ -100,11 +101,15 @@ WEFT_INLINE void run_step(C& c) {
 
 template <class I, class C>
 WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
-  WEFT_NO_UNROLL
-  for (int i = 0; i < count; ++i) {
-    c.in_batch = i;
-    c.at = {c.frame, first + i};
-    run_step<I>(c);
+  if constexpr (goes_by_bands<I, C>) {
+    run_by_bands<I>(c, first, count);
+  } else {
+    WEFT_NO_UNROLL
+    for (int i = 0; i < count; ++i) {
+      c.in_batch = i;
+      c.at = {c.frame, first + i};
+      run_step<I>(c);
+    }
   }
 }
 
@@ -170,7 +175,7 @@ WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
   WEFT_ROLLED
   for (int i = 0; i < rows.last - rows.first; ++i) {
     c.at = {c.frame, rows.first + i};
-    ((sums_by_batch<At<C, Id>> ? void() : run_step<At<C, Id>>(c)), ...);
+    ((At<C, Id>::sums_wide_across ? void() : run_step<At<C, Id>>(c)), ...);
     saved.save(c, i);
   }
   (accumulate_batch<At<C, Id>>(c, saved, rows), ...);
@@ -180,7 +185,7 @@ template <class C, int... Id>
 WEFT_INLINE void run(C c, Ids<Id...>) {
   (start_partial<At<C, Id>>(c), ...);
   auto [first, last] = rows_of_team(c);
-  if constexpr (!C::on_cpu && !C::Steps::sparse && (sums_by_batch<At<C, Id>> || ...) && !(At<C, Id>::kept || ...)) {
+  if constexpr (!C::on_cpu && !C::Steps::sparse && C::Steps::sums_wide_across && !(At<C, Id>::kept || ...)) {
     constexpr int batch = Saved<C>::most_rows;
     for (; c.frame.batch > 1 && first < last; first += batch)
       run_batch(c, {first, first + batch < last ? first + batch : last}, Ids<Id...>{});

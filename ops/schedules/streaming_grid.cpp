@@ -1,6 +1,6 @@
 #include <weft/ops/schedules/streaming_grid.hpp>
 
-#include <weft/ops/schedules/choice.hpp>
+#include <weft/ops/schedules/operands.hpp>
 #include <weft/ops/schedules/tiles.hpp>
 
 #include <algorithm>
@@ -16,9 +16,8 @@ constexpr Index elements_per_thread = 16384;
 /// A lane of a long row takes at least this many packs.
 constexpr Index packs_per_lane = 8;
 
-/// Groups are limited so that their private memory stays under 512 MiB, unless one alone needs more.
 Index most_groups(const Domain& domain) {
-  return std::max<Index>((Index{1} << 29) / std::max<Index>(domain.group_bytes, 1), 1);
+  return std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1);
 }
 
 bool has_private_rows(const Step& step) {
@@ -64,8 +63,9 @@ Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int pro
       static_cast<int>(width < Index{16} * warp_size * tile.pack
                            ? fewest
                            : std::min<Index>(lanes_for(width / (packs_per_lane * tile.pack)), max_streaming_lanes));
-  const int team_size = std::max(lanes, warp_size);
-  return {std::min(divide_up(most, team_size / lanes), Index{processors} * (1024 / team_size)), team_size, lanes};
+  Grid grid{.team_size = std::max(lanes, warp_size), .lanes = lanes};
+  grid.teams = std::min(grid.teams_for(most), Index{processors} * (1024 / grid.team_size));
+  return grid;
 }
 
 bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
@@ -108,8 +108,7 @@ int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, co
   const auto objects = [&](const Step& step) { return step.kept || stores_in_place(step, steps, bindings); };
   const bool suits = grid.lanes > warp_size && grid.groups_per_team() == 1 &&
                      can_share_warps(steps, bindings, domain) && std::ranges::none_of(steps, objects);
-  const auto sums = [](const Step& step) { return step.action == Action::across && step.width == Width::wide; };
-  return suits && std::ranges::any_of(steps, sums) ? max_gpu_batch : 1;
+  return suits && std::ranges::any_of(steps, &Step::sums_wide_across) ? max_gpu_batch : 1;
 }
 
 }  // namespace weft::detail

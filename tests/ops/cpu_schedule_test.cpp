@@ -2,6 +2,7 @@
 #include <ops/schedule_cases.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace weft::test {
@@ -14,6 +15,9 @@ struct LargeCpu : detail::Cpu {
 using ManyCores = Machine<Host::Space, LargeCpu>;
 
 constexpr bool can_bypass_cache = detail::stores_uncached<float, detail::simd_bytes / 4>;
+
+/// nvcc's host code does not.
+bool goes_across_rows() { return detail::is_vector_width<2>; }
 
 /// Checks a result that is too large for the cache, `offset` elements into a buffer. Its rows repeat, so that the
 /// reference is small.
@@ -54,16 +58,20 @@ TEST(CpuSchedule, LeavesOtherThreadsAsleepForASmallCall) {
 }
 TEST(CpuSchedule, StoresLargeResultsPastTheCacheAtAnyAlignment) {
   for (const Index offset : {0, 3, 8}) {
-    for (const Index n : {257, 1024, 50257}) expect_right_past_the_cache(programs::softmax, n, offset);
-    expect_right_past_the_cache<Host, double>(programs::softmax, 257, offset);
+    for (const Index n : {161, 1024, 50257}) expect_right_past_the_cache(programs::softmax, n, offset);
+    expect_right_past_the_cache<Host, double>(programs::softmax, 81, offset);
     // This is recut to long rows, of which the last has one element.
     expect_right_past_the_cache([](auto x) { return x + 3; }, 1, offset);
   }
 }
 TEST(CpuSchedule, ManyThreadsStoreShortRowsPastTheCache) {
-  if (!detail::is_vector_width<2>) GTEST_SKIP() << "nvcc's host code does not go across rows";
-  for (const Index n : {3, 21}) expect_right_past_the_cache<ManyCores>(programs::softmax, n, 0);
+  if (!goes_across_rows()) GTEST_SKIP();
+  for (const Index n : {3, 19}) expect_right_past_the_cache<ManyCores>(programs::softmax, n, 0);
   expect_right_past_the_cache<ManyCores, double>(programs::softmax, 3, 0);
+}
+TEST(CpuSchedule, FewThreadsDoSoOnceARowIsOverTwoLines) {
+  if (!goes_across_rows() || detail::simd_bytes < 32) GTEST_SKIP();
+  expect_right_past_the_cache(programs::softmax, 33, 0);
 }
 TEST(CpuSchedule, StripsLeaveRoomForEveryThread) {
   const Tensor<float, 2, Host::Space> x("X", Order::column_major, 512, 4096);
@@ -96,7 +104,7 @@ TEST(CpuSchedule, StoresLargeColumnMajorResultsPastTheCache) {
   EXPECT_EQ(wrong, 0);
 }
 TEST(CpuSchedule, ColumnMajorRowsSpanSeveralStrips) {
-  for (const auto& [m, n] : {std::pair{9001, 5}, {1100, 67}, {259, 700}}) {
+  for (const auto& [m, n] : {std::pair{9001, 5}, {1100, 67}, {259, 700}, {70, 12289}}) {
     const Values<2> values = matrix(m, n, 1);
     const reference::Array expected = programs::softmax(reference::Array(values));
     const auto by_columns = tensor<float, Host::Space>(values, Layout::column_major),
@@ -117,6 +125,33 @@ TEST(CpuSchedule, ColumnMajorRowsSpanSeveralStrips) {
     expect_right<double, Host>(Layout::column_major, programs::multinomial_hessian, values, matrix(m, 3, 2),
                                matrix(n, 3, 3));
   }
+}
+TEST(CpuSchedule, WideColumnMajorRowsDoNotStream) {
+  if (!goes_across_rows()) GTEST_SKIP();
+  const auto columns = [](Index m, Index n) { return Tensor<double, 2, Host::Space>("X", Order::column_major, m, n); };
+  EXPECT_THAT(Host::explain(programs::softmax, columns(16, 70001)), testing::HasSubstr("across rows"));
+  for (const auto& [n, schedule] : {std::pair{12288, "across rows"}, {12289, "GEMM"}}) {
+    EXPECT_THAT(Host::explain(programs::multinomial_hessian, columns(16, n), columns(16, 3), columns(n, 3)),
+                testing::HasSubstr(schedule));
+  }
+}
+// Equal terms round the same way each time, so their errors add up.
+TEST(CpuSchedule, LongSumsOfColumnMajorRowsStayAccurate) {
+  constexpr Index m = 16;
+  const auto rest = [](Index i) { return -0.125F * static_cast<float>(i + 1); };
+  for (const Index n : {32256, 32257, 32768, 32769, 1 << 20}) {
+    const Tensor<float, 2, Host::Space> x("X", Order::column_major, m, n);
+    const auto from = x.host_overwrite();
+    for (Index e = 0; e < m * n; ++e) from(e % m, e / m) = e < m ? 0 : rest(e % m);
+    const auto y = Host::run(programs::softmax, x);
+    for (Index i = 0; i < m; ++i)
+      EXPECT_NEAR(y.host_read()(i, 0) * (1 + static_cast<double>(n - 1) * std::exp(double{rest(i)})), 1, 6e-6) << n;
+  }
+}
+// The last batch and the last band are short.
+TEST(CpuSchedule, VeryLongRowsAreSummedAcrossInBands) {
+  constexpr Index m = 19, n = 131075;
+  expect_right<double, Host>(programs::svm, matrix(m, n, 5), vector(m, 6), vector(n, 7, -0.01, 0.01));
 }
 TEST(CpuSchedule, LayerNorm) { check_layer_norm<float, Host>(); }
 TEST(CpuSchedule, Svm) {

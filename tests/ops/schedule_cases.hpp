@@ -81,7 +81,7 @@ void check_every_sink() {
     return std::tuple{matmul(transpose(nearest), x), col_sum(nearest), sum(row_min(d)), d, max(d), col_min(x),
                       mean(x * row_index(x)),        row_max(d),       x > row_mean(x)};
   };
-  for (const auto& [n, k] : {std::pair{6, 3}, {33, 7}, {200, 4}, {70, 20}}) {
+  for (const auto& [n, k] : {std::pair{6, 3}, {33, 7}, {200, 4}, {70, 20}, {8203, 3}}) {
     expect_right<T, On>(program, matrix(rows_for<On>(n * k), n, 11, 0.5, 2), matrix(k, n, 12), 2.0);
   }
 }

@@ -10,9 +10,6 @@
 
 namespace weft::detail::streaming {
 
-template <class I>
-inline constexpr bool sums_by_batch = I::action == Action::across&& I::width == Width::wide;
-
 template <int Id, int... In>
 constexpr bool is_among(Ids<In...>) {
   return ((Id == In) || ...);
@@ -33,7 +30,7 @@ class Saved<C, Ids<Id...>> {
   template <class S>
   static constexpr bool is_saved =
       S::width == Width::one&& S::by_row &&
-      ((sums_by_batch<At<C, Id>> && is_operand_in_sweep<C, S::id, At<C, Id>>(typename At<C, Id>::Sweep{})) || ...);
+      ((At<C, Id>::sums_wide_across && is_operand_in_sweep<C, S::id, At<C, Id>>(typename At<C, Id>::Sweep{})) || ...);
 
   static constexpr int row_bytes =
       (0 + ... + (is_saved<At<C, Id>> ? static_cast<int>(sizeof(typename At<C, Id>::Element)) : 0));
@@ -88,7 +85,7 @@ WEFT_INLINE void add_stretch(C& c, Saved<C>& saved, Share rows, Index column) {
 template <class I, class C>
 WEFT_INLINE void accumulate_batch([[maybe_unused]] C& c, [[maybe_unused]] Saved<C>& saved,
                                   [[maybe_unused]] Share rows) {
-  if constexpr (sums_by_batch<I>) {
+  if constexpr (I::sums_wide_across) {
     const Index end = binding<I>(c).cols, lane = c.lanes.lane(), lanes = c.lanes.size();
     Index begin = 0;
     if (all_dense(c, typename I::Sweep{})) {

@@ -20,7 +20,7 @@ WEFT_INLINE void multiply(C& c) {
       columns[i] =
           reinterpret_cast<const T*>(side.data) + (first + i < side.cols ? first + i : first) * side.col_stride;
     LongState<T> sums[block]{};
-    reduce_own<I>(c, sums, side.rows, [&](auto place, const auto& value, int i) {
+    reduce_own<I>(c, sums, {0, side.rows}, [&](auto place, const auto& value, int i) {
       return map_vectors<T>([](auto x, auto y) { return math::times(x, y); }, value, read(columns[i], 1, place));
     });
     WEFT_UNROLL

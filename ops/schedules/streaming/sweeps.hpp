@@ -27,6 +27,7 @@ WEFT_INLINE void prefetch_for([[maybe_unused]] const C& c, [[maybe_unused]] Inde
                 (I::action == Action::load || I::action == Action::store)) {
     using T = typename I::Element;
     if (I::action == Action::store && stores_uncached<T, C::pack> && binding<I>(c).uncached) return;
+    if (I::action == Action::load && c.frame.ahead == 0) return;
     constexpr int parts = C::Steps::prefetchers > 1 ? C::Steps::prefetchers : 1;
     const T* const next = row_of<I>(c) + (I::action == Action::load ? c.frame.ahead * binding<I>(c).row_stride : 0) +
                           static_cast<std::size_t>(Part * binding<I>(c).cols + column) / parts;
@@ -131,13 +132,13 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
 
 /// Reduces `Count` functions of I's sweep at once, term(place, value, i), into this lane's `states`.
 template <class I, class Reducer = I, class C, int Count, class State, class Term>
-WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Index width, Term term) {
+WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term term) {
   using T = typename I::Element;
   constexpr int n = C::pack, ways = Count == 1 ? unroll : 1;
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
   const Index run = Index{c.lanes.size()} * n * unroll * 64;  // as much as is summed in T
-  for (Index begin = 0; begin < width; begin += run) {
+  for (Index begin = columns.first; begin < columns.last; begin += run) {
     Pack<T, n> whole[Count][ways];
     Pack<T, C::rest_size> rest[Count];
     WEFT_UNROLL
@@ -145,16 +146,17 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Index width, Term term
       whole[i / ways][i % ways] = broadcast<n>(nothing);
       rest[i / ways] = broadcast<C::rest_size>(nothing);
     }
-    sweep<I>(c, begin, width - begin < run ? width : begin + run, [&]<class P>(P place, const auto& value) {
-      WEFT_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        if constexpr (P::dense) {
-          whole[i][P::way % ways] = map_vectors<T>(merge, whole[i][P::way % ways], term(place, value, i));
-        } else {
-          rest[i] = map_vectors<T>(merge, rest[i], keep_first(place.count, term(place, value, i), nothing));
-        }
-      }
-    });
+    sweep<I>(c, begin, columns.last - begin < run ? columns.last : begin + run,
+             [&]<class P>(P place, const auto& value) {
+               WEFT_UNROLL
+               for (int i = 0; i < Count; ++i) {
+                 if constexpr (P::dense) {
+                   whole[i][P::way % ways] = map_vectors<T>(merge, whole[i][P::way % ways], term(place, value, i));
+                 } else {
+                   rest[i] = map_vectors<T>(merge, rest[i], keep_first(place.count, term(place, value, i), nothing));
+                 }
+               }
+             });
     WEFT_UNROLL
     for (int i = 0; i < Count; ++i) {
       WEFT_UNROLL
@@ -168,17 +170,23 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Index width, Term term
   }
 }
 
-/// This lane's part of the reduction `Reducer` of I's sweep. If I is kept, the same sweep keeps it.
-template <class I, class Reducer, class C>
-WEFT_INLINE auto reduce_columns(C& c) {
-  using State = typename Reducer::Function::template StateFor<typename I::Element>;
-  State state[] = {identity<Reducer, State>(c)};
+/// Takes this lane's part of the reduction `Reducer` of I's sweep on from the state `before`, over those columns. If I
+/// is kept, the same sweep keeps it.
+template <class I, class Reducer, class C, class State>
+WEFT_INLINE State reduce_columns(C& c, Share columns, State before) {
+  State state[] = {before};
   auto* const row = I::kept ? row_of<I>(c) : nullptr;
-  reduce_own<I, Reducer>(c, state, width<I>(c), [&]([[maybe_unused]] auto place, const auto& value, int) {
+  reduce_own<I, Reducer>(c, state, columns, [&]([[maybe_unused]] auto place, const auto& value, int) {
     if constexpr (I::kept) store_pack(row + place.column, value);
     return value;
   });
   return state[0];
+}
+
+template <class I, class Reducer, class C>
+WEFT_INLINE auto reduce_columns(C& c) {
+  using State = typename Reducer::Function::template StateFor<typename I::Element>;
+  return reduce_columns<I, Reducer>(c, {0, width<I>(c)}, identity<Reducer, State>(c));
 }
 
 /// The columns that are stored past the cache. A line that is stored partly so and partly not is very slow, so unless
@@ -226,10 +234,10 @@ WEFT_INLINE void write(C& c) {
 
 /// Lines of partial results are padded to whole packs, so their tails need no care.
 template <class I, class C>
-WEFT_INLINE void accumulate_across(C& c) {
+WEFT_INLINE void accumulate_across(C& c, Share columns) {
   using State = LongState<typename I::Element>;
   State* const line = partial_of<I>(c);
-  sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, const auto& value) {
+  sweep<I>(c, columns.first, columns.last, [&]<class P>(P place, const auto& value) {
     State* const at = line + place.column;
     store_pack(at, map_vectors<State>(typename I::Function{}, load_pack<P::size>(at), convert<State>(value)));
   });

@@ -1,0 +1,50 @@
+#include <weft/ops/schedules/operands.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+namespace weft::detail {
+
+bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
+  // Packs and elements come in powers of two.
+  Index strides = binding.rows == 1 ? 0 : binding.row_stride;
+  for (const Index stride : binding.stack_strides.at) strides |= stride;
+  const auto address = reinterpret_cast<std::uintptr_t>(binding.data);
+  const bool aligned = (address & (pack * size_of(type) - 1)) == 0 && (strides & (pack - 1)) == 0;
+  return binding.col_stride == 1 && (aligned || !is_gpu);
+}
+
+bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
+  // A call that is only explained has no memory for its results or its scratch.
+  return step.action == Action::store && bindings[step.slot].data != nullptr &&
+         std::ranges::any_of(steps, [&](const Step& other) {
+           return other.action == Action::load && bindings[other.slot].data == bindings[step.slot].data;
+         });
+}
+
+bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings) {
+  int votes = 0;
+  for (const Step& step : steps) {
+    if ((step.action != Action::load && step.action != Action::store) || step.width != Width::wide) continue;
+    const Binding& b = bindings[step.slot];
+    if (b.row_stride != 0 && b.col_stride != 0)
+      votes += (std::abs(b.row_stride) < std::abs(b.col_stride) ? 1 : -1) * size_of(step.type);
+  }
+  return votes > 0;
+}
+
+int widest_moved(std::span<const Step> steps) {
+  int size = 1;
+  for (const Step& step : steps) size = std::max(size, step.moves_row() ? size_of(step.type) : 1);
+  return size;
+}
+
+int column_bytes(std::span<const Step> steps, Action action) {
+  int bytes = 0;
+  for (const Step& step : steps)
+    bytes += step.action == action && step.width == Width::wide && step.by_row ? size_of(step.type) : 0;
+  return bytes;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,26 @@
+// What the choices of a schedule ask about how the operands of a pass lie in memory.
+#pragma once
+
+#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/detail/plan.hpp>
+
+#include <span>
+
+namespace weft::detail {
+
+/// Whether every row of `binding` can be accessed in packs of `pack` elements.
+bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
+
+/// Whether `step` stores what another of `steps` loads.
+bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings);
+
+/// Whether most of the bytes of a pass lie closer to the next row than to the next column.
+bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings);
+
+/// The size of the largest element among the rows that a pass loads and stores.
+int widest_moved(std::span<const Step> steps);
+
+/// The bytes that a pass loads, or stores, for one wide column of one row.
+int column_bytes(std::span<const Step> steps, Action action);
+
+}  // namespace weft::detail
