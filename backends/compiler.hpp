@@ -106,11 +106,12 @@ WEFT_INLINE T load_once(const T* address) {
   return *address;
 }
 
-/// `value`, which a CPU's compiler must take as new each time, so that it moves no work on it out of a loop.
-template <class T>
-WEFT_INLINE T fresh(T value) {
+/// `value`, which a CPU's compiler must take to depend on `address`. So no work on it moves out of a loop over
+/// addresses.
+template <class T, class Element>
+WEFT_INLINE T tied_to([[maybe_unused]] const Element* address, T value) {
 #ifndef __CUDACC__
-  asm volatile("" : "+r"(value));
+  asm("" : "+r"(value) : "r"(address));
 #endif
   return value;
 }

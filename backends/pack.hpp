@@ -273,7 +273,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   [[maybe_unused]] Pack<T, N> pack{};
 #ifdef __AVX512F__
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
-    if (stride == 1) {
+    if (stride == 1) [[likely]] {
       const unsigned mask = (1U << count) - 1;
       if constexpr (N == 16)
         pack.raw = __builtin_ia32_loadups512_mask(from, pack.raw, static_cast<std::uint16_t>(mask));
@@ -284,7 +284,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
 #endif
 #ifdef __AVX2__
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 32) {
-    if (stride == 1) {
+    if (stride == 1) [[likely]] {
       using Integer = std::conditional_t<N == 8, int, long long>;
       const auto mask = iota<N, Integer>(0, 1).raw < Integer{count};
       using Mask = typename VectorOf<Integer, N>::Type;
@@ -297,7 +297,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   }
 #endif
   // Or else a short row's last pack would pay for the offsets of all N elements, whatever its stride.
-  return gather_elements<N>(fresh(from), fresh(stride), count);
+  return gather_elements<N>(from, tied_to(from, stride), count);
 }
 
 /// Stores the first `count` elements, 1 to N, at any stride.
@@ -308,7 +308,7 @@ WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack)
   }
 #ifdef __AVX512F__
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
-    if (stride == 1) {
+    if (stride == 1) [[likely]] {
       const unsigned mask = (1U << count) - 1;
       if constexpr (N == 16) __builtin_ia32_storeups512_mask(to, pack.raw, static_cast<std::uint16_t>(mask));
       if constexpr (N == 8) __builtin_ia32_storeupd512_mask(to, pack.raw, static_cast<std::uint8_t>(mask));
@@ -317,7 +317,7 @@ WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack)
   }
 #endif
   if constexpr (N > 1) {
-    to = fresh(to), stride = fresh(stride);  // as in gather()
+    stride = tied_to(to, stride);  // as in gather()
     WEFT_UNROLL
     for (int i = 0; i < N; ++i) {
       if (i < count) to[i * stride] = pack[i];

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <tuple>
+#include <type_traits>
 
 namespace weft::bench {
 namespace {
@@ -107,7 +108,20 @@ double inner_product(const Matrix<double>& a, const Matrix<double>& b) {
 
 namespace {
 
-template <SumProgram P>
+/// `x` itself, or a copy of it in another layout.
+template <class Layout>
+Matrix<double, Layout> laid_out(const Matrix<double>& x) {
+  if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
+    return x;
+  } else {
+    const Matrix<double, Layout> copy("X by columns", x.extent(0), x.extent(1));
+    Kokkos::deep_copy(copy, x);
+    return copy;
+  }
+}
+
+/// The peer always has X row-major.
+template <SumProgram P, class Layout = Kokkos::LayoutRight>
 void across_rows(benchmark::State& state) {
   const Index n = state.range(0), k = P >= SumProgram::multinomial_hessian ? state.range(1) : 1,
               m = elements<double> / n;
@@ -133,12 +147,13 @@ void across_rows(benchmark::State& state) {
     expected = inner_product(xu, g);
   }
 
+  const auto own = laid_out<Layout>(x);
   bool is_weft = false;
   const Work program = [&] {
-    if constexpr (P == SumProgram::weighted_product) weighted_product(into(result), x, flat(p), flat(v));
-    if constexpr (P == SumProgram::svm) svm(into(result, total), x, flat(p), flat(v));
-    if constexpr (P == SumProgram::multinomial_hessian) multinomial_hessian(into(result), x, p, v);
-    if constexpr (P == SumProgram::k_means) k_means(into(transpose(result), counts, total), x, centres);
+    if constexpr (P == SumProgram::weighted_product) weighted_product(into(result), own, flat(p), flat(v));
+    if constexpr (P == SumProgram::svm) svm(into(result, total), own, flat(p), flat(v));
+    if constexpr (P == SumProgram::multinomial_hessian) multinomial_hessian(into(result), own, p, v);
+    if constexpr (P == SumProgram::k_means) k_means(into(transpose(result), counts, total), own, centres);
     is_weft = true;
   };
   // The peer is spared the other results.
@@ -171,6 +186,10 @@ const bool has_across_rows = [] {
   std::vector<std::vector<std::int64_t>> widths{{1}};
   for (Index n = 2; n <= Index{1} << 20; n *= 2) widths.insert(widths.end(), {{n}, {n + 1}});
   add("sweep/weighted_product", across_rows<SumProgram::weighted_product>, widths);
+  add("sweep/column_major_product", across_rows<SumProgram::weighted_product, Kokkos::LayoutLeft>, widths);
+  std::erase_if(widths, [](const auto& width) { return width[0] < 8; });
+  for (auto& width : widths) width.push_back(3);
+  add("sweep/column_major_hessian", across_rows<SumProgram::multinomial_hessian, Kokkos::LayoutLeft>, widths);
   return true;
 }();
 

@@ -110,8 +110,8 @@ void row_local(benchmark::State& state) {
 
 /// From 1 to 2^20: the shortest widths, each that fills a kernel's lanes, its neighbours, and primes in between.
 std::vector<std::vector<std::int64_t>> swept_widths() {
-  std::set<Index> widths{3,   5,    6,    7,    9,     11,    13,    23,    47,     97,     191,   383,
-                         769, 1543, 3079, 6151, 12289, 24593, 49157, 98317, 196613, 393241, 786433};
+  std::set<Index> widths{3,   5,   6,    7,    9,    11,    13,    23,    39,    47,    79,     97,     159,   191,
+                         383, 769, 1543, 3079, 6151, 12289, 24593, 49157, 98304, 98317, 196613, 393241, 786433};
   for (Index n = 1; n <= Index{1} << 20; n *= 2) {
     widths.insert(n);
     if (n >= 16) widths.insert({n - 1, n + 1, n + 4});

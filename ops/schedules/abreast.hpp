@@ -49,10 +49,11 @@ class Abreast {
   }
 
  private:
-  /// No more are summed in one chain, which keeps the rounding error small.
+  /// No more are summed in the elements' own type, which keeps the rounding error small.
   static constexpr int blocks_per_sum = 256;
-  static constexpr Index columns_per_sum = 512;
   static_assert(blocks_per_sum % max_strip == 0, "a sum would end within a strip");
+  /// For the same reason, a sum along the row has three levels.
+  static constexpr Index columns_per_sum = 512, columns_per_run = 64 * columns_per_sum;
 
   template <int Id>
   using At = typename PassCode::template At<Id>;
@@ -201,8 +202,7 @@ class Abreast {
     } else {
       identity = broadcast<N>(Reducer::Function::template init<T>());
     }
-    // Three levels keep the rounding error of a long sum small.
-    constexpr Index block = columns_per_sum, run = 64 * block;
+    constexpr Index block = columns_per_sum, run = columns_per_run;
     Value<I> earlier = identity, total = identity;
     for (Index first = 0; first < width; first += block) {
       Value<I> even = identity, odd = identity;
@@ -236,28 +236,39 @@ class Abreast {
     store_pack(tile<I>(column), map_vectors<T>(typename I::Function{}, load_pack<N>(tile<I>(column)), own));
   }
 
+  /// Adds to `totals` the products of those `columns` with as many of the side matrix's, from its `first`.
+  template <class I, int Count>
+  void add_products(Value<I> (&totals)[Count], Share columns, Index first) {
+    using T = typename I::Element;
+    const MatrixBinding& side = binding<At<input<I, 1>>>();
+    Value<I> sums[Count]{};
+    for (Index j = columns.first; j < columns.last; ++j) {
+      const T* const factors = reinterpret_cast<const T*>(side.data) + j * side.row_stride;
+      const Value<I> value = value_for<I>(j);
+      WEFT_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const auto factor = broadcast<N>(factors[std::min(first + i, frame_.narrow - 1) * side.col_stride]);
+        sums[i] = map_vectors<T>(math::AddProduct(), sums[i], value, factor);
+      }
+    }
+    WEFT_UNROLL
+    for (int i = 0; i < Count; ++i) totals[i] = map_vectors<T>(Sum{}, totals[i], sums[i]);
+  }
+
   template <class I>
   void multiply() {
     using T = typename I::Element;
     constexpr int block = 4;
-    const MatrixBinding& side = binding<At<input<I, 1>>>();
     for (Index first = 0; first < frame_.narrow; first += block) {
-      for (Index begin = 0; begin < frame_.wide; begin += columns_per_sum) {
-        Value<I> sums[block]{};
-        for (Index j = begin; j < std::min(begin + columns_per_sum, frame_.wide); ++j) {
-          const T* const factors = reinterpret_cast<const T*>(side.data) + j * side.row_stride;
-          const Value<I> value = value_for<I>(j);
-          WEFT_UNROLL
-          for (int i = 0; i < block; ++i) {
-            const auto factor = broadcast<N>(factors[std::min(first + i, frame_.narrow - 1) * side.col_stride]);
-            sums[i] = map_vectors<T>(math::AddProduct(), sums[i], value, factor);
-          }
-        }
+      for (Index run = 0; run < frame_.wide; run += columns_per_run) {
+        Value<I> totals[block]{};
+        for (Index j = run; j < std::min(run + columns_per_run, frame_.wide); j += columns_per_sum)
+          add_products<I>(totals, {j, std::min(j + columns_per_sum, frame_.wide)}, first);
         WEFT_UNROLL
         for (int i = 0; i < block; ++i) {
           if (first + i >= frame_.narrow) break;
           T* const to = tile<I>(first + i);
-          store_pack(to, begin == 0 ? sums[i] : map_vectors<T>(Sum{}, load_pack<N>(to), sums[i]));
+          store_pack(to, run == 0 ? totals[i] : map_vectors<T>(Sum{}, load_pack<N>(to), totals[i]));
         }
       }
     }

@@ -31,11 +31,12 @@ bool suits_uncached_stores(const Tile& tile, const Step& step, const Binding& bi
   const bool is_packed = binding.col_stride == 1 && binding.row_stride == binding.cols;
   // The ends of a row that is not aligned do go through the cache, so they should be a small part of it.
   if (!tile.abreast)
-    return is_packed && (binding.cols * size >= 10 * cache_line || is_dense(binding, step.type, tile.pack, true));
+    return is_packed &&
+           (binding.cols * size >= Index{10} * cache_line || is_dense(binding, step.type, tile.pack, true));
   if (step.width == Width::one || reinterpret_cast<std::uintptr_t>(binding.data) % cache_line != 0) return false;
   if (binding.staged) return binding.row_stride == 1 && binding.col_stride * size % cache_line == 0;
   // Short rows take one more copy on the way, which pays for the very shortest only where memory is the limit.
-  return is_packed && (binding.cols * size > 2 * cache_line || hardware.processors >= threads_to_fill_memory);
+  return is_packed && (binding.cols * size > Index{2} * cache_line || hardware.processors >= threads_to_fill_memory);
 }
 
 }  // namespace
@@ -54,8 +55,7 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
   const bool multiplies = std::ranges::any_of(steps, &Step::multiplies);
   const bool is_small = !multiplies || domain.wide * domain.narrow <= 1024;
   if (is_small && domain.wide < Index{5} * tile.pack) return true;
-  // GEMM is quicker with more columns in the side matrix, or with more of them in the data than the cache has room for.
-  if (!is_small && (domain.narrow > 4 || domain.wide > 12288)) return false;
+  if (!is_small && domain.narrow > 4) return false;  // Those are for GEMM.
   Index bytes = 0;
   for (const Step& step : steps) bytes += tile_bytes(tile, step, domain);
   return domain.rows >= tile.pack && runs_down_the_rows(steps, bindings) && bytes <= max_private_bytes;
@@ -64,7 +64,7 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
 void stage_columns(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Hardware& hardware,
                    Domain& domain) {
   constexpr Index piece_bytes = 1024, cached_bytes = Index{4} << 20;  // of a strip: in one column, and in all
-  Index row_bytes = 0, wanted = max_strip * tile.pack;
+  Index row_bytes = 0, wanted = Index{max_strip} * tile.pack;
   for (const Step& step : steps) {
     if (!step.moves_row()) continue;
     Binding& binding = bindings[step.slot];

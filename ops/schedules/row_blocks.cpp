@@ -6,7 +6,6 @@
 #include <weft/ops/detail/function_key.hpp>
 #include <weft/ops/detail/reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
-#include <weft/ops/schedules/operands.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -112,11 +111,8 @@ bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindi
     const Extents side = side_extents(step, steps, bindings);
     const auto [least, most] = std::minmax(side.rows, side.cols);
     if (kind_of(step.type) < reals || least < 2 || most > most_gemm_extent / 2) return false;
-    // For each long row, streaming would send all of an outer product through a GPU's memory. A CPU would take a cache
-    // line for each element of a column-major one.
-    const bool streams_badly = stream.on_host() ? most >= 256 && runs_down_the_rows(steps, bindings)
-                                                : most >= 1024 && step.action == Action::outer && tile.streams();
-    wide |= least > 4 || streams_badly;
+    // For each long row, streaming would send all of an outer product through a GPU's memory.
+    wide |= least > 4 || (step.action == Action::outer && most >= 1024 && tile.streams() && !stream.on_host());
   }
   return wide && has_gemm(stream);
 }

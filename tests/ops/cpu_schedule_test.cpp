@@ -104,7 +104,7 @@ TEST(CpuSchedule, StoresLargeColumnMajorResultsPastTheCache) {
   EXPECT_EQ(wrong, 0);
 }
 TEST(CpuSchedule, ColumnMajorRowsSpanSeveralStrips) {
-  for (const auto& [m, n] : {std::pair{9001, 5}, {1100, 67}, {259, 700}, {70, 12289}}) {
+  for (const auto& [m, n] : {std::pair{9001, 5}, {1100, 67}, {259, 700}, {35, 33001}}) {
     const Values<2> values = matrix(m, n, 1);
     const reference::Array expected = programs::softmax(reference::Array(values));
     const auto by_columns = tensor<float, Host::Space>(values, Layout::column_major),
@@ -130,8 +130,8 @@ TEST(CpuSchedule, WideColumnMajorRowsDoNotStream) {
   if (!goes_across_rows()) GTEST_SKIP();
   const auto columns = [](Index m, Index n) { return Tensor<double, 2, Host::Space>("X", Order::column_major, m, n); };
   EXPECT_THAT(Host::explain(programs::softmax, columns(16, 70001)), testing::HasSubstr("across rows"));
-  for (const auto& [n, schedule] : {std::pair{12288, "across rows"}, {12289, "GEMM"}}) {
-    EXPECT_THAT(Host::explain(programs::multinomial_hessian, columns(16, n), columns(16, 3), columns(n, 3)),
+  for (const auto& [k, schedule] : {std::pair{1, "across rows"}, {4, "across rows"}, {5, "GEMM"}}) {
+    EXPECT_THAT(Host::explain(programs::multinomial_hessian, columns(16, 70001), columns(16, k), columns(70001, k)),
                 testing::HasSubstr(schedule));
   }
 }
@@ -146,6 +146,19 @@ TEST(CpuSchedule, LongSumsOfColumnMajorRowsStayAccurate) {
     const auto y = Host::run(programs::softmax, x);
     for (Index i = 0; i < m; ++i)
       EXPECT_NEAR(y.host_read()(i, 0) * (1 + static_cast<double>(n - 1) * std::exp(double{rest(i)})), 1, 6e-6) << n;
+  }
+}
+TEST(CpuSchedule, LongProductsOfColumnMajorRowsStayAccurate) {
+  constexpr Index m = 16, k = 3;
+  const auto value = [](Index i) { return 0.1F * static_cast<float>(i + 1); };
+  for (const Index n : {513, 32769, 1 << 20}) {
+    const Tensor<float, 2, Host::Space> x("X", Order::column_major, m, n), v("V", n, k);
+    const auto from = x.host_overwrite();
+    for (Index e = 0; e < m * n; ++e) from(e % m, e / m) = value(e % m);
+    Kokkos::deep_copy(v.host_overwrite(), 1);
+    const auto y = Host::run([](auto a, auto b) { return matmul(a, b); }, x, v);
+    for (Index e = 0; e < m * k; ++e)
+      EXPECT_NEAR(y.host_read()(e / k, e % k) / (static_cast<double>(n) * value(e / k)), 1, 1e-5) << n;
   }
 }
 // The last batch and the last band are short.

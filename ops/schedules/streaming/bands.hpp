@@ -4,8 +4,6 @@
 
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-#include <algorithm>
-
 namespace weft::detail::streaming {
 
 /// Whole runs of reduce_own(), so that a sum has the same bits as in one sweep.
@@ -28,7 +26,7 @@ WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
   [[maybe_unused]] State states[max_batch];
   Share band{};
   do {
-    band = {band.last, std::min(band.last + band_columns, cols)};
+    band = {band.last, cols - band.last > band_columns ? band.last + band_columns : cols};
     WEFT_NO_UNROLL
     for (int i = 0; i < count; ++i) {
       c.in_batch = i;
