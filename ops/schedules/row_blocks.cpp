@@ -6,6 +6,7 @@
 #include <weft/ops/detail/function_key.hpp>
 #include <weft/ops/detail/reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
+#include <weft/ops/schedules/operands.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -101,8 +102,10 @@ Index choose_block_rows(Index row_bytes, const Stream& stream) {
 
 bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
                      const Tile& tile, const Stream& stream) {
+  // Rows with a side matrix never go side by side, so a warp would take a sector for each element of a long one.
+  const bool scatters = !stream.on_host() && domain.wide > 128 && runs_down_the_rows(steps, bindings);
   // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
-  if (tile.abreast || (tile.is_resident() && (tile.narrow <= 8 || domain.wide <= 128))) return false;
+  if (tile.abreast || (tile.is_resident() && !scatters && (tile.narrow <= 8 || domain.wide <= 128))) return false;
   if (domain.rows < 16 || domain.has_stack()) return false;
   bool wide = false;
   for (const Step& step : steps) {
@@ -112,7 +115,8 @@ bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindi
     const auto [least, most] = std::minmax(side.rows, side.cols);
     if (kind_of(step.type) < reals || least < 2 || most > most_gemm_extent / 2) return false;
     // For each long row, streaming would send all of an outer product through a GPU's memory.
-    wide |= least > 4 || (step.action == Action::outer && most >= 1024 && tile.streams() && !stream.on_host());
+    wide |=
+        scatters || least > 4 || (step.action == Action::outer && most >= 1024 && tile.streams() && !stream.on_host());
   }
   return wide && has_gemm(stream);
 }

@@ -20,8 +20,14 @@ Index most_groups(const Domain& domain) {
   return std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1);
 }
 
-bool has_private_rows(const Step& step) {
-  return step.kept || step.action == Action::across || step.action == Action::outer;
+bool sums_lines(const Step& step) { return step.action == Action::across; }
+
+/// A group's kept rows and outer products are contiguous, and neighbouring threads would scatter their accesses to
+/// them.
+bool can_go_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
+  const auto objects = [](const Step& step) { return step.kept || step.action == Action::outer; };
+  return domain.wide >= 1024 && domain.rows > 1 && std::ranges::none_of(steps, objects) &&
+         runs_down_the_rows(steps, bindings) && can_share_warps(steps, bindings, domain);
 }
 
 /// The least size that keeps most multiprocessors busy to the end of the `shares`, or else the one that comes nearest.
@@ -69,19 +75,20 @@ Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int pro
 }
 
 bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
-  // A group's private rows are contiguous, and neighbouring threads would scatter their accesses to them.
-  return domain.wide >= 1024 && domain.rows > 1 && std::ranges::none_of(steps, has_private_rows) &&
-         runs_down_the_rows(steps, bindings) && can_share_warps(steps, bindings, domain);
+  return std::ranges::none_of(steps, sums_lines) && can_go_side_by_side(steps, bindings, domain);
 }
 
 void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                       const Domain& domain, const Hardware& hardware, Grid& grid) {
   int interleave = 1;
-  if (streams_side_by_side(steps, bindings, domain)) {
+  const bool sums = std::ranges::any_of(steps, sums_lines);
+  if (can_go_side_by_side(steps, bindings, domain)) {
+    // With partial results, a warp's four lanes of each row still fill a sector of those.
+    const Index most = sums ? warp_size / 4 : warp_size,
+                least = std::min<Index>(sector_bytes / widest_moved(steps), most);
     // Pieces of a column shrink towards a sector while some clusters would have no rows.
     const Index each = divide_up(domain.rows, hardware.clusters_at_once(hardware.max_cluster()));
-    const Index wanted =
-        std::clamp<Index>(each, std::min<Index>(domain.rows, sector_bytes / widest_moved(steps)), warp_size);
+    const Index wanted = std::clamp(each, std::min(domain.rows, least), most);
     interleave = static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted)));
   } else if (grid.lanes < max_streaming_lanes || domain.rows == 0 ||
              std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::scan; })) {
@@ -95,7 +102,7 @@ void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<c
   const int cluster = choose_cluster(shares, row_bytes, static_cast<int>(largest), hardware);
   if (interleave == 1 && cluster == 1) return;
   // Unaligned pieces of a column share sectors, so neighbouring ones should be under way together.
-  const Index most_clusters = hardware.clusters_at_once(cluster) * (interleave > 1 ? 8 : 1);
+  const Index most_clusters = hardware.clusters_at_once(cluster) * (interleave > 1 && !sums ? 8 : 1);
   grid = {.teams = std::min(shares, most_clusters) * cluster,
           .team_size = max_streaming_lanes,
           .lanes = lanes * cluster,

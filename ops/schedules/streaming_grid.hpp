@@ -15,7 +15,7 @@ bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindi
 Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
                     Index entries = 0);
 
-/// Whether spread_long_rows() would put rows side by side.
+/// Whether spread_long_rows() would put up to a warp of rows side by side. Sums across them get fewer.
 bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
 
 /// Changes a GPU's grid for long dense rows. Column-major ones go side by side. A cluster takes each row if there are

@@ -129,6 +129,29 @@ TEST(GpuSchedules, ColumnMajorRowsStreamSideBySide) {
   }
 }
 
+TEST(GpuSchedules, ColumnMajorRowsAreSummedAcrossSideBySide) {
+  const Index n = has_gpu ? 131075 : 16387;
+  for (const Index m : {2, 9, has_gpu ? 131 : 19}) {
+    const Tensor<double, 2, Gpu::Space> x("X", Order::column_major, m, n);
+    EXPECT_THAT(Gpu::explain(programs::svm, x, x.slice(all, 0), x.slice(0, all)),
+                AllOf(HasSubstr("streaming"), HasSubstr("rows side by side")));
+    expect_right<double, Gpu>(Layout::column_major, programs::svm, matrix(m, n, 1), vector(m, 2),
+                              vector(n, 3, -0.01, 0.01));
+  }
+}
+
+TEST(GpuSchedules, LongColumnMajorRowsMultiplyThroughGemm) {
+  using Matrix = Tensor<double, 2, Gpu::Space>;
+  constexpr Index m = 37, k = 3;
+  for (const Index n : {128, 129, 1025}) {
+    const std::string plan = Gpu::explain(programs::multinomial_hessian, Matrix("X", Order::column_major, m, n),
+                                          Matrix("P", m, k), Matrix("V", n, k));
+    EXPECT_EQ(plan.find("GEMM") != std::string::npos, has_gpu && n > 128) << plan;
+    expect_right<double, Gpu>(Layout::column_major, programs::multinomial_hessian, matrix(m, n, 1), matrix(m, k, 2),
+                              matrix(n, k, 3));
+  }
+}
+
 TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
   for (const Index m : {2, 5, 33, 70}) {
     for (const Index n : {3, 17, 64, 515, 2000, has_gpu ? 9001 : 2100, has_gpu ? 70001 : 21}) {
