@@ -114,7 +114,7 @@ Matrix<double, Layout> laid_out(const Matrix<double>& x) {
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutRight>) {
     return x;
   } else {
-    const Matrix<double, Layout> copy("X by columns", x.extent(0), x.extent(1));
+    Matrix<double, Layout> copy("X by columns", x.extent(0), x.extent(1));
     Kokkos::deep_copy(copy, x);
     return copy;
   }
