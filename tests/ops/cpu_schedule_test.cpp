@@ -16,7 +16,7 @@ using ManyCores = Machine<Host::Space, LargeCpu>;
 
 constexpr bool can_bypass_cache = detail::stores_uncached<float, detail::simd_bytes / 4>;
 
-/// nvcc's host code does not.
+/// As a constant, it would have nvcc warn of code that cannot be reached.
 bool goes_across_rows() { return detail::is_vector_width<2>; }
 
 /// Checks a result that is too large for the cache, `offset` elements into a buffer. Its rows repeat, so that the
@@ -58,19 +58,19 @@ TEST(CpuSchedule, LeavesOtherThreadsAsleepForASmallCall) {
 }
 TEST(CpuSchedule, StoresLargeResultsPastTheCacheAtAnyAlignment) {
   for (const Index offset : {0, 3, 8}) {
-    for (const Index n : {161, 1024, 50257}) expect_right_past_the_cache(programs::softmax, n, offset);
-    expect_right_past_the_cache<Host, double>(programs::softmax, 81, offset);
+    for (const Index n : {161, 257, 1024, 50257}) expect_right_past_the_cache(programs::softmax, n, offset);
+    for (const Index n : {81, 257}) expect_right_past_the_cache<Host, double>(programs::softmax, n, offset);
     // This is recut to long rows, of which the last has one element.
     expect_right_past_the_cache([](auto x) { return x + 3; }, 1, offset);
   }
 }
 TEST(CpuSchedule, ManyThreadsStoreShortRowsPastTheCache) {
-  if (!goes_across_rows()) GTEST_SKIP();
+  if (!goes_across_rows()) GTEST_SKIP() << "nvcc's host code does not go across rows";
   for (const Index n : {3, 19}) expect_right_past_the_cache<ManyCores>(programs::softmax, n, 0);
   expect_right_past_the_cache<ManyCores, double>(programs::softmax, 3, 0);
 }
 TEST(CpuSchedule, FewThreadsDoSoOnceARowIsOverTwoLines) {
-  if (!goes_across_rows() || detail::simd_bytes < 32) GTEST_SKIP();
+  if (!goes_across_rows() || detail::simd_bytes < 32) GTEST_SKIP() << "rows of 33 do not go across";
   expect_right_past_the_cache(programs::softmax, 33, 0);
 }
 TEST(CpuSchedule, StripsLeaveRoomForEveryThread) {
@@ -127,7 +127,7 @@ TEST(CpuSchedule, ColumnMajorRowsSpanSeveralStrips) {
   }
 }
 TEST(CpuSchedule, WideColumnMajorRowsDoNotStream) {
-  if (!goes_across_rows()) GTEST_SKIP();
+  if (!goes_across_rows()) GTEST_SKIP() << "nvcc's host code does not go across rows";
   const auto columns = [](Index m, Index n) { return Tensor<double, 2, Host::Space>("X", Order::column_major, m, n); };
   EXPECT_THAT(Host::explain(programs::softmax, columns(16, 70001)), testing::HasSubstr("across rows"));
   for (const auto& [k, schedule] : {std::pair{1, "across rows"}, {4, "across rows"}, {5, "GEMM"}}) {
