@@ -54,7 +54,7 @@ add_test(NAME core.bad_mirror_variable
 set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)
 
 find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
-foreach(folder docs misuse mpi netlib numpy package)
+foreach(folder docs flags misuse mpi netlib numpy package runtime)
   add_subdirectory(${folder})
 endforeach()
 

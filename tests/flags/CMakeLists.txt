@@ -1,0 +1,1 @@
+# weft under a consumer's compiler flags.

@@ -1,0 +1,1 @@
+# Programs of their own, for what depends on how a process starts, ends and uses threads.
