@@ -22,7 +22,7 @@ endif()
 include(cmake/targets.cmake)
 
 # The layers, lowest first. Each includes only those before it.
-set(weft_layers backends core blas ops)
+set(weft_layers backends core io blas ops)
 
 add_library(weft)
 add_library(weft::weft ALIAS weft)

@@ -2,11 +2,11 @@
 #include "timing.hpp"
 
 #include <weft/backends/memory.hpp>
-#include <weft/core/csv.hpp>
-#include <weft/core/detail/text/number_writer.hpp>
-#include <weft/core/matrix_market.hpp>
-#include <weft/core/npy.hpp>
 #include <weft/core/pool.hpp>
+#include <weft/io/csv.hpp>
+#include <weft/io/detail/text/number_writer.hpp>
+#include <weft/io/matrix_market.hpp>
+#include <weft/io/npy.hpp>
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include <weft/core/print.hpp>
 
+#include <weft/core/detail/number_text.hpp>
 #include <weft/core/detail/storage/storage.hpp>
-#include <weft/core/detail/text/number_text.hpp>
 #include <weft/core/detail/widening.hpp>
 
 #include <algorithm>

@@ -3,9 +3,9 @@
 #include "arguments.hpp"
 #include "world.hpp"
 
-#include <weft/core/csv.hpp>
-#include <weft/core/matrix_market.hpp>
-#include <weft/core/npy.hpp>
+#include <weft/io/csv.hpp>
+#include <weft/io/matrix_market.hpp>
+#include <weft/io/npy.hpp>
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 // The processes that run an example: the ranks of MPI_COMM_WORLD, or in a build without MPI just this one.
 #pragma once
 
-#include <weft/core/part.hpp>
+#include <weft/io/part.hpp>
 
 #ifdef WEFT_HAS_MPI
 #include <weft/mpi/distributed.hpp>

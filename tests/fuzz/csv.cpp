@@ -1,6 +1,6 @@
 #include "harness.hpp"
 
-#include <weft/core/csv.hpp>
+#include <weft/io/csv.hpp>
 
 #include <functional>
 

@@ -4,7 +4,7 @@
 
 #include <weft/core/conversion.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/part.hpp>
+#include <weft/io/part.hpp>
 
 #include <sys/resource.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "harness.hpp"
 
-#include <weft/core/matrix_market.hpp>
+#include <weft/io/matrix_market.hpp>
 
 #include <complex>
 #include <functional>

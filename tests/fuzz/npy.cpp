@@ -1,6 +1,6 @@
 #include "harness.hpp"
 
-#include <weft/core/npy.hpp>
+#include <weft/io/npy.hpp>
 
 #include <complex>
 #include <functional>

@@ -1,6 +1,6 @@
 // For exchange.py: npy_copy FOLDER loads each TYPE-*.npy there, of rank 3, as that type, and saves it as .out, and as
 // .wide after loading it as complex numbers.
-#include <weft/core/npy.hpp>
+#include <weft/io/npy.hpp>
 
 #include <complex>
 #include <cstdint>

@@ -1,0 +1,48 @@
+// Makes sure that a file has one decimal mark, and that it is not in truth a thousands separator.
+#pragma once
+
+#include <weft/io/detail/text/number.hpp>
+#include <weft/io/detail/text/text_file.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+class DecimalMark {
+ public:
+  explicit DecimalMark(const TextFile& file) : file_(file) {}
+
+  template <class T>
+  void note(const Number<T>& number, std::string_view cell, Index column) {
+    if (number.mark == 0) return;
+    if (mark_ == 0) {
+      mark_ = number.mark;
+      first_ = cell;
+      column_ = column;
+    }
+    if (number.mark != mark_) {
+      file_.fail(cell, column,
+                 excerpt(cell) + " and " + excerpt(first_) + " on line " + std::to_string(file_.line_of(first_)) +
+                     " disagree on the decimal mark. Use one mark, and no thousands separators");
+    }
+    proven_ = proven_ || !number.may_group;
+  }
+
+  // Where every number is like 1,234, only the mark that is usual with the delimiter is believed.
+  void check(char delimiter) const {
+    if (mark_ == 0 || proven_ || mark_ == (delimiter == ';' ? ',' : '.')) return;
+    file_.fail(first_, column_,
+               excerpt(first_) + " could have a decimal mark or a thousands separator, and no other number tells " +
+                   "which. Remove thousands separators, or give one number a fourth decimal");
+  }
+
+ private:
+  const TextFile& file_;
+  char mark_ = 0;
+  bool proven_ = false;
+  std::string_view first_;
+  Index column_ = 0;
+};
+
+}  // namespace weft::detail
