@@ -86,7 +86,9 @@ class Buffer {
   Transfers transfers() const { return handle_.transfers(); }
 
   /// A sub-buffer. It shares the storage and its mirror, and keeps them alive.
-  Buffer slice(Range range) const { return detail::HandleAccess::wrap<Buffer>(part("weft::Buffer::slice", range)); }
+  Buffer slice(Range range) const& { return detail::HandleAccess::wrap<Buffer>(part("weft::Buffer::slice", range)); }
+  /// A temporary hands its share over, so that a write to the slice can tell whether anything else would see it.
+  Buffer slice(Range range) && { return std::move(*this = slice(range)); }
 
   /// A contiguous copy with storage of its own.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
@@ -116,10 +118,10 @@ class Buffer {
 
   /// Sets one element, on the host.
   template <detail::ExecutionSpace Exec>
-  void set(const Exec& exec, Index i, const Value& value) const {
+  void set(const Exec& exec, Index i, const Value& value) const& {
     on_host<T, Intent::overwrite>("weft::Buffer::set", exec, detail::Selection(i))[0] = value;
   }
-  void set(Index i, const Value& value) const { set(Kokkos::DefaultHostExecutionSpace(), i, value); }
+  void set(Index i, const Value& value) const& { set(Kokkos::DefaultHostExecutionSpace(), i, value); }
 
   /// Queues on `exec` the copies that a later read on that side would need.
   template <detail::ExecutionSpaceFor<Space> Exec>
@@ -152,19 +154,19 @@ class Buffer {
 
   /// The same, to read and change.
   template <detail::ExecutionSpace Exec>
-  PointerView<T, Kokkos::HostSpace> host_write(const Exec& exec, detail::Selection range = all) const {
+  PointerView<T, Kokkos::HostSpace> host_write(const Exec& exec, detail::Selection range = all) const& {
     return on_host<T, Intent::write>("weft::Buffer::host_write", exec, range);
   }
-  PointerView<T, Kokkos::HostSpace> host_write(detail::Selection range = all) const {
+  PointerView<T, Kokkos::HostSpace> host_write(detail::Selection range = all) const& {
     return host_write(Kokkos::DefaultHostExecutionSpace(), range);
   }
 
   /// The same, to set every element. The old contents are not copied.
   template <detail::ExecutionSpace Exec>
-  PointerView<T, Kokkos::HostSpace> host_overwrite(const Exec& exec, detail::Selection range = all) const {
+  PointerView<T, Kokkos::HostSpace> host_overwrite(const Exec& exec, detail::Selection range = all) const& {
     return on_host<T, Intent::overwrite>("weft::Buffer::host_overwrite", exec, range);
   }
-  PointerView<T, Kokkos::HostSpace> host_overwrite(detail::Selection range = all) const {
+  PointerView<T, Kokkos::HostSpace> host_overwrite(detail::Selection range = all) const& {
     return host_overwrite(Kokkos::DefaultHostExecutionSpace(), range);
   }
 
@@ -179,24 +181,49 @@ class Buffer {
 
   /// The same, to read and change.
   template <detail::ExecutionSpaceFor<Space> Exec>
-  PointerView<T, Space> device_write(const Exec& exec, detail::Selection range = all) const {
+  PointerView<T, Space> device_write(const Exec& exec, detail::Selection range = all) const& {
     return on_device<T, Intent::write>("weft::Buffer::device_write", exec, range);
   }
-  PointerView<T, Space> device_write(detail::Selection range = all) const {
+  PointerView<T, Space> device_write(detail::Selection range = all) const& {
     return device_write(execution_space(), range);
   }
 
   /// The same, to set every element. The old contents are not copied.
   template <detail::ExecutionSpaceFor<Space> Exec>
-  PointerView<T, Space> device_overwrite(const Exec& exec, detail::Selection range = all) const {
+  PointerView<T, Space> device_overwrite(const Exec& exec, detail::Selection range = all) const& {
     return on_device<T, Intent::overwrite>("weft::Buffer::device_overwrite", exec, range);
   }
-  PointerView<T, Space> device_overwrite(detail::Selection range = all) const {
+  PointerView<T, Space> device_overwrite(detail::Selection range = all) const& {
     return device_overwrite(execution_space(), range);
   }
 
+  /// On a temporary that alone owns its storage, the calls that write throw Error: nothing would see the values.
+#define WEFT_WRITE_TO_TEMPORARY(call)                                  \
+  template <detail::ExecutionSpace Exec>                               \
+  auto call(const Exec& exec, detail::Selection range = all) const&& { \
+    return shared("weft::Buffer::" #call).call(exec, range);           \
+  }                                                                    \
+  auto call(detail::Selection range = all) const&& { return shared("weft::Buffer::" #call).call(range); }
+
+  WEFT_WRITE_TO_TEMPORARY(host_write)
+  WEFT_WRITE_TO_TEMPORARY(host_overwrite)
+  WEFT_WRITE_TO_TEMPORARY(device_write)
+  WEFT_WRITE_TO_TEMPORARY(device_overwrite)
+#undef WEFT_WRITE_TO_TEMPORARY
+
+  template <detail::ExecutionSpace Exec>
+  void set(const Exec& exec, Index i, const Value& value) const&& {
+    shared("weft::Buffer::set").set(exec, i, value);
+  }
+  void set(Index i, const Value& value) const&& { shared("weft::Buffer::set").set(i, value); }
+
  private:
   friend detail::HandleAccess;
+
+  const Buffer& shared(const char* operation) const {
+    handle_.require_other_owner(operation);
+    return *this;
+  }
 
   template <std::integral Size>
   static detail::Blueprint blueprint(Size size, Mirror mirror) {

@@ -130,6 +130,13 @@ void Handle::require_storage(const char* operation) const {
   throw Error(std::string(operation) + ": the tensor of rank 0 has no storage: construct it with a label");
 }
 
+void Handle::require_other_owner(const char* operation) const {
+  if (storage_.use_count() != 1 || storage_->is_wrapped()) return;
+  throw Error(subject(operation, array_) +
+              " is a temporary with elements of its own, so what is written to it would be lost. To write a part of an "
+              "array, take it with slice, as in X.slice(weft::all, weft::Range{0, 1}); to write this one, name it");
+}
+
 Handle Handle::transposed() const {
   Handle result = *this;
   for (int axis = 0; axis < array_.rank; ++axis) {

@@ -89,6 +89,8 @@ class Handle {
   void require_contiguous(const char* operation, Order order) const;
   /// Only a handle of rank 0 can have an element but no storage for it.
   void require_storage(const char* operation) const;
+  /// For a temporary that is to be written: throws if nothing else can see its elements afterwards.
+  void require_other_owner(const char* operation) const;
 
   Handle transposed() const;
   /// Takes one selection for each axis.

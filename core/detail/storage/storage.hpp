@@ -41,6 +41,8 @@ class Storage {
   Mirror mirror() const { return separate_ ? Mirror::separate : Mirror::shared; }
   /// If so, no kernel on it is ever left running and nothing is ever stale, so a host stream has nothing to record.
   bool is_plain_host_memory() const { return kind_ == MemoryKind::host && !separate_; }
+  /// Whether the memory is a user's, who sees what is written to it.
+  bool is_wrapped() const { return wrapped_; }
   Transfers transfers() const;
 
   /// A number that changes with each access that may write, or none where the elements can change without one.
