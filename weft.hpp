@@ -20,6 +20,7 @@
 #include <weft/core/range.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/io/csv.hpp>
+#include <weft/io/csv_options.hpp>
 #include <weft/io/matrix_market.hpp>
 #include <weft/io/npy.hpp>
 #include <weft/io/part.hpp>

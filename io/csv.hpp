@@ -4,6 +4,7 @@
 #include <weft/backends/spaces.hpp>
 #include <weft/core/conversion.hpp>
 #include <weft/core/tensor.hpp>
+#include <weft/io/csv_options.hpp>
 #include <weft/io/part.hpp>
 
 #include <concepts>
@@ -19,19 +20,25 @@ template <class A>
 concept RealTable = Table<A> &&(!holds_complex(element_type_of<ElementOf<A>>()));
 
 template <CsvElement T>
-Handle read_csv(const Stream& stream, const std::string& path, MemoryKind kind, const RowChoice& rows);
+Handle read_csv(const Stream& stream, const std::string& path, MemoryKind kind, const CsvOptions& options,
+                const RowChoice& rows);
 
 void write_csv(const Stream& stream, const std::string& path, const TypedArray& table);
 
 }  // namespace detail
 
-/// The numbers in a CSV file, as a row-major matrix, or only some of its `rows`: a Range or a Part. Titles and a header
-/// are skipped; the delimiter and the decimal mark are found from the contents. Throws FileError, with line and
-/// column, for whatever it cannot be sure of.
+/// The numbers in a CSV file, as a row-major matrix, or only some of its `rows`: a Range or a Part. Titles, a header
+/// and row labels are skipped; the delimiter and the decimal mark are found from the contents. Throws FileError, with
+/// line, column and the option that helps, for whatever it cannot be sure of.
 template <detail::CsvElement T, detail::MemorySpace Space = detail::DefaultMemorySpace>
-Tensor<T, 2, Space> load_csv(const std::string& path, const detail::RowChoice& rows = all) {
+Tensor<T, 2, Space> load_csv(const std::string& path, const CsvOptions& options, const detail::RowChoice& rows = all) {
   return detail::HandleAccess::wrap<Tensor<T, 2, Space>>(
-      detail::read_csv<T>(typename Space::execution_space(), path, detail::memory_kind<Space>(), rows));
+      detail::read_csv<T>(typename Space::execution_space(), path, detail::memory_kind<Space>(), options, rows));
+}
+template <detail::CsvElement T, detail::MemorySpace Space = detail::DefaultMemorySpace,
+          std::convertible_to<detail::RowChoice> Rows = detail::All>
+Tensor<T, 2, Space> load_csv(const std::string& path, const Rows& rows = {}, const CsvOptions& options = {}) {
+  return load_csv<T, Space>(path, options, rows);
 }
 
 /// Writes a matrix, or a vector as one column, with every digit and no header. Throws ShapeError if it has no elements.

@@ -6,6 +6,7 @@
 #include <weft/io/detail/text/number.hpp>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <new>
@@ -24,7 +25,7 @@ class MarketEntries {
   using Symmetry = MarketHeader::Symmetry;
 
  public:
-  MarketEntries(const TextFile& file, const CsrType& type, const RowChoice& choice)
+  MarketEntries(TextFile& file, const CsrType& type, const RowChoice& choice)
       : file_(file),
         type_(type),
         lines_(file),
@@ -34,11 +35,11 @@ class MarketEntries {
     if (type.column_size == 4 && header_.cols - 1 > std::numeric_limits<std::int32_t>::max())
       lines_.fail(1, "32-bit indices cannot name so many columns, so ask for std::int64_t");
     // The text, not the header, bounds what is reserved.
-    const Index listed = std::min(header_.entries, std::ssize(file.text()) / 4);
+    const Index listed = std::min(header_.entries, file.bytes() / 4);
     const Index kept_rows = kept_.end - kept_.begin;
     const Index room = (header_.symmetry == Symmetry::general ? listed : 2 * listed) /
                        (header_.rows / std::max<Index>(kept_rows, 1) + (kept_rows == 0 ? 1 : 0));
-    file.require_room(kept_rows, 3 * Index{sizeof(Index)});
+    file.require_room(kept_rows, type.offset_size);
     file.require_room(room, 2 * Index{sizeof(Index)} + type.value_size);
     rows_.reserve(room);
     columns_.reserve(room);
@@ -48,7 +49,6 @@ class MarketEntries {
     next_row_ = first_row(0);
     for (Index e = 0; e < header_.entries; ++e) {
       if (!lines_.read()) lines_.fail(0, "the file ends after " + std::to_string(e) + " of the " + promised);
-      file.reach(lines_[0]);
       read_entry();
     }
     if (lines_.read()) lines_.fail(0, "the file goes on after the " + promised);
@@ -80,16 +80,20 @@ class MarketEntries {
         columns{on_host(arrays.columns), type_.column_size == 8};
     Real* const values = reinterpret_cast<Real*>(on_host(arrays.values));
 
-    std::vector<Index> next(rows + 1);
-    for (const Index i : rows_) ++next[i + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (Index i = 0; i <= rows; ++i) offsets.set(i, next[i]);
-    std::vector<Index> last_column(rows, -1);
+    // The rows may be many and the entries few, so the offsets are the only list with an element for each row.
+    // Offset i + 1 first counts row i, then is its next free place, and so ends up as its end.
+    for (Index i = 0; i <= rows; ++i) offsets.set(i, 0);
+    for (const Index i : rows_) offsets.set(i + 1, offsets[i + 1] + 1);
+    for (Index i = 1, start = 0; i <= rows; ++i) offsets.set(i, std::exchange(start, start + offsets[i]));
     for (Index e = 0; e < count; ++e) {
-      if (std::exchange(last_column[rows_[e]], columns_[e]) >= columns_[e]) return std::nullopt;
-      const Index place = next[rows_[e]]++;
+      const Index place = offsets[rows_[e] + 1];
+      offsets.set(rows_[e] + 1, place + 1);
       columns.set(place, columns_[e]);
       for (Index part = 0; part < parts; ++part) values[place * parts + part] = parts_[e * parts + part];
+    }
+    for (Index i = 0; i < rows; ++i) {
+      for (Index place = offsets[i] + 1; place < offsets[i + 1]; ++place)
+        if (columns[place] <= columns[place - 1]) return std::nullopt;
     }
     return arrays;
   }
@@ -144,7 +148,8 @@ class MarketEntries {
     if (std::exchange(triangle_, triangle) == -triangle)
       lines_.fail(0,
                   "a file with a symmetry lists one triangle, but this one has entries on both sides of the diagonal");
-    if (std::is_integral_v<Real> && skew && re == std::numeric_limits<Real>::min())
+    const bool has_negative = std::is_unsigned_v<Real> ? re == 0 : re != std::numeric_limits<Real>::min();
+    if (std::is_integral_v<Real> && skew && !has_negative)
       lines_.fail(word, "the negative of " + excerpt(lines_[word]) + " is out of the range of the type");
     add(j, i, skew ? -re : re, (skew || hermitian) && im != 0 ? -im : im);
   }
@@ -166,23 +171,31 @@ class MarketEntries {
   Real part(int word) {
     const auto refuse = [&](const char* cause) { lines_.fail(word, excerpt(lines_[word]) + cause); };
     if constexpr (std::is_integral_v<Real>) {
-      const auto number = lines_.integer(word);
-      if (!number || !std::in_range<Real>(*number)) refuse(" is not an integer that the type can hold");
-      return static_cast<Real>(number.value_or(0));
+      const auto number = lines_.integer<Real>(word);
+      if (!number) refuse(" is not an integer that the type can hold");
+      return number.value_or(0);
     } else {
       const Number<Real> number = parse_number<Real>(lines_[word]);
       if (number.status == Parsed::not_a_number) refuse(" is not a number");
       if (number.status == Parsed::too_large)
         refuse(sizeof(Real) == 4 ? " is out of the range of float" : " is out of the range of double");
-      if (header_.field == Field::integer && number.value - std::trunc(number.value) != 0)
-        refuse(" is not an integer, as the first line says it is");
-      const auto exact = header_.field == Field::integer ? lines_.integer(word) : std::nullopt;
-      if (exact && (number.value >= 0x1p63 || static_cast<Index>(number.value) != *exact))
-        refuse(sizeof(Real) == 4 ? " is an integer that float does not have"
-                                 : " is an integer that double does not have");
+      if (header_.field == Field::integer) require_exact_integer(word, number.value);
       mark_.note(number, lines_[word], word);
       return number.value;
     }
+  }
+
+  /// A file that says it holds integers is never rounded.
+  void require_exact_integer(int word, Real value) const {
+    const auto refuse = [&](const char* cause) { lines_.fail(word, excerpt(lines_[word]) + cause); };
+    constexpr Index all_exact = Index{1} << std::numeric_limits<Real>::digits;
+    if (const auto integer = lines_.integer(word); integer && *integer >= -all_exact && *integer <= all_exact) return;
+    const auto digits = std::isfinite(value) ? integer_digits(lines_[word]) : std::nullopt;
+    if (!digits) refuse(" is not an integer, as the first line says it is");
+    char held[std::numeric_limits<Real>::max_exponent10 + 2];
+    if (digits == std::string_view(held, std::to_chars(held, std::end(held), value, std::chars_format::fixed, 0).ptr))
+      return;
+    refuse(sizeof(Real) == 4 ? " is an integer that float does not have" : " is an integer that double does not have");
   }
 
   const TextFile& file_;
@@ -201,10 +214,11 @@ class MarketEntries {
 
 Csr read_matrix_market(const Stream& stream, const CsrType& type, const std::string& path, const RowChoice& rows) {
   try {
-    const TextFile file("load_matrix_market", path, rows.is_shared());
+    TextFile file("load_matrix_market", path, rows.is_shared());
     const auto read = [&]<class Real>(Real) {
       return MarketEntries<Real>(file, type, rows).matrix(stream, "weft::load_matrix_market(" + path + ")");
     };
+    if (type.element == ElementType::uint64) return read(std::uint64_t());
     if (holds_integers(type.element)) return type.value_size == 4 ? read(std::int32_t()) : read(std::int64_t());
     return type.element == ElementType::float32 || type.element == ElementType::complex64 ? read(0.0F) : read(0.0);
   } catch (const std::bad_alloc&) {

@@ -14,7 +14,7 @@ namespace detail {
 template <class T>
 concept MatrixMarketElement = NumericElement<T> &&
     (element_type_of<T>() >= ElementType::float32 || element_type_of<T>() == ElementType::int32 ||
-     element_type_of<T>() == ElementType::int64);
+     element_type_of<T>() == ElementType::int64 || element_type_of<T>() == ElementType::uint64);
 
 Csr read_matrix_market(const Stream& stream, const CsrType& type, const std::string& path, const RowChoice& rows);
 
@@ -23,8 +23,8 @@ void write_matrix_market(const Stream& stream, const std::string& path, const Ty
 
 }  // namespace detail
 
-/// Reads a coordinate or array file of any field and symmetry, as float, double, a complex type or a signed integer of
-/// 32 or 64 bits, or only some of its `rows`: a Range or a Part. Entries in one place add up. Throws FileError, with
+/// Reads a coordinate or array file of any field and symmetry, as float, double, a complex type, int32_t, int64_t or
+/// uint64_t, or only some of its `rows`: a Range or a Part. Entries in one place add up. Throws FileError, with
 /// the line, for a malformed file and for a value that the type cannot hold.
 template <detail::MatrixMarketElement T, detail::CsrIndex Column = std::int32_t,
           detail::MemorySpace Space = detail::DefaultMemorySpace>

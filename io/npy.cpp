@@ -99,6 +99,7 @@ Handle read_npy(const Stream& stream, const std::string& path, Blueprint bluepri
     for (Index j = 0; j < row_size; ++j)
       elements.read(j * all_rows + range.begin, count, to + j * count * blueprint.element_size);
   }
+  file.require_unchanged();
   return tensor;
 }
 

@@ -28,6 +28,8 @@ foreach(layer backends core io blas)
   endif()
 endforeach()
 
+target_compile_definitions(io_test PRIVATE WEFT_SAVED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/saved")
+
 # Two groups keep two cores busy. The test of names has using-directives, and so stands alone.
 file(GLOB first_half CONFIGURE_DEPENDS ops/[a-h]*.cpp)
 file(GLOB second_half CONFIGURE_DEPENDS ops/[i-z]*.cpp)

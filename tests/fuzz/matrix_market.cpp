@@ -17,5 +17,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   check_as<std::complex<double>>(weft::fuzz::file_with(data, size));
   check_as<float>(weft::fuzz::file_with(data, size));
   check_as<std::int32_t>(weft::fuzz::file_with(data, size));
+  check_as<std::uint64_t>(weft::fuzz::file_with(data, size));
   return 0;
 }

@@ -1,6 +1,8 @@
 #include <weft/core/error.hpp>
 #include <weft/io/csv.hpp>
 
+#include <io/encoded.hpp>
+
 #include <gmock/gmock.h>
 
 #include <array>
@@ -15,10 +17,11 @@
 
 namespace {
 
-using namespace std::string_literals;
+using namespace std::literals;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::StartsWith;
+using weft::test::encoded;
 using Rows = std::vector<std::vector<double>>;
 
 template <class T>
@@ -63,15 +66,6 @@ class Csv : public testing::Test {
   const std::string path = testing::TempDir() + "weft_" + std::to_string(std::random_device()()) + ".csv";
 };
 
-std::string utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(big_endian ? unit >> 8 : unit & 0xFF);
-    bytes += static_cast<char>(big_endian ? unit & 0xFF : unit >> 8);
-  }
-  return bytes;
-}
-
 TEST_F(Csv, EveryWayOfSavingATableGivesItsNumbers) {
   const Rows clean{{1.5, -2, 3}, {4, 5.25, 6000}};
   const std::vector<std::string> texts{
@@ -80,8 +74,8 @@ TEST_F(Csv, EveryWayOfSavingATableGivesItsNumbers) {
       "\xEF\xBB\xBF"s + "1.5,-2,3\r\n4,5.25,6000\r\n\x1A",
       "a,b,c\r1.5,-2,3\r4,5.25,6000\r",
       "a,b,c\r\r\n1.5,-2,3\r\r\n4,5.25,6000\r\r\n",
-      utf16(u"\uFEFFa\tb\t\u00B5\r\n1.5\t\u22122\t3\r\n4\t5.25\t6000\r\n", false),
-      utf16(u"\uFEFF1.5,-2,3\n4,5.25,6000\n", true),
+      encoded(u"\uFEFFa\tb\t\u00B5\r\n1.5\t\u22122\t3\r\n4\t5.25\t6000\r\n"sv, false),
+      encoded(u"\uFEFF1.5,-2,3\n4,5.25,6000\n"sv, true),
       "\"a,1\",\"b \"\"2\"\"\",\"c\n3\"\n\"1.5\",\"-2\",\"3\"\n\"4\", \"5.25\" ,\"6000\"\n",
       "a;b;c\n1,5;-2;3\n4;5,25;6000\n",
       "1,5;-2;3\n4;5,25;6.000,0\n",
@@ -91,9 +85,24 @@ TEST_F(Csv, EveryWayOfSavingATableGivesItsNumbers) {
       "a|b|c\n1.5|-2|3\n4|5.25|6000\n",
       "# first column, second, third\n  1.5   -2  3 \n  4   5.25  6000\n",
       " 1.5 , -2 ,\xC2\xA0+3\n4.,525e-2,6D+03\n",
-      "\n\na,b,c\n,,\n1.5,-2,3\n  \n\n# checked, 7, 8\n##too, 9\n4,5.25,6000\n,,\n\n",
+      "\n\n,,\na,b,c\n\n1.5,-2,3\n  \n\n# checked, 7, 8\n##too, 9\n4,5.25,6000\n,,\n\n",
       "a,b,c,\n1.5,-2,3,\n4,5.25,6000,\n",
-      ",b,c\n1.5,-2,3\n4,5.25,6000\n",
+      ",a,b,c\n0,1.5,-2,3\n1,4,5.25,6000\n",
+      ",0,1,2\n0,1.5,-2,3\n1,4,5.25,6000\n",
+      ",0,1,label\n7,1.5,-2,3\n9,4,5.25,6000\n",
+      ",a,2nd,c\n\"Smith, J\",1.5,-2,3\n2024-01-31,4,5.25,6000\n",
+      ",,a,b,c\nx,0,1.5,-2,3\nx,1,4,5.25,6000\n",
+      ",a,b,c\n,1.5,-2,3\n,4,5.25,6000\n",
+      "Run 7\n\n\t0\t1\t2\nleft\t1.5\t-2\t3\n8\t4\t5.25\t6000\n",
+      "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,-2,3\n\"2\",4,5.25,6000\n",
+      "\"\";\"V1\";\"V2\";\"V3\"\n\"1.1\";1,5;-2;3\n\"b\";4;5,25;6000\n",
+      "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 3\n\"2\" 4 5.25 6000\n",
+      "\"V1\",\"V2\",\"V3\"\n\"Mazda RX4\",1.5,-2,3\n\"Valiant\",4,5.25,6000\n",
+      "\xCE\xB8\x31,\xCE\xB8\x32,\xCE\xB8\x33\n1.5,-2,3\n4,5.25,6000\n",
+      "########\n# notes\n########\n1.5 -2 3\n## 1 2 3\n4 5.25 6000\n",
+      "Results,,\n,,\n1.5,-2,3\n4,5.25,6000\n",
+      encoded(U"\uFEFF\U0001F600,b,c\n1.5,\u22122,3\n4,5.25,6000\n"sv, false),
+      encoded(U"\uFEFF1.5,-2,3\n4,5.25,6000\n"sv, true),
       "Results of run 7\n1.5,-2,3\n4,5.25,6000\n",
       "2024 results,,\nSamples,2,\na,b,c\n1.5,-2,3\n4,5.25,6000\n",
       "Length, mass, and price\n\na,b,c\n1.5,-2,3\n4,5.25,6000\n",
@@ -109,6 +118,9 @@ TEST_F(Csv, NarrowTables) {
   EXPECT_EQ(load("x,y\n1,5\n"), (Rows{{1, 5}}));
   EXPECT_EQ(load("1,5\n2,5\n"), (Rows{{1, 5}, {2, 5}}));
   EXPECT_EQ(load("x,y\n1 234,5 678\n"), (Rows{{1234, 5678}}));
+  EXPECT_EQ(load(",0\n0,1.5\n1,2\n"), (Rows{{1.5}, {2}}));
+  EXPECT_EQ(load("0\n1\n"), (Rows{{0}, {1}}));
+  EXPECT_EQ(load("x,y\n0,1\n"), (Rows{{0, 1}}));
   EXPECT_EQ(load("1, 5, 2\n"), (Rows{{1, 5, 2}}));
   EXPECT_EQ(load("1,5;2,5\n"), (Rows{{1.5, 2.5}}));
   EXPECT_EQ(load("1,234;5,678\n"), (Rows{{1.234, 5.678}}));
@@ -150,6 +162,30 @@ TEST_F(Csv, DamageIsReportedWithLineColumnAndCause) {
       {"7,\"1,234\"\n8,\"12,500\"\n", "line 1, column 2", "thousands separator"},
       {"7;1.234\n8;12.500\n", "line 1, column 2", "thousands separator"},
       {"x\n1,5\n2,5\n", "line 2, column 1", "'1,5' could be one number or 2"},
+      {"a b c\n1  3.0\n4 5.0\n", "line 2, column 3", "too short"},
+      {"a b\n0 1.5 2.5\n", "line 2, column 3", "too long"},
+      {"a\n1\n####\n3\n", "line 3, column 1", "'####' is not a number"},
+      {"##\r\n3\r\n", "line 1, column 1", "'##' is not a number"},
+      {"a b\n#### 2\n3 4\n", "line 2, column 1", "'####' is not a number"},
+      {"1,2\n#### ,####\n", "line 2, column 1", "'####' is not a number"},
+      {"\u20131.5,\u20132\n3,4\n", "line 1, column 1", "is not a number"},
+      {"\x96"
+       "1.5,\x96"
+       "2\n3,4\n",
+       "line 1, column 1", "is not a number"},
+      {"\u20AC1.5,\u00A32\n3,4\n", "line 1, column 1", "is not a number"},
+      {"\uFF11,\uFF12\n3,4\n", "line 1, column 1", "is not a number"},
+      {"1.5abc,2x\n3,4\n", "line 1, column 1", "'1.5abc' is not a number"},
+      {"12 apples\n3,4\n", "line 1, column 1", "'12 apples' is not a number"},
+      {"0,1,2\n1.5,2.5,3.5\n", "line 1, column 1", ".header"},
+      {"Title\n\n\"0\";\"1\"\n1,5;2,5\n", "line 3, column 1", ".header"},
+      {",2.5,3\n1,2,3\n", "line 1, column 1", "empty"},
+      {",0,1\n,2,3\n", "line 1, column 1", "empty"},
+      {",a,b\nx,1,\ny,2,3\n", "line 2, column 3", "too short"},
+      {",a\n\"x,1\n\"y,2\nz,3\n", "line 2, column 1", "opens a quote"},
+      {",a\nw,0\n\"x,1\n\"y,2\n", "line 3, column 1", "opens a quote"},
+      {"a,b\n,\n1,2\n", "line 2, column 1", "all cells of the row are empty"},
+      {",\n1,2\n", "line 1, column 1", "all cells of the row are empty"},
       {"1,5 200,5\n", "line 1, column 1", "split at commas or at spaces"},
       {"x\n1,234,567\n", "line 2, column 1", "could be one number or 3"},
   };
@@ -165,12 +201,17 @@ TEST_F(Csv, FilesWithNoTable) {
   EXPECT_THAT(error_of(""), HasSubstr("is empty"));
   EXPECT_THAT(error_of("\n \n"), HasSubstr("no rows of numbers"));
   EXPECT_THAT(error_of("a,b\n"), HasSubstr("no rows of numbers"));
+  EXPECT_THAT(error_of("\xFF\xFE\x31\0\x32"s), HasSubstr("ends in the middle of a UTF-16LE character"));
+  EXPECT_THAT(error_of("\xFE\xFF\xDC\0\0\x31"s), HasSubstr("is not the UTF-16BE that its byte-order mark names"));
   EXPECT_THAT(error_of("PK\3\4\0\0"s), HasSubstr("is not text"));
 }
 
 TEST_F(Csv, EndsOfTheRange) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   EXPECT_EQ(load("inf,-Infinity,1e-400,5e-324\n"), (Rows{{infinity, -infinity, 0, 0x1p-1074}}));
+  EXPECT_EQ(load("1e-5000,12.5D-99999999999999999999,0." + std::string(6000, '0') + "1e9\n"), (Rows{{0, 0, 0}}));
+  EXPECT_TRUE(std::signbit(load<float>("-1e-5000\n")[0][0]));
+  EXPECT_THAT(error_of("1" + std::string(6000, '0') + "e-9\n"), HasSubstr("out of the range of double"));
   EXPECT_TRUE(std::isnan(load("NaN,1\n2,3\n")[0][0]));
   EXPECT_TRUE(std::signbit(load("-0\n")[0][0]));
   EXPECT_EQ(load<float>("1e-60,16777217,3e38\n"), (Rows{{0, 16777216, 3e38F}}));

@@ -1,5 +1,7 @@
 #include <weft/core/conversion.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/mirror.hpp>
+#include <weft/core/pool.hpp>
 #include <weft/io/matrix_market.hpp>
 
 #include <gmock/gmock.h>
@@ -14,6 +16,7 @@
 namespace weft::test {
 namespace {
 
+using namespace std::string_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -75,6 +78,49 @@ TEST_F(MatrixMarket, ExpandsEachSymmetry) {
               ElementsAre(C(), C(-2, -3), C(2, 3), C()));
   EXPECT_THAT(dense<C>("coordinate real general\n1 1 1\n1 1 2\n"), ElementsAre(C(2)));
   EXPECT_THAT(dense<std::int64_t>("array integer general\n1 1\n9007199254740993\n"), ElementsAre(9007199254740993));
+}
+
+TEST_F(MatrixMarket, NeverRoundsAnInteger) {
+  const auto one = [](const char* value) { return "array integer general\n1 1\n"s + value + "\n"; };
+  for (const char* inexact : {"18446744073709551613", "-9223372036854775809", "9007199254740993.0", "1e23"})
+    EXPECT_THAT(error_of(one(inexact)), HasSubstr("an integer that double does not have"));
+  EXPECT_THAT(error_of<std::complex<float>>(one("1.6777217e7")), HasSubstr("an integer that float does not have"));
+  for (const char* fraction : {"1.00000000000000000001", "1e-5000", "inf", "nan"}) {
+    EXPECT_THAT(error_of(one(fraction)), HasSubstr("is not an integer"));
+    EXPECT_THAT(error_of<std::int64_t>(one(fraction)), HasSubstr("is not an integer"));
+  }
+  EXPECT_THAT(dense(one("18446744073709551616")), ElementsAre(0x1p64));
+  EXPECT_THAT(dense(one("-1D+22")), ElementsAre(-1e22));
+  EXPECT_THAT(dense<std::int64_t>(one("-9007199254740993.0")), ElementsAre(-9007199254740993));
+  EXPECT_THAT(dense<std::uint64_t>(one("+18446744073709551615")), ElementsAre(18446744073709551615U));
+  for (const char* outside : {"18446744073709551616", "-1"})
+    EXPECT_THAT(error_of<std::uint64_t>(one(outside)), HasSubstr("not an integer that the type can hold"));
+  EXPECT_THAT(error_of<std::uint64_t>("array integer skew-symmetric\n2 2\n3\n"), HasSubstr("the negative of '3'"));
+  EXPECT_THAT(dense("array real general\n2 1\n1e-5000\n2\n"), ElementsAre(0, 2));
+}
+
+/// A figure of /proc/self/status.
+Index process_kibibytes(const std::string& key) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != key;) {
+  }
+  Index kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes;
+}
+
+TEST_F(MatrixMarket, EmptyRowsTakeLittleMoreThanTheirOffsets) {
+  constexpr Index rows = 10000000, offset_kibibytes = rows * Index{sizeof(Index)} / 1024;
+  for (const char* entries : {"0\n", "2\n1 2 1\n1 1 1\n"}) {
+    std::ofstream(path) << "%%MatrixMarket matrix coordinate real general\n" << rows << " 2 " << entries;
+    release_pool();
+    if (!(std::ofstream("/proc/self/clear_refs") << "5" << std::flush) || process_kibibytes("VmHWM:") == 0)
+      GTEST_SKIP() << "The system cannot start its record of the peak anew.";
+    const Index before = process_kibibytes("VmHWM:");
+    EXPECT_EQ((load_matrix_market<double, std::int32_t, Kokkos::HostSpace>(path).extent(0)), rows);
+    const Index copies = detail::default_mirror() == Mirror::separate ? 2 : 1;
+    EXPECT_LT(process_kibibytes("VmHWM:") - before, copies * offset_kibibytes + offset_kibibytes / 2) << entries;
+  }
 }
 
 TEST_F(MatrixMarket, NamesTheLineOfAFault) {

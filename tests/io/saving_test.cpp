@@ -21,7 +21,7 @@ namespace {
 
 class Saving : public InFolder {
  protected:
-  /// Of every magnitude, and long enough as text to be mapped.
+  /// Of every magnitude, and many windows long as text.
   template <class T>
   static Tensor<T, 2> any_bits() {
     using Limits = std::numeric_limits<T>;
@@ -70,9 +70,20 @@ TEST_F(Saving, WritesThePlainestText) {
   EXPECT_THROW(save_csv(path, Tensor<double, 2>("x", 0, 3)), ShapeError);
   save_matrix_market(path, Tensor<int, 2>("x", {{1, 2}, {3, 0}}));
   EXPECT_EQ(contents(), "%%MatrixMarket matrix array integer general\n2 2\n1\n3\n2\n0\n");
+  save_matrix_market(path, Tensor<std::uint64_t, 1>("x", {18446744073709551613U}));
+  EXPECT_EQ(contents(), "%%MatrixMarket matrix array unsigned-integer general\n1 1\n18446744073709551613\n");
   using Z = std::complex<double>;
   save_matrix_market(path, CsrMatrix<Z>::from_triplets("z", 4, 2, {2, 0}, {0, 1}, {Z(0.5, -1), Z(2, 0)}));
   EXPECT_EQ(contents(), "%%MatrixMarket matrix coordinate complex general\n4 2 2\n1 2 2 0\n3 1 0.5 -1\n");
+}
+
+TEST_F(Saving, KeepsAFirstRowThatCountsFromPassingForAHeader) {
+  save_csv(path, Tensor<int, 2>("x", {{0, 1, 2}, {0, 1, 2}}).clone(Order::column_major));
+  EXPECT_EQ(contents(), "0.0,1,2\n0,1,2\n");
+  save_csv(path, Tensor<double, 2>("x", {{0, 1}, {1.5, 2.5}}));
+  EXPECT_THAT(to_vector(load_csv<double>(path)), testing::ElementsAre(0, 1, 1.5, 2.5));
+  save_csv(path, Tensor<float, 2>("x", {{-0.0F, 1}}));
+  EXPECT_EQ(contents(), "-0,1\n");
 }
 
 TEST_F(Saving, ReadsSomeRowsButChecksAll) {
@@ -99,7 +110,7 @@ TEST_F(Saving, RefusesWhatIsOverTheLimits) {
   std::string titles;
   for (int i = 0; i <= 10000; ++i) titles += "title\n";
   EXPECT_THAT([&] { load_csv<double>(write(titles + "1\n")); }, refuses("first 10000 lines"));
-  write("1\n" + std::string((1 << 28) + 2, ' '));
+  write("1\n" + std::string((1 << 28) + 9, ' '));
   EXPECT_THAT([&] { load_csv<double>(path); }, refuses("line 2 is over the limit of 256 MiB"));
 }
 

@@ -65,6 +65,7 @@ InputFile::InputFile(std::string_view operation, const std::string& path)
   if (file_.number() < 0 || fstat(file_.number(), &facts) != 0) fail("cannot open it: " + system_cause());
   if (S_ISDIR(facts.st_mode)) fail("it is a directory, not a file");
   if (S_ISREG(facts.st_mode)) size_ = facts.st_size;
+  written_ = facts.st_mtim;
 }
 
 void InputFile::read_at(Index offset, std::byte* to, Index bytes) const {
@@ -85,6 +86,15 @@ std::string InputFile::read_rest() const {
     bytes.append(block.data(), std::max<Index>(count, 0));
   }
   return bytes;
+}
+
+void InputFile::require_unchanged() const {
+  if (!size_) return;
+  struct stat facts {};
+  if (fstat(file_.number(), &facts) != 0) fail("cannot read it: " + system_cause());
+  if (facts.st_size < *size_) fail("it became shorter while it was read");
+  if (facts.st_size > *size_ || facts.st_mtim.tv_sec != written_.tv_sec || facts.st_mtim.tv_nsec != written_.tv_nsec)
+    fail("it changed while it was read");
 }
 
 void InputFile::fail(const std::string& cause) const { throw FileError(subject_ + ": " + cause); }

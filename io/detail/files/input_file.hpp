@@ -4,6 +4,7 @@
 #include <weft/backends/spaces.hpp>
 
 #include <cstddef>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,7 +44,6 @@ class InputFile {
   InputFile(std::string_view operation, const std::string& path);
 
   const std::string& subject() const { return subject_; }
-  int descriptor() const { return file_.number(); }
 
   /// A pipe has none.
   std::optional<Index> size() const { return size_; }
@@ -53,6 +53,9 @@ class InputFile {
 
   /// Reads on from the last call, to the end.
   std::string read_rest() const;
+
+  /// Throws FileError if the file has been written to since it was opened, so that what was read may be a mixture.
+  void require_unchanged() const;
 
   /// Throws a FileError about the whole file.
   [[noreturn]] void fail(const std::string& cause) const;
@@ -65,6 +68,7 @@ class InputFile {
   std::string subject_;
   Descriptor file_;
   std::optional<Index> size_;
+  std::timespec written_{};
 };
 
 }  // namespace weft::detail

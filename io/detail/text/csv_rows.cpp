@@ -54,7 +54,7 @@ std::size_t fit(CsvRows rows) {
     bool words = false;
     for (const auto cell : row) {
       const bool holds_likelier_delimiter = rows.delimiter() == ' ' && cell.find(',') != std::string_view::npos;
-      if (!holds_likelier_delimiter && parse_number<double>(cell).status != Parsed::not_a_number) {
+      if (!holds_likelier_delimiter && is_number(cell)) {
         ++numbers;
       } else if (!cell.empty()) {
         words = true;
@@ -68,18 +68,15 @@ std::size_t fit(CsvRows rows) {
 }  // namespace
 
 bool CsvRows::read(CsvRow& row) {
+  const char* const start = next_;
   row.clear();
-  follows_gap_ = false;
+  follows_gap_ = is_cut_ = false;
   empty_row_ = {};
   while (row.empty() && next_ != end_) {
-    if (!at_comment()) {
+    if (*next_ != '#' || !at_comment()) {
       skip_blanks();
       const bool blank = at_line_end();
-      for (;; ++next_) {  // Steps over the delimiter.
-        const std::string_view cell = read_cell();
-        row.emplace_back(cell.data(), cell.size());
-        if (at_line_end()) break;
-      }
+      read_cells(row);
       // A line that is only "" is how writers tell a missing value in a single column from a blank line.
       const bool missing_value = !blank && row.size() == 1;
       const EmptyRow line{row.front(), row.size()};
@@ -89,7 +86,20 @@ bool CsvRows::read(CsvRow& row) {
     }
     skip_line();
   }
+  if (is_cut_) row.clear();
+  if (row.empty()) next_ = start;
   return !row.empty();
+}
+
+void CsvRows::read_cells(CsvRow& row) {
+  const char* const first = next_;
+  for (;; ++next_) {  // Steps over the delimiter.
+    const std::string_view cell = read_cell();
+    row.emplace_back(cell.data(), cell.size());
+    if (at_line_end()) break;
+  }
+  written_ = {first, next_};
+  written_cells_ = row.size();
 }
 
 bool CsvRows::read_integers(std::span<int> values) {
@@ -112,12 +122,21 @@ bool CsvRows::read_integers(std::span<int> values) {
 }
 
 // A spreadsheet's #N/A or #DIV/0! is a cell, so a comment needs a space or a second # after the first. So is the ####
-// that stands for a number too wide to show, if a delimiter other than a space follows.
+// that stands for a number too wide to show, if a delimiter other than a space follows or the line fits the table.
 bool CsvRows::at_comment() const {
   const char* const after = std::find_if(next_, end_, [](char c) { return c != '#'; });
-  if (after == next_) return false;
+  if (after - next_ > 1 && at_row_of_hidden_numbers()) return false;
   if (after == end_ || *after == ' ' || *after == '\r' || *after == '\n') return true;
   return after - next_ > 1 && *after != delimiter_;
+}
+
+bool CsvRows::at_row_of_hidden_numbers() const {
+  CsvRow row;
+  CsvRows(*this).read_cells(row);
+  while (!row.empty() && row.back().empty()) row.pop_back();
+  const auto is_hidden = [](std::string_view cell) { return cell.find_first_not_of('#') == std::string_view::npos; };
+  const auto fits = [&](std::string_view cell) { return is_hidden(cell) || is_number(cell); };
+  return row.size() == width_ && std::all_of(row.begin(), row.end(), fits);
 }
 
 void CsvRows::skip_blanks() {
@@ -135,25 +154,24 @@ void CsvRows::skip_line() {
 inline std::string_view CsvRows::read_cell() {
   skip_blanks();
   const char* const first = next_;
-  const char* const quote = first != end_ && *first == '"' ? closing_quote(first, end_) : end_;
+  const bool opens_quote = first != end_ && *first == '"';
+  const char* const quote = opens_quote ? closing_quote(first, end_) : end_;
+  if (opens_quote && quote == end_ && !is_last_) is_cut_ = true;
   next_ = find_cell_end(quote == end_ ? first : quote + 1, end_, delimiter_);
   const bool quoted = quote != end_ && trimmed(quote + 1, next_).empty();
   return quoted ? trimmed(first + 1, quote) : trimmed(first, next_);
 }
 
-CsvRows split_csv(std::string_view text) {
-  if (text.starts_with("sep=") && text.size() > 5 && (text[5] == '\r' || text[5] == '\n')) {
-    return {text.substr(5), text[4]};
-  }
+char likeliest_delimiter(std::string_view window) {
   char best = ',';
   std::size_t best_fit = 0;
   for (const char delimiter : {',', '\t', ';', '|', ' '}) {
-    if (const std::size_t score = fit({text, delimiter}); score > best_fit) {
+    if (const std::size_t score = fit({window, true, delimiter}); score > best_fit) {
       best = delimiter;
       best_fit = score;
     }
   }
-  return {text, best};
+  return best;
 }
 
 }  // namespace weft::detail

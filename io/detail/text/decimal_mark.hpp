@@ -18,12 +18,13 @@ class DecimalMark {
     if (number.mark == 0) return;
     if (mark_ == 0) {
       mark_ = number.mark;
-      first_ = cell;
+      first_ = excerpt(cell);
+      line_ = file_.line_of(cell);
       column_ = column;
     }
     if (number.mark != mark_) {
       file_.fail(cell, column,
-                 excerpt(cell) + " and " + excerpt(first_) + " on line " + std::to_string(file_.line_of(first_)) +
+                 excerpt(cell) + " and " + first_ + " on line " + std::to_string(line_) +
                      " disagree on the decimal mark. Use one mark, and no thousands separators");
     }
     proven_ = proven_ || !number.may_group;
@@ -32,8 +33,8 @@ class DecimalMark {
   // Where every number is like 1,234, only the mark that is usual with the delimiter is believed.
   void check(char delimiter) const {
     if (mark_ == 0 || proven_ || mark_ == (delimiter == ';' ? ',' : '.')) return;
-    file_.fail(first_, column_,
-               excerpt(first_) + " could have a decimal mark or a thousands separator, and no other number tells " +
+    file_.fail(line_, column_,
+               first_ + " could have a decimal mark or a thousands separator, and no other number tells " +
                    "which. Remove thousands separators, or give one number a fourth decimal");
   }
 
@@ -41,8 +42,8 @@ class DecimalMark {
   const TextFile& file_;
   char mark_ = 0;
   bool proven_ = false;
-  std::string_view first_;
-  Index column_ = 0;
+  std::string first_;  // the first number with a mark, and its place
+  Index line_ = 0, column_ = 0;
 };
 
 }  // namespace weft::detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <initializer_list>
 
 namespace weft::detail {
@@ -53,6 +54,14 @@ MarketHeader read_banner(MarketLines& lines, bool takes_complex) {
 }  // namespace
 
 bool MarketLines::read(bool comments_too) {
+  while (!read_in_window(comments_too)) {
+    if (file_.is_last()) return false;
+    words_[0] = rest_ = file_.read_on(rest_);
+  }
+  return true;
+}
+
+inline bool MarketLines::read_in_window(bool comments_too) {
   const char *c = rest_.data(), *const end = c + rest_.size();
   for (count_ = 0; c != end && (count_ == 0 || !ends_line(*c));) {
     const char* const first = c;
@@ -75,19 +84,24 @@ void MarketLines::expect(int words, const char* form) const {
   if (count_ > words) fail(words, excerpt(words_[words]) + " is too much: the line should hold " + form);
 }
 
-std::optional<Index> MarketLines::integer(int word) const {
-  const std::string_view text = words_[word];
-  const char* const end = text.data() + text.size();
-  const bool plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
-  Index value = 0;
-  const auto [stop, error] = std::from_chars(text.data() + (plus ? 1 : 0), end, value);
-  if (stop == end) return error == std::errc() ? std::optional(value) : std::nullopt;
+template <std::integral I>
+std::optional<I> MarketLines::integer(int word) const {
+  const auto from_digits = [](std::string_view digits) {
+    I value = 0;
+    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return error == std::errc() && stop == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
+  };
+  if (const auto plain = from_digits(words_[word])) return plain;
   // Some writers print every number as a real. But 1,000 might be a thousand.
-  const Number<double> real = parse_number<double>(text);
-  const bool exact =
-      real.status == Parsed::number && std::abs(real.value) < 0x1p53 && std::trunc(real.value) == real.value;
-  return exact && !(real.may_group && real.mark == ',') ? std::optional(static_cast<Index>(real.value)) : std::nullopt;
+  const Number<double> real = parse_number<double>(words_[word]);
+  if (real.status != Parsed::number || !std::isfinite(real.value) || (real.may_group && real.mark == ','))
+    return std::nullopt;
+  return from_digits(integer_digits(words_[word]).value_or(""));
 }
+
+template std::optional<std::int32_t> MarketLines::integer(int) const;
+template std::optional<std::int64_t> MarketLines::integer(int) const;
+template std::optional<std::uint64_t> MarketLines::integer(int) const;
 
 MarketHeader read_market_header(MarketLines& lines, bool takes_complex) {
   using Symmetry = MarketHeader::Symmetry;

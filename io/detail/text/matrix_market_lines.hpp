@@ -4,6 +4,7 @@
 #include <weft/io/detail/text/text_file.hpp>
 
 #include <array>
+#include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +14,7 @@ namespace weft::detail {
 /// A position in the file, with the words of the line that was read last.
 class MarketLines {
  public:
-  explicit MarketLines(const TextFile& file) : file_(file), rest_(file.text()), words_{rest_} {}
+  explicit MarketLines(TextFile& file) : file_(file), rest_(file.start_at(1)), words_{rest_} {}
 
   /// Reads the next line that is not blank, nor unless `comments_too` a comment. False if there is none.
   bool read(bool comments_too = false);
@@ -23,8 +24,9 @@ class MarketLines {
   /// Throws unless the line has that many words. `form` says what they are.
   void expect(int words, const char* form) const;
 
-  /// A word as an integer, however it is spelled, if it is one that fits 64 bits.
-  std::optional<Index> integer(int word) const;
+  /// A word as an integer, however it is spelled, if it is one that the type has.
+  template <std::integral I = Index>
+  std::optional<I> integer(int word) const;
 
   /// The same, or else 0. It is quick for the usual spelling of an index: digits alone, and too few to overflow.
   Index integer_or_zero(int word) const {
@@ -41,7 +43,9 @@ class MarketLines {
  private:
   static constexpr int most_words = 6;
 
-  const TextFile& file_;
+  bool read_in_window(bool comments_too);
+
+  TextFile& file_;
   std::string_view rest_;
   std::array<std::string_view, most_words> words_;
   int count_ = 0;

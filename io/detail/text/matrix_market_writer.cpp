@@ -9,7 +9,10 @@ namespace {
 constexpr const char* saving_market = "save_matrix_market";
 
 void write_banner(OutputFile& file, const char* format, ElementType type) {
-  const char* const field = holds_complex(type) ? "complex" : holds_reals(type) ? "real" : "integer";
+  const char* const field = holds_complex(type)           ? "complex"
+                            : holds_reals(type)           ? "real"
+                            : type == ElementType::uint64 ? "unsigned-integer"
+                                                          : "integer";
   file.write(std::string("%%MatrixMarket matrix ") + format + " " + field + " general\n");
 }
 

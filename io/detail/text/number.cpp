@@ -1,6 +1,8 @@
 #include <weft/io/detail/text/number.hpp>
 
+#include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <string>
 #include <system_error>
 
@@ -23,6 +25,35 @@ bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+// Takes the sign off `text`, and tells whether it is a minus.
+bool take_sign(std::string_view& text) {
+  if (consume(text, "-") || consume(text, "\xE2\x88\x92")) return true;
+  consume(text, "+");
+  return false;
+}
+
+// 0.digits times 10^exponent, exactly. The digits neither begin nor end with 0.
+struct Decimal {
+  std::string digits;
+  std::int64_t exponent = 0;
+};
+
+// Of an unsigned, finite number spelled as in C.
+Decimal decimal_of(std::string_view text) {
+  const std::string_view mantissa = text.substr(0, text.find_first_of("eE"));
+  std::string_view power = text.substr(std::min(mantissa.size() + 1, text.size()));
+  const bool negative = take_sign(power);
+  std::int64_t exponent = 0;
+  for (const char c : power) exponent = std::min(10 * exponent + (c - '0'), std::int64_t{1} << 40);
+
+  std::string digits(mantissa);
+  std::erase(digits, '.');
+  const std::size_t first = digits.find_first_not_of('0');
+  if (first == std::string::npos) return {};
+  const auto shift = static_cast<std::int64_t>(leading_digits(mantissa)) - static_cast<std::int64_t>(first);
+  return {digits.substr(first, digits.find_last_not_of('0') + 1 - first), (negative ? -exponent : exponent) + shift};
+}
+
 // Reads an unsigned number spelled as in C.
 template <class T>
 Parsed convert(std::string_view text, T& value) {
@@ -32,8 +63,9 @@ Parsed convert(std::string_view text, T& value) {
   if (error == std::errc()) return Parsed::number;
 
   // from_chars has one error for both ends of the range, but a number that is too small just rounds.
+  if (decimal_of(text).exponent > 0) return Parsed::too_large;
   long double wide = 0;
-  if (std::from_chars(text.data(), end, wide).ec != std::errc() || wide > 1) return Parsed::too_large;
+  std::from_chars(text.data(), end, wide);  // If it is too small for this type too, that leaves the 0.
   value = static_cast<T>(wide);
   return Parsed::number;
 }
@@ -61,22 +93,19 @@ bool take_thousands(std::string_view& text, std::string& digits) {
   return false;
 }
 
-// Reads an unsigned number that is not spelled as in C.
-template <class T>
-Parsed convert_respelled(std::string_view text, Number<T>& number) {
+// An unsigned number as C spells it. Corrects `mark` if the first point or comma turns out to separate thousands.
+std::string respelled(std::string_view text, char& mark) {
   std::string plain;
-  if (take_thousands(text, plain)) number.mark = text.empty() ? '\0' : text.front();
-  if (text.ends_with(',')) return Parsed::not_a_number;
+  if (take_thousands(text, plain)) mark = text.empty() ? '\0' : text.front();
   plain += text;
   for (char& c : plain) c = c == ',' ? '.' : c == 'D' || c == 'd' ? 'e' : c;
-  return convert(plain, number.value);
+  return plain;
 }
 
 template <class T>
 Number<T> parse_real(std::string_view text) {
   Number<T> number;
-  const bool negative = consume(text, "-") || consume(text, "\xE2\x88\x92");
-  if (!negative) consume(text, "+");
+  const bool negative = take_sign(text);
   if (text.empty() || text.front() == '-') return number;
 
   const std::size_t head = leading_digits(text);
@@ -86,7 +115,8 @@ Number<T> parse_real(std::string_view text) {
                        leading_digits(text.substr(head + 1)) == 3;
   }
   if (number.mark != ',') number.status = convert(text, number.value);
-  if (number.status == Parsed::not_a_number) number.status = convert_respelled(text, number);
+  if (number.status == Parsed::not_a_number && !text.ends_with(','))
+    number.status = convert(respelled(text, number.mark), number.value);
   if (negative) number.value = -number.value;
   return number;
 }
@@ -103,6 +133,16 @@ Number<T> parse_number(std::string_view text) {
     integer = 10 * integer + (c - '0');
   }
   return {static_cast<T>(integer), Parsed::number};
+}
+
+std::optional<std::string> integer_digits(std::string_view text) {
+  const bool negative = take_sign(text);
+  char mark = 0;
+  Decimal decimal = decimal_of(respelled(text, mark));
+  if (decimal.digits.empty()) return "0";
+  if (decimal.exponent < std::ssize(decimal.digits)) return std::nullopt;
+  decimal.digits.resize(decimal.exponent, '0');
+  return (negative ? "-" : "") + decimal.digits;
 }
 
 template Number<float> parse_number(std::string_view);

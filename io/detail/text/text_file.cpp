@@ -2,37 +2,13 @@
 
 #include <weft/core/error.hpp>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
 namespace weft::detail {
 namespace {
 
+constexpr std::size_t window_bytes = 1 << 18;  // It stays in cache between the read and the parser.
 constexpr std::size_t longest_line = std::size_t{1} << 28;
-
-// Characters beyond U+FFFF, which no number holds, come out as two question marks.
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  const auto put = [&](unsigned byte) { text.push_back(static_cast<char>(byte)); };
-  const auto byte = [&](std::size_t i) -> unsigned { return static_cast<unsigned char>(bytes[i]); };
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const unsigned unit = big_endian ? byte(i) << 8 | byte(i + 1) : byte(i + 1) << 8 | byte(i);
-    if (unit < 0x80) {
-      put(unit);
-    } else if (unit < 0x800) {
-      put(0xC0 | unit >> 6);
-      put(0x80 | (unit & 0x3F));
-    } else if (unit >= 0xD800 && unit < 0xE000) {
-      put('?');
-    } else {
-      put(0xE0 | unit >> 12);
-      put(0x80 | (unit >> 6 & 0x3F));
-      put(0x80 | (unit & 0x3F));
-    }
-  }
-  return text;
-}
 
 /// A line ends in LF, or in a CR that no LF follows. `next` is the character after the text, if there is one.
 Index count_line_ends(std::string_view text, char next) {
@@ -47,73 +23,104 @@ Index count_line_ends(std::string_view text, char next) {
   return count + (text == "\n" || (text == "\r" && next != '\n') ? 1 : 0);
 }
 
+/// The length of the lines that are surely whole. A CR at the very end may yet be followed by LF.
+std::size_t length_of_whole_lines(std::string_view text) {
+  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  const auto last_other = std::find_if_not(text.rbegin(), text.rend(), is_line_end);
+  return text.rend() - std::find_if(last_other, text.rend(), is_line_end);
+}
+
 }  // namespace
 
-TextFile::TextFile(std::string_view operation, const std::string& path, bool shared) : InputFile(operation, path) {
+TextFile::TextFile(std::string_view operation, const std::string& path, bool shared)
+    : InputFile(operation, path), whole_(read_if_small(shared)), encoding_(*this, first_bytes()) {
+  rewind();
+  if (window_.empty()) fail("it is empty");
+}
+
+// The size that the system gives for one of its own small files, as in /proc, is not that of the contents.
+std::optional<std::string> TextFile::read_if_small(bool shared) const {
   if (shared && !size()) fail("it is a pipe or a device, so each Part would see different bytes. Save it as a file");
-  load();
-  decode();
-  survey();
+  if (size() > Index{window_bytes}) return std::nullopt;
+  return read_rest();
 }
 
-void TextFile::Unmap::operator()(char* data) const { munmap(data, bytes); }
+std::string TextFile::first_bytes() const {
+  if (whole_) return whole_->substr(0, 4);
+  std::string start(4, '\0');
+  read_at(0, reinterpret_cast<std::byte*>(start.data()), 4);
+  return start;
+}
 
-void TextFile::load() {
-  const auto bytes = static_cast<std::size_t>(size().value_or(0));
-  auto* const mapped = bytes > window ? mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, descriptor(), 0) : MAP_FAILED;
-  if (mapped == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr)
-    text_ = copy_ = read_rest();
+void TextFile::rewind() {
+  offset_ = 0;
+  first_line_ = 1;
+  buffer_.clear();
+  window_ = buffer_;
+  read_on(window_);
+  while (window_.starts_with("\xEF\xBB\xBF")) window_.remove_prefix(3);
+}
+
+void TextFile::append(std::size_t count) {
+  const std::size_t first = buffer_.size();
+  const Index taken = std::min(static_cast<Index>(count), bytes() - offset_);
+  if (whole_) {
+    buffer_.append(*whole_, offset_, taken);
   } else {
-    mapping_ = {static_cast<char*>(mapped), Unmap{bytes}};
-    text_ = {kept_from_ = mapping_.get(), bytes};
+    buffer_.resize(first + taken);
+    read_at(offset_, reinterpret_cast<std::byte*>(buffer_.data() + first), taken);
+  }
+  const bool are_last = offset_ + taken == bytes();
+  if (are_last) require_unchanged();
+  offset_ += static_cast<Index>(encoding_.decode(buffer_, first, are_last));
+  window_ = buffer_;
+  if (const auto zero = window_.find('\0', first); zero != std::string_view::npos) {
+    fail("it is not text: line " + std::to_string(line_of(window_.substr(zero))) +
+         " holds a zero byte. Unpack it if it is compressed, or save it as UTF-8 text");
   }
 }
 
-void TextFile::decode() {
-  if (const bool big_endian = text_.starts_with("\xFE\xFF"); big_endian || text_.starts_with("\xFF\xFE")) {
-    if (text_.size() % 2 != 0) fail("it ends in the middle of a UTF-16 character");
-    require_room(std::ssize(text_), 2);
-    text_ = copy_ = from_utf16(text_, big_endian);
-    mapping_.reset();
-  }
-  while (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
-  if (text_.ends_with('\x1A')) text_.remove_suffix(1);  // The end-of-file mark of DOS.
-  if (text_.empty()) fail("it is empty");
+std::string_view TextFile::read_on(std::string_view rest) {
+  first_line_ = line_of(rest);
+  buffer_.erase(0, rest.data() - buffer_.data());
+  std::size_t length = 0;
+  do {
+    if (buffer_.size() > longest_line)
+      fail("line " + std::to_string(first_line_) + " is over the limit of 256 MiB, or opens a quote that stays open");
+    // Doubling keeps the time linear for a reader that starts again on what it could not finish.
+    append(std::min(std::max(window_bytes, buffer_.size()), longest_line + 4 - buffer_.size()));
+    length = is_last() ? buffer_.size() : length_of_whole_lines(buffer_);
+  } while (length <= rest.size() && !is_last());
+  window_ = window_.substr(0, length);
+  if (is_last() && window_.ends_with('\x1A')) window_.remove_suffix(1);  // The end-of-file mark of DOS.
+  return window_;
 }
 
-void TextFile::survey() {
-  std::size_t line_start = 0;
-  for (std::size_t at = 0; at < text_.size(); at += window) {
-    const std::string_view piece = text_.substr(at, window);
-    reach(piece);
-    if (const auto zero = piece.find('\0'); zero != std::string_view::npos) {
-      fail("it is not text: line " + std::to_string(lines_ + count_line_ends(piece.substr(0, zero), '\0')) +
-           " holds a zero byte. Unpack it if it is compressed, or save it as UTF-8 text");
-    }
-    const Index ends = count_line_ends(piece, at + window < text_.size() ? text_[at + window] : '\0');
-    if (at + (ends > 0 ? piece.find_first_of("\r\n") : piece.size()) - line_start > longest_line + 1)
-      fail("line " + std::to_string(lines_) + " is over the limit of 256 MiB");
-    if (ends > 0) line_start = at + piece.find_last_of("\r\n");
-    lines_ += ends;
+std::string_view TextFile::start_at(Index line) {
+  if (line < first_line_) rewind();
+  const auto end = [&] { return window_.substr(window_.size()); };
+  while (!is_last() && line_of(end()) <= line) read_on(end());
+  std::string_view rest = window_;
+  for (Index at = first_line_; at < line && !rest.empty(); ++at) {
+    rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size() - 1));
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
   }
+  return rest;
 }
 
-void TextFile::move_window(const char* to) const {
-  // A reader that goes back starts again, so nothing of its last round is kept.
-  const std::size_t from = (kept_from_ - mapping_.get()) / window * window;
-  const std::size_t end = to < kept_from_ ? mapping_.get_deleter().bytes : (to - mapping_.get()) / window * window;
-  madvise(mapping_.get() + from, end - from, MADV_DONTNEED);
-  kept_from_ = to;
+Index TextFile::count_lines() {
+  while (!is_last()) read_on(window_.substr(window_.size()));
+  return line_of(window_.substr(window_.size()));
 }
 
 Index TextFile::line_of(std::string_view piece) const {
-  const auto at = static_cast<std::size_t>(piece.data() - text_.data());
-  return 1 + count_line_ends(text_.substr(0, at), at < text_.size() ? text_[at] : '\0');
+  const auto at = static_cast<std::size_t>(piece.data() - window_.data());
+  return first_line_ + count_line_ends(window_.substr(0, at), at < window_.size() ? window_[at] : '\0');
 }
 
-void TextFile::fail(std::string_view piece, Index column, const std::string& cause) const {
-  throw FileError(subject() + ", line " + std::to_string(line_of(piece)) + ", column " + std::to_string(column + 1) +
-                  ": " + cause);
+void TextFile::fail(Index line, Index column, const std::string& cause) const {
+  throw FileError(subject() + ", line " + std::to_string(line) + ", column " + std::to_string(column + 1) + ": " +
+                  cause);
 }
 
 std::string excerpt(std::string_view piece) {
