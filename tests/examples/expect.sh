@@ -4,6 +4,10 @@ digits=$1 example=("${@:2}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# The digits as pandas' to_csv saves them by default: with the row numbers, under an empty name.
+indexed_digits=$scratch/indexed_digits.csv
+awk '{ print (NR == 1 ? "" : NR - 2) "," $0 }' "$digits" >"$indexed_digits"
+
 # expect STATUS PATTERN ARGUMENT...: the output, with its lines joined by blanks, matches the pattern.
 expect() {
   local wanted=$1 pattern=$2 status=0 output

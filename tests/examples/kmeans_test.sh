@@ -4,6 +4,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 # scikit-learn's answer is 1167859.38401.
 expect 0 'changed 0 inertia 1167859\.38401$' "$digits" --k 10
 expect 0 'inertia 1167859\.38401$' --k 10 "$digits"
+expect 0 'inertia 1167859\.38401$' "$indexed_digits" --k 10
 
 # The clusters are {0, 2} and {10, 14}, also far from the origin.
 expect_file 0 'inertia 10\.0000000000$' '0,0\n2,0\n10,0\n14,0\n' --k 2

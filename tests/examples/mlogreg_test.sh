@@ -3,6 +3,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 
 # scikit-learn's answer is 115.515708094.
 expect 0 'iteration +1 .* objective 115\.5157080[0-9]{2} correct 1795 of 1797$' "$digits"
+expect 0 'objective 115\.5157080[0-9]{2} correct 1795 of 1797$' "$indexed_digits"
 
 # Standardised, the samples are -1 and 1. With u = 2 / (1 + exp(2 u)), the minimum is 2 log(1 + exp(-2 u)) + u^2.
 expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '10,-3\n30,7\n'

@@ -14,6 +14,9 @@ for ranks in 1 2 3 4; do
   expect_file 0 '^[^j]*objective 8\.34940339480$' "%%MatrixMarket matrix coordinate real general\n60 45 240\n$entries\n"
 done
 
+use 3 kmeans
+expect 0 'inertia 1167859\.38401$' "$indexed_digits" --k 10
+
 # Some ranks have no rows, or have not seen every label.
 use 4 mlogreg
 expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '10,-3\n30,7\n'

@@ -17,4 +17,5 @@ expect_file 1 "line 3, column 2: '3' is not a column from 1 to 2" "${banner}2 2 
 expect_file 1 'not finite' "${banner}1 1 1\n1 1 nan\n"
 
 expect_file 0 'objective 0\.850000000000$' '1,0\n0,2\n0,0\n' --output "$scratch/x.csv"
+expect_file 0 'objective 0\.850000000000$' ',0,1\n0,1,0\n1,0,2\n2,0,0\n'
 expect_saved "$scratch/x.csv" '^0\.(5|49999|50000)[0-9]* 0\.(4|39999|40000)[0-9]* $'
