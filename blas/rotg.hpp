@@ -25,18 +25,20 @@ void rotg(T& a, T& b, detail::RealOf<T>& c, T& s) {
 /// The same in four tensors of rank 0, without waiting.
 template <detail::ExecutionSpace Exec, detail::BlasOperand<0> A, detail::BlasOperand<0> B, detail::BlasOperand<0> C,
           detail::BlasOperand<0> S>
-void rotg(const Exec& exec, const A& a, const B& b, const C& c, const S& s) {
+void rotg(const Exec& exec, A&& a, B&& b, C&& c, S&& s) {
   static_assert(detail::level1::holds<C, detail::RealOf<detail::ElementOf<A>>>,
                 "weft::blas::rotg: c must be real, with the precision of a");
   detail::level1::require_alike<Exec, A, B, S>();
   detail::level1::require_reachable<Exec, C>();
-  detail::level1::require_writable<A, B, C, S>();
+  detail::level1::require_writable("weft::blas::rotg", std::forward<A>(a), std::forward<B>(b), std::forward<C>(c),
+                                   std::forward<S>(s));
   detail::level1::rotg(exec, detail::typed(a), detail::describe(b), detail::describe(c), detail::describe(s));
 }
 
 template <detail::BlasOperand<0> A, detail::BlasOperand<0> B, detail::BlasOperand<0> C, detail::BlasOperand<0> S>
-void rotg(const A& a, const B& b, const C& c, const S& s) {
-  blas::rotg(detail::level1::default_instance<A, B, C, S>(), a, b, c, s);
+void rotg(A&& a, B&& b, C&& c, S&& s) {
+  blas::rotg(detail::level1::default_instance<A, B, C, S>(), std::forward<A>(a), std::forward<B>(b), std::forward<C>(c),
+             std::forward<S>(s));
 }
 
 }  // namespace weft::blas

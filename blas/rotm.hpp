@@ -15,17 +15,17 @@ namespace weft::blas {
 /// or as host values such as a std::array. Flag -1 uses all four entries, 0 implies h11 = h22 = 1, 1 implies h12 = 1
 /// and h21 = -1, and -2 does nothing.
 template <detail::ExecutionSpace Exec, detail::BlasVector X, detail::BlasVector Y, detail::ArraySource Param>
-void rotm(const Exec& exec, const X& x, const Y& y, const Param& param) {
+void rotm(const Exec& exec, X&& x, Y&& y, const Param& param) {
   static_assert(detail::BlasReal<detail::ElementOf<X>>, "weft::blas::rotm: the vectors must be real");
   static_assert(detail::SourceTraits<Param>::rank == 1, "weft::blas::rotm: param must have rank 1");
   detail::level1::require_alike<Exec, X, Y, Param>();
-  detail::level1::require_writable<X, Y>();
+  detail::level1::require_writable("weft::blas::rotm", std::forward<X>(x), std::forward<Y>(y));
   detail::level1::rotm(exec, detail::typed(x), detail::typed(y), detail::typed(param));
 }
 
 template <detail::BlasVector X, detail::BlasVector Y, detail::ArraySource Param>
-void rotm(const X& x, const Y& y, const Param& param) {
-  blas::rotm(detail::level1::default_instance<X, Y, Param>(), x, y, param);
+void rotm(X&& x, Y&& y, const Param& param) {
+  blas::rotm(detail::level1::default_instance<X, Y, Param>(), std::forward<X>(x), std::forward<Y>(y), param);
 }
 
 }  // namespace weft::blas

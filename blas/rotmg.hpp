@@ -29,18 +29,20 @@ void rotmg(T& d1, T& d2, T& x1, std::type_identity_t<T> y1, std::span<std::type_
 /// The same in four tensors of rank 0 and a vector of five, without waiting.
 template <detail::ExecutionSpace Exec, detail::BlasOperand<0> D1, detail::BlasOperand<0> D2, detail::BlasOperand<0> X1,
           detail::BlasOperand<0> Y1, detail::BlasVector Param>
-void rotmg(const Exec& exec, const D1& d1, const D2& d2, const X1& x1, const Y1& y1, const Param& param) {
+void rotmg(const Exec& exec, D1&& d1, D2&& d2, X1&& x1, const Y1& y1, Param&& param) {
   static_assert(detail::BlasReal<detail::ElementOf<D1>>, "weft::blas::rotmg: the operands must be real");
   detail::level1::require_alike<Exec, D1, D2, X1, Y1, Param>();
-  detail::level1::require_writable<D1, D2, X1, Param>();
+  detail::level1::require_writable("weft::blas::rotmg", std::forward<D1>(d1), std::forward<D2>(d2),
+                                   std::forward<X1>(x1), std::forward<Param>(param));
   detail::level1::rotmg(exec, detail::typed(d1), detail::describe(d2), detail::describe(x1), detail::describe(y1),
                         detail::describe(param));
 }
 
 template <detail::BlasOperand<0> D1, detail::BlasOperand<0> D2, detail::BlasOperand<0> X1, detail::BlasOperand<0> Y1,
           detail::BlasVector Param>
-void rotmg(const D1& d1, const D2& d2, const X1& x1, const Y1& y1, const Param& param) {
-  blas::rotmg(detail::level1::default_instance<D1, D2, X1, Y1, Param>(), d1, d2, x1, y1, param);
+void rotmg(D1&& d1, D2&& d2, X1&& x1, const Y1& y1, Param&& param) {
+  blas::rotmg(detail::level1::default_instance<D1, D2, X1, Y1, Param>(), std::forward<D1>(d1), std::forward<D2>(d2),
+              std::forward<X1>(x1), y1, std::forward<Param>(param));
 }
 
 }  // namespace weft::blas

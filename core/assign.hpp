@@ -2,10 +2,12 @@
 #pragma once
 
 #include <weft/core/detail/element_type.hpp>
+#include <weft/core/detail/temporaries.hpp>
 #include <weft/core/detail/typed_array.hpp>
 
 #include <initializer_list>
 #include <type_traits>
+#include <utility>
 
 namespace weft {
 namespace detail {
@@ -30,11 +32,13 @@ inline constexpr bool can_copy_with = can_access<Exec, MemoryOf<A>> || kind_like
 }  // namespace detail
 
 /// Sets each element of `to` from a number, or from an array or host values that broadcast to its shape, converting as
-/// `astype` does. The two may overlap, and may lie in different memory spaces.
+/// `astype` does. The two may overlap, and may lie in different memory spaces. A temporary `to` must share its
+/// elements, as a slice does.
 template <detail::ExecutionSpace Exec, detail::Operand To, detail::AssignSource From = detail::ListFor<To>>
-void assign(const Exec& exec, const To& to, const From& from) {
+void assign(const Exec& exec, To&& to, const From& from) {
   using Target = detail::ElementOf<To>;
   static_assert(detail::WritableOperand<To>, "weft::assign: const elements cannot be written");
+  detail::require_lasting("weft::assign", std::forward<To>(to));
   if constexpr (detail::ArraySource<From>) {
     static_assert(detail::ConvertsTo<detail::ElementOf<From>, Target>,
                   "weft::assign: only numbers convert, and complex ones only to complex");
@@ -53,12 +57,13 @@ void assign(const Exec& exec, const To& to, const From& from) {
 }
 
 template <detail::Operand To, detail::AssignSource From = detail::ListFor<To>>
-void assign(const To& to, const From& from) {
+void assign(To&& to, const From& from) {
   using Own = detail::DefaultInstanceOf<To>;
   if constexpr (detail::Operand<From>) {
-    assign(std::conditional_t<detail::can_copy_with<Own, From>, Own, detail::DefaultInstanceOf<From>>(), to, from);
+    assign(std::conditional_t<detail::can_copy_with<Own, From>, Own, detail::DefaultInstanceOf<From>>(),
+           std::forward<To>(to), from);
   } else {
-    assign(Own(), to, from);
+    assign(Own(), std::forward<To>(to), from);
   }
 }
 

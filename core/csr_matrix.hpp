@@ -153,7 +153,12 @@ class CsrMatrix {
   /// Shares of the arrays.
   Buffer<const Offset, Space> offsets() const { return share<const Offset>(csr_.arrays().offsets); }
   Buffer<const Column, Space> columns() const { return share<const Column>(csr_.arrays().columns); }
-  Buffer<T, Space> values() const { return share<T>(csr_.arrays().values); }
+  Buffer<T, Space> values() const& { return share<T>(csr_.arrays().values); }
+  /// A temporary hands its share over, so that a write to the values can tell whether anything else would see it.
+  Buffer<T, Space> values() && {
+    const CsrMatrix own = std::move(*this);
+    return own.values();
+  }
 
   // The six calls of a Buffer. Each gives the pointer views `offsets`, `columns` and `values`, and its intent is for
   // the values.
@@ -162,11 +167,11 @@ class CsrMatrix {
     return on_host(exec, values().host_read(exec));
   }
   template <detail::ExecutionSpace Exec = Host>
-  auto host_write(const Exec& exec = Exec()) const {
+  auto host_write(const Exec& exec = Exec()) const& {
     return on_host(exec, values().host_write(exec));
   }
   template <detail::ExecutionSpace Exec = Host>
-  auto host_overwrite(const Exec& exec = Exec()) const {
+  auto host_overwrite(const Exec& exec = Exec()) const& {
     return on_host(exec, values().host_overwrite(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
@@ -174,13 +179,27 @@ class CsrMatrix {
     return on_device(exec, values().device_read(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  auto device_write(const Exec& exec = Exec()) const {
+  auto device_write(const Exec& exec = Exec()) const& {
     return on_device(exec, values().device_write(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  auto device_overwrite(const Exec& exec = Exec()) const {
+  auto device_overwrite(const Exec& exec = Exec()) const& {
     return on_device(exec, values().device_overwrite(exec));
   }
+
+  /// On a temporary that alone owns its values, the calls that write throw Error.
+#define WEFT_WRITE_TO_TEMPORARY(call, Concept, Default)  \
+  template <Concept Exec = Default>                      \
+  auto call(const Exec& exec = Exec()) const&& {         \
+    csr_.require_other_owner("weft::CsrMatrix::" #call); \
+    return call(exec);                                   \
+  }
+
+  WEFT_WRITE_TO_TEMPORARY(host_write, detail::ExecutionSpace, Host)
+  WEFT_WRITE_TO_TEMPORARY(host_overwrite, detail::ExecutionSpace, Host)
+  WEFT_WRITE_TO_TEMPORARY(device_write, detail::ExecutionSpaceFor<Space>, execution_space)
+  WEFT_WRITE_TO_TEMPORARY(device_overwrite, detail::ExecutionSpaceFor<Space>, execution_space)
+#undef WEFT_WRITE_TO_TEMPORARY
 
  private:
   friend detail::CsrAccess;

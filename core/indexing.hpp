@@ -5,6 +5,7 @@
 #include <weft/core/detail/typed_array.hpp>
 
 #include <initializer_list>
+#include <utility>
 
 namespace weft {
 namespace detail {
@@ -42,9 +43,10 @@ auto take(const A& x, const Indices& indices) {
 /// its last value stays. An index outside `x` is a RangeError, and nothing is written. The three may overlap.
 template <detail::RankOneOperand A, detail::IndexList Indices = std::initializer_list<Index>,
           detail::AssignSource Values = detail::ListFor<A>, detail::ExecutionSpaceFor<detail::MemoryOf<A>> Exec>
-void put(const Exec& exec, const A& x, const Indices& indices, const Values& values) {
+void put(const Exec& exec, A&& x, const Indices& indices, const Values& values) {
   static_assert(detail::WritableOperand<A>, "weft::put: const elements cannot be written");
   static_assert(detail::can_copy_with<Exec, Indices>, "weft::put: the execution space cannot reach the indices");
+  detail::require_lasting("weft::put", std::forward<A>(x));
   if constexpr (detail::ArraySource<Values>) {
     static_assert(detail::can_copy_with<Exec, Values>, "weft::put: the execution space cannot reach the values");
     static_assert(detail::ConvertsTo<detail::ElementOf<Values>, detail::ElementOf<A>>,
@@ -58,8 +60,8 @@ void put(const Exec& exec, const A& x, const Indices& indices, const Values& val
 }
 template <detail::RankOneOperand A, detail::IndexList Indices = std::initializer_list<Index>,
           detail::AssignSource Values = detail::ListFor<A>>
-void put(const A& x, const Indices& indices, const Values& values) {
-  put(detail::DefaultInstanceOf<A>(), x, indices, values);
+void put(A&& x, const Indices& indices, const Values& values) {
+  put(detail::DefaultInstanceOf<A>(), std::forward<A>(x), indices, values);
 }
 
 }  // namespace weft

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <weft/core/detail/operand.hpp>
+#include <weft/core/detail/temporaries.hpp>
 
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace weft {
 namespace detail {
@@ -16,12 +18,14 @@ struct Into {
 
 }  // namespace detail
 
-/// One target for each result, in order: `softmax(weft::into(Y), X)`. A temporary such as a slice will do.
+/// One target for each result, in order: `softmax(weft::into(Y), X)`. A temporary will do if it shares its
+/// elements, as a slice does; one that alone owns them is an Error.
 template <detail::Operand... A>
-detail::Into<A...> into(const A&... targets) {
+detail::Into<std::remove_cvref_t<A>...> into(A&&... targets) {
   static_assert((!std::is_const_v<typename detail::OperandTraits<A>::value_type> && ...),
                 "weft::into: const elements cannot be written");
-  return {std::tuple<A...>(targets...)};
+  (detail::require_lasting("weft::into", std::forward<A>(targets)), ...);
+  return {std::tuple<std::remove_cvref_t<A>...>(targets...)};
 }
 
 }  // namespace weft

@@ -67,6 +67,7 @@ class Tensor {
   explicit Tensor(const Buffer<T, Space>& buffer) : handle_(detail::HandleAccess::of(buffer)) {
     static_assert(Rank == 1, "weft::Tensor: a buffer makes a tensor of rank 1; reshape that");
   }
+  explicit Tensor(Buffer<T, Space>&& buffer) : Tensor(buffer) { buffer = {}; }
 
   /// A read-only share of a mutable tensor.
   template <detail::MutableOf<T> U>
@@ -88,11 +89,11 @@ class Tensor {
   Transfers transfers() const { return handle_.transfers(); }
 
   /// A view with the axes reversed.
-  Tensor transposed() const { return detail::HandleAccess::wrap<Tensor>(handle_.transposed()); }
+  Tensor transposed() const& { return detail::HandleAccess::wrap<Tensor>(handle_.transposed()); }
 
   /// A view whose axis `i` is this one's axis `axes[i]`.
   template <std::integral... Axes>
-  Tensor permute(Axes... axes) const {
+  Tensor permute(Axes... axes) const& {
     static_assert(sizeof...(Axes) == Rank, "weft::Tensor::permute: name each axis once");
     return detail::HandleAccess::wrap<Tensor>(handle_.permute({static_cast<Index>(axes)...}));
   }
@@ -108,7 +109,7 @@ class Tensor {
 
   /// A view of a part. Each axis takes `all`, a Range, or an index, which drops the axis.
   template <detail::Selector... Selectors>
-  auto slice(Selectors... selectors) const {
+  auto slice(Selectors... selectors) const& {
     static_assert(sizeof...(Selectors) == Rank, "weft::Tensor::slice: give an index, a Range or `all` for each axis");
     constexpr int kept = (0 + ... + (std::is_integral_v<Selectors> ? 0 : 1));
     return detail::HandleAccess::wrap<Tensor<T, kept, Space>>(
@@ -117,10 +118,31 @@ class Tensor {
 
   /// A view of the same elements, taken in row-major order. Throws where NumPy would copy.
   template <std::integral... Extents>
-  auto reshape(Extents... extents) const {
+  auto reshape(Extents... extents) const& {
     constexpr int new_rank = sizeof...(Extents);
     return detail::HandleAccess::wrap<Tensor<T, new_rank, Space>>(
         handle_.reshape(new_rank, {static_cast<Index>(extents)...}));
+  }
+
+  /// A temporary hands its share over to the view, so that a write to that can tell whether anything else would see it.
+  Tensor transposed() && {
+    const Tensor own = std::move(*this);
+    return own.transposed();
+  }
+  template <std::integral... Axes>
+  Tensor permute(Axes... axes) && {
+    const Tensor own = std::move(*this);
+    return own.permute(axes...);
+  }
+  template <detail::Selector... Selectors>
+  auto slice(Selectors... selectors) && {
+    const Tensor own = std::move(*this);
+    return own.slice(selectors...);
+  }
+  template <std::integral... Extents>
+  auto reshape(Extents... extents) && {
+    const Tensor own = std::move(*this);
+    return own.reshape(extents...);
   }
 
   /// A contiguous copy: column-major if this one is contiguous that way, and otherwise row-major.
@@ -169,14 +191,14 @@ class Tensor {
   /// The same, to read and change.
   template <detail::ViewLayout Layout = Kokkos::LayoutStride,
             detail::ExecutionSpace Exec = Kokkos::DefaultHostExecutionSpace>
-  auto host_write(const Exec& exec = Exec()) const {
+  auto host_write(const Exec& exec = Exec()) const& {
     return on_host<T, Layout, Intent::write>("weft::Tensor::host_write", exec);
   }
 
   /// The same, to set every element. The old contents are not copied.
   template <detail::ViewLayout Layout = Kokkos::LayoutStride,
             detail::ExecutionSpace Exec = Kokkos::DefaultHostExecutionSpace>
-  auto host_overwrite(const Exec& exec = Exec()) const {
+  auto host_overwrite(const Exec& exec = Exec()) const& {
     return on_host<T, Layout, Intent::overwrite>("weft::Tensor::host_overwrite", exec);
   }
 
@@ -188,15 +210,29 @@ class Tensor {
 
   /// The same, to read and change.
   template <detail::ViewLayout Layout = Kokkos::LayoutStride, detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  auto device_write(const Exec& exec = Exec()) const {
+  auto device_write(const Exec& exec = Exec()) const& {
     return on_device<T, Layout, Intent::write>("weft::Tensor::device_write", exec);
   }
 
   /// The same, to set every element. The old contents are not copied.
   template <detail::ViewLayout Layout = Kokkos::LayoutStride, detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  auto device_overwrite(const Exec& exec = Exec()) const {
+  auto device_overwrite(const Exec& exec = Exec()) const& {
     return on_device<T, Layout, Intent::overwrite>("weft::Tensor::device_overwrite", exec);
   }
+
+  /// On a temporary that alone owns its storage, the calls that write throw Error: nothing would see the values.
+#define WEFT_WRITE_TO_TEMPORARY(call, Concept, Default)                               \
+  template <detail::ViewLayout Layout = Kokkos::LayoutStride, Concept Exec = Default> \
+  auto call(const Exec& exec = Exec()) const&& {                                      \
+    handle_.require_other_owner("weft::Tensor::" #call);                              \
+    return call<Layout>(exec);                                                        \
+  }
+
+  WEFT_WRITE_TO_TEMPORARY(host_write, detail::ExecutionSpace, Kokkos::DefaultHostExecutionSpace)
+  WEFT_WRITE_TO_TEMPORARY(host_overwrite, detail::ExecutionSpace, Kokkos::DefaultHostExecutionSpace)
+  WEFT_WRITE_TO_TEMPORARY(device_write, detail::ExecutionSpaceFor<Space>, execution_space)
+  WEFT_WRITE_TO_TEMPORARY(device_overwrite, detail::ExecutionSpaceFor<Space>, execution_space)
+#undef WEFT_WRITE_TO_TEMPORARY
 
  private:
   friend detail::HandleAccess;

@@ -8,6 +8,7 @@
 #include <weft/ops/operators.hpp>
 
 #include <type_traits>
+#include <utility>
 
 namespace weft {
 namespace detail {
@@ -43,7 +44,8 @@ constexpr To& rebind(To& to, const From& from) {
 /// On an array these write its elements. Inside a program they give the variable a new value.
 #define WEFT_UPDATE(symbol, Functor)                                                       \
   template <detail::ProgramArray To, detail::ProgramArgument From>                         \
-  void operator symbol(const To& to, const From& from) {                                   \
+  void operator symbol(To&& to, const From& from) {                                        \
+    detail::require_lasting("weft::operator" #symbol, std::forward<To>(to));               \
     detail::Fused<detail::Update<detail::Functor>>{}(into(to), to, from);                  \
   }                                                                                        \
   template <detail::Traced To, class From>                                                 \

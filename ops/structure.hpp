@@ -1,6 +1,8 @@
 // Matrix products, and the functions that orient, index, cut and join values.
 #pragma once
 
+#include <weft/backends/view_owners.hpp>
+#include <weft/core/detail/temporaries.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/detail/trace/axes.hpp>
 #include <weft/ops/detail/trace/columns.hpp>
@@ -9,19 +11,25 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 namespace weft {
 namespace detail {
 
-/// An unmanaged View of the memory of `x`, whose extents and strides have each been through `change`.
+/// A View of the memory of `x`, whose extents and strides have each been through `change`. It keeps a View alive.
 template <int Rank, Operand X, class Change>
 auto rearranged(const X& x, Change change) {
   using T = typename OperandTraits<X>::value_type;
   Array array = describe(x);
   change(array.extents);
   change(array.strides);
-  return unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
+  const auto elements = unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
       reinterpret_cast<T*>(array.data), array.extents, array.strides);
+  if constexpr (ViewOperand<X>) {
+    return owned_with(x, elements);
+  } else {
+    return elements;
+  }
 }
 
 }  // namespace detail
@@ -32,7 +40,8 @@ template <class... A>
 requires detail::Takes<2, A...>
 constexpr auto matmul(const A&... operands) { return detail::Fused<detail::Matmul>{}(operands...); }
 
-// Outside a program, the next three give views: a Tensor of a tensor or a buffer, and otherwise an unmanaged View.
+// Outside a program, the next three give views, which share in the ownership of the elements: a Tensor of a tensor or a
+// buffer, and otherwise a View.
 
 /// Reverses the axes.
 template <detail::Traced X>
@@ -41,14 +50,15 @@ constexpr auto transpose(const X& x) {
 }
 
 template <detail::Operand X>
-auto transpose(const X& x) {
-  if constexpr (detail::OperandTraits<X>::rank < 2) {
-    return x;
-  } else if constexpr (detail::ViewOperand<X>) {
-    return detail::rearranged<detail::OperandTraits<X>::rank>(
-        x, [](detail::Dimensions& axes) { std::reverse(axes.begin(), axes.begin() + detail::OperandTraits<X>::rank); });
+auto transpose(X&& x) {
+  constexpr int rank = detail::OperandTraits<X>::rank;
+  if constexpr (rank < 2) {
+    return detail::taken_over(std::forward<X>(x));
+  } else if constexpr (detail::HasHandle<X>) {
+    return std::forward<X>(x).transposed();
   } else {
-    return x.transposed();
+    return detail::rearranged<rank>(detail::taken_over(std::forward<X>(x)),
+                                    [](detail::Dimensions& axes) { std::reverse(axes.begin(), axes.begin() + rank); });
   }
 }
 
@@ -70,21 +80,22 @@ constexpr auto per_row(const Y& y) {
 }
 
 template <detail::Operand Y>
-auto per_row(const Y& y) {
+auto per_row(Y&& y) {
   using Traits = detail::OperandTraits<Y>;
   using Share = Tensor<typename Traits::value_type, 1, typename Traits::memory_space>;
   static_assert(Traits::rank == 1, "weft::per_row and weft::per_col take a vector");
-  if constexpr (std::is_constructible_v<Share, Y>) {
-    return Share(y).reshape(y.size(), 1);
+  if constexpr (detail::HasHandle<Y>) {
+    const Index size = y.size();
+    return Share(std::forward<Y>(y)).reshape(size, 1);
   } else {
-    return detail::rearranged<2>(y, [](detail::Dimensions& axes) { axes[1] = 1; });
+    return detail::rearranged<2>(detail::taken_over(std::forward<Y>(y)), [](detail::Dimensions& axes) { axes[1] = 1; });
   }
 }
 
 /// A vector with one element for each column: `y[None, :]`.
 template <class Y>
-requires detail::Traced<Y> || detail::Operand<Y>
-constexpr auto per_col(const Y& y) { return weft::transpose(weft::per_row(y)); }
+requires detail::Traced<std::remove_cvref_t<Y>> || detail::Operand<Y>
+constexpr auto per_col(Y&& y) { return weft::transpose(weft::per_row(std::forward<Y>(y))); }
 
 /// The row number of each element of `x`, as a std::int64_t. The elements are not read.
 template <class... A>

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 namespace weft::detail {
 
@@ -80,8 +81,9 @@ constexpr void require_alike() {
 }
 
 template <class... A>
-constexpr void require_writable() {
+void require_writable(const char* operation, A&&... targets) {
   static_assert((WritableOperand<A> && ...), "weft::blas: const elements cannot be written");
+  (require_lasting(operation, std::forward<A>(targets)), ...);
 }
 
 /// For a scalar that multiplies elements of type T.

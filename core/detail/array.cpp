@@ -84,6 +84,12 @@ std::string shape_text(const Array& array) {
   return text + (array.rank == 1 ? ",)" : ")");
 }
 
+void throw_lost_write(const char* operation, const Array& array) {
+  throw Error(std::string(operation) + ": " + label_and_shape(array) +
+              " is a temporary with elements of its own, so what is written to it would be lost. To write a part of an "
+              "array, take it with slice, as in X.slice(weft::all, weft::Range{0, 1}); to write this one, name it");
+}
+
 void acquire(const Array& array, const Stream& stream, Intent intent) {
   if (array.storage == nullptr || array.size() == 0) return;
   if (stream.on_host() && array.storage->is_plain_host_memory() && Kokkos::is_initialized()) return;

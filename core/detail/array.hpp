@@ -81,6 +81,9 @@ std::string label_and_shape(const Array& array);
 /// Throws OverlapError for a target that overlaps itself.
 void require_distinct_elements(const char* operation, const Array& array);
 
+/// The Error for a write to a temporary that alone owns its elements.
+[[noreturn]] void throw_lost_write(const char* operation, const Array& array);
+
 /// The device_ access call, on that stream. It does nothing to an array without a storage.
 /// Acquire inputs before outputs: overwriting discards what only the mirror holds.
 void acquire(const Array& array, const Stream& stream, Intent intent);

@@ -17,9 +17,21 @@ namespace weft::detail {
 template <class A>
 struct OperandTraits {};
 
+/// So that a forwarding reference can be constrained: `template <Operand A> void write(A&& target)`.
+template <class A>
+struct OperandTraits<A&> : OperandTraits<A> {};
+template <class A>
+struct OperandTraits<const A> : OperandTraits<A> {};
+
 template <class A>
 concept Operand = requires {
   typename OperandTraits<A>::value_type;
+};
+
+/// A Tensor or a Buffer.
+template <class A>
+concept HasHandle = Operand<A> && requires(const A& owner) {
+  owner.transfers();
 };
 
 /// Neither copies nor waits. The result is good for as long as the operand's memory.

@@ -97,6 +97,15 @@ Csr::Csr(const Stream& stream, const CsrType& type, std::string label, Index row
   form(stream, false);
 }
 
+void Csr::require_other_owner(const char* operation) const {
+  if (shared_.use_count() != 1) return;
+  // The forms hold shares of the values too, and can be made again.
+  for (auto& forms : shared_->forms) {
+    for (auto& kept : forms) kept.reset();
+  }
+  arrays_.values.require_other_owner(operation);
+}
+
 SortedForm& Csr::form(const Stream& stream, bool transposed) const {
   std::optional<SortedForm>& kept = shared_->forms[stream.on_host()][transposed];
   if (kept) return *kept;

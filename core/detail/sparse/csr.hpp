@@ -54,6 +54,8 @@ class Csr {
   const CsrType& type() const { return type_; }
   const CsrArrays& arrays() const { return arrays_; }
   Transfers transfers() const;
+  /// As a Handle's, for the values.
+  void require_other_owner(const char* operation) const;
 
   /// The rows, or the columns as rows, with the newest values, for kernels on `stream` to read. The first call for the
   /// columns sorts the entries, and waits for that.

@@ -131,10 +131,7 @@ void Handle::require_storage(const char* operation) const {
 }
 
 void Handle::require_other_owner(const char* operation) const {
-  if (storage_.use_count() != 1 || storage_->is_wrapped()) return;
-  throw Error(subject(operation, array_) +
-              " is a temporary with elements of its own, so what is written to it would be lost. To write a part of an "
-              "array, take it with slice, as in X.slice(weft::all, weft::Range{0, 1}); to write this one, name it");
+  if (storage_.use_count() == 1 && !storage_->is_wrapped()) throw_lost_write(operation, array_);
 }
 
 Handle Handle::transposed() const {
