@@ -83,7 +83,10 @@ void allocate_zeroed_view(State& state) {
 
 void allocate_zeroed_weft(State& state) {
   measure(state, 0, [] { benchmark::DoNotOptimize(weft::Buffer<double>("buffer", doubles_in_mebibyte).size()); });
-  weft::assign(weft::Buffer<double>("dirty", doubles_in_mebibyte), 1);
+  {
+    const weft::Buffer<double> dirty("dirty", doubles_in_mebibyte);
+    weft::assign(dirty, 1);
+  }
   check(state, weft::Buffer<double>("buffer", doubles_in_mebibyte).get(doubles_in_mebibyte - 1) == 0);
 }
 

@@ -124,7 +124,8 @@ TEST(Operands, OutputsMayInterleaveButNotOverlap) {
   EXPECT_THROW(blas::swap(PointerView<double>(x.device_write().data() + 1, 4, 0), x), OverlapError);
   EXPECT_THROW(blas::rotm(head, tail, Doubles{-1, 1, 2, 3, 4}), OverlapError);
   EXPECT_THROW(blas::rotg(one, two, three, one), OverlapError);
-  EXPECT_THROW(blas::rotmg(one, two, two, three, vector_of(Doubles(5))), OverlapError);
+  const auto param = vector_of(Doubles(5));
+  EXPECT_THROW(blas::rotmg(one, two, two, three, param), OverlapError);
   blas::swap(x.slice(Range{0, 4, 2}), x.slice(Range{1, 4, 2}));
   EXPECT_EQ(values_of(x), (Doubles{2, 1, 4, 3}));
 }
@@ -158,7 +159,8 @@ TEST(Operands, ABadParamIsRefused) {
                 blas::rotm(x, y, Doubles{0.5, 1, 2, 3, 4});
               }),
               testing::HasSubstr("has flag 0.5"));
-  EXPECT_THROW(blas::rotmg(x.slice(0), x.slice(1), y.slice(0), y.slice(1), vector_of(Doubles(6))), ShapeError);
+  const auto too_long = vector_of(Doubles(6));
+  EXPECT_THROW(blas::rotmg(x.slice(0), x.slice(1), y.slice(0), y.slice(1), too_long), ShapeError);
   EXPECT_EQ(values_of(x), (Doubles{1, 2}));
   EXPECT_EQ(values_of(y), (Doubles{3, 4}));
 }

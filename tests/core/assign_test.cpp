@@ -128,7 +128,8 @@ TEST(Assign, RefusesANumberThatDoesNotFit) {
   assign(b, -128.9);
   EXPECT_THAT([&] { assign(b, 128); }, ThrowsMessage<RangeError>(HasSubstr("128 does not fit the integers of \"b\"")));
   EXPECT_THROW(assign(b, not_a_number), RangeError);
-  EXPECT_THROW(assign(Buffer<std::uint64_t>("u", 1), -1), RangeError);
+  const Buffer<std::uint64_t> wide_unsigned("u", 1);
+  EXPECT_THROW(assign(wide_unsigned, -1), RangeError);
   EXPECT_EQ(b.get(0), -128);
 }
 

@@ -213,8 +213,12 @@ TEST(Operand, OnlyAcquiringCopies) {
   EXPECT_EQ(b.transfers().bytes_to_device, 40);
 }
 
-TEST(Operand, IntoKeepsTemporariesAlive) {
-  const auto out = into(counting(2, 2).slice(1, all), Buffer<int>("b", 3));
+TEST(Operand, IntoKeepsItsTargetsAlive) {
+  const auto out = [] {
+    const auto matrix = counting(2, 2);
+    const Buffer<int> buffer("b", 3);
+    return into(matrix.slice(1, all), buffer);
+  }();
   EXPECT_EQ(std::get<0>(out.targets).slice(1).item(), 3);
   EXPECT_EQ(std::get<1>(out.targets).size(), 3);
 }

@@ -140,19 +140,21 @@ TEST(Into, ASumAcrossRowsMayReplaceItsSideVector) {
   const auto x = matrix(900, 5, 1);
   const auto y = vector(900, 2), v = vector(5, 3);
   const Vector V = tensor<double>(v);
-  svm(into(V, Tensor<double, 0>("loss")), tensor<double>(x), tensor<double>(y), V);
+  const Tensor<double, 0> loss("loss");
+  svm(into(V, loss), tensor<double>(x), tensor<double>(y), V);
   EXPECT_TRUE(all_close(V, std::get<0>(programs::svm(reference::Array(x), reference::Array(y), reference::Array(v)))));
 }
 
 TEST(Into, RefusesOutputsThatDoNotSuitBeforeWritingAny) {
   const Matrix X = tensor<double>(matrix(6, 4, 1));
-  const Vector y = tensor<double>(vector(6, 2)), v = tensor<double>(vector(4, 3)), gradient("gradient", 4);
-  EXPECT_THAT([&] { svm(into(gradient, Vector("loss", 2)), X, y, v); },
+  const Vector y = tensor<double>(vector(6, 2)), v = tensor<double>(vector(4, 3)), gradient("gradient", 4),
+               loss("loss", 2);
+  EXPECT_THAT([&] { svm(into(gradient, loss), X, y, v); },
               ThrowsMessage<ShapeError>(HasSubstr("output 1 'loss' of shape (2,) cannot take a result of shape ()")));
   EXPECT_THAT([&] { svm(into(gradient, gradient.slice(3)), X, y, v); },
               ThrowsMessage<OverlapError>(HasSubstr("overlaps output 0 'gradient'")));
   EXPECT_THROW(svm(into(PointerView<double>(gradient.device_write().data(), 4, 0), y.slice(0)), X, y, v), OverlapError);
-  EXPECT_THROW(softmax(into(Matrix("Y", 4, 6)), X), ShapeError);
+  EXPECT_THROW(softmax(into(X.transposed()), X), ShapeError);
   EXPECT_THAT(values_of(gradient).values, Each(0));
 }
 

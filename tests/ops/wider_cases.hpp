@@ -175,8 +175,8 @@ void check_gemm_blocks(Index m) {
 
   // The sum across rows must see X as it was before the pass overwrote it.
   const auto expected = program(reference::Array(x), reference::Array(v), reference::Array(w));
-  const Matrix gradient("gradient", 300, 41);
-  On::run(program, into(X, gradient, Matrix("", 41, 300), Matrix("", 1, 41), Matrix("", 1, 1)), X, V, W);
+  const Matrix gradient("gradient", 300, 41), third("", 41, 300), fourth("", 1, 41), fifth("", 1, 1);
+  On::run(program, into(X, gradient, third, fourth, fifth), X, V, W);
   EXPECT_TRUE(all_close(X, std::get<0>(expected)));
   EXPECT_TRUE(all_close(gradient, std::get<1>(expected)));
 }
