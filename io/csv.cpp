@@ -5,6 +5,7 @@
 #include <weft/io/detail/files/host_elements.hpp>
 #include <weft/io/detail/text/csv_header.hpp>
 #include <weft/io/detail/text/csv_layout.hpp>
+#include <weft/io/detail/text/csv_names.hpp>
 #include <weft/io/detail/text/csv_rows.hpp>
 #include <weft/io/detail/text/decimal_mark.hpp>
 #include <weft/io/detail/text/number.hpp>
@@ -37,6 +38,7 @@ class CsvData {
     DecimalMark mark(file_);
     std::vector<int> integers(layout_.width);
     const bool may_be_integers = layout_.width == layout_.most_width;
+    const bool has_labels = !layout_.is_chosen && layout_.columns.size() < layout_.width;
     for (;; ++count_) {
       const bool keeps = count_ >= kept.begin && count_ < kept.end;
       if (may_be_integers && rows_.read_integers(integers)) {
@@ -46,7 +48,8 @@ class CsvData {
       }
       if (!read()) break;
       require_no_empty_row();
-      if (layout_.is_chosen || layout_.columns.size() < layout_.width) require_closed_quotes(file_, row_);
+      if (layout_.is_chosen || has_labels) require_closed_quotes(file_, row_);
+      if (has_labels && count_ > 0 && labels_a_total(row_.front())) refuse_total();
       for (const Index column : layout_.columns) {
         if (column >= std::ssize(row_)) refuse_missing(column);
         const std::string_view cell = row_[column];
@@ -100,6 +103,12 @@ class CsvData {
     file_.fail(cell, column, text);
   }
 
+  [[noreturn]] void refuse_total() const {
+    file_.fail(row_.front(), 0,
+               "the row " + excerpt(row_.front()) +
+                   " could be a total of the others. Delete it, or give .columns to read it as data");
+  }
+
   [[noreturn]] void refuse_missing(Index column) const {
     if (!fits()) refuse_width();
     file_.fail(row_.back(), column, "the cell is empty. Write nan for a missing value, or leave it out of .columns");
@@ -110,9 +119,9 @@ class CsvData {
     std::string text = std::string("the row is too ") + (is_short ? "short" : "long") + ": it has " +
                        std::to_string(row_.size()) + (row_.size() == 1 ? " value" : " values") + ", but line " +
                        std::to_string(layout_.model_line) + " has " + std::to_string(layout_.width);
-    if (is_short && rows_.written_cells() >= layout_.width)
+    if (is_short && rows_.written_cells() >= layout_.width) {
       text += ". Write nan for a missing value, or leave the column out with .columns";
-    if (count_ == (layout_.has_header ? 0 : 1)) {
+    } else if (count_ == (layout_.has_header ? 0 : 1)) {
       text += ". If that line is no part of the table, give .skip_rows = " + std::to_string(layout_.model_line) +
               "; if the lines are not split right, .delimiter";
     }

@@ -189,7 +189,7 @@ class MarketEntries {
   void require_exact_integer(int word, Real value) const {
     const auto refuse = [&](const char* cause) { lines_.fail(word, excerpt(lines_[word]) + cause); };
     constexpr Index all_exact = Index{1} << std::numeric_limits<Real>::digits;
-    if (const auto integer = lines_.integer(word); integer && *integer >= -all_exact && *integer <= all_exact) return;
+    if (const Index n = lines_.integer_or_zero(word); n != 0 && n >= -all_exact && n <= all_exact) return;
     const auto digits = std::isfinite(value) ? integer_digits(lines_[word]) : std::nullopt;
     if (!digits) refuse(" is not an integer, as the first line says it is");
     char held[std::numeric_limits<Real>::max_exponent10 + 2];

@@ -54,6 +54,7 @@ TEST_F(CsvWithOptions, EachRefusalNamesAnOptionThatReadsTheFile) {
       {"1,5 2,0\n3,0 4,0\n", {.delimiter = ' '}, ".delimiter"},
       {"Title\n15e-1,2\n3,4\n", {.delimiter = ','}, ""},
       {"id,a,b\nx1,1.5,2\nx2,3,4\n", {.columns = {1, 2}}, ".columns"},
+      {",a,b\nOslo,1.5,2\nTotal,3,4\n", {.columns = {1, 2}}, "could be a total of the others"},
       {"x1,1.5,2\nx2,3,4\n", {.columns = Range{1, 3}}, ".columns"},
       {"b,kind,a\n2,\"cat,\nbig\",1.5\n4,,3\n", {.columns = {"a", "b"}}, ".columns"},
       {"a,b,note\n1.5,2,\n3,4,checked\n", {.columns = {0, 1}}, ".columns"},

@@ -33,6 +33,11 @@ bool counts_from_zero(const CsvRow& row) {
   return row.size() >= 2;
 }
 
+bool labels_a_total(std::string_view label) {
+  constexpr std::array<std::string_view, 5> labels{"Total", "TOTAL", "total", "Totals", "Grand Total"};
+  return std::ranges::find(labels, label) != labels.end();
+}
+
 std::size_t label_columns(const CsvRow& header) {
   return std::find_if(header.begin(), header.end(), [](std::string_view cell) { return !cell.empty(); }) -
          header.begin();

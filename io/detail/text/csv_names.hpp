@@ -14,6 +14,9 @@ bool is_name(std::string_view cell);
 /// Whether a row is exactly 0, 1, 2 and so on, as pandas names the columns of a bare array.
 bool counts_from_zero(const CsvRow& row);
 
+/// Whether a row label is one that spreadsheets give the sums below a table.
+bool labels_a_total(std::string_view label);
+
 /// The number of empty cells at the start of a header. They stand above row labels.
 std::size_t label_columns(const CsvRow& header);
 

@@ -26,10 +26,11 @@ bool consume(std::string_view& text, std::string_view prefix) {
 }
 
 // Takes the sign off `text`, and tells whether it is a minus.
-bool take_sign(std::string_view& text) {
-  if (consume(text, "-") || consume(text, "\xE2\x88\x92")) return true;
-  consume(text, "+");
-  return false;
+inline bool take_sign(std::string_view& text) {
+  const char first = text.empty() ? '0' : text.front();
+  if (first == '\xE2') return consume(text, "\xE2\x88\x92");
+  text.remove_prefix(first == '-' || first == '+' ? 1 : 0);
+  return first == '-';
 }
 
 // 0.digits times 10^exponent, exactly. The digits neither begin nor end with 0.
