@@ -7,11 +7,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 
 namespace weft::detail {
 
-/// Every rank must make the same calls, with the same sizes. Each call waits.
-class Ranks {
+/// Every rank must make the same calls, with the same sizes. Each call waits. Distributed arrays share in its
+/// ownership; once the communicator has ended, a call throws Error.
+class Ranks : public std::enable_shared_from_this<Ranks> {
  public:
   /// Takes what earlier ranks hold into what later ones do. It is associative.
   using Combine = std::function<void(const double* earlier, double* later)>;

@@ -54,19 +54,20 @@ class MpiRanks final : public Ranks {
 
   void add(double* words, Index count) override {
     for (Index first = 0; first < count; first += most_in_one_call)
-      check(MPI_Allreduce(MPI_IN_PLACE, words + first, portion(count - first), MPI_DOUBLE, MPI_SUM, communicator_));
+      check(MPI_Allreduce(MPI_IN_PLACE, words + first, portion(count - first), MPI_DOUBLE, MPI_SUM, communicator()));
   }
 
   // The message is one element, so that MPI does not cut it up.
   void combine(double* words, Index count, const Combine& how) override {
     if (count > most_in_one_call) throw Error("weft::distributed: results other than sums are limited to 8 GiB a pass");
+    MPI_Comm alive = communicator();
     MPI_Datatype message = MPI_DATATYPE_NULL;
     MPI_Op operation = MPI_OP_NULL;
     check(MPI_Type_contiguous(portion(count), MPI_DOUBLE, &message));
     check(MPI_Type_commit(&message));
     check(MPI_Op_create(call_combining, 0, &operation));
     combining = &how;
-    const int status = MPI_Allreduce(MPI_IN_PLACE, words, 1, message, operation, communicator_);
+    const int status = MPI_Allreduce(MPI_IN_PLACE, words, 1, message, operation, alive);
     combining = nullptr;
     MPI_Op_free(&operation);
     MPI_Type_free(&message);
@@ -75,18 +76,31 @@ class MpiRanks final : public Ranks {
 
   void broadcast(std::byte* bytes, Index count, int root) override {
     for (Index first = 0; first < count; first += most_in_one_call)
-      check(MPI_Bcast(bytes + first, portion(count - first), MPI_BYTE, root, communicator_));
+      check(MPI_Bcast(bytes + first, portion(count - first), MPI_BYTE, root, communicator()));
   }
 
+  void forget_communicator() { communicator_ = MPI_COMM_NULL; }
+
  private:
+  MPI_Comm communicator() const {
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended == 0 && communicator_ != MPI_COMM_NULL) return communicator_;
+    throw Error("weft::distributed: the communicator of this array has ended; for this rank's block, use .local()");
+  }
+
   static int portion(Index count) { return static_cast<int>(std::min(count, most_in_one_call)); }
 
   MPI_Comm communicator_;
 };
 
+/// What a communicator holds.
+using Attribute = std::shared_ptr<MpiRanks>;
+
 int new_attribute_key() {
-  const auto destroy = [](MPI_Comm, int, void* ranks, void*) {
-    delete static_cast<MpiRanks*>(ranks);
+  const auto destroy = [](MPI_Comm, int, void* attribute, void*) {
+    const std::unique_ptr<Attribute> ranks(static_cast<Attribute*>(attribute));
+    (*ranks)->forget_communicator();
     return MPI_SUCCESS;
   };
   int key = MPI_KEYVAL_INVALID;
@@ -104,17 +118,17 @@ Ranks& ranks_in(MPI_Comm communicator) {
   if (communicator == MPI_COMM_NULL) throw Error("weft::distributed: the communicator is MPI_COMM_NULL");
 
   static const int key = new_attribute_key();
-  MpiRanks* known = nullptr;
+  Attribute* known = nullptr;
   check(MPI_Comm_get_attr(communicator, key, &known, &found));
-  if (found != 0) return *known;
+  if (found != 0) return **known;
 
   check(MPI_Comm_test_inter(communicator, &joins_two));
   if (joins_two != 0) throw Error("weft::distributed: the communicator must not be an intercommunicator");
   check(MPI_Comm_rank(communicator, &rank));
   check(MPI_Comm_size(communicator, &size));
-  auto ranks = std::make_unique<MpiRanks>(communicator, rank, size);
+  auto ranks = std::make_unique<Attribute>(std::make_shared<MpiRanks>(communicator, rank, size));
   check(MPI_Comm_set_attr(communicator, key, ranks.get()));
-  return *ranks.release();
+  return **ranks.release();
 }
 
 }  // namespace weft::detail

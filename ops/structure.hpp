@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backends/view_owners.hpp>
+#include <weft/core/detail/distributed.hpp>
 #include <weft/core/detail/temporaries.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/detail/trace/axes.hpp>
@@ -86,7 +87,9 @@ auto per_row(Y&& y) {
   static_assert(Traits::rank == 1, "weft::per_row and weft::per_col take a vector");
   if constexpr (detail::HasHandle<Y>) {
     const Index size = y.size();
-    return Share(std::forward<Y>(y)).reshape(size, 1);
+    const detail::Mark mark = detail::mark_of(y);
+    return detail::marked<detail::cut_axis_of<std::remove_cvref_t<Y>>>(Share(std::forward<Y>(y)).reshape(size, 1),
+                                                                       mark);
   } else {
     return detail::rearranged<2>(detail::taken_over(std::forward<Y>(y)), [](detail::Dimensions& axes) { axes[1] = 1; });
   }

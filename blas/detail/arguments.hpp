@@ -3,6 +3,7 @@
 
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
+#include <weft/core/detail/distributed.hpp>
 #include <weft/core/detail/element_type.hpp>
 #include <weft/core/detail/typed_array.hpp>
 #include <weft/core/into.hpp>
@@ -26,8 +27,9 @@ concept BlasComplex = (holds_complex(element_type_of<T>()));
 template <class T>
 concept BlasElement = BlasReal<T> || BlasComplex<T>;
 
+/// What may be distributed goes to mpi/blas.hpp.
 template <class A, int Rank>
-concept BlasOperand = Operand<A> && BlasElement<ElementOf<A>> &&(OperandTraits<A>::rank == Rank);
+concept BlasOperand = Operand<A> && !Markable<A> && BlasElement<ElementOf<A>> && (OperandTraits<A>::rank == Rank);
 
 template <class A>
 concept BlasVector = BlasOperand<A, 1>;

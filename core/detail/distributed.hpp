@@ -1,10 +1,16 @@
-// What weft::distributed gives.
+// The types that carry a Mark: what weft::distributed gives, and the results of calls on that.
 #pragma once
 
-#include <weft/backends/ranks.hpp>
+#include <weft/core/detail/mark.hpp>
+#include <weft/core/detail/operand.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/tensor.hpp>
 
-#include <initializer_list>
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <type_traits>
+#include <utility>
 
 namespace weft::detail {
 
@@ -12,7 +18,9 @@ namespace weft::detail {
 template <class A>
 struct Distributed {
   A block;
-  Ranks* ranks;
+  Mark mark;
+
+  A local() const { return block; }
 };
 
 template <class A>
@@ -20,22 +28,141 @@ inline constexpr bool is_distributed = false;
 template <class A>
 inline constexpr bool is_distributed<Distributed<A>> = true;
 
-/// Null for an argument that is replicated.
-template <class A>
-Ranks* ranks_of([[maybe_unused]] const A& argument) {
-  if constexpr (is_distributed<A>) return argument.ranks;
-  return nullptr;
+/// Which axis the type of an array allows to be cut. Only its Mark tells whether one is.
+enum class CutAxis { none, first, any };
+
+template <class T, int Rank, class Space, CutAxis Cut>
+class DistributedTensor;
+
+struct MarkAccess {
+  template <class A>
+  static const Mark& of(const A& array) {
+    return array.mark_;
+  }
+};
+
+/// `tensor` with that mark, in the plainest type that can hold it.
+template <CutAxis Cut, class T, int Rank, class Space>
+auto marked(Tensor<T, Rank, Space> tensor, [[maybe_unused]] Mark mark) {
+  if constexpr (Cut == CutAxis::none || Rank == 0) {
+    return tensor;
+  } else {
+    return DistributedTensor<T, Rank, Space, (Rank == 1 ? CutAxis::first : Cut)>(std::move(tensor), std::move(mark));
+  }
 }
 
-/// The one that is not null.
-inline Ranks& common_ranks(std::initializer_list<Ranks*> each) {
-  Ranks* common = nullptr;
-  for (Ranks* const ranks : each) {
-    if (ranks != nullptr && common != nullptr && ranks != common)
-      throw Error("weft::distributed: the arguments of one call must have one communicator");
-    if (ranks != nullptr) common = ranks;
+/// A result that may have the distributed axis, as `D * 2` has. Programs and Level-1 routines take it for the whole
+/// array. To all else it is the Tensor of this rank's block, and with an empty mark it is that to everything.
+template <class T, int Rank, class Space, CutAxis Cut>
+class DistributedTensor : public Tensor<T, Rank, Space> {
+  using Block = Tensor<T, Rank, Space>;
+
+ public:
+  DistributedTensor() = default;
+  DistributedTensor(Block block, Mark mark) : Block(std::move(block)), mark_(std::move(mark)) {}
+
+  /// Rebinds, to a replicated array or to another result.
+  DistributedTensor& operator=(Block whole) & { return *this = DistributedTensor(std::move(whole), {}); }
+  template <CutAxis Other>
+  DistributedTensor& operator=(const DistributedTensor<T, Rank, Space, Other>& other) & {
+    if (Cut == CutAxis::first && other.mark_.axis() > 0)
+      throw ShapeError("weft::distributed: a variable for distributed rows cannot take columns; use a new one");
+    return *this = DistributedTensor(other, other.mark_);
   }
-  return *common;
+  DistributedTensor(const DistributedTensor&) = default;
+  DistributedTensor(DistributedTensor&&) noexcept = default;
+  DistributedTensor& operator=(const DistributedTensor&) & = default;
+  DistributedTensor& operator=(DistributedTensor&&) & noexcept = default;
+
+  /// This rank's block, as an array of its own. It shares the elements.
+  Block local() const& { return *this; }
+  Block local() && { return std::move(*this); }
+
+  // These keep the whole of the distributed axis, and so the mark. An index or a Range on it counts this rank's rows.
+
+  auto transposed() const& { return DistributedTensor(*this).transposed(); }
+  auto transposed() && {
+    return moved_to<CutAxis::any>(Rank - 1 - mark_.axis(), std::move(*this).local().transposed());
+  }
+
+  template <std::integral... Axes>
+  auto permute(Axes... axes) const& {
+    return DistributedTensor(*this).permute(axes...);
+  }
+  template <std::integral... Axes>
+  auto permute(Axes... axes) && {
+    const std::array sources{static_cast<Index>(axes)...};
+    const auto axis = std::find(sources.begin(), sources.end(), mark_.axis()) - sources.begin();
+    return moved_to<CutAxis::any>(static_cast<int>(axis), std::move(*this).local().permute(axes...));
+  }
+
+  template <Selector... Selectors>
+  auto slice(Selectors... selectors) const& {
+    return DistributedTensor(*this).slice(selectors...);
+  }
+  template <Selector... Selectors>
+  auto slice(Selectors... selectors) && {
+    constexpr std::array whole{std::is_same_v<Selectors, All>...}, kept{!std::is_integral_v<Selectors>...};
+    const int cut = mark_.axis();
+    const auto axis = cut >= 0 && whole[cut] ? std::count(kept.begin(), kept.begin() + cut, true) : -1;
+    constexpr bool may_be_cut = Cut == CutAxis::first ? whole[0] : (std::is_same_v<Selectors, All> || ...);
+    return moved_to<(may_be_cut ? Cut : CutAxis::none)>(static_cast<int>(axis),
+                                                        std::move(*this).local().slice(selectors...));
+  }
+
+  template <class... Options>
+  auto clone(const Options&... options) const {
+    return marked<Cut>(Block::clone(options...), mark_);
+  }
+
+ private:
+  template <class, int, class, CutAxis>
+  friend class DistributedTensor;
+  friend MarkAccess;
+
+  template <CutAxis NewCut, class View>
+  auto moved_to(int axis, View view) const {
+    return marked<NewCut>(std::move(view), mark_.on_axis(axis));
+  }
+
+  Mark mark_;
+};
+
+template <class T, int Rank, class Space, CutAxis Cut>
+struct OperandTraits<DistributedTensor<T, Rank, Space, Cut>> : OperandTraits<Tensor<T, Rank, Space>> {};
+
+template <class A>
+inline constexpr CutAxis cut_axis_of = CutAxis::none;
+template <class A>
+inline constexpr CutAxis cut_axis_of<Distributed<A>> = CutAxis::first;
+template <class T, int Rank, class Space, CutAxis Cut>
+inline constexpr CutAxis cut_axis_of<DistributedTensor<T, Rank, Space, Cut>> = Cut;
+
+/// Either of the two.
+template <class A>
+concept Markable = cut_axis_of<std::remove_cvref_t<A>>
+!= CutAxis::none;
+
+/// Empty for anything else.
+template <class A>
+Mark mark_of([[maybe_unused]] const A& argument) {
+  if constexpr (is_distributed<A>) {
+    return argument.mark;
+  } else if constexpr (Markable<A>) {
+    return MarkAccess::of(argument);
+  } else {
+    return {};
+  }
+}
+
+/// `result`, whose first axes are those of `model`, with the mark of that.
+template <class A, class Result>
+auto marked_like([[maybe_unused]] const A& model, Result result) {
+  if constexpr (Markable<A>) {
+    return marked<cut_axis_of<A>>(std::move(result), mark_of(model));
+  } else {
+    return result;
+  }
 }
 
 }  // namespace weft::detail

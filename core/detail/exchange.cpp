@@ -162,4 +162,15 @@ void Exchange::abandon(const std::exception& error) {
   Failure(error, ranks_.rank()).first_among(ranks_);
 }
 
+Index sum_over_ranks(Ranks* ranks, const std::function<Index()>& work) {
+  if (ranks == nullptr) return work();
+  Exchange exchange(*ranks, {.communicates = true, .counts = 1, .topic = {3}});
+  return exchange.run([&] {
+    exchange.counts()[0] = static_cast<double>(work());
+    exchange.plan(host_stream(), {Exchange::Message()}, {}, [] { return "weft::distributed: this call is made"; });
+    exchange.send(host_stream());
+    return static_cast<Index>(exchange.counts()[0]);
+  });
+}
+
 }  // namespace weft::detail

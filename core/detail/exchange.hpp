@@ -94,4 +94,8 @@ class Exchange {
   std::size_t sent_ = 0;
 };
 
+/// The sum of what `work` gives on each rank, by one collective. If it throws on any rank, this throws on all.
+/// Without ranks it only calls `work`.
+Index sum_over_ranks(Ranks* ranks, const std::function<Index()>& work);
+
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 
 #include <weft/backends/memory.hpp>
 #include <weft/core/detail/array.hpp>
+#include <weft/core/detail/distributed.hpp>
 #include <weft/core/detail/element_type.hpp>
 #include <weft/core/detail/operand.hpp>
 
@@ -67,11 +68,11 @@ struct OwnerLike : std::type_identity<Tensor<T, OperandTraits<A>::rank, MemoryOf
 template <class U, class Space, class T>
 struct OwnerLike<Buffer<U, Space>, T> : std::type_identity<Buffer<T, Space>> {};
 
-/// An uninitialised array like `x`, with these elements and extents.
+/// An uninitialised array like `x`, and distributed if that is, with these elements and extents.
 template <class T, Operand A>
 auto new_like(const char* operation, const Stream& stream, const A& x, const Dimensions& extents) {
-  return HandleAccess::wrap<typename OwnerLike<A, T>::type>(
-      Handle::like(operation, stream, describe(x), memory_kind<MemoryOf<A>>(), sizeof(T), extents));
+  return marked_like(x, HandleAccess::wrap<typename OwnerLike<A, T>::type>(Handle::like(
+                            operation, stream, describe(x), memory_kind<MemoryOf<A>>(), sizeof(T), extents)));
 }
 
 }  // namespace weft::detail

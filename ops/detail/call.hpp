@@ -6,6 +6,7 @@
 #include <weft/core/into.hpp>
 #include <weft/core/tensor.hpp>
 #include <weft/ops/detail/compiled.hpp>
+#include <weft/ops/detail/distributed/cut_results.hpp>
 #include <weft/ops/detail/distributed/invocation.hpp>
 #include <weft/ops/detail/invocation.hpp>
 #include <weft/ops/detail/sparse/operand.hpp>
@@ -82,11 +83,7 @@ struct ArgumentKind<Distributed<A>> : ArgumentKind<A> {
   template <Type Real>
   using AsParameter = std::conditional_t<SparseOperand<A>, SparseParameter<ArgumentKind<A>::type, Real, false, true>,
                                          typename ArgumentKind<A>::template AsParameter<Real>>;
-  static Argument describe(const Distributed<A>& rows) {
-    Argument argument = ArgumentKind<A>::describe(rows.block);
-    argument.distributed = true;
-    return argument;
-  }
+  static Argument describe(const Distributed<A>& rows) { return ArgumentKind<A>::describe(rows.block); }
 };
 
 /// The Trace of `F` for arguments of types `A...`. Arrays of one element type and rank share it.
@@ -118,23 +115,29 @@ class Caller {
   template <class Verb, class... Outputs>
   static auto call(const Stream& stream, const A&... given, const Outputs&... into) {
     const Executable& executable = KernelsOf<Target, Source>::on(stream);
-    if constexpr ((is_distributed<A> || ...)) {
-      static constexpr int axes[] = {(is_distributed<A> ? ArgumentKind<A>::rank : 0)...};
-      Teamwork team(executable, common_ranks({ranks_of(given)...}), axes, sizeof...(into) > 0, Verb::is_dry);
-      return team.exchange.run([&] {
-        const std::array arguments{ArgumentKind<A>::describe(given)...};
-        const auto invocation =
-            (team.needs.gathers ? on_gathered_rows : on_own_rows)(executable, stream, arguments, team);
-        return perform<Verb>(*invocation, stream, each_result, into...);
-      });
-    } else {
-      const std::array arguments{ArgumentKind<A>::describe(given)...};
-      const Invocation invocation(executable, stream, arguments);
-      return perform<Verb>(invocation, stream, each_result, into...);
+    if constexpr (may_be_distributed) {
+      const std::array marks{mark_of(given)...};
+      if (Ranks* const ranks = common_ranks(marks)) {
+        static constexpr int dimensions[] = {ArgumentKind<A>::rank...};
+        const auto output_marks = marks_of(into...);
+        Teamwork team(executable, *ranks, {marks, dimensions, output_marks}, Verb::is_dry);
+        return team.exchange.run([&] {
+          std::array arguments{ArgumentKind<A>::describe(given)...};
+          for (std::size_t a = 0; a < arguments.size(); ++a) arguments[a].cut_axis = marks[a].axis();
+          const auto invocation =
+              (team.needs.gathers ? on_gathered_rows : on_own_rows)(executable, stream, arguments, team);
+          return perform<Verb>(*invocation, stream, each_result, into...);
+        });
+      }
     }
+    const std::array arguments{ArgumentKind<A>::describe(given)...};
+    const Invocation invocation(executable, stream, arguments);
+    return perform<Verb>(invocation, stream, each_result, into...);
   }
 
  private:
+  static constexpr bool may_be_distributed = (Markable<A> || ...);
+
   using Results = typename Source::Results;
   static constexpr auto each_result = std::make_index_sequence<std::tuple_size_v<Results>>{};
 
@@ -153,13 +156,33 @@ class Caller {
     }
   }
 
+  static std::span<const Mark> marks_of() { return {}; }
+
+  template <class... Targets>
+  static auto marks_of(const Into<Targets...>& into) {
+    return std::apply([](const Targets&... each) { return std::array<Mark, sizeof...(Targets)>{mark_of(each)...}; },
+                      into.targets);
+  }
+
   template <std::size_t R>
-  static auto new_tensor(const Stream& stream, const Array& shape) {
+  static constexpr CutAxis cut_of_result() {
+    if constexpr (may_be_distributed) {
+      const PossibleCuts::Given given[] = {{cut_axis_of<A>, ArgumentKind<A>::rank}...};
+      return PossibleCuts(Source::graph, given)[Source::graph.results[R]];
+    }
+    return CutAxis::none;
+  }
+
+  template <std::size_t R, class AnyInvocation>
+  static auto new_tensor([[maybe_unused]] const AnyInvocation& invocation, const Stream& stream, const Array& shape) {
     constexpr int rank = Result<R>::rank;
     std::array<Index, rank> extents{};
     if constexpr (rank > 0) std::copy_n(shape.extents.begin(), rank, extents.begin());
-    return uninitialized_tensor<PublicValueOf<Result<R>::type>, rank, Space>(stream, "result", extents,
-                                                                             !is_contiguous(shape, Order::row_major));
+    Mark mark;
+    if constexpr (std::is_same_v<AnyInvocation, DistributedInvocation>) mark = invocation.mark_of_result(R, rank);
+    return marked<cut_of_result<R>()>(uninitialized_tensor<PublicValueOf<Result<R>::type>, rank, Space>(
+                                          stream, "result", extents, !is_contiguous(shape, Order::row_major)),
+                                      std::move(mark));
   }
 
   template <class Verb, class AnyInvocation, std::size_t... R, class... Targets>
@@ -178,7 +201,8 @@ class Caller {
     if constexpr (Verb::is_dry) {
       return invocation.explain(shapes);
     } else {
-      std::tuple<decltype(new_tensor<R>(stream, shapes[R]))...> tensors{new_tensor<R>(stream, shapes[R])...};
+      std::tuple<decltype(new_tensor<R>(invocation, stream, shapes[R]))...> tensors{
+          new_tensor<R>(invocation, stream, shapes[R])...};
       invocation.run(std::array{detail::describe(std::get<R>(tensors))...});
       if constexpr (std::is_same_v<typename Source::Returned, Results>) {
         return tensors;

@@ -52,12 +52,19 @@ struct OperandTraits<Reordered<X>> : OperandTraits<X> {
 };
 
 /// The axes of a sparse or distributed operand cannot be reordered, so each up to `Last` has a program of its own.
-template <template <Op> class Program, int Last, class Operands>
+/// Their results must have one type, in which only the mark tells whether the distributed axis is left.
+template <template <Op> class Program, int Last, CutAxis Cut, class Operands>
 auto over_fixed_axis([[maybe_unused]] int axis, const Operands& operands) {
   if constexpr (Last > 0) {
-    if (axis < Last) return over_fixed_axis<Program, Last - 1>(axis, operands);
+    if (axis < Last) return over_fixed_axis<Program, Last - 1, Cut>(axis, operands);
   }
-  return std::apply(Fused<OverAxis<Program, Last>>{}, operands);
+  const auto run = [&] { return std::apply(Fused<OverAxis<Program, Last>>{}, operands); };
+  if constexpr (Cut == CutAxis::none || std::is_void_v<decltype(run())>) {
+    return run();
+  } else {
+    const auto result = run();
+    return marked<Cut>(result, mark_of(result));
+  }
 }
 
 /// Takes `[exec,] [into,] x, axis`.
@@ -68,8 +75,8 @@ constexpr auto reduce_over_axis(const char* operation, const A&... arguments) {
   using X = std::remove_cvref_t<decltype(x)>;
   if constexpr (Traced<X>) {
     return over_axis<Program>(x, axis);
-  } else if constexpr (!Operand<X>) {
-    return over_fixed_axis<Program, ArgumentKind<X>::rank - 1>(
+  } else if constexpr (!Operand<X> || Markable<X>) {
+    return over_fixed_axis<Program, ArgumentKind<X>::rank - 1, cut_axis_of<X>>(
         checked_axis(operation, ArgumentKind<X>::describe(x).array, axis, false),
         std::tuple_cat(only_if<!std::is_same_v<A, Axis>>(arguments)...));
   } else {

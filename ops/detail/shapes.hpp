@@ -19,8 +19,10 @@ struct Argument {
   Array array;
   std::uint64_t bits[2] = {};
   const Csr* sparse = nullptr;
-  bool distributed = false;
+  int cut_axis = -1;  // of a distributed array
 
+  bool is_distributed() const { return cut_axis >= 0; }
+  Index own_rows() const { return array.extents[cut_axis]; }
   std::string label() const { return sparse != nullptr ? sparse->label() : array.label(); }
   bool overlaps(const Array& other) const;
 };

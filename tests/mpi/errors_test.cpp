@@ -55,6 +55,48 @@ TEST_F(DistributedErrors, ComeBeforeAnyRankWrites) {
   EXPECT_EQ(total.item(), 2 * all_ranks());
 }
 
+TEST_F(DistributedErrors, IncludeABadIndexInACallWithinRows) {
+  const Matrix x("x", {{1, 2}});
+  const Tensor<Index, 1> labels("labels", {on_last(2, 1)});
+  const Vector losses = full<double>({1}, 7);
+  const auto rows = spread(x) * 2;
+  const auto own_labels = spread(labels);
+  // By the second time, the ranks have no shapes left to compare.
+  for (int time = 0; time < 2; ++time) {
+    expect_error<RangeError>([&] { cross_entropy(rows, own_labels); }, "the index 2 names no column");
+    expect_error<RangeError>([&] { cross_entropy(into(losses), rows, own_labels); }, "the index 2 names no column");
+    EXPECT_THAT(to_vector(losses), testing::Each(7));
+    assign(labels, 1);
+    EXPECT_THAT(to_vector(cross_entropy(rows, own_labels)),
+                testing::ElementsAre(testing::DoubleNear(std::log1p(std::exp(-2.0)), 1e-15)));
+    assign(labels, on_last(2, 1));
+  }
+  const auto numbered = fuse([](auto a, auto i) { return take_along_row(a + row_index(a), per_row(i)); });
+  expect_error<RangeError>([&] { numbered(rows, own_labels); }, "the index 2 names no column");
+  expect_error<RangeError>([&] { take(Vector("table", 2), astype<Index>(own_labels * 1)); }, "2");
+}
+
+TEST_F(DistributedErrors, IncludeRowsThatDoNotFitInACallWithinRows) {
+  const Matrix x("x", 2, 3), uneven("uneven", on_last(3, 2), 3), single("single", on_last(2, 1), 3);
+  expect_error<ShapeError>([&] { spread(x) * spread(uneven); }, "different numbers of their rows");
+  expect_error<ShapeError>([&] { spread(single) * 2 * single; }, "must be distributed too");
+  assign(uneven, 7);
+  expect_error<ShapeError>([&] { softmax(into(uneven), spread(x)); }, "cannot take a result");
+  expect_error<ShapeError>([&] { blas::copy(spread(x.slice(all, 0)), spread(uneven.slice(all, 0))); }, "length");
+  EXPECT_THAT(to_vector(uneven), testing::Each(7));
+}
+
+TEST_F(DistributedErrors, CostOneComparisonOfTwoArrays) {
+  const auto a = spread(Matrix("a", 2, 3)), b = spread(Matrix("b", 2, 3));
+  const auto x = spread(Vector("x", 2)), y = spread(Vector("y", 2));
+  const int before = collectives;
+  for (int time = 0; time < 3; ++time) {
+    EXPECT_EQ((a * b).size(), 6);
+    blas::axpy(2, x, y);
+  }
+  EXPECT_EQ(collectives - before, 2);
+}
+
 TEST_F(DistributedErrors, IncludeWidthsThatDiffer) {
   if (all_ranks() == 1) GTEST_SKIP();
   for (const Index n : {4, 3000}) {

@@ -22,10 +22,9 @@ TEST(DistributedPrograms, TakeOneCollectiveForEachPassThatSums) {
 TEST(DistributedPrograms, DoNotCommunicateWithinRows) {
   EXPECT_EQ(expect_right_on_ranks(programs::softmax, Cut(matrix(41, 7, 1))), 0);
   const Tensor<double, 2> x("x", {{0, 0}});
-  const Tensor<Index, 1> labels("labels", {1});
   const int before = collectives;
   EXPECT_THAT(to_vector(softmax(spread(x))), ElementsAre(0.5, 0.5));
-  EXPECT_THAT(to_vector(cross_entropy(spread(x), spread(labels))), ElementsAre(testing::DoubleEq(std::log(2.0))));
+  EXPECT_THAT(to_vector(layer_norm(spread(x), Tensor<double, 1>("gain", 2), full<double>({2}, 3))), ElementsAre(3, 3));
   EXPECT_THAT(fuse(programs::softmax).explain(spread(x)), HasSubstr("no communication"));
   EXPECT_EQ(collectives, before);
 }

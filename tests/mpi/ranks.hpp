@@ -78,12 +78,14 @@ int expect_right_on_ranks(F program, const First& first, const Rest&... rest) {
     const auto actual = detail::as_tuple(std::apply(fuse(program), blocks));
     if (way > 1) most = std::max(most, collectives - before);
     [&]<std::size_t... R>(std::index_sequence<R...>) {
-      const auto compare = [&](int r, const reference::Array& got, const reference::Array& whole) {
+      const auto compare = [&](int r, const reference::Array& got, int cut_axis, const reference::Array& whole) {
         const bool is_cut = !whole.shape.empty() && whole.shape[0] == rows;
+        EXPECT_EQ(cut_axis, is_cut ? 0 : -1) << "in result " << r;
         EXPECT_TRUE(all_close(got, is_cut ? rows_in(whole, cut) : whole, tolerance<T>))
             << "in result " << r << " on rank " << own_rank() << ", with rows " << cut.begin << " to " << cut.end;
       };
-      (compare(R, values_of(std::get<R>(actual)), std::get<R>(expected)), ...);
+      (compare(R, values_of(std::get<R>(actual)), detail::mark_of(std::get<R>(actual)).axis(), std::get<R>(expected)),
+       ...);
     }
     (std::make_index_sequence<std::tuple_size_v<decltype(expected)>>{});
   }

@@ -48,8 +48,8 @@ class Census {
 inline Signature signature_of(std::span<const Argument> arguments) {
   Signature signature;
   for (const Argument& argument : arguments) {
-    for (int axis = argument.distributed ? 1 : 0; axis < argument.array.rank; ++axis)
-      signature.add(argument.array.extents[axis]);
+    for (int axis = 0; axis < argument.array.rank; ++axis)
+      signature.add(axis == argument.cut_axis ? 0 : argument.array.extents[axis]);
     signature.add(argument.array.element_size);
   }
   return signature;

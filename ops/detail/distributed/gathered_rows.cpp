@@ -9,11 +9,18 @@
 #include <deque>
 #include <limits>
 #include <optional>
+#include <utility>
 
 namespace weft::detail {
 namespace {
 
 constexpr const char* gathering = "weft::distributed";
+
+Array with_axes_swapped(Array array, int a, int b) {
+  std::swap(array.extents[a], array.extents[b]);
+  std::swap(array.strides[a], array.strides[b]);
+  return array;
+}
 
 /// An array with the rows of all ranks, which arrive in its mirror.
 class Gathered {
@@ -54,9 +61,9 @@ class GatheredRows final : public DistributedInvocation {
       : program_(executable.program),
         stream_(stream),
         arguments_(arguments),
-        exchange_(team.exchange),
+        team_(team),
         census_(team.exchange, static_cast<int>(arguments.size()), true),
-        splits_(program_, team.distributed_ranks),
+        splits_(program_, team.axes_from_cut),
         all_rows_(arguments.begin(), arguments.end()) {
     if (team.dry) return;
     gather(team.exchange);
@@ -73,6 +80,10 @@ class GatheredRows final : public DistributedInvocation {
     return result;
   }
 
+  Mark mark_of_result(int r, int rank) const override {
+    return team_.mark_of_result(split_of(whole_->new_result(r, rank), r), rank);
+  }
+
   void run(std::span<const Array> outputs) override {
     std::vector<Handle> results;
     std::vector<Array> wholes;
@@ -86,7 +97,7 @@ class GatheredRows final : public DistributedInvocation {
     }
     const std::vector<Matrix> targets = output_matrices(program_, *shapes_, outputs, own);
     whole_->run(wholes);
-    exchange_.send(stream_);
+    team_.exchange.send(stream_);
     for (const Array& output : outputs) acquire(output, stream_, Intent::overwrite);
     for (int r = 0; r < std::ssize(outputs); ++r) {
       const Array part = own_rows_of(wholes[r], r);
@@ -100,17 +111,23 @@ class GatheredRows final : public DistributedInvocation {
   }
 
  private:
-  Array own_rows_of(Array result, int r) const {
+  /// How result `r`, which has the rows of all, is cut.
+  Split split_of(const Array& result, int r) const {
     Split split = splits_[program_.results[r].edge];
     // Of a matrix that could be cut either way, a rank keeps rows.
     if (split.axis == last_axis && split.crossing >= 0 && result.rank >= 2 &&
         result.extents[result.rank - 2] == census_.total(split.crossing))
       split = {last_axis - 1, split.crossing};
-    if (!split.exists() || result.rank == 0) return result;
-    // A vector may be a row or a column in the graph.
-    const int axis = result.rank == 1 ? 0 : split.axis - (max_rank - result.rank);
-    if (axis < 0 || result.extents[axis] != census_.total(split.argument)) return result;
-    result.extents[axis] = arguments_[split.argument].array.extents[0];
+    if (!split.exists() || result.rank == 0) return {};
+    const int axis = split.axis_among(result.rank);
+    return axis >= 0 && result.extents[axis] == census_.total(split.argument) ? split : Split();
+  }
+
+  Array own_rows_of(Array result, int r) const {
+    const Split split = split_of(result, r);
+    if (!split.exists()) return result;
+    const int axis = split.axis_among(result.rank);
+    result.extents[axis] = arguments_[split.argument].own_rows();
     if (result.data != nullptr)
       result.data += census_.origin(split.argument) * result.strides[axis] * result.element_size;
     return result;
@@ -121,24 +138,24 @@ class GatheredRows final : public DistributedInvocation {
     const int count = static_cast<int>(arguments_.size());
     for (int a = 0; a < count; ++a) {
       const Argument& argument = arguments_[a];
-      if (argument.distributed) census_.enter(a, argument.array.extents[0]);
-      if (argument.distributed && argument.sparse != nullptr)
+      if (argument.is_distributed()) census_.enter(a, argument.own_rows());
+      if (argument.is_distributed() && argument.sparse != nullptr)
         census_.enter(census_.line_of_entries(a), argument.sparse->entries());
     }
     exchange.plan(stream_, {{}, {}, {}}, signature_of(arguments_),
                   [arguments = arguments_] { return shapes_in_words(arguments); });
     exchange.send(stream_);
     for (int a = 0; a < count; ++a) {
-      if (arguments_[a].distributed) take_own_rows(a);
+      if (arguments_[a].is_distributed()) take_own_rows(a);
     }
     exchange.send(stream_);
     for (const Gathered& array : arrays_) array.share(exchange.ranks());
 
     auto array = arrays_.begin();
     for (Argument& argument : all_rows_) {
-      if (!argument.distributed) continue;
+      if (!argument.is_distributed()) continue;
       if (argument.sparse == nullptr) {
-        argument.array = array++->whole().array();
+        argument.array = with_axes_swapped(array++->whole().array(), 0, argument.cut_axis);
         continue;
       }
       argument.sparse = &matrices_.emplace_back(joined_matrix(*argument.sparse, array[0], array[1], array[2]));
@@ -150,7 +167,10 @@ class GatheredRows final : public DistributedInvocation {
   /// A sparse matrix goes as where its rows end, its columns, and its values.
   void take_own_rows(int a) {
     const Argument& argument = arguments_[a];
-    if (argument.sparse == nullptr) return static_cast<void>(arrays_.emplace_back(stream_, argument.array, census_, a));
+    if (argument.sparse == nullptr) {
+      arrays_.emplace_back(stream_, with_axes_swapped(argument.array, 0, argument.cut_axis), census_, a);
+      return;
+    }
     const CsrArrays& own = argument.sparse->arrays();
     const Index rows = argument.array.extents[0];
     const int entries = census_.line_of_entries(a);
@@ -179,7 +199,7 @@ class GatheredRows final : public DistributedInvocation {
   const Program& program_;
   const Stream& stream_;
   std::span<const Argument> arguments_;
-  Exchange& exchange_;
+  Teamwork& team_;
   Census census_;
   Splits splits_;
   std::vector<Argument> all_rows_;

@@ -19,20 +19,25 @@ class OwnRows final : public DistributedInvocation {
         arguments_(arguments),
         team_(team),
         census_(team.exchange, static_cast<int>(arguments.size()), team.needs.origins),
-        splits_(program_, team.distributed_ranks),
+        splits_(program_, team.axes_from_cut),
         shapes_(Shapes::unchecked(program_, arguments)),
         all_rows_(arguments.begin(), arguments.end()) {
     splits_.require_alignment(shapes_);
     // Whether there are any rows is a question for all ranks together.
-    assume_rows([&](int a) { return std::max<Index>(arguments[a].array.extents[0], 1); });
+    assume_rows([&](int a) { return std::max<Index>(arguments[a].own_rows(), 1); });
     for (int p = needs_guards(program_, shapes_) ? 0 : program_.guard_passes; p < std::ssize(program_.passes); ++p) {
       if (Partials partials(program_, p, splits_, shapes_); !partials.empty()) partials_.push_back(std::move(partials));
     }
-    confirms_ = team.confirms || (team.needs.combines && partials_.empty());
+    const bool combines_after_checks = !partials_.empty() && partials_.back().pass() >= program_.guard_passes;
+    confirms_ = team.confirms || ((team.needs.combines || team.needs.checks) && !combines_after_checks);
   }
 
   Array new_result(int r, int rank) const override {
     return detail::new_result(program_, shapes_, arguments_, r, rank);
+  }
+
+  Mark mark_of_result(int r, int rank) const override {
+    return team_.mark_of_result(splits_[program_.results[r].edge], rank);
   }
 
   void run(std::span<const Array> outputs) override {
@@ -72,7 +77,7 @@ class OwnRows final : public DistributedInvocation {
   template <class Rows>
   void assume_rows(Rows rows) {
     for (int a = 0; a < std::ssize(arguments_); ++a) {
-      if (arguments_[a].distributed) all_rows_[a].array.extents[0] = rows(a);
+      if (arguments_[a].is_distributed()) all_rows_[a].array.extents[arguments_[a].cut_axis] = rows(a);
     }
     whole_.emplace(program_, all_rows_);
   }
@@ -82,19 +87,24 @@ class OwnRows final : public DistributedInvocation {
     return i + (team_.needs.totals ? 1 : 0) + (confirms_ && partials_[i].pass() >= program_.guard_passes ? 1 : 0);
   }
 
+  /// Messages that carry no results need not wait for any kernel.
+  Stream messenger() const { return partials_.empty() ? host_stream() : stream_; }
+
   void plan_collectives() {
     for (int a = 0; a < std::ssize(arguments_); ++a) {
-      if (arguments_[a].distributed) census_.enter(a, arguments_[a].array.extents[0]);
+      if (arguments_[a].is_distributed()) census_.enter(a, arguments_[a].own_rows());
     }
     std::vector<Exchange::Message> messages(partials_.size() + (team_.needs.totals ? 1 : 0) + (confirms_ ? 1 : 0));
     for (std::size_t i = 0; i < partials_.size(); ++i) messages[message_of(i)] = partials_[i].message();
-    team_.exchange.plan(stream_, std::move(messages), signature_of(arguments_).add(program_.steps.size()),
+    team_.exchange.plan(messenger(), std::move(messages), signature_of(arguments_).add(program_.steps.size()),
                         [arguments = arguments_] { return shapes_in_words(arguments); });
   }
 
   void send() {
-    team_.exchange.send(stream_);
-    if (!std::exchange(counted_, true)) assume_rows([&](int a) { return census_.total(a); });
+    team_.exchange.send(messenger());
+    if (std::exchange(counted_, true)) return;
+    for (const auto& [a, b] : splits_.partners()) team_.marks.arguments[a].match(team_.marks.arguments[b]);
+    assume_rows([&](int a) { return census_.total(a); });
   }
 
   void prepare_launches(Prepared& prepared) {

@@ -20,13 +20,14 @@ void Needs::include(const Needs& other) {
   totals |= other.totals;
   origins |= other.origins;
   writes_early |= other.writes_early;
+  checks |= other.checks;
 }
 
-Splits::Splits(const Program& program, std::span<const int> distributed_ranks)
+Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
     : program_(program), crosses_(program.nodes.size()) {
   splits_.reserve(program.nodes.size());
   for (int n = 0; const Node& node : program.nodes) {
-    const int rank = node.op == Op::array ? distributed_ranks[node.value] : 0;
+    const int rank = node.op == Op::array ? axes_from_cut[node.value] : 0;
     splits_.push_back(rank > 0 ? Split{(node.cols ? max_rank : last_axis) - rank, static_cast<int>(node.value)}
                                : infer(n));
     ++n;
@@ -40,6 +41,25 @@ Splits::Splits(const Program& program, std::span<const int> distributed_ranks)
       (is_partial(step, p) ? combined : written) |= is_partial(step, p) || step.result >= 0;
   }
   needs_.writes_early = written && combined;
+  survey_checks();
+}
+
+void Splits::survey_checks() {
+  for (const Guard& guard : program_.guards)
+    needs_.checks |= crosses_[guard.least.node] && guard.positions_of != guard.of.edge;
+  // The indices of a sparse matrix are checked again if they have been written.
+  for (int n = 0; const Node& node : program_.nodes) needs_.checks |= splits_[n++].exists() && node.sparse;
+  for (const Meeting& meeting : meetings_) {
+    const Split cut = (*this)[meeting.cut], other = (*this)[meeting.other];
+    const Node& node = program_.nodes[meeting.other.node];
+    if (other.axis == meeting.other_axis) {
+      if (cut.argument != other.argument) partners_.emplace_back(cut.argument, other.argument);
+    } else {
+      // A block that was left unmarked passes for a replicated array on a rank that holds one row of it.
+      const bool in_columns = (meeting.other_axis == last_axis) != meeting.other.flipped;
+      needs_.checks |= meeting.other_axis < rows_axis ? node.stacked : in_columns ? node.cols : node.rows;
+    }
+  }
 }
 
 Split Splits::infer(int n) {
@@ -108,7 +128,7 @@ Split Splits::contract(const Node& node, int n, int first_axis, Split from_first
   return from_first.exists() && !left ? from_first : second.axis == last_axis ? second : Split();
 }
 
-// A rank checks its own indices.
+// A rank checks its own indices, and the next collective tells the others.
 bool Splits::is_only_for_guards(int n) const {
   return std::ranges::none_of(program_.nodes, [n](const Node& node) {
     return std::any_of(node.in, node.in + node.arity, [n](Edge e) { return e.node == n; });
