@@ -32,7 +32,12 @@ bool takes_device_memory() {
     if (text == "0" || text == "1") return text == "1";
     throw Error("weft::distributed: WEFT_MPI_DEVICE_BUFFERS must be 0 or 1, not '" + std::string(text) + "'");
   }
-#if defined(KOKKOS_ENABLE_CUDA) && (defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA))
+#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
+  // MPICH has MPIX_Query_cuda_support too, but in 3.4 that fails an assertion.
+  int supported = 0;
+  check(MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported));
+  return supported != 0;
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT)
   return MPIX_Query_cuda_support() == 1;
 #else
   return false;
