@@ -55,6 +55,21 @@ std::shared_ptr<const ViewShare> share_of(const View& view) {
           }};
 }
 
+/// Whether the elements fill a run of memory, in any order of the axes. Kokkos's own test goes only by the span.
+template <class View>
+bool is_gapless(const View& view) {
+  constexpr int rank = static_cast<int>(View::traits::rank);
+  if constexpr (rank > 0) {
+    for (std::size_t filled = 1; filled < view.size();) {
+      int axis = 0;
+      while (axis < rank && (view.extent(axis) == 1 || view.stride(axis) != filled)) ++axis;
+      if (axis == rank) return false;
+      filled *= view.extent(axis);
+    }
+  }
+  return true;
+}
+
 /// Spells a rank as Kokkos does: ViewData<float, 2>::type is float**.
 template <class T, int Rank>
 struct ViewData : ViewData<T*, Rank - 1> {};

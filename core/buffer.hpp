@@ -67,10 +67,10 @@ class Buffer {
   Buffer(std::string label, PointerView<T, Space> memory, Mirror mirror = detail::default_mirror())
       : handle_(wrap(std::move(label), memory, mirror, nullptr)) {}
 
-  /// Wraps a contiguous View, and keeps it alive.
-  template <detail::VectorViewOf<T, Space> View>
+  /// Wraps a contiguous View of any rank, and keeps it alive. The elements come in the order of their addresses.
+  template <detail::ViewOf<T, Space> View>
   explicit Buffer(const View& view, Mirror mirror = detail::default_mirror())
-      : handle_(wrap(view.label(), view, mirror, detail::share_of(view))) {}
+      : handle_(wrap(view.label(), flattened(view), mirror, detail::share_of(view))) {}
 
   /// A read-only share of a mutable buffer.
   template <detail::MutableOf<T> U>
@@ -228,6 +228,16 @@ class Buffer {
   template <std::integral Size>
   static detail::Blueprint blueprint(Size size, Mirror mirror) {
     return {detail::memory_kind<Space>(), sizeof(T), 1, {static_cast<Index>(size)}, Order::row_major, mirror};
+  }
+
+  template <class View>
+  static PointerView<T, Space> flattened(const View& view) {
+    if constexpr (detail::VectorViewOf<View, T, Space>) {
+      return view;
+    } else {
+      if (!detail::is_gapless(view)) detail::refuse_view_with_gaps(view.label());
+      return {view.data(), static_cast<Index>(view.size())};
+    }
   }
 
   static detail::Handle wrap(std::string label, PointerView<T, Space> memory, Mirror mirror,

@@ -12,7 +12,7 @@ void read_into(const char* operation, const Stream& stream, const TypedArray& fr
 }
 
 std::vector<std::byte> bytes_of(const Stream& stream, const TypedArray& from) {
-  std::vector<std::byte> bytes(from.array.byte_count());
+  auto bytes = host_vector<std::byte>("weft::to_bytes", from.array.byte_count());
   read_into("weft::to_bytes", stream, from, bytes.data(), from.type, from.array.element_size);
   return bytes;
 }

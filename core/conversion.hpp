@@ -2,8 +2,10 @@
 #pragma once
 
 #include <weft/core/assign.hpp>
+#include <weft/core/detail/host_vector.hpp>
 #include <weft/core/detail/typed_array.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -34,11 +36,14 @@ auto vector_of(const Stream& stream, const A& x) {
   static_assert(ConvertsTo<ElementOf<A>, T>, "weft::to_vector: only numbers convert, and complex ones only to complex");
   const TypedArray from = typed(x);
   // A std::vector<bool> has no array to write to.
-  std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> values(from.array.size());
+  auto values =
+      host_vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>>("weft::to_vector", from.array.size());
   read_into("weft::to_vector", stream, from, reinterpret_cast<std::byte*>(values.data()), element_type_of<T>(),
             sizeof(T));
   if constexpr (std::is_same_v<T, bool>) {
-    return std::vector<bool>(values.begin(), values.end());
+    auto bits = host_vector<bool>("weft::to_vector", values.size());
+    std::copy(values.begin(), values.end(), bits.begin());
+    return bits;
   } else {
     return values;
   }

@@ -3,6 +3,7 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
 #include <weft/backends/parallel.hpp>
+#include <weft/core/detail/host_vector.hpp>
 #include <weft/core/detail/scratch.hpp>
 #include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/error.hpp>
@@ -77,7 +78,7 @@ class CheckedIndices {
       acquire(list.array, host_stream(), Intent::read);
       TypedArray unowned = list;
       unowned.array.storage = nullptr;
-      on_host_.resize(size_);
+      on_host_ = host_vector<Index>(operation, size_);
       assign_array(operation, host_stream(), typed(on_host_), unowned);
       const auto [least, most] = std::minmax_element(on_host_.begin(), on_host_.end());
       bounds_ = {*least, *most};

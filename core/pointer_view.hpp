@@ -17,11 +17,13 @@ namespace detail {
 template <class U, class T>
 concept MutableOf = std::is_same_v<const U, T> && !std::is_const_v<U>;
 
-/// A Kokkos::View of rank 1 in `Space`, whose elements may be used as T.
+/// A Kokkos::View in `Space`, whose elements may be used as T.
 template <class V, class T, class Space>
-concept VectorViewOf = Kokkos::is_view<V>::value &&(static_cast<int>(V::traits::rank) == 1) &&
-                       std::is_same_v<typename V::memory_space, Space> &&
-                       (std::is_same_v<typename V::value_type, T> || MutableOf<typename V::value_type, T>);
+concept ViewOf = Kokkos::is_view<V>::value && std::is_same_v<typename V::memory_space, Space> &&
+    (std::is_same_v<typename V::value_type, T> || MutableOf<typename V::value_type, T>);
+
+template <class V, class T, class Space>
+concept VectorViewOf = ViewOf<V, T, Space> &&(static_cast<int>(V::traits::rank) == 1);
 
 /// U, and const if T is.
 template <class U, class T>

@@ -1,6 +1,8 @@
 #include <weft/core/buffer.hpp>
+#include <weft/core/conversion.hpp>
 #include <weft/core/detail/scratch.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/tensor.hpp>
 
 #include <support/gate.hpp>
 #include <support/recorder.hpp>
@@ -199,6 +201,38 @@ TEST(Buffer, WaitsOnlyForTheInstanceThatHasItsData) {
   const test::Gate gate({Exec(), other});
   EXPECT_EQ(work(), 1);
   EXPECT_TRUE(gate.is_holding());
+}
+
+TEST(Buffer, WrapsAContiguousViewOfAnyRank) {
+  const Kokkos::View<int**, Kokkos::LayoutLeft> columns("columns", 2, 3);
+  assign(columns, Tensor<int, 2>("X", {{1, 2, 3}, {4, 5, 6}}));
+  const Buffer<int> b(columns);
+  EXPECT_EQ(b.label(), "columns");
+  EXPECT_EQ(b.device_read().data(), columns.data());
+  EXPECT_THAT(to_vector(b), ElementsAre(1, 4, 2, 5, 3, 6));
+  EXPECT_THAT(to_vector(Buffer<const int>(Kokkos::subview(columns, Kokkos::ALL, std::pair(1, 3)))),
+              ElementsAre(2, 5, 3, 6));
+  EXPECT_EQ(Buffer<int>(Kokkos::View<int>("one")).size(), 1);
+  EXPECT_EQ(Buffer<int>(Kokkos::View<int** [4]>("none", 2, 0)).size(), 0);
+  const Kokkos::LayoutStride permuted(2, 4, 3, 8, 4, 1);
+  EXPECT_EQ(Buffer<int>(Kokkos::View<int***, Kokkos::LayoutStride>("permuted", permuted)).size(), 24);
+  EXPECT_THAT([&] { Buffer<int>(Kokkos::subview(columns, std::pair(0, 1), Kokkos::ALL)); },
+              ThrowsMessage<ShapeError>(HasSubstr("\"columns\" is strided")));
+}
+
+TEST(Buffer, ACopyThatTheHostCannotHoldIsAMemoryError) {
+  const Tensor<double, 1> one("one", 1);
+  std::vector<Index> sizes{Index{1} << 59};
+#ifndef __SANITIZE_ADDRESS__  // It ends the program instead of refusing.
+  sizes.push_back(Index{1} << 50);
+#endif
+  for (const Index size : sizes) {
+    const auto many = one.broadcast_to(size);
+    EXPECT_THAT([&] { to_vector(many); },
+                ThrowsMessage<MemoryError>(HasSubstr("to_vector: cannot allocate " + std::to_string(size))));
+    EXPECT_THROW(to_vector<bool>(many), MemoryError);
+    EXPECT_THROW(to_bytes(many), MemoryError);
+  }
 }
 
 // Destroyed after main has finalized Kokkos. A fault there fails the whole program.

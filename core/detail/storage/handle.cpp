@@ -103,6 +103,10 @@ Handle Handle::wrapping(std::string label, const Array& vector, MemoryKind kind,
   return handle;
 }
 
+void refuse_view_with_gaps(const std::string& label) {
+  throw ShapeError("weft::Buffer: the View \"" + label + "\" is strided, but only contiguous memory can be wrapped");
+}
+
 void Handle::attach(std::shared_ptr<Storage> storage) {
   storage_ = std::move(storage);
   array_.storage = storage_.get();

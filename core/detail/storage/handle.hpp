@@ -117,6 +117,8 @@ class Handle {
   Array array_;
 };
 
+[[noreturn]] void refuse_view_with_gaps(const std::string& label);
+
 /// The library's own way into Buffer and Tensor.
 struct HandleAccess {
   template <class Owner>
