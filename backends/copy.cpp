@@ -58,7 +58,7 @@ void copy_bytes(const Stream& stream, [[maybe_unused]] MemoryKind kind, std::byt
   }
   if (kind == MemoryKind::device) {
     // On Kokkos's default instance, the copy would queue behind work that has nothing to do with it.
-    select_kokkos_device();
+    select_device(device_of(stream));
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "cudaMemcpyAsync");
     return check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "cudaStreamSynchronize");
   }

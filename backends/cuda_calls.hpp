@@ -16,8 +16,8 @@ inline void check_cuda(cudaError_t status, const char* call) {
   throw std::runtime_error(std::string("weft: ") + call + " failed: " + cudaGetErrorString(status));
 }
 
-/// Makes Kokkos's device current, which it is not yet on a thread that the application started.
-inline void select_kokkos_device() { check_cuda(cudaSetDevice(Kokkos::Cuda().cuda_device()), "cudaSetDevice"); }
+/// Makes a device current, which none is yet on a thread that the application started.
+inline void select_device(int device) { check_cuda(cudaSetDevice(device), "cudaSetDevice"); }
 
 }  // namespace weft::detail
 

@@ -2,6 +2,9 @@
 
 #include <weft/backends/cuda_calls.hpp>
 
+#include <map>
+#include <mutex>
+
 namespace weft::detail {
 
 void wait_for(const Stream& stream) {
@@ -20,16 +23,25 @@ std::uintptr_t id_of(const Stream& stream) {
   return reinterpret_cast<std::uintptr_t>(stream.as<Kokkos::Cuda>().impl_internal_space_instance());
 }
 
-Stream side_stream() {
-  static const Kokkos::Cuda* const instance = [] {
-    select_kokkos_device();
+bool is_capturing(const Stream& stream) {
+  if (stream.on_host()) return false;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(stream.as<Kokkos::Cuda>().cuda_stream(), &status), "cudaStreamIsCapturing");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+Stream side_stream(int device) {
+  // Never destroyed: any finalize hook may need them, and none can be made to run last.
+  static auto* const instances = new std::map<int, Kokkos::Cuda>;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (!instances->contains(device)) {
+    select_device(device);
     cudaStream_t native = nullptr;
     check_cuda(cudaStreamCreateWithFlags(&native, cudaStreamNonBlocking), "cudaStreamCreate");
-    const auto* const made = new Kokkos::Cuda(native);
-    Kokkos::push_finalize_hook([made] { delete made; });
-    return made;
-  }();
-  return *instance;
+    instances->emplace(device, Kokkos::Cuda(native));
+  }
+  return instances->at(device);
 }
 
 struct Event::Native {
@@ -44,7 +56,7 @@ struct Event::Native {
 Event::Event(const Stream& stream) {
   if (stream.on_host()) return;
   const Kokkos::Cuda& exec = stream.as<Kokkos::Cuda>();
-  check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
+  select_device(exec.cuda_device());
   native_ = std::make_shared<const Native>();
   check_cuda(cudaEventRecord(native_->event, exec.cuda_stream()), "cudaEventRecord");
 }
@@ -67,7 +79,8 @@ void Event::wait() const noexcept {
 #else
 
 std::uintptr_t id_of(const Stream&) { return 0; }
-Stream side_stream() { return host_stream(); }
+bool is_capturing(const Stream&) { return false; }
+Stream side_stream(int) { return host_stream(); }
 
 Event::Event(const Stream&) {}
 bool Event::passed() const { return true; }

@@ -14,9 +14,12 @@ std::uintptr_t id_of(const Stream& stream);
 /// Blocks the host until everything queued on `stream` has finished.
 void wait_for(const Stream& stream);
 
-/// A stream of weft's own in the default execution space, for kernels that the host is about to wait for. On the
-/// default instance they would queue behind work that has nothing to do with them.
-Stream side_stream();
+/// Whether what is queued on `stream` goes into a CUDA graph, to run later and perhaps many times.
+bool is_capturing(const Stream& stream);
+
+/// A stream of weft's own on that GPU, for kernels that the host is about to wait for. On the default instance they
+/// would queue behind work that has nothing to do with them.
+Stream side_stream(int device);
 
 /// The end of the work that a stream held when the event was made. It stays valid after the stream is gone.
 /// Kernels on the host have finished when their launch returns, so an event of a host stream has always passed.

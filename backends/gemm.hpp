@@ -1,4 +1,4 @@
-// Matrix products: by Kokkos Kernels where it has a vendor's BLAS beneath it, and otherwise, on the host, by weft.
+// Matrix products: by Kokkos Kernels where a vendor's BLAS beneath it can serve, and otherwise, on the host, by weft.
 #pragma once
 
 #include <weft/backends/spaces.hpp>

@@ -14,14 +14,12 @@ namespace weft::detail::kokkos_kernels {
 /// The longest vector that is safe: Kokkos Kernels indexes with `int`, and Kokkos rounds such ranges up.
 inline constexpr Index max_length = Index{1} << 30;
 
-/// Whether the calling thread can run the routines on `stream`: the default kind of host instance, or from version 4.1,
-/// which first takes an instance, a GPU.
+/// Whether the calling thread can run the Level-1 routines on `stream`, with all of its processors. That takes the
+/// default kind of host instance or, from version 4.1, which first takes an instance, a GPU.
 bool runs_on(const Stream& stream);
 
-/// False for OpenMP in Kokkos 3, on which only the main thread can launch.
-bool serves_every_thread(const Stream& stream);
-
-/// Whether it runs_on() the stream, with cuBLAS or a host's BLAS beneath it.
+/// Whether cuBLAS or a host's BLAS is beneath it, and can serve `stream`. Nothing tells whether a host's BLAS has
+/// threads, so it serves only instances with one.
 bool has_vendor_blas(const Stream& stream);
 
 /// Needs a vendor's BLAS.

@@ -42,8 +42,15 @@ const char* name_of(MemoryKind kind);
 /// The kind of the stream's own memory space.
 inline MemoryKind own_memory(const Stream& stream) { return stream.on_host() ? MemoryKind::host : MemoryKind::device; }
 
-/// Whether kernels on `stream` may touch memory of that kind.
+/// The number of the stream's GPU, and for a host stream that of Kokkos's own. 0 if there are none.
+int device_of(const Stream& stream);
+
+/// The number of the GPU that holds memory of the kind `device`.
+int device_holding(const std::byte* data);
+
+/// Whether kernels on `stream` may touch memory of that kind. Kokkos may be built so that the host reaches a GPU's.
 inline bool reaches(const Stream& stream, MemoryKind kind) {
+  if (kind == MemoryKind::device && can_access<Kokkos::DefaultHostExecutionSpace, DefaultMemorySpace>) return true;
   return kind == MemoryKind::pinned || kind == own_memory(stream);
 }
 
@@ -51,6 +58,7 @@ inline bool reaches(const Stream& stream, MemoryKind kind) {
 template <MemorySpace Space>
 constexpr MemoryKind kind_like() {
   using Exec = Kokkos::DefaultExecutionSpace;
+  if (!runs_on_host<Exec> && std::is_same_v<Space, DefaultMemorySpace>) return MemoryKind::device;
   if (!can_access<Kokkos::DefaultHostExecutionSpace, Space>) return MemoryKind::device;
   return !runs_on_host<Exec> && can_access<Exec, Space> ? MemoryKind::pinned : MemoryKind::host;
 }
@@ -71,16 +79,22 @@ class Allocation {
  public:
   Allocation() = default;
 
-  /// Holds nothing if `bytes` is 0 or there is not enough memory.
-  Allocation(MemoryKind kind, std::string label, std::size_t bytes);
+  /// Holds nothing if `bytes` is 0 or there is not enough memory. Device memory is on the GPU of `stream`.
+  Allocation(MemoryKind kind, std::string label, std::size_t bytes, const Stream& stream = host_stream());
 
   std::byte* data() const { return data_.get(); }
   std::size_t size() const { return data_ ? data_.get_deleter().bytes : 0; }
   MemoryKind kind() const { return data_.get_deleter().kind; }
 
+  /// False if it is the memory of another GPU than the stream's.
+  bool is_near(const Stream& stream) const {
+    return kind() != MemoryKind::device || data_.get_deleter().device == device_of(stream);
+  }
+
  private:
   struct Free {
     MemoryKind kind;
+    int device;
     std::string label;
     std::size_t bytes;
     void operator()(std::byte* data) const noexcept;

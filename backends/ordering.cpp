@@ -71,16 +71,16 @@ void Ordering::hand_over(const Stream& stream, Interval bytes) {
   for (Use& use : uses_) use.bytes = bytes;
 }
 
-void Ordering::close(std::uintptr_t except) {
-  for (Use& use : uses_) {
-    if (!use.open_on(except)) use.close();
-  }
+void Ordering::close() {
+  for (Use& use : uses_) use.close();
 }
 
-bool Ordering::can_hand_over(const Stream& stream) const {
-  return std::all_of(uses_.begin(), uses_.end(), [&](const Use& use) {
-    return use.stream ? use.open_on(id_of(stream)) : !stream.on_host() || use.end.passed();
-  });
+bool Ordering::forget(std::uintptr_t id) {
+  return std::erase_if(uses_, [&](const Use& use) { return use.open_on(id); }) > 0;
+}
+
+bool Ordering::has_finished() const {
+  return std::all_of(uses_.begin(), uses_.end(), [](const Use& use) { return !use.stream && use.end.passed(); });
 }
 
 void Ordering::wait_for_closed() const noexcept {

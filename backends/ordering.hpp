@@ -27,11 +27,14 @@ class Ordering {
   /// Puts `stream` behind every use, and makes it the only user.
   void hand_over(const Stream& stream, Interval bytes);
 
-  /// Closes the open uses, except those of the stream with that id.
-  void close(std::uintptr_t except = 0);
+  /// Closes the open uses.
+  void close();
 
-  /// Whether hand_over would neither block the host nor wait for an open use, which has no end in sight.
-  bool can_hand_over(const Stream& stream) const;
+  /// Forgets the open uses of the stream with that id, and tells whether there were any.
+  bool forget(std::uintptr_t id);
+
+  /// Whether all uses are closed and have finished.
+  bool has_finished() const;
 
   /// Blocks the host until the closed uses have finished.
   void wait_for_closed() const noexcept;

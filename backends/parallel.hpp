@@ -9,20 +9,29 @@
 
 namespace weft::detail {
 
-/// Kokkos 3 sets OpenMP up for the thread that initialised it, and no other may launch on it.
-template <class Exec>
+/// Whether the caller is inside a parallel region, or is a stranger to the pool of Kokkos::Threads. A launch on the
+/// host or a global fence would then wait for the caller itself, or be refused.
+bool host_threads_are_taken();
+
+/// Whether the calling thread may hand Kokkos a kernel for `Exec`. If not, it runs the loop itself.
+template <ExecutionSpace Exec>
 bool can_launch_on() {
-#if KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_OPENMP)
-  if (std::is_same_v<Exec, Kokkos::OpenMP>) return Kokkos::OpenMP::impl_is_initialized();
+#ifdef KOKKOS_ENABLE_SERIAL
+  // It would add only a lock, which the caller holds if it is in such a kernel.
+  if (std::is_same_v<Exec, Kokkos::Serial>) return false;
 #endif
-  return true;
+#if KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_OPENMP)
+  // Kokkos 3 sets OpenMP up for the thread that initialised it.
+  if (std::is_same_v<Exec, Kokkos::OpenMP> && !Kokkos::OpenMP::impl_is_initialized()) return false;
+#endif
+  return !runs_on_host<Exec> || !host_threads_are_taken();
 }
 
-/// Shows Kokkos Tools a parallel_for that Kokkos does not launch.
+/// Shows Kokkos Tools a parallel_for that Kokkos does not launch, unless the global fence around that would hang.
 template <ExecutionSpace Exec, class Launch>
 void as_kernel(const char* label, const Exec& exec, const Launch& launch) {
   std::uint64_t kernel = 0;
-  const bool profiled = Kokkos::Tools::profileLibraryLoaded();
+  const bool profiled = Kokkos::Tools::profileLibraryLoaded() && !host_threads_are_taken();
   if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &kernel);
   launch();
   if (profiled) Kokkos::Tools::endParallelFor(kernel);

@@ -20,9 +20,18 @@ Index size_class(std::size_t bytes) {
   return static_cast<Index>((bytes + step - 1) / step * step);
 }
 
+/// It holds no instance, so that the application may destroy its streams, and finalize Kokkos, at any time.
 struct Idle {
   Allocation memory;
-  Ordering users;
+  Ordering users;  // All closed.
+  /// The id of a stream that may be using it besides, or 0. Ids come again, but an instance that goes frees memory,
+  /// which waits for its device.
+  std::uintptr_t busy_on;
+
+  bool can_serve(const Stream& stream) const {
+    if (busy_on != 0 && busy_on != id_of(stream)) return false;
+    return memory.is_near(stream) && (!stream.on_host() || users.has_finished());
+  }
 
   Index size() const { return static_cast<Index>(memory.size()); }
 };
@@ -38,7 +47,8 @@ struct Surplus {
 
 class Recycler {
  public:
-  /// Never destroyed, so that blocks with static storage duration can still reach it.
+  /// Never destroyed, so that blocks with static storage duration can still reach it. Nor does a finalize hook empty
+  /// it: the first call may come from another hook, which Kokkos would then run twice.
   static Recycler& of(MemoryKind kind) {
     static auto* const pools = new Recycler[std::size(every_kind)];
     return pools[static_cast<int>(kind)];
@@ -47,9 +57,8 @@ class Recycler {
   /// The newest idle memory of that size that `stream` can have.
   std::optional<Idle> take(const Stream& stream, Index bytes) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Idle& idle) {
-      return idle.size() == bytes && idle.users.can_hand_over(stream);
-    });
+    const auto found = std::find_if(idle_.rbegin(), idle_.rend(),
+                                    [&](const Idle& idle) { return idle.size() == bytes && idle.can_serve(stream); });
     if (found == idle_.rend()) return std::nullopt;
     Idle taken = std::move(*found);
     idle_.erase(std::next(found).base());
@@ -60,12 +69,12 @@ class Recycler {
   }
 
   /// New memory, or none if the limit or the system refuses it.
-  Allocation grow(MemoryKind kind, Index bytes) {
+  Allocation grow(const Stream& stream, MemoryKind kind, Index bytes) {
     if (!reserve(bytes)) return {};
-    Allocation memory(kind, "weft::pool", static_cast<std::size_t>(bytes));
+    Allocation memory(kind, "weft::pool", static_cast<std::size_t>(bytes), stream);
     if (memory.data() == nullptr) {
       for (const MemoryKind other : every_kind) of(other).empty();
-      memory = Allocation(kind, "weft::pool", static_cast<std::size_t>(bytes));
+      memory = Allocation(kind, "weft::pool", static_cast<std::size_t>(bytes), stream);
     }
     const std::scoped_lock lock(mutex_);
     reserved_ -= bytes;
@@ -83,7 +92,7 @@ class Recycler {
     idle_.push_back(std::move(idle));
     counts_.bytes_in_use -= bytes;
     counts_.bytes_idle += bytes;
-    shed(surplus, closed_ ? 0 : room());
+    shed(surplus, room());
   }
 
   void empty() {
@@ -108,16 +117,6 @@ class Recycler {
  private:
   static constexpr Index always_allowed_bytes = Index{256} << 20;
   static constexpr std::size_t allowed_count = 1024;
-
-  Recycler() {
-    Kokkos::push_finalize_hook([this] {
-      {
-        const std::scoped_lock lock(mutex_);
-        closed_ = true;
-      }
-      empty();
-    });
-  }
 
   /// Makes room under the limit. Also frees the oldest idle memory, so that sizes and streams that never come again do
   /// not pile up.
@@ -154,7 +153,6 @@ class Recycler {
   std::vector<Idle> idle_;  // Oldest first.
   PoolStatistics counts_;
   Index reserved_ = 0;  // For allocations under way.
-  bool closed_ = false;
 };
 
 }  // namespace
@@ -167,7 +165,7 @@ Block Block::pooled(const Stream& stream, MemoryKind kind, std::size_t bytes) {
     block.memory_ = std::move(idle->memory);
     block.users_ = std::move(idle->users);
   } else {
-    block.memory_ = pool.grow(kind, size_class(bytes));
+    block.memory_ = pool.grow(stream, kind, size_class(bytes));
     if (block.data() == nullptr) return block;
   }
   block.home_ = id_of(stream);
@@ -187,9 +185,10 @@ Block& Block::operator=(Block&& other) noexcept {
 void Block::release() noexcept {
   if (data() == nullptr || !Kokkos::is_initialized()) return;
   try {
-    users_.close(home_);
+    const bool busy = users_.forget(home_);
+    users_.close();
     Recycler& pool = Recycler::of(memory_.kind());
-    pool.give_back({std::move(memory_), std::move(users_)});
+    pool.give_back({std::move(memory_), std::move(users_), busy ? home_ : 0});
   } catch (const std::exception&) {
     memory_ = {};  // Freeing is always safe, because it waits for the device.
   }

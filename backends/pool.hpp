@@ -25,6 +25,7 @@ class Block {
   static Block pooled(const Stream& stream, MemoryKind kind, std::size_t bytes);
 
   std::byte* data() const { return memory_.data(); }
+  bool is_near(const Stream& stream) const { return memory_.is_near(stream); }
   Ordering& users() { return users_; }
 
  private:

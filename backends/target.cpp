@@ -10,7 +10,8 @@
 namespace weft::detail {
 
 int Cpu::processors(const Stream& stream) {
-  return stream.visit([](const auto& exec) { return static_cast<int>(exec.concurrency()); });
+  return stream.visit(
+      []<class Exec>(const Exec& exec) { return can_launch_on<Exec>() ? static_cast<int>(exec.concurrency()) : 1; });
 }
 
 void Cpu::for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body) {
@@ -71,7 +72,7 @@ void CudaGpu::start(const Stream& stream, const char* label, const Grid& grid, i
   const auto& exec = stream.as<Kokkos::Cuda>();
   as_kernel(label, exec, [&] {
 #if KOKKOS_VERSION < 40300  // From then on, cuda_stream() does this.
-    check_cuda(cudaSetDevice(exec.cuda_device()), "cudaSetDevice");
+    select_device(exec.cuda_device());
 #endif
     if (grid.cluster > portable_cluster) check_cuda(allow_large_clusters(code), label);
     cudaLaunchAttribute attributes[2]{};

@@ -17,7 +17,7 @@ struct Cpu {
   static constexpr bool is_gpu = false, has_matrix_instruction = false;
   static constexpr int pack_bytes = simd_bytes;
 
-  /// The number of threads.
+  /// The number of threads that a launch from this one gets.
   static int processors(const Stream& stream);
   static Hardware hardware(const Stream& stream) { return {processors(stream)}; }
 
@@ -152,11 +152,30 @@ __global__ __launch_bounds__(Bounds::max_threads, 1) void run_team(const __grid_
 #endif
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "weft needs a GPU of compute capability 7.0 (Volta) or later"
+#endif
+
+// Code that was compiled for an older GPU lacks what that one lacks on any. Clang does not list what it compiles for,
+// so there Kokkos's one architecture stands for it.
+#if defined(__CUDA_ARCH_LIST__)
+inline constexpr int cuda_architecture = std::min({__CUDA_ARCH_LIST__});
+#elif defined(KOKKOS_ARCH_BLACKWELL100)
+inline constexpr int cuda_architecture = 1000;
+#elif defined(KOKKOS_ARCH_BLACKWELL)
+inline constexpr int cuda_architecture = 1200;
+#elif defined(KOKKOS_ARCH_HOPPER90)
+inline constexpr int cuda_architecture = 900;
+#elif defined(KOKKOS_ARCH_AMPERE80)
+inline constexpr int cuda_architecture = 800;
+#else
+inline constexpr int cuda_architecture = 700;
+#endif
+
 /// Kernels go straight to the instance's stream, and Kokkos Tools sees each as a parallel_for. A TeamPolicy would wrap
 /// the kernel in a loop over the league, which costs it registers.
 struct CudaGpu {
-  // Code that was compiled for an older GPU lacks what that one lacks on any.
-  static constexpr int architecture = std::min({__CUDA_ARCH_LIST__});
+  static constexpr int architecture = cuda_architecture;
   // The architectures in between are for graphics, and too slow at doubles to multiply the padding of a block.
   static constexpr bool has_matrix_instruction = architecture == 800 || architecture == 900 || architecture == 1000;
   static constexpr bool is_gpu = true;

@@ -81,7 +81,8 @@ bool is_representable(Wide value, ElementType type, int bytes) {
     return std::cmp_less_equal(value, most) &&
            std::cmp_greater_equal(value, has_sign ? static_cast<std::int64_t>(~most) : 0);
   } else {
-    return value < std::ldexp(1.0, bits) && std::trunc(value) >= (has_sign ? -std::ldexp(1.0, bits) : 0);
+    return std::isfinite(value) && value < std::ldexp(1.0, bits) &&
+           std::trunc(value) >= (has_sign ? -std::ldexp(1.0, bits) : 0);
   }
 }
 
@@ -107,6 +108,7 @@ void assign_array(const char* operation, const Stream& stream, TypedArray to, Ty
   const bool crosses = reader.on_host() != writer.on_host();
   const bool alike = to.type == from.type && same_strides(to.array, source);
   if (alike && to.array.data == source.data) return;
+  if (crosses) refuse_capture(stream, "copies between the host and a GPU");
   // Borrowed values are staged even then, so that the caller need not wait for the stream to get to them.
   const bool one_block = alike && is_contiguous(to.array, order_of_copy(to.array)) && !from.borrowed;
 

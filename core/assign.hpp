@@ -58,12 +58,10 @@ void assign(const Exec& exec, To&& to, const From& from) {
 
 template <detail::Operand To, detail::AssignSource From = detail::ListFor<To>>
 void assign(To&& to, const From& from) {
-  using Own = detail::DefaultInstanceOf<To>;
   if constexpr (detail::Operand<From>) {
-    assign(std::conditional_t<detail::can_copy_with<Own, From>, Own, detail::DefaultInstanceOf<From>>(),
-           std::forward<To>(to), from);
+    assign(detail::InstanceForBoth<To, From>(), std::forward<To>(to), from);
   } else {
-    assign(Own(), std::forward<To>(to), from);
+    assign(detail::DefaultInstanceOf<To>(), std::forward<To>(to), from);
   }
 }
 

@@ -30,9 +30,7 @@ bool array_equal(const Exec& exec, const A& a, const B& b) {
 
 template <detail::Operand A, detail::Operand B>
 bool array_equal(const A& a, const B& b) {
-  using Own = detail::DefaultInstanceOf<A>;
-  using Exec = std::conditional_t<detail::can_access<Own, detail::MemoryOf<B>>, Own, detail::DefaultInstanceOf<B>>;
-  return array_equal(Exec(), a, b);
+  return array_equal(detail::InstanceForBoth<A, B>(), a, b);
 }
 
 }  // namespace weft

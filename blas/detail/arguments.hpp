@@ -64,11 +64,19 @@ constexpr bool reachable() {
 template <class A, class T>
 inline constexpr bool holds = element_type_of<ElementOf<A>>() == element_type_of<T>();
 
-/// The instance for a call that names none: that of the first vector's memory, unless only a GPU reaches the others.
+template <class A>
+constexpr bool lies_on_gpu() {
+  if constexpr (Operand<A>) {
+    return kind_like<MemoryOf<A>>() == MemoryKind::device;
+  } else {
+    return false;
+  }
+}
+
+/// The instance for a call that names none: that of the first vector's memory, unless another operand is on a GPU.
 template <class X, class... Others>
 auto default_instance() {
-  using Own = DefaultInstanceOf<X>;
-  return std::conditional_t<(reachable<Own, Others>() && ...), Own, Kokkos::DefaultExecutionSpace>();
+  return std::conditional_t<(lies_on_gpu<Others>() || ...), Kokkos::DefaultExecutionSpace, DefaultInstanceOf<X>>();
 }
 
 template <class Exec, class... A>

@@ -32,8 +32,8 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
       return scales && !call.zero_scalar;
     case Routine::axpy:
       return scales;
-    case Routine::axpby:  // It rounds otherwise than weft's kernel, so all threads must go the same way.
-      return scales && kokkos_kernels::serves_every_thread(stream);
+    case Routine::axpby:  // It rounds otherwise than weft's kernel, which a call in a parallel region takes.
+      return scales && !stream.on_host();
     default:
       return false;
   }

@@ -8,7 +8,10 @@
 
 namespace weft::detail {
 
-/// Block::pooled, but throws MemoryError.
+/// Throws Error if `stream` is being captured in a graph, whose replays could not repeat `what`.
+void refuse_capture(const Stream& stream, const char* what);
+
+/// Block::pooled, but throws MemoryError, and Error under capture.
 Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes);
 
 /// Uninitialised bytes from the pool, aligned to 64 or better, in the stream's own memory space and for that stream's

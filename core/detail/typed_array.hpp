@@ -37,6 +37,10 @@ using MemoryOf = typename SourceTraits<A>::memory_space;
 template <ArraySource A>
 using DefaultInstanceOf = typename MemoryOf<A>::execution_space;
 
+/// The default instance of `A`, unless `B` is on a GPU.
+template <ArraySource A, ArraySource B>
+using InstanceForBoth = DefaultInstanceOf<std::conditional_t<kind_like<MemoryOf<B>>() == MemoryKind::device, B, A>>;
+
 template <class A>
 concept WritableOperand = Operand<A> && !std::is_const_v<typename OperandTraits<A>::value_type>;
 

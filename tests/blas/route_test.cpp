@@ -6,6 +6,8 @@
 #include <weft/blas/detail/route.hpp>
 #include <weft/core/conversion.hpp>
 
+#include <KokkosKernels_config.h>
+
 #include <algorithm>
 #include <functional>
 #include <future>
@@ -59,6 +61,26 @@ std::string delegated(Index n, Index x_stride, Index y_stride, const A& alpha) {
   return text;
 }
 
+#ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
+constexpr bool has_host_blas = true;
+#else
+constexpr bool has_host_blas = false;
+#endif
+
+TEST(HostBlas, TakesNoWorkFromSeveralThreads) {
+  const Kokkos::DefaultHostExecutionSpace host;
+  if (!has_host_blas || host.concurrency() == 1) GTEST_SKIP() << "needs a host's BLAS, and several threads";
+  constexpr Index n = 300;
+  const Buffer<double, Kokkos::HostSpace> ones("ones", std::vector<double>(n * n, 1)), c("c", n * n);
+  const detail::GemmMatrix<double> factor{ones.device_write().data(), n, n, n, 1};
+  const Recorder seen;
+  detail::multiply<double>(host, {{c.device_overwrite().data(), n, n, n, 1}, factor, factor});
+  blas::axpy(2, ones, c);
+  blas::scal(0.5, c);
+  EXPECT_THAT(seen.kernels, testing::ElementsAre("weft::gemm", "weft::blas::axpy", "weft::blas::scal"));
+  EXPECT_THAT(to_vector(c), testing::Each(151));
+}
+
 class Routes : public testing::Test {
  protected:
   static constexpr Index limit = on_gpu ? level1::short_bytes_on_gpu : level1::short_bytes_on_host;
@@ -68,12 +90,11 @@ class Routes : public testing::Test {
   void SetUp() override {
     if (on_gpu && !detail::kokkos_kernels::has_vendor_blas(Kokkos::DefaultExecutionSpace()))
       GTEST_SKIP() << "no cuBLAS";
+    if (has_host_blas || Kokkos::DefaultHostExecutionSpace::name() == std::string("Serial"))
+      GTEST_SKIP() << "the host has other routes";
   }
 
-  static std::string either(const std::string& host, const std::string& gpu) {
-    const std::size_t axpby = host.find(" axpby:Kernels");
-    return on_gpu ? gpu : KOKKOS_VERSION < 40000 ? host.substr(0, axpby) : host;
-  }
+  static std::string either(const std::string& host, const std::string& gpu) { return on_gpu ? gpu : host; }
 };
 
 TEST_F(Routes, Short) {
@@ -85,7 +106,7 @@ TEST_F(Routes, Short) {
 }
 
 TEST_F(Routes, LongAndContiguous) {
-  const char* const host = "scal:Kernels axpy:Kernels axpby:Kernels";
+  const char* const host = "scal:Kernels axpy:Kernels";
   EXPECT_EQ(delegated<double>(limit / 8 + 1, 1, 1, 2),
             either(host, "dot:Kernels dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
   EXPECT_EQ(delegated<float>(limit / 4 + 1, 1, 1, 2), either(host, ""));
@@ -95,10 +116,10 @@ TEST_F(Routes, LongAndContiguous) {
 }
 
 TEST_F(Routes, LongAndStrided) {
-  const std::string updates = "scal:Kernels axpy:Kernels axpby:Kernels";
+  const std::string host = "scal:Kernels axpy:Kernels", updates = host + " axpby:Kernels";
   EXPECT_EQ(delegated<double>(n, 1, 2, 2),
-            either(updates, "dot:Kernels dotc:Kernels asum:Kernels swap:Kernels " + updates));
-  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(updates, "swap:Kernels " + updates));
+            either(host, "dot:Kernels dotc:Kernels asum:Kernels swap:Kernels " + updates));
+  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(host, "swap:Kernels " + updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
 }
@@ -109,8 +130,7 @@ TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
   EXPECT_EQ(delegated<double>(n, 0, 1, 2), y_alone);
   EXPECT_EQ(delegated<double>(n, 1, 0, 2), "");
   EXPECT_EQ(delegated<double>(n, 1, 1, in_tensor(2.0)), either("", "dot:Kernels dotc:Kernels"));
-  EXPECT_EQ(delegated<double>(n, 1, 1, 0),
-            either("axpy:none axpby:Kernels", "dot:Kernels dotc:Kernels axpy:none axpby:Kernels"));
+  EXPECT_EQ(delegated<double>(n, 1, 1, 0), either("axpy:none", "dot:Kernels dotc:Kernels axpy:none axpby:Kernels"));
 
   const Buffer<ComplexDouble> x("x", n), y("y", n);
   EXPECT_EQ(route_of([&] { blas::axpby(i, x, 2, y); }), "weft");
@@ -124,7 +144,7 @@ TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
 
 TEST_F(Routes, AxpbyWithABetaOfOneIsAxpy) {
   const Buffer<double> x("x", n), y("y", n);
-  EXPECT_EQ(route_of([&] { blas::axpby(2, x, 1, y); }), either(KOKKOS_VERSION < 40000 ? "weft" : "Kernels", "cuBLAS"));
+  EXPECT_EQ(route_of([&] { blas::axpby(2, x, 1, y); }), either("weft", "cuBLAS"));
 }
 
 TEST_F(Routes, OtherInstancesAndThreadsGetTheSameBits) {
@@ -140,7 +160,9 @@ TEST_F(Routes, OtherInstancesAndThreadsGetTheSameBits) {
   const auto expected = updated(host, &on_main);
   EXPECT_TRUE(std::async(std::launch::async, updated, host, &elsewhere).get() == expected);
   EXPECT_EQ(on_main, "Kernels");
+#ifdef KOKKOS_ENABLE_OPENMP
   EXPECT_EQ(elsewhere, KOKKOS_VERSION < 40000 ? "weft" : "Kernels");
+#endif
 #if defined(KOKKOS_ENABLE_SERIAL) && defined(KOKKOS_ENABLE_OPENMP)
   updated(Kokkos::Serial(), &elsewhere);
   EXPECT_EQ(elsewhere, "weft");

@@ -1,5 +1,6 @@
 // Scalars that stay on the device, and calls from several threads.
 #include <blas/sample.hpp>
+#include <support/capture.hpp>
 #include <support/gate.hpp>
 #include <support/streams.hpp>
 
@@ -103,6 +104,27 @@ TEST(Streams, AKernelThatStartsEarlyAwaitsTheOneBefore) {
     EXPECT_EQ(memory.host_read()[0], 30);
   }
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST(Streams, AGraphReplaysRightOrItsCaptureThrows) {
+  const Exec exec = new_instance();
+  const Buffer<double> x(exec, "x", std::vector<double>(long_length, 1)), y(exec, "y", long_length);
+  const Tensor<double, 0> s("s");
+  const auto update = [&] { blas::axpy(exec, 2, x, y); };
+  const std::function<void()> reductions[] = {[&] { blas::nrm2(exec, into(s), x); },
+                                              [&] { blas::dot(exec, into(s), x, x); }, [&] { blas::asum(exec, x); }};
+  for (const auto& reduction : reductions) {
+    reduction();  // Afterwards the pool has the scratch, so that CUDA itself has nothing to refuse.
+    exec.fence();
+    EXPECT_THAT([&] { Captured(exec, reduction); }, testing::ThrowsMessage<Error>(testing::HasSubstr("needs scratch")));
+  }
+  update();
+  const Captured graph(exec, update);
+  graph.replay();
+  graph.replay();
+  EXPECT_EQ(blas::asum(exec, y), 6.0 * long_length);
+}
+#endif
 
 TEST(Streams, ThreadsMayCallAtOnce) {
   // Raw pointers are ordered by their stream alone. A step out of order, or another thread's result, changes a value.

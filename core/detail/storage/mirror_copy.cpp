@@ -42,9 +42,11 @@ void MirrorCopy::copy(Interval elements) const {
 
 /// False if there is no memory for the parcel, which holds the indices and then the values.
 bool MirrorCopy::copy_packed() const {
-  const bool in_reach = reaches(stream_, ends_.kind);
+  const bool on_gpu = ends_.kind == MemoryKind::device;
+  const int device = on_gpu ? device_holding(ends_.device) : device_of(stream_);
+  const bool in_reach = reaches(stream_, ends_.kind) && device == device_of(stream_);
   if (!in_reach) wait_for(stream_);
-  const Stream worker = in_reach ? stream_ : ends_.kind == MemoryKind::device ? side_stream() : host_stream();
+  const Stream worker = in_reach ? stream_ : on_gpu ? side_stream(device) : host_stream();
   const std::size_t size = ends_.element_size;
   const Interval bytes{0, waiting_.size() * (sizeof(Index) + size)};
   Block parcel = Block::pooled(host_stream(), memory_shared_with_host(worker), bytes.size());

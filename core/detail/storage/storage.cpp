@@ -2,6 +2,7 @@
 
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
+#include <weft/core/detail/scratch.hpp>
 #include <weft/core/detail/storage/mirror_copy.hpp>
 #include <weft/core/error.hpp>
 
@@ -53,6 +54,7 @@ Storage::Storage(const Stream& stream, MemoryKind kind, std::string label, const
       kind_(kind),
       separate_(mirror == Mirror::separate || kind == MemoryKind::device) {
   require_reach(stream, kind_, label_);
+  if (size_ > 0) refuse_capture(stream, "makes a new array");
   device_ = Block::pooled(stream, kind_, size_);
   data_ = device_.data();
   if (size_ > 0 && data_ == nullptr) throw_out_of_memory('"' + label_ + '"', size_, kind_);
@@ -106,6 +108,11 @@ void Storage::count_transfer(Side destination, std::size_t bytes) {
 
 void Storage::access_on_device(const Stream& stream, const Footprint& footprint, Intent intent) {
   require_reach(stream, kind_, label_);
+  if (!stream.on_host() && !device_.is_near(stream)) {
+    throw Error("weft: \"" + label_ + "\" is on GPU " + std::to_string(device_holding(data_)) +
+                ", but the instance is on GPU " + std::to_string(device_of(stream)) +
+                "; pass an instance of its own GPU");
+  }
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
   writes_ += writes ? 1 : 0;
@@ -169,6 +176,7 @@ void Storage::read_element(const Stream& stream, const std::byte* element, std::
     device_.users().enter(host_stream(), bytes, false);
     std::memcpy(to, element, element_size_);
   } else if (stale_on_host_.meets(elements_of(bytes))) {
+    refuse_capture(stream, "waits for a value");
     device_.users().enter(stream, bytes, false);
     copy_bytes(stream, kind_, to, element, element_size_);
     wait_for(stream);
@@ -224,6 +232,7 @@ void Storage::refresh(const Stream& stream, const Footprint& footprint, Side sid
     for (Interval piece = stale.first_run(elements); !piece.empty();
          piece = stale.first_run({piece.end, elements.end})) {
       if (!std::exchange(started, true)) {
+        refuse_capture(stream, "copies to or from a mirror");
         side == Side::host ? device_.users().enter(stream, bytes, false) : device_.users().enter_among(stream, bytes);
         mirror_.users().enter(stream, bytes, side == Side::host);
       }
