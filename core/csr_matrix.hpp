@@ -48,7 +48,8 @@ struct CsrAccess;
 }  // namespace detail
 
 /// Row i has the entries from offsets[i] up to offsets[i + 1], each with a column and a value. The values may change at
-/// any time, and the offsets and columns never. Copies share storage. Building one waits for its instance.
+/// any time. Offsets and columns that are written through a Buffer are checked again at the next use. Copies share
+/// storage. Building one waits for its instance.
 template <detail::NumericElement T, detail::CsrIndex Column = std::int32_t,
           detail::MemorySpace Space = detail::DefaultMemorySpace, detail::CsrIndex Offset = Index>
 class CsrMatrix {
@@ -164,27 +165,27 @@ class CsrMatrix {
   // the values.
   template <detail::ExecutionSpace Exec = Host>
   auto host_read(const Exec& exec = Exec()) const {
-    return on_host(exec, values().host_read(exec));
+    return on_host(exec, checked_values(exec).host_read(exec));
   }
   template <detail::ExecutionSpace Exec = Host>
   auto host_write(const Exec& exec = Exec()) const& {
-    return on_host(exec, values().host_write(exec));
+    return on_host(exec, checked_values(exec).host_write(exec));
   }
   template <detail::ExecutionSpace Exec = Host>
   auto host_overwrite(const Exec& exec = Exec()) const& {
-    return on_host(exec, values().host_overwrite(exec));
+    return on_host(exec, checked_values(exec).host_overwrite(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_read(const Exec& exec = Exec()) const {
-    return on_device(exec, values().device_read(exec));
+    return on_device(exec, checked_values(exec).device_read(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_write(const Exec& exec = Exec()) const& {
-    return on_device(exec, values().device_write(exec));
+    return on_device(exec, checked_values(exec).device_write(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_overwrite(const Exec& exec = Exec()) const& {
-    return on_device(exec, values().device_overwrite(exec));
+    return on_device(exec, checked_values(exec).device_overwrite(exec));
   }
 
   /// On a temporary that alone owns its values, the calls that write throw Error.
@@ -220,6 +221,11 @@ class CsrMatrix {
   template <class U>
   static Buffer<U, Space> share(detail::Handle array) {
     return detail::HandleAccess::wrap<Buffer<U, Space>>(std::move(array));
+  }
+
+  Buffer<T, Space> checked_values(const detail::Stream& stream) const {
+    csr_.check(stream);
+    return values();
   }
 
   template <class Exec, class U>

@@ -92,7 +92,8 @@ void throw_lost_write(const char* operation, const Array& array) {
 
 void acquire(const Array& array, const Stream& stream, Intent intent) {
   if (array.storage == nullptr || array.size() == 0) return;
-  if (stream.on_host() && array.storage->is_plain_host_memory() && Kokkos::is_initialized()) return;
+  const bool unseen = intent == Intent::read || !array.storage->is_watched();
+  if (unseen && stream.on_host() && array.storage->is_plain_host_memory() && Kokkos::is_initialized()) return;
   array.storage->access_on_device(stream, Footprint(array), intent);
 }
 

@@ -2,6 +2,7 @@
 #include <weft/core/csr_matrix.hpp>
 #include <weft/core/error.hpp>
 
+#include <support/recorder.hpp>
 #include <support/streams.hpp>
 
 #include <gmock/gmock.h>
@@ -111,6 +112,38 @@ TEST(CsrMatrix, RefusesMalformedArrays) {
   EXPECT_THROW(CsrMatrix<double>("S", 2, 3, S.offsets(), S.columns(), Buffer<double>("v", 6).slice({0, 6, 2})),
                ShapeError);
   EXPECT_THROW(S.extent(2), RangeError);
+}
+
+TEST(CsrMatrix, ChecksAPatternAgainOnceItIsWritten) {
+  const Buffer<Index> offsets("offsets", {0, 2, 3});
+  const Buffer<int> columns("columns", {0, 1, 2});
+  const CsrMatrix<double> S("S", 2, 3, offsets, columns, Buffer<double>("values", {1, 2, 3}));
+  const auto expect_refusals = [&](const char* text) {
+    const auto range_error = ThrowsMessage<RangeError>(HasSubstr(text));
+    EXPECT_THAT([&] { S.host_overwrite(); }, range_error);
+    EXPECT_THAT([&] { S.device_read(); }, range_error);
+    EXPECT_THAT([&] { S.clone(); }, range_error);
+    EXPECT_THAT([&] { S.to_dense(); }, range_error);
+  };
+  columns.set(2, 1 << 30);
+  expect_refusals("no column 1073741824, which entry 2 in row 1 names");
+  assign(columns.slice({2, 3}), -1);
+  expect_refusals("no column -1");
+  assign(columns, {2, 0, 0});
+  EXPECT_THAT(to_vector(S.to_dense()), ElementsAre(2, 0, 1, 3, 0, 0));
+  offsets.host_write()[1] = 99;
+  expect_refusals("offsets out of order");
+  assign(offsets.slice({1, 2}), 1);
+  EXPECT_THAT(to_vector(S.to_dense()), ElementsAre(0, 0, 1, 5, 0, 0));
+}
+
+TEST(CsrMatrix, ChecksNothingAfterWritesBesideItsPattern) {
+  const Buffer<int> both("both", {0, 1, 7, 7});
+  const CsrMatrix<int> S("S", 1, 2, Buffer<Index>("offsets", {0, 2}), both.slice({0, 2}), both.slice({2, 4}));
+  assign(S.values(), 9);
+  const Recorder seen;
+  S.device_read();
+  EXPECT_THAT(seen.kernels, testing::IsEmpty());
 }
 
 TEST(CsrMatrix, SharesTheArraysOfKokkosKernels) {

@@ -1,10 +1,12 @@
 #include <weft/core/detail/sparse/csr.hpp>
 
+#include <weft/backends/event.hpp>
 #include <weft/core/detail/sparse/arrangement.hpp>
 #include <weft/core/detail/sparse/lists.hpp>
 #include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/error.hpp>
 
+#include <atomic>
 #include <limits>
 #include <mutex>
 #include <optional>
@@ -76,8 +78,15 @@ struct Csr::Shared {
   Index rows = 0, cols = 0;
   std::mutex mutex;
   bool is_sorted = false;
+  std::atomic<bool> pattern_was_written = false;  // since the last check
   std::optional<SortedForm>
       forms[2][2];  // for the host and for a GPU, which may share pinned memory; and transposed or not
+
+  void drop_forms() {
+    for (auto& side : forms) {
+      for (auto& kept : side) kept.reset();
+    }
+  }
 };
 
 Csr::Csr(const CsrType& type)
@@ -85,7 +94,14 @@ Csr::Csr(const CsrType& type)
 
 Csr::Csr(const Stream& stream, const CsrType& type, const std::string& label, Index rows, Index cols,
          const CsrArrays& arrays)
-    : Csr(stream, type, label, rows, cols, arrays, check_csr(stream, label, rows, cols, arrays)) {}
+    : Csr(stream, type, label, rows, cols, arrays, check_csr(stream, label, rows, cols, arrays)) {
+  for (const Handle* list : {&arrays_.offsets, &arrays_.columns}) {
+    const Array& array = list->array();
+    if (array.size() == 0) continue;
+    array.storage->watch(Footprint(array).span(),
+                         std::shared_ptr<std::atomic<bool>>(shared_, &shared_->pattern_was_written));
+  }
+}
 
 Csr::Csr(const Stream& stream, const CsrType& type, std::string label, Index rows, Index cols, CsrArrays arrays,
          bool is_sorted)
@@ -100,10 +116,21 @@ Csr::Csr(const Stream& stream, const CsrType& type, std::string label, Index row
 void Csr::require_other_owner(const char* operation) const {
   if (shared_.use_count() != 1) return;
   // The forms hold shares of the values too, and can be made again.
-  for (auto& forms : shared_->forms) {
-    for (auto& kept : forms) kept.reset();
-  }
+  shared_->drop_forms();
   arrays_.values.require_other_owner(operation);
+}
+
+void Csr::check(const Stream& stream) const {
+  if (!shared_ || !shared_->pattern_was_written) return;
+  const std::scoped_lock lock(shared_->mutex);
+  follow_pattern(reaches(stream, type_.kind) ? stream : Stream(Kokkos::DefaultExecutionSpace()));
+}
+
+void Csr::follow_pattern(const Stream& stream) const {
+  if (!shared_->pattern_was_written) return;
+  shared_->is_sorted = check_csr(stream, label(), extent(0), extent(1), arrays_);
+  shared_->drop_forms();
+  shared_->pattern_was_written = false;
 }
 
 SortedForm& Csr::form(const Stream& stream, bool transposed) const {
@@ -116,6 +143,7 @@ SortedForm& Csr::form(const Stream& stream, bool transposed) const {
 
 Csr Csr::clone(const Stream& stream) const {
   if (!shared_) return *this;
+  check(stream);
   return {stream,
           type_,
           label(),
@@ -144,10 +172,12 @@ Transfers Csr::transfers() const {
 SortedRows Csr::sorted(const Stream& stream, bool transposed) const {
   if (!shared_) return {};
   const std::scoped_lock lock(shared_->mutex);
+  follow_pattern(stream);
   SortedForm& form = this->form(stream, transposed);
   const Array &given = arrays_.values.array(), &values = form.arrays.values.array();
   if (form.arrangement && given.size() > 0) {
-    const auto version = given.storage->version();
+    // A graph is replayed with values that are yet to come.
+    const auto version = is_capturing(stream) ? std::nullopt : given.storage->version();
     if (!version || version != form.version) {
       acquire(given, stream, Intent::read);
       acquire(values, stream, Intent::overwrite);

@@ -57,6 +57,9 @@ class Csr {
   /// As a Handle's, for the values.
   void require_other_owner(const char* operation) const;
 
+  /// Throws as the constructor does, if the offsets or columns have been written since and are now malformed.
+  void check(const Stream& stream) const;
+
   /// The rows, or the columns as rows, with the newest values, for kernels on `stream` to read. The first call for the
   /// columns sorts the entries, and waits for that.
   SortedRows sorted(const Stream& stream, bool transposed) const;
@@ -67,6 +70,9 @@ class Csr {
   /// Takes arrays that are known to be sound.
   Csr(const Stream& stream, const CsrType& type, std::string label, Index rows, Index cols, CsrArrays arrays,
       bool is_sorted);
+
+  /// `check`, with the lock held. It drops the forms of an old pattern.
+  void follow_pattern(const Stream& stream) const;
 
   /// Made on first use.
   SortedForm& form(const Stream& stream, bool transposed) const;

@@ -101,6 +101,20 @@ std::optional<std::uint64_t> Storage::version() const {
   return separate_ && !wrapped_ ? std::optional(writes_) : std::nullopt;
 }
 
+void Storage::watch(Interval bytes, std::weak_ptr<std::atomic<bool>> alarm) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(watches_, [](const Watch& watch) { return watch.alarm.expired(); });
+  watches_.push_back({bytes, std::move(alarm)});
+  watched_ = true;
+}
+
+void Storage::note_write(Interval bytes) {
+  ++writes_;
+  for (const Watch& watch : watches_) {
+    if (const auto alarm = watch.alarm.lock(); alarm && watch.bytes.meets(bytes)) *alarm = true;
+  }
+}
+
 void Storage::count_transfer(Side destination, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   bytes_towards(destination, transfers_) += static_cast<Index>(bytes);
@@ -115,7 +129,7 @@ void Storage::access_on_device(const Stream& stream, const Footprint& footprint,
   }
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
-  writes_ += writes ? 1 : 0;
+  if (writes) note_write(footprint.span());
   if (separate_ && !is_settled(footprint, writes)) {
     const Footprint part = tracked(footprint);
     if (intent != Intent::overwrite || part.padded()) refresh(stream, part, Side::device);
@@ -132,7 +146,7 @@ std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footpr
   require_kokkos(label_);
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
-  writes_ += writes ? 1 : 0;
+  if (writes) note_write(footprint.span());
   if (!separate_) {
     device_.users().enter(host_stream(), footprint.span(), writes);
     return data_;

@@ -10,6 +10,7 @@
 #include <weft/core/detail/storage/footprint.hpp>
 #include <weft/core/mirror.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -48,6 +49,10 @@ class Storage {
   /// A number that changes with each access that may write, or none where the elements can change without one.
   std::optional<std::uint64_t> version() const;
 
+  /// Raises `alarm`, for as long as that exists, at each access that may write to those bytes.
+  void watch(Interval bytes, std::weak_ptr<std::atomic<bool>> alarm);
+  bool is_watched() const { return watched_; }
+
   /// Counts a copy between the host and the device side that did not go through the mirror.
   void count_transfer(Side destination, std::size_t bytes);
 
@@ -70,6 +75,12 @@ class Storage {
     bool written;
   };
 
+  struct Watch {
+    Interval bytes;
+    std::weak_ptr<std::atomic<bool>> alarm;
+  };
+
+  void note_write(Interval bytes);
   ElementSet& stale_on(Side side) { return side == Side::host ? stale_on_host_ : stale_on_device_; }
   Interval elements_of(Interval bytes) const;
   Footprint tracked(const Footprint& footprint) const;
@@ -97,6 +108,8 @@ class Storage {
   std::vector<Settled> settled_;  // Saves going through the runs again, until the host next takes a turn.
   Transfers transfers_;
   std::uint64_t writes_ = 0;
+  std::vector<Watch> watches_;
+  std::atomic<bool> watched_ = false;
 };
 
 }  // namespace weft::detail
