@@ -1,6 +1,7 @@
 #include <weft/blas/rotm.hpp>
 
 #include <weft/blas/detail/update.hpp>
+#include <weft/core/conversion.hpp>
 #include <weft/core/error.hpp>
 
 #include <sstream>
@@ -34,24 +35,33 @@ struct Rotm : Step<R, 1, 2> {
   }
 };
 
-[[noreturn]] void refuse_flag(const Array& param, double flag) {
+void check_flag(const Array& param, double flag) {
+  if (flag == -2 || flag == -1 || flag == 0 || flag == 1) return;
   std::ostringstream text;
   text << name_of(Routine::rotm) << ": param \"" << param.label() << "\" has flag " << flag << ", not -2, -1, 0 or 1";
   throw RangeError(text.str());
+}
+
+/// Waits for the stream, unless the host has it.
+double fetch_flag(const Stream& stream, TypedArray param) {
+  double flag = 0;
+  param.array.extents[0] = 1;
+  read_into(name_of(Routine::rotm), stream, param, reinterpret_cast<std::byte*>(&flag), ElementType::float64,
+            sizeof flag);
+  return flag;
 }
 
 }  // namespace
 
 void rotm(const Stream& stream, const TypedArray& x, const TypedArray& y, const TypedArray& param) {
   require_five(Routine::rotm, param.array);
+  const bool host_reads = param.borrowed || stream.on_host();
+  if (!host_reads) check_flag(param.array, fetch_flag(stream, param));
   Operands operands(Routine::rotm, stream, x, y);
   const Array h = param.borrowed ? param.array : operands.input(param.array);
   with_real_type(x.type, [&]<class R>() {
     Rotm<R> step{{}, {reinterpret_cast<const R*>(h.data), 5, h.strides[0]}};
-    if ((param.borrowed || stream.on_host()) && !step.prepare()) {
-      if (step.flag != -2) refuse_flag(param.array, step.flag);
-      return;
-    }
+    if (host_reads && !step.prepare()) return check_flag(param.array, step.flag);
     update(operands, operands.route(), step);
   });
 }

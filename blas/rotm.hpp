@@ -13,7 +13,7 @@ namespace weft::blas {
 
 /// (x, y) = (h11 * x + h12 * y, h21 * x + h22 * y) for real vectors. `param` is {flag, h11, h21, h12, h22}, as a vector
 /// or as host values such as a std::array. Flag -1 uses all four entries, 0 implies h11 = h22 = 1, 1 implies h12 = 1
-/// and h21 = -1, and -2 does nothing.
+/// and h21 = -1, and -2 does nothing. Any other is a RangeError, so the call waits for a flag that only a GPU has.
 template <detail::ExecutionSpace Exec, detail::BlasVector X, detail::BlasVector Y, detail::ArraySource Param>
 void rotm(const Exec& exec, X&& x, Y&& y, const Param& param) {
   static_assert(detail::BlasReal<detail::ElementOf<X>>, "weft::blas::rotm: the vectors must be real");

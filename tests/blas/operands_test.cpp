@@ -1,6 +1,7 @@
 // Kinds of operand, shared memory, mirrors and errors.
 #include <blas/sample.hpp>
 
+#include <weft/core/assign.hpp>
 #include <weft/core/error.hpp>
 
 #include <array>
@@ -159,6 +160,9 @@ TEST(Operands, ABadParamIsRefused) {
                 blas::rotm(x, y, Doubles{0.5, 1, 2, 3, 4});
               }),
               testing::HasSubstr("has flag 0.5"));
+  const auto param = vector_of(Doubles(5));
+  assign(param, 2);  // On a GPU, the host has not seen this.
+  EXPECT_THAT(refusal<RangeError>([&] { blas::rotm(x, y, param); }), testing::HasSubstr("has flag 2"));
   const auto too_long = vector_of(Doubles(6));
   EXPECT_THROW(blas::rotmg(x.slice(0), x.slice(1), y.slice(0), y.slice(1), too_long), ShapeError);
   EXPECT_EQ(values_of(x), (Doubles{1, 2}));
