@@ -26,6 +26,12 @@ struct Unbounded {
     return std::scalbn(fraction / other.fraction, exponent - other.exponent);
   }
 
+  /// In magnitude. The quotient would overflow where the answer is plainly no.
+  KOKKOS_FUNCTION bool is_less_than(const Unbounded& other) const {
+    const int lead = exponent - other.exponent;
+    return std::fabs(std::scalbn(fraction, lead < 64 ? lead : 64)) < std::fabs(other.fraction);
+  }
+
   double fraction;
   int exponent = 0;
 };
@@ -62,8 +68,8 @@ struct RotmgKernel {
     }
     // The component with the larger weighted square gets the unit entries.
     const Unbounded p = Unbounded(d) * x, q = Unbounded(e) * y;
-    if (const double ratio = p.fraction != 0 ? (q * y) / (p * x) : 1; std::fabs(ratio) < 1) {
-      const double u = 1 + ratio;
+    if ((q * y).is_less_than(p * x)) {
+      const double u = 1 + (q * y) / (p * x);
       store(0, {d / u, 1, q / p}, {e / u, -y / x, 1}, x, u);
     } else if (e < 0) {
       store(-1, {}, {}, 0);

@@ -55,8 +55,9 @@ Index arange_size(Index start, Index stop, Index step, Index least, Index most) 
 }
 
 Index arange_size(double start, double stop, double step) {
+  if (step == 0) refuse_arange(start, stop, step, "never ends");
   const double size = std::ceil((stop - start) / step);
-  if (step == 0 || !(size < 0x1p62)) refuse_arange(start, stop, step, "never ends");
+  if (!std::isless(size, 0x1p62)) refuse_arange(start, stop, step, "never ends");
   if (size > 0) return static_cast<Index>(size);
   return (step > 0 ? start < stop : start > stop) ? 1 : 0;  // The quotient may have underflowed.
 }

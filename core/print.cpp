@@ -5,6 +5,7 @@
 #include <weft/core/detail/widening.hpp>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <ostream>
 #include <string>
@@ -16,6 +17,19 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr Index ellipsis = -1;
+
+/// While it exists, the thread neither traps nor records floating-point exceptions. Finding the shortest text of a
+/// number compares NaN, and tries digits that overflow.
+class QuietArithmetic {
+ public:
+  QuietArithmetic() { std::feholdexcept(&saved_); }
+  ~QuietArithmetic() { std::fesetenv(&saved_); }
+  QuietArithmetic(const QuietArithmetic&) = delete;
+  QuietArithmetic& operator=(const QuietArithmetic&) = delete;
+
+ private:
+  std::fenv_t saved_{};
+};
 
 /// The indices of an axis to print, with `ellipsis` for those left out.
 std::vector<Index> shown_indices(const Array& array, int axis) {
@@ -108,6 +122,7 @@ std::ostream& print_array(std::ostream& out, const Array& array, ElementType typ
   with_wide_type(type, [&]<class Wide>(Wide) {
     std::vector<Wide> values;
     fetch_shown(array, type, 0, array.data, values);
+    const QuietArithmetic quiet;
     words = words_for(values, type, array.rank == 0);
   });
   if (array.rank == 0) return out << words[0];
