@@ -15,6 +15,9 @@ find_package(Iconv REQUIRED)  # On Linux it is part of the C library.
 if(Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "weft needs Kokkos 3.4 or later, but ${Kokkos_DIR} has ${Kokkos_VERSION}")
 endif()
+if("CUDA" IN_LIST Kokkos_DEVICES AND Kokkos_VERSION VERSION_LESS 4.0.1)
+  message(FATAL_ERROR "With CUDA, weft needs Kokkos 4.0.01 or later, but ${Kokkos_DIR} has ${Kokkos_VERSION}")
+endif()
 if(WEFT_REQUIRE_BACKEND AND NOT WEFT_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "This build asks for ${WEFT_REQUIRE_BACKEND}, but the Kokkos in ${Kokkos_DIR} has only "
                       "${Kokkos_DEVICES}. Put another on CMAKE_PREFIX_PATH and delete ${PROJECT_BINARY_DIR}.")
@@ -31,6 +34,9 @@ target_compile_features(weft PUBLIC cxx_std_20)
 target_link_libraries(weft PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels Iconv::Iconv)
 weft_set_library_properties(weft)
 weft_enable_warnings(weft)
+# Scaled norms, rotations and random numbers need IEEE arithmetic, whatever flags the rest of the build has.
+# Clang warns unless its default contraction is restored first.
+target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-ffp-contract=on> -fno-fast-math)
 if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
   # A short loop that straddles two lines of code, as Kokkos Kernels' axpy may, runs 8% slower on Zen 3.
   target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-falign-loops=32>)
