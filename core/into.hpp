@@ -16,6 +16,11 @@ struct Into {
   std::tuple<A...> targets;
 };
 
+template <class A>
+inline constexpr bool is_into = false;
+template <class... A>
+inline constexpr bool is_into<Into<A...>> = true;
+
 }  // namespace detail
 
 /// One target for each result, in order: `softmax(weft::into(Y), X)`. A temporary will do if it shares its

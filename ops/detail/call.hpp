@@ -10,9 +10,12 @@
 #include <weft/ops/detail/distributed/invocation.hpp>
 #include <weft/ops/detail/invocation.hpp>
 #include <weft/ops/detail/sparse/operand.hpp>
+#include <weft/ops/detail/wrong_arguments.hpp>
+#include <weft/ops/detail/wrong_programs.hpp>
 
 #include <array>
 #include <cstddef>
+#include <exception>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -30,11 +33,6 @@ template <class A>
 concept ProgramArgument = ProgramArray<A> || SparseOperand<A> || HostScalar<A> ||
     (is_distributed<A>&& NumericElement<StoredType<A>>);
 
-template <class A>
-inline constexpr bool is_into = false;
-template <class... A>
-inline constexpr bool is_into<Into<A...>> = true;
-
 /// The memory space of the first array.
 template <class... A>
 struct FirstSpace : std::type_identity<DefaultMemorySpace> {};
@@ -44,12 +42,6 @@ template <AnyArray First, class... Rest>
 struct FirstSpace<First, Rest...> : std::type_identity<typename ArrayTraits<First>::memory_space> {};
 template <class... Targets, class... Rest>
 struct FirstSpace<Into<Targets...>, Rest...> : FirstSpace<Rest..., Targets...> {};
-
-template <class Exec, class A>
-constexpr bool can_reach() {
-  if constexpr (AnyArray<A>) return can_access<Exec, typename ArrayTraits<A>::memory_space>;
-  return true;
-}
 
 template <class A>
 struct ArgumentKind : Facts<A> {
@@ -101,7 +93,17 @@ class TraceFor {
 /// Where the kernels of a program come from. By default they are compiled with the call.
 template <class Target, class Source>
 struct KernelsOf {
-  static const Executable& on(const Stream&) { return Compiled<Target, Source>::executable; }
+  static const Executable& on(const Stream&) {
+    constexpr bool planned = HasSteps<typename Compiled<Target, Source>::Plan>;
+    static_assert(planned,
+                  "weft::fuse: the passes of a program have at most 4096 steps, and must be planned within the "
+                  "compiler's limit on constant evaluation; split it in two");
+    if constexpr (planned) {
+      return Compiled<Target, Source>::executable;
+    } else {
+      std::terminate();
+    }
+  }
 };
 
 /// Program `F` for arguments of types `A...` on a target.
@@ -214,7 +216,9 @@ class Caller {
 };
 
 /// The result of a call that does not compile. Unlike void, a variable can take it without a second error.
-struct Refused {};
+struct Refused {
+  operator std::string() const { return {}; }  // for explain
+};
 
 /// What to do with a call.
 struct Run {
@@ -233,23 +237,28 @@ class Dispatch {
   template <class First, class... Rest>
   static auto call(const First& first, const Rest&... rest) {
     if constexpr (ExecutionSpace<First>) {
-      return on(first, rest...);
+      return on<2>(first, rest...);
     } else {
-      return on(typename FirstSpace<First, Rest...>::type::execution_space(), first, rest...);
+      return on<1>(typename FirstSpace<First, Rest...>::type::execution_space(), first, rest...);
     }
   }
 
  private:
-  template <class Exec, class... Targets, class... A>
+  // `Position` is that of the argument after `exec` in the call as it was written.
+  template <int Position, class Exec, class... Targets, class... A>
   static auto on(const Exec& exec, const Into<Targets...>& into, const A&... arguments) {
-    static_assert((can_reach<Exec, Targets>() && ...),
+    static_assert((can_access<Exec, MemoryOf<Targets>> && ...),
                   "weft::into: the execution space cannot reach an output's memory");
-    if constexpr (accepts<Exec, A...>()) return CallerOn<Exec, A...>::template call<Verb>(exec, arguments..., into);
+    if constexpr (accepts<Position + 1, Exec, A...>()) {
+      return CallerOn<Exec, A...>::template call<Verb>(exec, arguments..., into);
+    } else {
+      return Refused();
+    }
   }
 
-  template <class Exec, class... A>
+  template <int Position, class Exec, class... A>
   static auto on(const Exec& exec, const A&... arguments) {
-    if constexpr (accepts<Exec, A...>()) {
+    if constexpr (accepts<Position, Exec, A...>()) {
       return CallerOn<Exec, A...>::template call<Verb>(exec, arguments...);
     } else {
       return Refused();
@@ -259,14 +268,13 @@ class Dispatch {
   template <class Exec, class... A>
   using CallerOn = Caller<std::conditional_t<std::is_void_v<Target>, TargetOf<Exec>, Target>, F, A...>;
 
-  template <class Exec, class... A>
+  template <int Position, class Exec, class... A>
   static constexpr bool accepts() {
-    constexpr bool kinds = sizeof...(A) > 0 && (ProgramArgument<A> && ...);
-    static_assert(kinds,
-                  "weft::fuse: after an optional execution space and an optional into(...), the arguments must be "
-                  "numbers, or tensors, Views or CSR matrices of numbers");
-    static_assert((can_reach<Exec, A>() && ...), "weft::fuse: the execution space cannot reach an argument's memory");
-    if constexpr (kinds) return detail::is_program(std::type_identity<typename TraceFor<F, A...>::Source>());
+    static_assert(sizeof...(A) > 0, "weft::fuse: a call needs an argument, after any execution space and into(...)");
+    if constexpr (sizeof...(A) > 0) {
+      if constexpr (takes_arguments<Exec, Position, A...>())
+        return detail::is_program(std::type_identity<typename TraceFor<F, A...>::Source>());
+    }
     return false;
   }
 };

@@ -29,11 +29,14 @@ class Graph {
     constexpr bool operator==(const KnownPosition&) const = default;
   };
 
-  List<Node, capacity> nodes;
-  List<Check, capacity> checks;
-  List<Guard, max_guards> guards;
-  List<KnownPosition, capacity / 4> known_positions;
+  LimitedList<Node, capacity> nodes;
+  LimitedList<Check, capacity> checks;
+  LimitedList<Guard, max_guards> guards;
+  LimitedList<KnownPosition, capacity / 4> known_positions;  // those that do not fit are checked like any index
   List<Term, max_results> results;
+
+  // Mistakes that the types of the placeholders do not show.
+  bool has_bad_bound = false, has_bad_axis = false;
 
   constexpr bool has_rows(Edge e) const { return e.flipped ? nodes[e.node].cols : nodes[e.node].rows; }
   constexpr bool has_cols(Edge e) const { return has_rows(e.flip()); }

@@ -35,6 +35,25 @@ struct List {
   constexpr std::span<const T> span() const { return std::span<const T>(items).first(size); }
 };
 
+/// A List for what a user's program may have too many of. It notes that, and goes on with its last item in place of a
+/// new one, so that a static_assert can name the limit afterwards.
+template <class T, int Capacity>
+struct LimitedList : List<T, Capacity> {
+  bool overflowed = false;
+
+  constexpr int push(const T& item) {
+    overflowed |= this->size == Capacity;
+    return overflowed ? Capacity - 1 : List<T, Capacity>::push(item);
+  }
+
+  constexpr int intern(const T& item) {
+    for (int i = 0; i < this->size && !overflowed; ++i) {
+      if (this->items[i] == item) return i;
+    }
+    return push(item);
+  }
+};
+
 /// A copy of `list` with no room to spare, which is what reaches the binary.
 template <int Size, class T, int Capacity>
 constexpr List<T, Size> trimmed(const List<T, Capacity>& list) {

@@ -21,8 +21,9 @@ Array with_axis_last(Array array, int axis);
 /// In a program.
 template <template <Op> class Program, Type T, int Rank, unsigned A, Type Real>
 constexpr auto over_axis(const Expr<T, Rank, A, Real>& x, Axis axis) {
-  if (axis.number < -Rank || axis.number >= Rank) throw RangeError("weft::Axis: the value has no such axis");
-  const int from = static_cast<int>(axis.number < 0 ? axis.number + Rank : axis.number);
+  const bool exists = axis.number >= -Rank && axis.number < Rank;
+  x.graph->has_bad_axis |= !exists;
+  const int from = exists ? static_cast<int>(axis.number < 0 ? axis.number + Rank : axis.number) : Rank - 1;
   if constexpr (Rank <= 1) {
     return Program<Op::total>{}(x);
   } else {

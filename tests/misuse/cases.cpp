@@ -1,51 +1,109 @@
-// Common mistakes. With -DMISTAKE=n, this must give exactly one error, with the text that follows `error:`.
+// Common mistakes. Each must give exactly one error, with the text above it.
 #include <weft/weft.hpp>
 
 #include <string>
+#include <vector>
 
 using weft::fuse, weft::into;
+using Matrix = weft::Tensor<double, 2>;
+using Vector = weft::Tensor<double, 1>;
 
 struct Stateful {
   double factor;
   KOKKOS_FUNCTION double operator()(double x) const { return factor * x; }
 };
 
-void mistake([[maybe_unused]] const weft::Tensor<double, 2>& X, [[maybe_unused]] const weft::Tensor<double, 1>& y,
-             [[maybe_unused]] const weft::Tensor<Kokkos::complex<double>, 2>& Z, [[maybe_unused]] double scale) {
-#if MISTAKE == 1  // error: say per_row(y) or per_col(y)
+void in_the_lambda(const Matrix& X, const Vector& y, double scale, int n) {
+  // error: say per_row(y) or per_col(y)
   fuse([](auto x, auto v) { return v - row_sum(x); })(X, y);
-#elif MISTAKE == 2   // error: the lambda must capture nothing
-  auto result = fuse([scale](auto x) { return x * scale; })(X);
-#elif MISTAKE == 3   // error: the lambda must return a value computed from its arguments
-  auto result = fuse([](auto x) { row_sum(x); })(X);
-#elif MISTAKE == 4   // error: one auto parameter for each argument
-  auto result = fuse([](auto x, auto v) { return x * v; })(X);
-#elif MISTAKE == 5   // error: the arguments must be numbers, or tensors, Views or CSR matrices of numbers
-  auto result = fuse([](auto x, auto v) { return x * v; })(X, std::string("y"));
-#elif MISTAKE == 6   // error: one output for each result
-  fuse([](auto x) { return std::tuple{x + 1, sum(x)}; })(into(X), X);
-#elif MISTAKE == 7   // error: each output must have its result's element type
-  fuse([](auto x) { return x > 0; })(into(X), X);
-#elif MISTAKE == 8   // error: the element-wise one is maximum
+  // error: the lambda must capture nothing
+  auto captured = fuse([scale](auto x) { return x * scale; })(X);
+  // error: the lambda must return a value computed from its arguments
+  auto nothing = fuse([](auto x) { row_sum(x); })(X);
+  // error: one auto parameter for each argument
+  auto too_few = fuse([](auto x, auto v) { return x * v; })(X);
+  // error: no_such_member
+  auto misspelt = fuse([](auto x) { return x.no_such_member(); })(X);
+  // error: the element-wise one is maximum
   fuse([](auto x) { return max(x, 0); })(X);
-#elif MISTAKE == 9   // error: the element-wise one is minimum
-  using namespace std;
-  fuse([](auto a, auto b) { return min(a, b); })(X, X);
-#elif MISTAKE == 10  // error: cannot branch on its values
+  // error: cannot branch on its values
   fuse([](auto x) { return sum(x) > 0 ? x : -x; })(X);
-#elif MISTAKE == 11  // error: takes no complex numbers
-  fuse([](auto z) { return z - row_max(z); })(Z);
-#elif MISTAKE == 12  // error: take bools or integers
+  // error: take bools or integers
   fuse([](auto x) { return x & 1; })(X);
-#elif MISTAKE == 13  // error: would drop the imaginary part
-  weft::cast<double>(Z);
-#elif MISTAKE == 14  // error: a functor must be a stateless struct
-  weft::map(Stateful{scale}, X);
-#elif MISTAKE == 15  // error: make a vector a column with per_row(y)
-  weft::hstack(X, y);
-#elif MISTAKE == 16  // error: the indices must be integers
-  weft::take_along_row(X, X);
-#elif MISTAKE == 17  // error: matmul takes no scalars
+  // error: matmul takes no scalars
   fuse([](auto x) { return matmul(x, 2); })(X);
-#endif
+  // error: a division such as n / 2
+  fuse([](auto q, auto k) { return columns(q, 0, k / 2); })(X, n);
+  // error: the bounds can be computed only with +, - and *
+  fuse([](auto q, auto k) { return columns(q, 0, k % 2); })(X, n);
+  // error: the value has no such axis
+  fuse([](auto x) { return sum(x, weft::Axis{2}); })(X);
+  using namespace std;
+  // error: the element-wise one is minimum
+  fuse([](auto a, auto b) { return min(a, b); })(X, X);
+}
+
+void in_the_operands(const Matrix& X, const Vector& y, const weft::Tensor<Kokkos::complex<double>, 2>& Z) {
+  // error: one output for each result
+  fuse([](auto x) { return std::tuple{x + 1, sum(x)}; })(into(X), X);
+  // error: each output must have its result's element type
+  fuse([](auto x) { return x > 0; })(into(X), X);
+  // error: takes no complex numbers
+  fuse([](auto z) { return z - row_max(z); })(Z);
+  // error: would drop the imaginary part
+  weft::cast<double>(Z);
+  // error: a functor must be a stateless struct
+  weft::map(Stateful{2}, X);
+  // error: make a vector a column with per_row(y)
+  weft::hstack(X, y);
+  // error: the indices must be integers
+  weft::take_along_row(X, X);
+}
+
+void in_the_arguments(const Matrix& X, double* pointer, const Kokkos::View<double*******>& seven) {
+  const auto product = fuse([](auto x, auto v) { return x * v; });
+  const Kokkos::DefaultExecutionSpace exec;
+  // error: argument 2 is a string
+  auto named = product(X, std::string("y"));
+  // error: argument 1 is a container on the host; copy it with weft::Buffer
+  product(std::vector<double>(3), X);
+  // error: argument 4 is a pointer; pass what it points to
+  product(exec, into(X), X, pointer);
+  // error: argument 3 is an into(...); put one, with all outputs, before the inputs
+  product(X, X, into(X));
+  // error: argument 2 is an execution space instance; put it first
+  product(into(X), exec, X, X);
+  // error: argument 2 is a weft::Axis; write it inside the lambda
+  product.explain(X, weft::Axis{0});
+  // error: argument 2 is a number of a type that programs lack; cast it
+  product(X, 2.0L);
+  // error: argument 2 has elements of a type that programs lack
+  product(X, weft::Buffer<Stateful>());
+  // error: argument 1 is a View of more than 6 axes
+  product(seven, 2);
+  // error: argument 2 is neither a number nor an array
+  product(X, Stateful{2});
+  // error: a call needs an argument
+  product(into(X));
+}
+
+void beyond_the_limits(const Matrix& X, const weft::Tensor<int, 2>& I) {
+  // error: at most 16 results
+  fuse([](auto x) { return std::tuple{x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x}; })(X);
+  // error: at most 512 distinct operations
+  fuse([](auto x) {
+    for (int i = 0; i < 512; ++i) x = sin(x);
+    return x;
+  })(X);
+  // error: at most 512 checks of shapes
+  fuse([](auto x) {
+    auto square = x * x;
+    for (int i = 0; i < 512; ++i) square = x * x;
+    return square;
+  })(X);
+  // error: at most 16 uses of take_along_row
+  fuse([](auto x, auto i) {
+    for (int k = 0; k < 17; ++k) x = take_along_row(x, i);
+    return x;
+  })(X, I);
 }

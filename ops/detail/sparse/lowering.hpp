@@ -213,6 +213,10 @@ class Lowering {
 template <class Source, bool ByColumns>
 struct Lowered {
   static constexpr Graph graph = Lowering(Source::graph, ByColumns, Source::has_distributed_sparse).graph;
+  // The front end has checked the other form.
+  static_assert(!ByColumns || !graph.nodes.overflowed,
+                "weft::fuse: a program has at most 512 distinct operations, among them those that sparse arguments add "
+                "on a GPU; split it in two");
 };
 
 }  // namespace weft::detail

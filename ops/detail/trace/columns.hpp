@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <stdexcept>
 
 namespace weft::detail {
 
@@ -15,17 +14,19 @@ struct Columns {
   constexpr auto operator()(const Expr<T, Rank, A, Real>& x, const First& first, const Last& last) const {
     RequireRows<Rank>();
     constexpr bool on_host = Facts<First>::type == Type::any_int && Facts<Last>::type == Type::any_int;
-    static_assert(on_host, "weft::columns: the bounds must be integers on the host");
+    constexpr bool real = Facts<First>::type == Type::any_float || Facts<Last>::type == Type::any_float;
+    static_assert(!real,
+                  "weft::columns: a bound is a real number, which a division such as n / 2 always gives in a program; "
+                  "divide outside it, and pass the integer as an argument");
+    static_assert(on_host || real, "weft::columns: the bounds must be integers on the host, not arrays");
     using Result = Expr<T, Rank, A, Real>;
     Graph& graph = *x.graph;
     if (!on_host) return refused<Result>(graph);
 
     const Edge from = rows_of(x).edge;
     const Edge begin = term_of(graph, first, Type::int64).edge, end = term_of(graph, last, Type::int64).edge;
-    for (const Edge bound : {begin, end}) {
-      if (!host_integer(graph.nodes.items, bound, [](std::uint64_t) { return 0; }))
-        throw std::logic_error("weft::columns: the bounds can be computed only with +, - and *");
-    }
+    for (const Edge bound : {begin, end})
+      graph.has_bad_bound |= !host_integer(graph.nodes.items, bound, [](std::uint64_t) { return 0; });
     const Node &lower = graph.nodes[begin.node], &upper = graph.nodes[end.node], &source = graph.nodes[from.node];
     const bool single = lower.op == Op::literal && upper.op == Op::literal && upper.value - lower.value == 1;
     const Op op = source.op == Op::array || source.is_view() ? Op::window : Op::slice;

@@ -68,18 +68,4 @@ struct Trace {
   static constexpr Graph graph = record(std::make_integer_sequence<int, sizeof...(Parameters)>{});
 };
 
-/// Whether the lambda of a Trace takes its arguments and gives results. If not, it does not compile.
-template <class F, class... Parameters>
-constexpr bool is_program(std::type_identity<Trace<F, Parameters...>>) {
-  constexpr bool takes_them = std::is_invocable_v<F, typename Parameters::Placeholder...>;
-  static_assert(takes_them, "weft::fuse: the lambda must have one auto parameter for each argument of the call");
-  if constexpr (takes_them) {
-    constexpr bool gives = is_result<typename Trace<F, Parameters...>::Returned>;
-    static_assert(gives,
-                  "weft::fuse: the lambda must return a value computed from its arguments, or a std::tuple of them");
-    return gives;
-  }
-  return false;
-}
-
 }  // namespace weft::detail
