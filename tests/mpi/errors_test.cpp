@@ -76,6 +76,15 @@ TEST_F(DistributedErrors, IncludeABadIndexInACallWithinRows) {
   expect_error<RangeError>([&] { take(Vector("table", 2), astype<Index>(own_labels * 1)); }, "2");
 }
 
+TEST_F(DistributedErrors, IncludeASparseIndexThatOneRankHasSpoilt) {
+  const Buffer<std::int32_t> columns("columns", {1});
+  const CsrMatrix<double> own("own", 1, 2, Buffer<Index>("offsets", {0, 1}), columns, Buffer<double>("v", {3.0}));
+  const auto x = spread(own);
+  EXPECT_THAT(to_vector(x * 2), testing::ElementsAre(0, 6));
+  if (is_last_rank()) columns.set(0, 2);
+  expect_error<RangeError>([&] { x * 2; }, "own");
+}
+
 TEST_F(DistributedErrors, IncludeRowsThatDoNotFitInACallWithinRows) {
   const Matrix x("x", 2, 3), uneven("uneven", on_last(3, 2), 3), single("single", on_last(2, 1), 3);
   expect_error<ShapeError>([&] { spread(x) * spread(uneven); }, "different numbers of their rows");

@@ -63,14 +63,13 @@ struct Broadcast {
   template <Type T>
   using Result = Expr<T, rank, (Facts<X>::axes | ...), real_of<X...>>;
 
-  static_assert(((Facts<X>::rank >= 2 ? Facts<X>::axes : 0U) | ...) != row_axis ||
-                    !((Facts<X>::rank == 1 && Facts<X>::axes == col_axis) || ...),
-                "weft: a bare vector beside a row_* result would broadcast to a square matrix; "
-                "say per_row(y) or per_col(y)");
-
   /// Beside a matrix, a vector runs along the rows. Every two arrays must then broadcast.
   template <class F>
   static constexpr Edge record(Graph& graph, Type type, Term (&&terms)[sizeof...(X)], const char* name = F::name) {
+    static_assert(((Facts<X>::rank >= 2 ? Facts<X>::axes : 0U) | ...) != row_axis ||
+                      !((Facts<X>::rank == 1 && Facts<X>::axes == col_axis) || ...),
+                  "weft: a bare vector beside a row_* result would broadcast to a square matrix; "
+                  "say per_row(y) or per_col(y)");
     Operands edges;
     for (std::size_t i = 0; i < sizeof...(X); ++i) {
       terms[i].edge = terms[i].edge.flip(terms[i].rank == 1 && rank >= 2);
@@ -94,13 +93,14 @@ struct CompareSigns : Function<Accepts::whole, Gives::common, Evaluation::scalar
 
 /// Fails to compile, with the reason, unless a function that takes `T` takes that kind.
 template <Accepts T, Kind K>
-struct RequireKind {
-  static constexpr bool value = (static_cast<unsigned>(T) & K) != 0;
+constexpr bool takes_kind() {
+  constexpr bool value = (static_cast<unsigned>(T) & K) != 0;
   static_assert(value || T != Accepts::no_bools,
                 "weft: bools cannot be subtracted or negated, as in NumPy; use ^, ! or cast<T>");
   static_assert(value || T != Accepts::whole, "weft: &, |, ^, ~, << and >> take bools or integers, as in NumPy");
   static_assert(value || T != Accepts::ordered, "weft: this function takes no complex numbers; use abs, real or imag");
-};
+  return value;
+}
 
 template <class F>
 struct Map {
@@ -116,7 +116,7 @@ struct Map {
     using Result = typename Shape::template Result<given>;
     Graph& graph = graph_of(first, rest...);
 
-    if constexpr (!RequireKind<F::accepts, kind_of(common)>::value) {
+    if constexpr (!takes_kind<F::accepts, kind_of(common)>()) {
       return refused<Result>(graph);
     } else if constexpr (gives == Gives::rounded && kind_of(common) <= integers) {
       return first;

@@ -20,7 +20,7 @@ constexpr Type reduced_type(Type type, Type real) {
 
 /// Whether the reduction takes that type. If not, it does not compile.
 template <class R, Type T>
-inline constexpr bool reduces = RequireKind<R::needs_elements ? Accepts::ordered : Accepts::numbers, kind_of(T)>::value;
+inline constexpr bool reduces = takes_kind<(R::needs_elements ? Accepts::ordered : Accepts::numbers), kind_of(T)>();
 
 template <int Rank>
 struct RequireRows {
