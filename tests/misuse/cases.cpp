@@ -74,7 +74,7 @@ void in_the_arguments(const Matrix& X, double* pointer, const Kokkos::View<doubl
   // error: argument 2 is an execution space instance; put it first
   product(into(X), exec, X, X);
   // error: argument 2 is a weft::Axis; write it inside the lambda
-  product.explain(X, weft::Axis{0});
+  product(X, weft::Axis{0});
   // error: argument 2 is a number of a type that programs lack; cast it
   product(X, 2.0L);
   // error: argument 2 has elements of a type that programs lack

@@ -18,7 +18,8 @@ class PossibleCuts {
 
   /// Takes what is known of each argument.
   constexpr PossibleCuts(const Graph& graph, std::span<const Given> arguments) {
-    for (int n = 0; const Node& node : graph.nodes)
+    int n = 0;  // nvcc cannot evaluate it as part of the loop.
+    for (const Node& node : graph.nodes)
       axes_[n++] = node.op == Op::array ? of_argument(node, arguments[node.value]) : infer(node);
   }
 
