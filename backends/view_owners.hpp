@@ -3,7 +3,9 @@
 
 #include <weft/backends/views.hpp>
 
-#include <type_traits>
+#include <memory>
+#include <string>
+#include <utility>
 
 namespace weft::detail {
 
@@ -14,16 +16,34 @@ bool is_sole_owner(const Kokkos::View<P...>& view) {
   return record != nullptr && record->use_count() == 1;
 }
 
-/// The elements of an unmanaged View, in one that keeps alive what `owner` does.
-template <class Elements, class... P>
-auto owned_with(const Kokkos::View<P...>& owner, const Elements& elements) {
+/// What counts the Views of an allocation. A View has its own as `impl_track()`.
+using ViewCount = Kokkos::Impl::SharedAllocationTracker;
+
+/// A count that holds `owner` until its last View is gone.
+template <class Owner>
+ViewCount count_holding(const std::string& label, Owner owner) {
+  struct Holder {
+    std::shared_ptr<Owner> held;
+    void destroy_shared_allocation() { held.reset(); }
+  };
+  auto held = std::make_shared<Owner>(std::move(owner));
+  auto* const record = Kokkos::Impl::SharedAllocationRecord<Kokkos::HostSpace, Holder>::allocate({}, label, 1);
+  record->m_destroy.held = std::move(held);
+  ViewCount count;
+  count.assign_allocated_record_to_uninitialized(record);
+  return count;
+}
+
+/// The elements of an unmanaged View, in one that takes part in that count.
+template <class Elements>
+auto counted(const ViewCount& count, const Elements& elements) {
   using Result =
       Kokkos::View<typename Elements::data_type, typename Elements::array_layout, typename Elements::memory_space>;
   // From Kokkos 5 a View is an mdspan, whose data handle holds the count.
   if constexpr (requires { elements.mapping(); }) {
-    return Result(typename Result::data_handle_type(owner.impl_track(), elements.data()), elements.mapping());
+    return Result(typename Result::data_handle_type(count, elements.data()), elements.mapping());
   } else {
-    return Result(owner.impl_track(), elements.impl_map());
+    return Result(count, elements.impl_map());
   }
 }
 

@@ -4,6 +4,7 @@
 #include <weft/backends/memory.hpp>
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
+#include <weft/backends/view_owners.hpp>
 #include <weft/backends/views.hpp>
 #include <weft/core/buffer.hpp>
 #include <weft/core/detail/array.hpp>
@@ -184,7 +185,7 @@ class Tensor {
   /// A Kokkos::View of the mirror, brought up to date. Copies run on `exec`, and have finished on return.
   template <detail::ViewLayout Layout = Kokkos::LayoutStride,
             detail::ExecutionSpace Exec = Kokkos::DefaultHostExecutionSpace>
-  auto host_read(const Exec& exec = Exec()) const {
+  auto host_read(const Exec& exec = Exec()) const& {
     return on_host<const T, Layout, Intent::read>("weft::Tensor::host_read", exec);
   }
 
@@ -204,7 +205,7 @@ class Tensor {
 
   /// A Kokkos::View for kernels on `exec`, ordered after any copy and any conflicting work on other instances.
   template <detail::ViewLayout Layout = Kokkos::LayoutStride, detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  auto device_read(const Exec& exec = Exec()) const {
+  auto device_read(const Exec& exec = Exec()) const& {
     return on_device<const T, Layout, Intent::read>("weft::Tensor::device_read", exec);
   }
 
@@ -220,7 +221,18 @@ class Tensor {
     return on_device<T, Layout, Intent::overwrite>("weft::Tensor::device_overwrite", exec);
   }
 
-  /// On a temporary that alone owns its storage, the calls that write throw Error: nothing would see the values.
+  /// On a temporary that alone owns its storage, the calls that read give a View that keeps it alive.
+  template <detail::ViewLayout Layout = Kokkos::LayoutStride,
+            detail::ExecutionSpace Exec = Kokkos::DefaultHostExecutionSpace>
+  auto host_read(const Exec& exec = Exec()) const&& {
+    return outliving(host_read<Layout>(exec));
+  }
+  template <detail::ViewLayout Layout = Kokkos::LayoutStride, detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  auto device_read(const Exec& exec = Exec()) const&& {
+    return outliving(device_read<Layout>(exec));
+  }
+
+  /// On such a temporary, the calls that write throw Error: nothing would see the values.
 #define WEFT_WRITE_TO_TEMPORARY(call, Concept, Default)                               \
   template <detail::ViewLayout Layout = Kokkos::LayoutStride, Concept Exec = Default> \
   auto call(const Exec& exec = Exec()) const&& {                                      \
@@ -236,6 +248,12 @@ class Tensor {
 
  private:
   friend detail::HandleAccess;
+
+  template <class View>
+  auto outliving(const View& view) const {
+    return detail::counted(handle_.is_last_share() ? detail::count_holding(label(), handle_) : detail::ViewCount(),
+                           view);
+  }
 
   template <class Layout, Intent intent>
   const detail::Array& checked_array(const char* operation) const {

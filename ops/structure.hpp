@@ -27,7 +27,7 @@ auto rearranged(const X& x, Change change) {
   const auto elements = unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
       reinterpret_cast<T*>(array.data), array.extents, array.strides);
   if constexpr (ViewOperand<X>) {
-    return owned_with(x, elements);
+    return counted(x.impl_track(), elements);
   } else {
     return elements;
   }

@@ -109,6 +109,20 @@ TEST(Temporaries, LiveOnInTheirTransposes) {
   EXPECT_EQ(transposed.label(), "matrix");
 }
 
+TEST(Temporaries, LiveOnInTheViewsThatReadThem) {
+  const Vector y("y", {1, 2, 3});
+  const auto in_use = [] { return pool_statistics().bytes_in_use; };
+  const auto before = in_use();
+  {
+    const auto host = y.clone().host_read();
+    const auto device = y.clone().device_read<Kokkos::LayoutRight>();
+    const Vector first("first", {7, 7, 7}), second("second", {8, 8, 8});  // These would be given the same memory.
+    EXPECT_EQ(host(2), 3);
+    EXPECT_THAT(to_vector(device), ElementsAre(1, 2, 3));
+  }
+  EXPECT_EQ(in_use(), before);
+}
+
 #undef EXPECT_LOST
 
 }  // namespace

@@ -89,6 +89,8 @@ class Handle {
   void require_contiguous(const char* operation, Order order) const;
   /// Only a handle of rank 0 can have an element but no storage for it.
   void require_storage(const char* operation) const;
+  /// Whether the storage ends with this handle.
+  bool is_last_share() const { return storage_.use_count() == 1; }
   /// For a temporary that is to be written: throws if nothing else can see its elements afterwards.
   void require_other_owner(const char* operation) const;
 
