@@ -59,6 +59,12 @@
 
 namespace weft::detail {
 
+#ifdef __CUDA_ARCH__
+constexpr bool is_device_code = true;
+#else
+constexpr bool is_device_code = false;
+#endif
+
 /// std::bit_cast, for device code too.
 template <class To, class From>
 WEFT_INLINE To with_bits_of(const From& from) {

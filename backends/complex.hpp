@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/compiler.hpp>
+#include <weft/backends/ieee.hpp>
 
 #include <cmath>
 #include <type_traits>
@@ -22,25 +23,33 @@ struct Complex {
   template <class S>
   WEFT_INLINE explicit Complex(Complex<S> z) : re(static_cast<R>(z.re)), im(static_cast<R>(z.im)) {}
 
-  WEFT_INLINE friend bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+  WEFT_INLINE friend bool operator==(Complex a, Complex b) {
+    return math::equal(a.re, b.re) && math::equal(a.im, b.im);
+  }
   WEFT_INLINE friend bool operator!=(Complex a, Complex b) { return !(a == b); }
   WEFT_INLINE friend Complex operator-(Complex z) { return {-z.re, -z.im}; }
-  WEFT_INLINE friend Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-  WEFT_INLINE friend Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+  WEFT_INLINE friend Complex operator+(Complex a, Complex b) { return written(a.re + b.re, a.im + b.im); }
+  WEFT_INLINE friend Complex operator-(Complex a, Complex b) { return written(a.re - b.re, a.im - b.im); }
 
   WEFT_INLINE friend Complex operator*(Complex a, Complex b) {
-    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return written(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
   }
 
   /// Smith's method, which never squares the divisor.
   WEFT_INLINE friend Complex operator/(Complex a, Complex b) {
-    if (b.re == 0 && b.im == 0) return {a.re / std::fabs(b.re), a.im / std::fabs(b.re)};
-    if (std::fabs(b.re) < std::fabs(b.im)) {
+    using math::quotient;
+    if (b == 0) return {quotient(a.re, std::fabs(b.re)), quotient(a.im, std::fabs(b.re))};
+    if (math::less(std::fabs(b.re), std::fabs(b.im))) {
       a = {a.im, -a.re};
       b = {b.im, -b.re};
     }
-    const R ratio = b.im / b.re, divisor = b.re + b.im * ratio;
-    return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
+    const R ratio = quotient(b.im, b.re), divisor = b.re + b.im * ratio;
+    return {quotient(a.re + a.im * ratio, divisor), quotient(a.im - a.re * ratio, divisor)};
+  }
+
+ private:
+  WEFT_INLINE static Complex written(R real, R imaginary) {
+    return {math::as_written(real), math::as_written(imaginary)};
   }
 };
 

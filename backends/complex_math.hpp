@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backends/complex.hpp>
+#include <weft/backends/exp.hpp>
 #include <weft/backends/math.hpp>
 
 #include <cmath>
@@ -10,7 +11,7 @@
 namespace weft::detail::math {
 
 using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh, std::cos, std::cosh, std::expm1, std::log,
-    std::log1p, std::pow, std::rint, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
+    std::log1p, std::pow, std::rint, std::sin, std::sinh, std::tan, std::tanh;
 
 /// Between `1 / squarable` and this, a square neither overflows nor underflows.
 template <class R>
@@ -30,11 +31,21 @@ WEFT_INLINE V conj(V x) {
 }
 
 /// These define functions of `Complex<R> z`. Long ones stay out of line, or unrolled kernels take minutes to compile.
+/// On the host they are the library's, which none of the user's flags has touched.
+#ifdef __CUDA_ARCH__
+#define WEFT_IN_LIBRARY(...)
+#else
+#define WEFT_IN_LIBRARY(...) extern template __VA_ARGS__;
+#endif
 #define WEFT_OF_COMPLEX(Result, name) \
   template <class R>                  \
   WEFT_INLINE Result name(Complex<R> z)
-#define WEFT_LONG_OF_COMPLEX(name) \
-  template <class R>               \
+#define WEFT_LONG_OF_COMPLEX(name)                       \
+  template <class R>                                     \
+  WEFT_OUT_OF_LINE Complex<R> name(Complex<R> z);        \
+  WEFT_IN_LIBRARY(Complex<float> name(Complex<float>))   \
+  WEFT_IN_LIBRARY(Complex<double> name(Complex<double>)) \
+  template <class R>                                     \
   WEFT_OUT_OF_LINE Complex<R> name(Complex<R> z)
 
 WEFT_OF_COMPLEX(R, real) { return z.re; }
@@ -57,16 +68,16 @@ WEFT_LONG_OF_COMPLEX(sign) {
   return size == 0 ? Complex<R>(0) : Complex<R>(z.re / size, z.im / size);
 }
 
-/// a * b, but zero if b is, even for an infinite a.
+/// `size * factor * size`, where the square alone may overflow. A zero stays, even beside an infinity.
 template <class R>
-WEFT_INLINE R unless_zero(R a, R b) {
-  return b == 0 ? std::copysign(R{1}, a) * b : a * b;
+WEFT_INLINE R between(R size, R factor) {
+  return factor == 0 ? factor : size * factor * size;
 }
 
 WEFT_LONG_OF_COMPLEX(exp) {
-  if (z.re == lowest<R> && !std::isfinite(z.im)) return 0;
-  const R half = std::exp(z.re / 2);  // The whole may overflow where neither part does.
-  return {half * cos(z.im) * half, z.im == 0 ? z.im : half * sin(z.im) * half};
+  if (std::isinf(z.re) && !std::isfinite(z.im)) return z.re < 0 ? Complex<R>(0) : Complex<R>(z.re, z.im - z.im);
+  const R half = std::exp(z.re / 2);
+  return {between(half, cos(z.im)), between(half, sin(z.im))};
 }
 
 WEFT_LONG_OF_COMPLEX(expm1) {
@@ -89,7 +100,7 @@ WEFT_LONG_OF_COMPLEX(log1p) {
 }
 
 WEFT_LONG_OF_COMPLEX(sqrt) {
-  if (std::isinf(z.im)) return {highest<R>, z.im};
+  if (std::isinf(z.im)) return {highest<R>(), z.im};
   if (z == 0) return {0, z.im};
   const R scale = reach(z) > 1 ? R{0.5} : squarable<R>;
   const Complex<R> scaled(z.re * scale * scale, z.im * scale * scale);
@@ -106,6 +117,8 @@ WEFT_OUT_OF_LINE Complex<R> pow(Complex<R> base, Complex<R> exponent) {
   }
   return base == 0 && exponent.re > 0 ? Complex<R>(0) : exp(exponent * log(base));
 }
+WEFT_IN_LIBRARY(Complex<float> pow(Complex<float>, Complex<float>))
+WEFT_IN_LIBRARY(Complex<double> pow(Complex<double>, Complex<double>))
 
 template <class T>
 WEFT_INLINE T power(T base, T exponent) {
@@ -117,12 +130,33 @@ WEFT_INLINE T power(T base, T exponent) {
   }
 }
 
-WEFT_LONG_OF_COMPLEX(sinh) { return {sinh(z.re) * cos(z.im), unless_zero(cosh(z.re), sin(z.im))}; }
-WEFT_LONG_OF_COMPLEX(cosh) { return {cosh(z.re) * cos(z.im), unless_zero(sinh(z.re), sin(z.im))}; }
+/// sinh(x) * factor, or without `Odd` cosh(x) * factor. A zero stays, even beside an infinity or a NaN.
+template <bool Odd, class R>
+WEFT_INLINE R hyperbolic_times(R x, R factor) {
+  if (factor == 0) return Odd ? std::copysign(R{1}, x) * factor : factor;
+  if (Odd && x == 0 && std::isnan(factor)) return x;
+  if (!less(R{20}, std::fabs(x))) return (Odd ? sinh(x) : cosh(x)) * factor;
+  return between(std::exp(std::fabs(x) / 2), std::copysign(R{0.5}, Odd ? x : R{1}) * factor);
+}
+
+WEFT_LONG_OF_COMPLEX(sinh) {
+  if (std::isinf(z.re) && !std::isfinite(z.im)) return {std::fabs(z.re), z.im - z.im};
+  return {hyperbolic_times<true>(z.re, cos(z.im)), hyperbolic_times<false>(z.re, sin(z.im))};
+}
+
+WEFT_LONG_OF_COMPLEX(cosh) {
+  if (std::isinf(z.re) && !std::isfinite(z.im)) return {std::fabs(z.re), z.im - z.im};
+  return {hyperbolic_times<false>(z.re, cos(z.im)), hyperbolic_times<true>(z.re, sin(z.im))};
+}
 
 // This and the inverses below are Kahan's formulas, from "Branch Cuts for Complex Elementary Functions" (1987).
 WEFT_LONG_OF_COMPLEX(tanh) {
-  if (std::fabs(z.re) > 20) {
+  if (z.im == 0) return {tanh(z.re), z.im};
+  if (!std::isfinite(z.im)) {
+    if (std::isinf(z.re)) return {std::copysign(R{1}, z.re), std::copysign(R{0}, z.im)};
+    return {z.re == 0 ? z.re : z.im - z.im, z.im - z.im};
+  }
+  if (less(R{20}, std::fabs(z.re))) {
     return {std::copysign(R{1}, z.re), 4 * sin(z.im) * cos(z.im) * std::exp(-2 * std::fabs(z.re))};
   }
   const R t = tan(z.im), beta = 1 + t * t, s = sinh(z.re), divisor = 1 + beta * s * s;
@@ -137,12 +171,15 @@ WEFT_INLINE R asin_height(Complex<R> z, Complex<R> below, Complex<R> above) {
 }
 
 WEFT_LONG_OF_COMPLEX(asin) {
+  if (z.re == 0 && std::isnan(z.im)) return z;
   const Complex<R> below = sqrt(Complex<R>(1 - z.re, -z.im)), above = sqrt(Complex<R>(1 + z.re, z.im));
   const R run = reach(z) > squarable<R> ? std::fabs(z.im) : (below * above).re;
   return {std::atan2(z.re, run), asin_height(z, below, above)};
 }
 
 WEFT_LONG_OF_COMPLEX(acos) {
+  if (z.re == 0 && std::isnan(z.im)) return {acos(z.re), z.im};
+  if (std::isinf(z.im)) return {std::atan2(std::fabs(z.im), z.re), -z.im};
   const Complex<R> below = sqrt(Complex<R>(1 - z.re, -z.im)), above = sqrt(Complex<R>(1 + z.re, z.im));
   return {2 * std::atan2(below.re, above.re), -asin_height(z, below, above)};
 }
@@ -154,7 +191,9 @@ WEFT_OF_COMPLEX(Complex<R>, acosh) {
 
 WEFT_LONG_OF_COMPLEX(atanh) {
   const R x = std::fabs(z.re), y = z.im;
-  if (reach(z) > squarable<R>) return {(1 / z).re, std::copysign(std::atan2(R{1}, R{0}), y)};
+  const R far_angle = std::isnan(y) ? y : std::copysign(std::atan2(R{1}, R{0}), y);
+  if (std::isinf(reach(z)) || (x == 0 && std::isnan(y))) return {std::copysign(R{0}, z.re), far_angle};
+  if (z == z && reach(z) > squarable<R>) return {(1 / z).re, far_angle};
   const R distance = std::hypot(1 - x, y);
   const R real =
       distance < R{0.5} ? (log(std::hypot(1 + x, y)) - log(distance)) / 2 : log1p(4 * x / (distance * distance)) / 4;
@@ -169,6 +208,7 @@ WEFT_OF_COMPLEX(Complex<R>, atan) { return over_i(atanh(times_i(z))); }
 
 #undef WEFT_LONG_OF_COMPLEX
 #undef WEFT_OF_COMPLEX
+#undef WEFT_IN_LIBRARY
 
 /// For a real `x`, the exponential never overflows, so the least results are right too.
 template <class V>
@@ -176,8 +216,8 @@ WEFT_INLINE V sigmoid(V x) {
   if constexpr (is_complex<V>) {
     return 1 / (1 + math::exp(-x));
   } else {
-    const V e = math::exp(x < 0 ? x : -x);
-    return (x < 0 ? e : 1 - V{}) / (1 + e);
+    const V e = math::exp(-abs(x));
+    return quotient(select(less(x, V{}), e, 1 - V{}), 1 + e);
   }
 }
 

@@ -15,7 +15,7 @@
 
 namespace weft::detail {
 
-/// Every lane of a group must reach each reduce(), scan() and sync().
+/// Every lane of a group must reach each reduce(), scan(), any() and sync().
 template <class G>
 concept LaneGroup = requires(G lanes, double value) {
   { lanes.group() } -> std::same_as<Index>;   // which group of the launch this is
@@ -25,6 +25,7 @@ concept LaneGroup = requires(G lanes, double value) {
   { lanes.size() } -> std::same_as<int>;  // and how many there are
   { lanes.reduce(value, std::plus<>{}) } -> std::same_as<double>;
   { lanes.scan(value, value, std::plus<>{}) } -> std::same_as<double>;
+  { lanes.any(true) } -> std::same_as<bool>;
   lanes.sync();
 };
 
@@ -47,6 +48,7 @@ class SingleLane {
   WEFT_INLINE static constexpr int size() { return 1; }
   WEFT_INLINE static int groups_per_team() { return 1; }
   WEFT_INLINE static void sync() {}
+  WEFT_INLINE static bool any(bool holds) { return holds; }
 
   template <class T, class Merge>
   WEFT_INLINE static T reduce(T value, Merge) {
@@ -65,12 +67,12 @@ class SingleLane {
 };
 
 /// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives its index() in the grid, its part() in its
-/// cluster, and the thread's rank(); the shuffles exchange() and pick(); multiply_add(), if its target
-/// `has_matrix_instruction`; sync_warp(), sync_team() and the two halves of a cluster's barrier, arrive() and wait();
-/// the memory that it shares, on_chip(); and messages within a cluster. For those, its first arrival is arrive_with()
-/// two signals. send() then stores to the same place in another team, and the nth receive() on a signal waits for the
-/// bytes that it expects.
-/// Groups that share a warp must also reach each collective call together.
+/// cluster, and the thread's rank(); the shuffles exchange() and pick(); the votes any_in_warp() and any_in_team();
+/// multiply_add(), if its target `has_matrix_instruction`; sync_warp(), sync_team() and the two halves of a cluster's
+/// barrier, arrive() and wait(); the memory that it shares, on_chip(); and messages within a cluster. For those, its
+/// first arrival is arrive_with() two signals. send() then stores to the same place in another team, and the nth
+/// receive() on a signal waits for the bytes that it expects. Groups that share a warp must also reach each collective
+/// call together.
 template <class Team>
 class TeamLanes {
  public:
@@ -128,6 +130,12 @@ class TeamLanes {
     } else {
       layout_.spans > 0 ? team_.sync_team() : team_.sync_warp();
     }
+  }
+
+  /// Whether something that all lanes of a group agree on holds for any group that makes its collective calls together
+  /// with this one.
+  WEFT_INLINE bool any(bool holds) const {
+    return layout_.spans > 0 && layout_.groups_per_team > 1 ? team_.any_in_team(holds) : team_.any_in_warp(holds);
   }
 
   /// Gives every lane the merged value of all lanes whose number is the same modulo `Period`, in a fixed order.

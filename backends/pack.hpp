@@ -3,22 +3,16 @@
 #pragma once
 
 #include <weft/backends/compiler.hpp>
+#include <weft/backends/ieee.hpp>
+#include <weft/backends/simd.hpp>
 #include <weft/backends/spaces.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail {
-
-/// The width of the vector registers that this file is being compiled for.
-#if defined(__AVX512F__)
-inline constexpr int simd_bytes = 64;
-#elif defined(__AVX2__)
-inline constexpr int simd_bytes = 32;
-#else
-inline constexpr int simd_bytes = 16;
-#endif
+namespace weft::detail::inline WEFT_SIMD {
 
 inline constexpr int cache_line = 64;
 
@@ -39,11 +33,6 @@ inline constexpr bool is_vector = is_vector_width<N>&& std::is_arithmetic_v<T>;
 /// No function should take or give a vector that is wider than the registers: its calling convention is not settled.
 template <class T, int N>
 inline constexpr bool is_register = is_vector<T, N> && (sizeof(T) * N <= simd_bytes);
-
-template <class T, int N>
-struct VectorOf {
-  using Type [[gnu::vector_size(sizeof(T) * N)]] = T;
-};
 
 /// A vector holds a bool as all zeros or all ones, in an integer as wide as the numbers that it stands beside.
 template <int Bytes>
@@ -130,12 +119,36 @@ WEFT_INLINE Pack<R, N> map_vectors(F f, const Pack<T, N>&... x) {
   }
 }
 
+/// Reals, cut towards zero. Those beyond the range of `To` give its ends, and NaN gives 0.
+template <class To, class From, int N>
+WEFT_INLINE Pack<To, N> saturated(const Pack<From, N>& x) {
+  using Wide = std::conditional_t<(sizeof(To) < 4), std::int32_t, To>;  // No mask is narrower.
+  constexpr int digits = std::numeric_limits<To>::digits;
+  constexpr auto most = static_cast<To>(~std::uint64_t{0} >> (64 - digits)), least = static_cast<To>(~most);
+  const auto same = [](auto v) { return v; };
+  const auto pick = [](auto c, auto a, auto b) { return math::select(c, a, b); };
+  const auto at_most = [](auto a, auto b) { return math::less_equal(a, b); };
+  const auto low = broadcast<N>(static_cast<From>(least)), end = broadcast<N>(static_cast<From>(most / 2 + 1) * 2);
+  const auto inside = map_vectors<From>(
+      [](auto v, auto a, auto b) { return math::select(math::less(a, v) & math::less(v, b), v, decltype(v){}); }, x,
+      low, end);
+  auto whole = map_vectors<Wide>(same, inside);
+  whole = map_vectors<Wide>(pick, map_vectors<bool>(at_most, x, low), broadcast<N>(Wide{least}), whole);
+  whole = map_vectors<Wide>(pick, map_vectors<bool>(at_most, end, x), broadcast<N>(Wide{most}), whole);
+  return map_vectors<To>(same, whole);
+}
+
+/// As static_cast, but defined for every value.
 template <class To, class From, int N>
 WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
   if constexpr (std::is_same_v<To, From>) {
     return x;
+  } else if constexpr (std::is_same_v<To, bool> && std::is_floating_point_v<From>) {
+    return map_vectors<To>([](auto v) { return math::unequal(v, decltype(v){}); }, x);
   } else if constexpr (std::is_same_v<To, bool>) {
     return map_vectors<To>([](auto v) { return v != 0; }, x);
+  } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
+    return saturated<To>(x);
   } else if constexpr (std::is_same_v<From, bool> && sizeof(To) < 4) {  // No mask is so narrow.
     return convert<To>(convert<std::int32_t>(x));
   } else if constexpr (std::is_same_v<From, bool>) {
@@ -257,7 +270,8 @@ WEFT_INLINE void fence_uncached_stores() {
 #endif
 }
 
-/// Loads `count` elements, 1 to N, one by one. The rest of the pack is junk.
+/// Loads `count` elements, 1 to N, one by one. The rest of the pack repeats the first, so that
+/// arithmetic on it raises no floating-point flag of its own.
 template <int N, class T>
 WEFT_INLINE Pack<T, N> gather_elements(const T* from, Index stride, int count) {
   Pack<T, N> pack{};
@@ -275,6 +289,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
     if (stride == 1) [[likely]] {
       const unsigned mask = (1U << count) - 1;
+      pack = broadcast<N>(*from);
       if constexpr (N == 16)
         pack.raw = __builtin_ia32_loadups512_mask(from, pack.raw, static_cast<std::uint16_t>(mask));
       if constexpr (N == 8) pack.raw = __builtin_ia32_loadupd512_mask(from, pack.raw, static_cast<std::uint8_t>(mask));
@@ -292,6 +307,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
         pack.raw = __builtin_ia32_maskloadps256(reinterpret_cast<const decltype(pack.raw)*>(from), Mask(mask));
       if constexpr (N == 4)
         pack.raw = __builtin_ia32_maskloadpd256(reinterpret_cast<const decltype(pack.raw)*>(from), Mask(mask));
+      pack.raw = math::select(mask, pack.raw, broadcast<N>(*from).raw);
       return pack;
     }
   }
@@ -325,4 +341,4 @@ WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack)
   }
 }
 
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_SIMD

@@ -1,5 +1,6 @@
 #include <weft/backends/simulated_gpu.hpp>
 
+#include <algorithm>
 #include <barrier>
 #include <condition_variable>
 #include <deque>
@@ -29,7 +30,7 @@ Signal& signal_at(std::byte* place) { return *std::launder(reinterpret_cast<Sign
 struct SimulatedTeam::Shared {
   struct Team {
     Team(int size, int on_chip_bytes)
-        : barrier(size), turns(size), arrivals(size), on_chip(on_chip_bytes, std::byte{0xFF}) {
+        : barrier(size), turns(size), votes(size), arrivals(size), on_chip(on_chip_bytes, std::byte{0xFF}) {
       for (int first = 0; first < size; first += warp_size) warps.emplace_back(warp_size);
       for (auto& values : offers) values.resize(size);
     }
@@ -37,7 +38,7 @@ struct SimulatedTeam::Shared {
     std::barrier<> barrier;
     std::deque<std::barrier<>> warps;
     std::vector<std::uint64_t> offers[2];  // alternating, so that a shuffle needs one barrier
-    std::vector<int> turns;
+    std::vector<int> turns, votes;
     std::vector<std::optional<std::barrier<>::arrival_token>> arrivals;
     std::vector<std::byte> on_chip;
   };
@@ -64,6 +65,19 @@ struct SimulatedTeam::Shared {
 void SimulatedTeam::sync_warp() const { shared_->teams[part_].warps[rank_ / warp_size].arrive_and_wait(); }
 
 void SimulatedTeam::sync_team() const { shared_->teams[part_].barrier.arrive_and_wait(); }
+
+bool SimulatedTeam::any_in_warp(bool holds) const {
+  return std::ranges::count(std::span(offer(holds ? 1 : 0) + (rank_ & -warp_size), warp_size), 1) > 0;
+}
+
+bool SimulatedTeam::any_in_team(bool holds) const {
+  Shared::Team& team = shared_->teams[part_];
+  team.votes[rank_] = holds ? 1 : 0;
+  sync_team();
+  const bool any = std::ranges::count(team.votes, 1) > 0;
+  sync_team();
+  return any;
+}
 
 void SimulatedTeam::arrive() const { shared_->teams[part_].arrivals[rank_] = shared_->barrier.arrive(); }
 

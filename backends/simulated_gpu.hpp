@@ -23,6 +23,8 @@ class SimulatedTeam {
   int rank() const { return rank_; }
   void sync_warp() const;
   void sync_team() const;
+  bool any_in_warp(bool holds) const;
+  bool any_in_team(bool holds) const;
   void arrive() const;
   void wait() const;
   std::byte* on_chip() const { return on_chip_of(part_); }

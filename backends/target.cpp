@@ -9,12 +9,12 @@
 
 namespace weft::detail {
 
-int Cpu::processors(const Stream& stream) {
+int Cores::processors(const Stream& stream) {
   return stream.visit(
       []<class Exec>(const Exec& exec) { return can_launch_on<Exec>() ? static_cast<int>(exec.concurrency()) : 1; });
 }
 
-void Cpu::for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body) {
+void Cores::for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body) {
   stream.visit([&]<class Exec>(const Exec& exec) {
     if constexpr (runs_on_host<Exec>) for_each_index(label, exec, count, [&](Index i) { body(i); });
   });

@@ -12,14 +12,22 @@
 
 namespace weft::detail {
 
-/// Host cores, with one SingleLane group a thread.
-struct Cpu {
-  static constexpr bool is_gpu = false, has_matrix_instruction = false;
-  static constexpr int pack_bytes = simd_bytes;
-
+/// Host cores, whatever their vector registers.
+struct Cores {
   /// The number of threads that a launch from this one gets.
   static int processors(const Stream& stream);
   static Hardware hardware(const Stream& stream) { return {processors(stream)}; }
+
+ protected:
+  static void for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body);
+};
+
+inline namespace WEFT_SIMD {
+
+/// The target with one SingleLane group to each of their threads.
+struct Cpu : Cores {
+  static constexpr bool is_gpu = false, has_matrix_instruction = false;
+  static constexpr int pack_bytes = simd_bytes;
 
   template <class Bounds, class Kernel>
   static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
@@ -27,14 +35,14 @@ struct Cpu {
   }
 
  private:
-  static void for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body);
-
   // The kernel is a private copy, so that the compiler knows that no store changes it.
   template <class Kernel>
   WEFT_CPU_KERNEL static void run(const Kernel kernel, SingleLane lane) {  // NOLINT(performance-unnecessary-value-*)
     kernel(lane);
   }
 };
+
+}  // namespace WEFT_SIMD
 
 #ifdef KOKKOS_ENABLE_CUDA
 
@@ -113,6 +121,8 @@ struct CudaTeam {
   }
   WEFT_INLINE static void sync_warp() { __syncwarp(); }
   WEFT_INLINE static void sync_team() { __syncthreads(); }
+  WEFT_INLINE static bool any_in_warp(bool holds) { return __any_sync(~0U, holds) != 0; }
+  WEFT_INLINE static bool any_in_team(bool holds) { return __syncthreads_or(holds) != 0; }
 
   template <class T>
   WEFT_INLINE static T exchange(T value, int distance) {

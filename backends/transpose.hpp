@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace weft::detail {
+namespace weft::detail::inline WEFT_SIMD {
 
 /// Whether rows of such elements turn by shuffles, 16 bytes of each row at a time.
 template <class T, int N>
@@ -136,4 +136,4 @@ template <bool Back, int N, class T>
   }
 }
 
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_SIMD

@@ -32,8 +32,8 @@ constexpr auto clamp(const X& x, const X& low, const X& high) {
   return detail::elementwise<detail::Clamp>(x, low, high);
 }
 /// where(condition, a, b). Both a and b are computed.
-WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, (auto condition, V a, V b), condition ? a : b)
-WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, (V x), x != x)
+WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, (auto condition, V a, V b), math::select(condition, a, b))
+WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, (V x), math::is_nan(x))
 /// Whether just one of the two is true.
 WEFT_ELEMENTWISE(logical_xor, LogicalXor, 2, numbers, logic, simd, 1, (V a, V b), a != b)
 WEFT_ELEMENTWISE(abs, Abs, 1, numbers, part, simd, 1, (V x), math::abs(x))
@@ -52,7 +52,7 @@ WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, scalar, 2, (V x), std::ceil(x)
 WEFT_ELEMENTWISE(pow, Pow, 2, numbers, number, scalar, 16, (V base, V exponent), math::power(base, exponent))
 WEFT_ELEMENTWISE(sqrt, Sqrt, 1, numbers, floating, simd, 4, (V x), math::sqrt(x))
 /// 1 / sqrt(x).
-WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, simd, 8, (V x), 1 / math::sqrt(x))
+WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, simd, 8, (V x), math::quotient(1 - V{}, math::sqrt(x)))
 WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, (V x), math::exp(x))
 WEFT_ELEMENTWISE(expm1, Expm1, 1, numbers, floating, scalar, 16, (V x), math::expm1(x))
 WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, (V x), math::log(x))
@@ -83,8 +83,8 @@ struct detail::Together<detail::Exp> {
   }
 };
 
-/// Converts each element, as NumPy's astype. A floating value is cut towards zero, and must fit an integer type.
-/// An imaginary part is never dropped.
+/// Converts each element, as NumPy's astype. A floating value is cut towards zero; beyond the range of an integer
+/// type it gives the nearest end, and NaN gives 0. An imaginary part is never dropped.
 template <detail::NumericElement T, class... A>
 requires detail::Takes<1, A...>
 constexpr auto cast(const A&... x) { return detail::Fused<detail::Cast<detail::type_of<T>>>{}(x...); }

@@ -24,7 +24,8 @@ struct Modulo : Function<Accepts::ordered, Gives::number, Evaluation::scalar, 8>
       return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
     } else {
       const T rest = std::fmod(a, b);
-      return rest == 0 ? std::copysign(T{0}, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+      if (math::equal(rest, T{0})) return std::copysign(T{0}, b);
+      return math::plus(rest, math::less(rest, T{0}) != math::less(b, T{0}) ? b : T{0});
     }
   }
 };
@@ -33,7 +34,7 @@ struct Divide : Function<Accepts::numbers, Gives::quotient, Evaluation::simd, 4>
   static constexpr const char* name = "divide";
   template <class V>
   WEFT_INLINE V operator()(V a, V b) const {
-    return a / b;
+    return math::quotient(a, b);
   }
   template <std::floating_point T, int Count>
   WEFT_INLINE static void each_with(T (&a)[Count], T b) {
@@ -46,12 +47,12 @@ WEFT_FUNCTION(Subtract, "subtract", no_bools, common, simd, 1, (V a, V b), math:
 WEFT_FUNCTION(Multiply, "multiply", numbers, common, simd, 1, (V a, V b), math::rounded_product(a, b));
 WEFT_FUNCTION(Positive, "positive", no_bools, common, simd, 0, (V x), x);
 WEFT_FUNCTION(Negate, "negate", no_bools, common, simd, 1, (V x), math::negative(x));
-WEFT_FUNCTION(Less, "less", ordered, comparison, simd, 1, (V a, V b), a < b);
-WEFT_FUNCTION(LessEqual, "less_equal", ordered, comparison, simd, 1, (V a, V b), a <= b);
-WEFT_FUNCTION(Greater, "greater", ordered, comparison, simd, 1, (V a, V b), a > b);
-WEFT_FUNCTION(GreaterEqual, "greater_equal", ordered, comparison, simd, 1, (V a, V b), a >= b);
-WEFT_FUNCTION(Equal, "equal", numbers, comparison, simd, 1, (V a, V b), a == b);
-WEFT_FUNCTION(NotEqual, "not_equal", numbers, comparison, simd, 1, (V a, V b), a != b);
+WEFT_FUNCTION(Less, "less", ordered, comparison, simd, 1, (V a, V b), math::less(a, b));
+WEFT_FUNCTION(LessEqual, "less_equal", ordered, comparison, simd, 1, (V a, V b), math::less_equal(a, b));
+WEFT_FUNCTION(Greater, "greater", ordered, comparison, simd, 1, (V a, V b), math::less(b, a));
+WEFT_FUNCTION(GreaterEqual, "greater_equal", ordered, comparison, simd, 1, (V a, V b), math::less_equal(b, a));
+WEFT_FUNCTION(Equal, "equal", numbers, comparison, simd, 1, (V a, V b), math::equal(a, b));
+WEFT_FUNCTION(NotEqual, "not_equal", numbers, comparison, simd, 1, (V a, V b), math::unequal(a, b));
 WEFT_FUNCTION(LogicalAnd, "logical_and", numbers, logic, simd, 1, (V a, V b), (a & b));
 WEFT_FUNCTION(LogicalOr, "logical_or", numbers, logic, simd, 1, (V a, V b), a | b);
 WEFT_FUNCTION(LogicalNot, "logical_not", numbers, logic, simd, 1, (V x), x == V{});

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/ops/axis.hpp>
+#include <weft/ops/detail/moments.hpp>
 #include <weft/ops/detail/over_axis.hpp>
 #include <weft/ops/detail/trace/reduce.hpp>
 #include <weft/ops/elementwise.hpp>
@@ -12,6 +13,7 @@
 #include <weft/ops/structure.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace weft {
@@ -25,26 +27,6 @@ template <Op Over>
 using Minima = Reduce<Min, Over>;
 template <Op Over>
 using Maxima = Reduce<Max, Over>;
-
-template <class X>
-constexpr auto squared_magnitude(const X& x) {
-  if constexpr (kind_of(Facts<X>::type) == complexes) {
-    return weft::real(x) * weft::real(x) + weft::imag(x) * weft::imag(x);
-  } else {
-    return x * x;
-  }
-}
-
-/// The mean squared distance from the mean, which stays accurate when the mean is large.
-template <Op Over>
-struct Variance {
-  static constexpr bool needs_elements = false;
-
-  template <class X>
-  constexpr auto operator()(const X& x) const {
-    return Means<Over>{}(squared_magnitude(x - Means<Over>{}(x)));
-  }
-};
 
 /// The first column that holds the row's extreme, or with Op::total the first position in row-major order.
 template <class Extreme, Op Over>
@@ -60,7 +42,7 @@ struct PositionOfExtreme {
     const auto positions = Position<(in_rows ? Counting::columns : Counting::row_major)>{}(x);
     const auto search = [&] {
       const auto found = x == Reduce<Extreme, Over>{}(x) || weft::isnan(x);
-      return Minima<Over>{}(weft::where(found, positions, highest<std::int64_t>));
+      return Minima<Over>{}(weft::where(found, positions, std::numeric_limits<std::int64_t>::max()));
     };
     const auto first = in_two_passes && x.graph->varies_by_pass(x.edge)
                            ? decltype(search()){x.graph, by_pairs(*x.graph, x.edge, positions.edge, in_rows)}

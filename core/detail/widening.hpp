@@ -4,6 +4,7 @@
 // those takes 60 small loops, where going straight from each type to each other would take 200.
 #pragma once
 
+#include <weft/backends/pack.hpp>
 #include <weft/core/detail/element_type.hpp>
 
 #include <cstddef>
@@ -74,11 +75,7 @@ KOKKOS_FORCEINLINE_FUNCTION To converted(From value) {
   } else if constexpr (std::is_same_v<To, bool>) {
     return value != 0;
   } else if constexpr (std::is_integral_v<To> && std::is_same_v<From, double>) {
-    constexpr auto most = static_cast<To>(~std::uint64_t{0} >> (64 - 8 * sizeof(To) + (std::is_signed_v<To> ? 1 : 0)));
-    constexpr auto least = static_cast<To>(~most);
-    if (value >= static_cast<double>(most)) return most;
-    if (value <= static_cast<double>(least)) return least;
-    return value == value ? static_cast<To>(value) : To{0};
+    return saturated<To>(broadcast<1>(value))[0];
   } else {
     return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): these are numbers.
   }

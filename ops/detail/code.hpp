@@ -18,9 +18,9 @@ template <int... I>
 using Ids = std::integer_sequence<int, I...>;
 
 /// A Step as a type. The exponential in softmax is
-/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, -1, 2, 0, Ids<2>, Ids<0, 2>, Ids<>>.
+/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, -1, 2, -1, 0, Ids<2>, Ids<0, 2>, Ids<>>.
 template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Pattern,
-          int Slot, std::uint64_t Bits, class In, class Swept, class SecondSwept>
+          int Slot, int OnlyIf, std::uint64_t Bits, class In, class Swept, class SecondSwept>
 struct Instruction {
   using Element = T;
   using Function = F;
@@ -28,7 +28,7 @@ struct Instruction {
   /// The steps that a sweep loads or computes, in order, to have the columns of the first input, and the second.
   using Sweep = Swept;
   using SecondSweep = SecondSwept;
-  static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot;
+  static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot, only_if = OnlyIf;
   static constexpr Action action = A;
   static constexpr Width width = S;
   static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
@@ -51,6 +51,10 @@ WEFT_INLINE T& cell(Cell<Id, T>& cells) {
   return cells.value;
 }
 
+/// For Cells: whether a doubt holds in any of the rows that go through the steps together.
+template <class>
+using HoldsAnywhere = bool;
+
 template <int Slots, bool Foldable, bool Stacked, class... I>
 struct Code {
   static constexpr int slots = Slots;
@@ -64,6 +68,9 @@ struct Code {
   template <int Id>
   static constexpr int prefetchers_before = (0 + ... + int{I::id < Id && I::prefetches && I::pattern < 0});
   static constexpr int prefetchers = prefetchers_before<sizeof...(I)>;
+  /// Whether other steps are run only if step `Id` is true.
+  template <int Id>
+  static constexpr bool is_doubt = ((I::only_if == Id) || ...);
 
   using All = Ids<I::id...>;
   template <template <class> class Value>
@@ -85,7 +92,11 @@ inline constexpr int input = id_at<typename I::Inputs, Position>;
 /// The inverse of bits_of.
 template <class T>
 WEFT_INLINE T number_with_bits(std::uint64_t bits) {
-  return static_cast<T>(with_bits_of<std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>>(bits));
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(math::real_with_bits(bits));
+  } else {
+    return static_cast<T>(static_cast<std::int64_t>(bits));
+  }
 }
 
 /// What a convert or map instruction gives for these operands.
@@ -97,7 +108,7 @@ WEFT_INLINE auto compute(const Packs&... operands) {
   } else if constexpr (I::Function::vectorises) {
     return map_vectors<T>(typename I::Function{}, operands...);
   } else {
-    return map_elements<T>(typename I::Function{}, operands...);
+    return map_elements<T>([](auto... x) { return math::as_written(typename I::Function{}(x...)); }, operands...);
   }
 }
 
@@ -154,8 +165,8 @@ class Encode {
     template <int... I, int... J, int... K>
     static auto type(Ids<I...>, Ids<J...>, Ids<K...>)
         -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function>::Type, s.width, s.by_row, s.kept,
-                       s.prefetches, s.reducer, s.pattern, s.slot, s.bits, Ids<s.in[I]...>, Ids<swept.items[J]...>,
-                       Ids<second.items[K]...>>;
+                       s.prefetches, s.reducer, s.pattern, s.slot, s.only_if, s.bits, Ids<s.in[I]...>,
+                       Ids<swept.items[J]...>, Ids<second.items[K]...>>;
     using Type =
         decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{},
                       std::make_integer_sequence<int, second.size>{}));

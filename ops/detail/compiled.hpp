@@ -34,6 +34,8 @@ struct Planned {
                                    steps.span(), passes.span(), planner.guard_passes};
 };
 
+inline namespace WEFT_SIMD {
+
 /// The functor that a target launches. `Steps` is 0 for the streaming schedule.
 template <class PassCode, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
 struct PassKernel {
@@ -56,6 +58,8 @@ struct AbreastKernel {
   void operator()(const SingleLane& lane) const { Abreast<PassCode, N>(frame, lane).run(typename PassCode::All{}); }
 };
 
+}  // namespace WEFT_SIMD
+
 template <class Target, class Limits, class Functor>
 void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings) {
   Functor functor{{domain, {}}};
@@ -65,7 +69,7 @@ void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, s
 
 /// For Kernel::uncached_types, with packs of N.
 template <int N, int... T>
-constexpr unsigned uncached_types(Ids<T...>) {
+consteval unsigned uncached_types(Ids<T...>) {
   return ((unsigned{stores_uncached<ValueOf<static_cast<Type>(T)>, N>} << T) | ...);
 }
 

@@ -102,6 +102,22 @@ constexpr bool tell_widths_apart(std::span<Step> steps) {
          });
 }
 
+/// Finds the steps that only the careful side of a fallback needs.
+constexpr void mark_rare_steps(std::span<Step> steps) {
+  PerStep has_user;
+  for (int s = static_cast<int>(steps.size()) - 1; s >= 0; --s) {
+    Step& step = steps[s];
+    const bool may_skip = step.computes() || step.action == Action::reduce || step.action == Action::literal;
+    if (!may_skip || step.only_if > s) step.only_if = -1;
+    const bool chooses = step.function == hash_of_name("fallback") && step.width == Width::one && step.by_row;
+    for (int i = 0; i < step.arity; ++i) {
+      const int need = chooses && i == 1 && step.only_if < 0 ? step.in[0] : step.only_if;
+      int& of_operand = steps[step.in[i]].only_if;
+      of_operand = has_user[step.in[i]]++ == 0 || of_operand == need ? need : -1;
+    }
+  }
+}
+
 /// A streaming schedule computes element-wise values anew in each sweep that needs them, unless they are kept.
 constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool is_sparse) {
   constexpr int worth_keeping = 4;
@@ -124,8 +140,10 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
     const bool in_several_sweeps = first_read[s] != step.last_read;
     step.kept |= step.action == Action::product || step.action == Action::expand ||
                  (step.moves_columns() && step.width != Width::one);
-    if (step.action == Action::reduce && step.arity == 1 && steps[step.in[0]].kept && steps[step.in[0]].computes())
-      steps[step.in[0]].reducer = s;
+    if (step.action == Action::reduce && step.arity == 1) {
+      Step& in = steps[step.in[0]];
+      if (in.kept && in.computes() && in.only_if == step.only_if) in.reducer = s;
+    }
     // Beside sparse rows, a shared vector is worked out only at the entries.
     if (!step.computes() || step.width == Width::one || step.sparse || (is_sparse && !step.by_row)) continue;
     for (int i = 0; i < step.arity; ++i) {
@@ -149,7 +167,7 @@ constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
     for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
       const Step& step = steps[s];
       if (step.arity == 0 || step.pattern >= 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
-      if (step.prefetches || steps[step.in[0]].reducer == s) continue;
+      if (step.prefetches || step.only_if >= 0 || steps[step.in[0]].reducer == s) continue;
       const Step& swept = step.computes() ? step : steps[step.in[0]];
       const int cost = step.computes() || !swept.kept ? swept.cost : 0;
       if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
@@ -162,7 +180,7 @@ constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
 }
 
 /// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
-/// is either all the loads or all that lives across a reduction.
+/// is either all the loads or all that lives across a reduction. Rare steps load anew what they need.
 constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
   const int count = static_cast<int>(steps.size());
   const auto words = [](const Step& step) {
@@ -177,7 +195,7 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
   }
   PerStep last_user;
   for (int s = 0; s < count; ++s) {
-    for (int i = 0; i < steps[s].arity; ++i) last_user[steps[s].in[i]] = s;
+    for (int i = 0; i < steps[s].arity && steps[s].only_if < 0; ++i) last_user[steps[s].in[i]] = s;
   }
   for (int barrier = 0; barrier < count; ++barrier) {
     if (steps[barrier].action != Action::reduce && steps[barrier].action != Action::product) continue;
@@ -193,11 +211,14 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   pass.sparse = mark_sparse_steps(steps);
   lay_vectors_along_the_row(steps);
   pass.two_widths = tell_widths_apart(steps);
+  mark_rare_steps(steps);
   choose_kept_values(steps, keep_costly, pass.sparse);
   choose_prefetching_sweeps(steps);
   for (Step& step : steps) {
-    if (step.kept || (step.foreign && step.width == Width::one) || (!step.computes() && step.action != Action::literal))
-      step.slot = pass.slots++;
+    // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
+    const bool needs_extents =
+        step.width == Width::one && (step.foreign || (keep_costly && step.by_row && step.cost >= 4));
+    if (step.kept || needs_extents || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
     pass.has_narrow |= step.width == Width::narrow;

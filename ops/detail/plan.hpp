@@ -60,6 +60,8 @@ struct Step {
   bool sparse = false;  // it loads a sparse argument, or computes from the entries of one
   int pattern = -1;     // the sparse load whose entries it visits; such a load names itself
 
+  int only_if = -1;  // the step whose truth in a row is all that makes this one needed there
+
   bool kept = false;        // whether a streaming schedule holds the row's values in scratch
   bool prefetches = false;  // whether its sweep is the longest of the pass
   int reducer = -1;         // a reduction of the kept values, which is done in the sweep that keeps them

@@ -59,7 +59,7 @@ struct Mean : Sum {
   static constexpr const char* name = "mean";
   template <class State>
   WEFT_INLINE static State finish(State state, Index count) {
-    return state / static_cast<State>(count);
+    return math::quotient(state, static_cast<State>(count));
   }
 };
 
@@ -80,7 +80,7 @@ struct Min : Reduction<Min> {
   static constexpr bool needs_elements = true;
   template <class T>
   WEFT_INLINE static T init() {
-    return highest<T>;
+    return math::highest<T>();
   }
   template <class V>
   WEFT_INLINE static V merge(V a, V b) {
@@ -93,7 +93,7 @@ struct Max : Reduction<Max> {
   static constexpr bool needs_elements = true;
   template <class T>
   WEFT_INLINE static T init() {
-    return lowest<T>;
+    return math::lowest<T>();
   }
   template <class V>
   WEFT_INLINE static V merge(V a, V b) {
@@ -107,12 +107,12 @@ struct FirstMax : Reduction<FirstMax> {
   static constexpr const char* name = "argmax";
   template <class Pair>
   WEFT_INLINE static Pair init() {
-    return {lowest<double>, highest<double>};
+    return {math::lowest<double>(), math::highest<double>()};
   }
   template <class Pair>
   WEFT_INLINE static Pair merge(Pair a, Pair b) {
-    const bool a_is_nan = a.re != a.re, b_is_nan = b.re != b.re, tie = a.re == b.re || (a_is_nan && b_is_nan);
-    return (tie ? a.im < b.im : a_is_nan || a.re > b.re) ? a : b;
+    const bool a_is_nan = math::is_nan(a.re), tie = math::equal(a.re, b.re) || (a_is_nan && math::is_nan(b.re));
+    return (tie ? math::less(a.im, b.im) : a_is_nan || math::less(b.re, a.re)) ? a : b;
   }
 };
 

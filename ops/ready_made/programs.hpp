@@ -2,11 +2,14 @@
 // which serves every lower rank too. Other types are compiled where they are called.
 #pragma once
 
+#include <weft/ops/detail/moments.hpp>
 #include <weft/ops/detail/trace/columns.hpp>
+#include <weft/ops/detail/trace/fallback.hpp>
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/reductions.hpp>
 
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -44,22 +47,22 @@ requires(Rank > 0 && (T == Type::float32 || T == Type::float64) &&
   static const Executable& on(const Stream& stream) { return kernels_in_library<F>(T, stream); }
 };
 
-/// Integers and bools would wrap, or be refused, on the way to a floating result.
-template <class X>
-constexpr auto as_floating(const X& x) {
-  constexpr Type type = as_quotient(Facts<X>::type, Facts<X>::real);
-  if constexpr (type == Facts<X>::type) {
-    return x;
-  } else {
-    return Cast<type>{}(x);
-  }
-}
-
 /// row_max, but -infinity for a row of no elements.
 constexpr auto row_ceiling(auto x) { return Reduce<Max, Op::along, false>{}(x); }
 
 /// x less its row's maximum, so that no exponential overflows.
 constexpr auto lowered(auto x) { return as_floating(x) - row_ceiling(as_floating(x)); }
+
+/// log(row_sum(e)), where a row's greatest element is 1. A sum near 1 has rounded away the digits of the other
+/// elements, which are all of the result.
+constexpr auto log_of_sum(auto e) {
+  return unchecked(*e.graph, [&] {
+    const auto sum = row_sum(e);
+    const auto doubt = sum < 1.0625;
+    const auto lost = row_sum(where(e == 1, 0, e)) - (minimum(sum, 2) - 1);
+    return log(sum) + fallback(doubt, lost, 0);
+  });
+}
 
 struct Softmax : ReadyMade<Softmax> {
   constexpr auto operator()(auto x) const {
@@ -69,19 +72,19 @@ struct Softmax : ReadyMade<Softmax> {
 };
 
 struct LogSoftmax : ReadyMade<LogSoftmax> {
-  constexpr auto operator()(auto x) const { return lowered(x) - log(row_sum(exp(lowered(x)))); }
+  constexpr auto operator()(auto x) const { return lowered(x) - log_of_sum(exp(lowered(x))); }
 };
 
 struct LogSumExp : ReadyMade<LogSumExp> {
   constexpr auto operator()(auto x) const {
     auto top = row_ceiling(as_floating(x));
-    auto shift = where(abs(top) < highest<double>, top, 0);
-    return without_last_axis(shift + log(row_sum(exp(x - shift))));
+    auto shift = where(abs(top) < std::numeric_limits<double>::infinity(), top, 0);
+    return without_last_axis(shift + log_of_sum(exp(x - shift)));
   }
 };
 
 struct LayerNorm : ReadyMade<LayerNorm, Role::number> {
-  constexpr auto operator()(auto x, auto epsilon) const { return (x - row_mean(x)) * rsqrt(row_var(x) + epsilon); }
+  constexpr auto operator()(auto x, auto epsilon) const { return standardised(x, epsilon); }
 };
 
 struct AffineLayerNorm : ReadyMade<AffineLayerNorm, Role::vector, Role::vector, Role::number> {
@@ -91,9 +94,7 @@ struct AffineLayerNorm : ReadyMade<AffineLayerNorm, Role::vector, Role::vector, 
 };
 
 struct RmsNorm : ReadyMade<RmsNorm, Role::number> {
-  constexpr auto operator()(auto x, auto epsilon) const {
-    return x * rsqrt(row_mean(squared_magnitude(as_floating(x))) + epsilon);
-  }
+  constexpr auto operator()(auto x, auto epsilon) const { return over_root_mean_square(x, epsilon); }
 };
 
 struct ScaledRmsNorm : ReadyMade<ScaledRmsNorm, Role::vector, Role::number> {
@@ -102,9 +103,10 @@ struct ScaledRmsNorm : ReadyMade<ScaledRmsNorm, Role::vector, Role::number> {
 
 struct Normalize : ReadyMade<Normalize> {
   constexpr auto operator()(auto x) const {
-    auto top = row_ceiling(abs(as_floating(x)));
-    auto u = x / where(top == 0, 1, top);  // whose squares neither overflow nor vanish
-    return u / sqrt(maximum(row_sum(squared_magnitude(u)), 1));
+    auto top = row_ceiling(reach_of(as_floating(x)));
+    auto u = x / where(top == 0 || top == std::numeric_limits<double>::infinity(), 1,
+                       top);  // whose squares neither overflow nor vanish
+    return u / sqrt(maximum(row_sum(square_of(u)), 1));
   }
 };
 
@@ -124,7 +126,7 @@ struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
     const Term rows = rows_of(x);
     graph.checks.push({Check::same_rows, "cross_entropy", rows, label.term()});
     guard_indices(graph, "cross_entropy", rows, term_of(graph, labels, Type::int64).edge, false);
-    return without_last_axis(log(row_sum(exp(lowered(x)))) - row_sum(where(col_index(x) == label, lowered(x), 0)));
+    return without_last_axis(log_of_sum(exp(lowered(x))) - row_sum(where(col_index(x) == label, lowered(x), 0)));
   }
 };
 

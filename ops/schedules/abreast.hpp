@@ -18,7 +18,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail {
+namespace weft::detail::inline WEFT_SIMD {
 
 template <class PassCode, int N>
 class Abreast {
@@ -39,7 +39,7 @@ class Abreast {
         for (row_ = strip.first, in_strip_ = 0; row_ < strip.last; row_ += N, ++in_strip_) {
           count_ = static_cast<int>(std::min<Index>(strip.last - row_, N));
           (load_early<At<Id>>(), ...);
-          (run_step<At<Id>>(), ...);
+          (run_if_needed<At<Id>>(), ...);
         }
         (move_strip<At<Id>, Action::store>(strip), ...);
       }
@@ -220,7 +220,8 @@ class Abreast {
     auto& result = cell<Reducer::id>(singles_) = reduce_columns<I, Reducer>(length);
     using T = typename I::Element;
     if constexpr (std::is_same_v<typename Reducer::Function, Mean>)
-      result = map_vectors<T>([](auto sum, auto n) { return sum / n; }, result, broadcast<N>(static_cast<T>(length)));
+      result = map_vectors<T>([](auto sum, auto n) { return math::quotient(sum, n); }, result,
+                              broadcast<N>(static_cast<T>(length)));
   }
 
   /// `value`, with `nothing` in place of the rows that the last block lacks.
@@ -365,6 +366,16 @@ class Abreast {
   }
 
   template <class I>
+  void run_if_needed() {
+    if constexpr (I::only_if >= 0) {
+      if (!cell<I::only_if>(doubts_)) return;
+    }
+    run_step<I>();
+    if constexpr (PassCode::template is_doubt<I::id>)
+      cell<I::id>(doubts_) = !math::all_true(~cell<I::id>(singles_).raw);
+  }
+
+  template <class I>
   void add_to_partial([[maybe_unused]] bool is_first) {
     if constexpr (accumulates<I>) {
       using State = LongState<typename I::Element>;
@@ -384,8 +395,9 @@ class Abreast {
   std::byte* tiles_;
   Index row_ = 0, in_strip_ = 0;
   int count_ = N;
+  typename PassCode::template Each<HoldsAnywhere> doubts_{};
   typename PassCode::template Each<Ahead> aheads_{};
   typename PassCode::template Each<Value> singles_{};  // the values of width one
 };
 
-}  // namespace weft::detail
+}  // namespace weft::detail::inline WEFT_SIMD

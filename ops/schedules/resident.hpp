@@ -67,7 +67,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
       if constexpr (Loops ? K == 1 && N * Steps >= 10 && last_reduction >= 0 : N * Steps >= 8) {
         if (frame_.ahead != 0) (prefetch_later<Is>(frame_.ahead + (first - lanes_.first_group_of_team())), ...);
       }
-      (run_if<Is, in_body<Is>>(), ...);
+      (run_in_body<Is>(), ...);
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
       (flush<Is>(first), ...);
@@ -298,6 +298,18 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     }
   }
 
+  /// A rare step that has columns is left to the reductions that need it.
+  template <class I>
+  WEFT_INLINE void run_in_body() {
+    if constexpr (I::only_if < 0) {
+      run_if<I, in_body<I>>();
+    } else if constexpr (I::width == Width::one) {
+      if (cell<I::only_if>(doubts_)) run_if<I, in_body<I>>();
+    }
+    if constexpr (Code<Slots, Foldable, Stacked, Is...>::template is_doubt<I::id>)
+      cell<I::id>(doubts_) = lanes_.any(cell<I::id>(registers_)[0][0]);
+  }
+
   template <class I>
   WEFT_INLINE void run_tail([[maybe_unused]] int first) {
     if constexpr (in_tail<I>) {
@@ -371,6 +383,18 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     }
   }
 
+  /// Pack p of a load or an index.
+  template <class I>
+  WEFT_INLINE auto fetch(int p) const {
+    const MatrixBinding& binding = frame_.bindings[I::slot];
+    if constexpr (I::action == Action::index) {
+      const Index first = binding.number + row_offset<I>() + column<I::width>(p) * binding.col_stride;
+      return iota<pack_size<I::width>>(first, binding.col_stride);
+    } else {
+      return load_pack<pack_size<I::width>>(address<I>(row_offset<I>(), p));
+    }
+  }
+
   template <class I, int... In>
   WEFT_INLINE void run_pack(int p, Ids<In...>) {
     using T = typename I::Element;
@@ -386,11 +410,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
       const MatrixBinding& binding = frame_.bindings[I::slot];
       if constexpr (I::action == Action::scalar) {
         own = broadcast<1>(number_with_bits<T>(binding.number));
-      } else if constexpr (I::action == Action::index) {
-        own = iota<pack_size<W>>(binding.number + row_offset<I>() + column<W>(p) * binding.col_stride,
-                                 binding.col_stride);
-      } else if constexpr (I::action == Action::load) {
-        own = load_pack<pack_size<W>>(address<I>(row_offset<I>(), p));
+      } else if constexpr (I::action <= Action::index) {
+        own = fetch<I>(p);
       } else {
         T* const to = address<I>(row_offset<I>(), p);
         if (active_ & owns<W>(p)) store_pack(to, operand<In, W>(p)...);
@@ -426,6 +447,56 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     return state;
   }
 
+  template <class I>
+  struct PackOf : std::type_identity<Pack<typename I::Element, pack_size<I::width>>> {};
+  template <class I>
+  using OnePack = typename PackOf<I>::type;
+
+  template <int Id, Width W, class Values>
+  WEFT_INLINE auto operand_among(Values& values, [[maybe_unused]] int p) {
+    if constexpr (At<Id>::width == Width::one) {
+      return operand<Id, W>(p);
+    } else {
+      return cell<Id>(values);
+    }
+  }
+
+  /// Pack p of I, from memory and from the `values` before it. Only a product is sure to be still in registers.
+  template <class I, class Values, int... In>
+  WEFT_INLINE auto evaluate_anew([[maybe_unused]] Values& values, int p, Ids<In...>) {
+    if constexpr (I::kept) {
+      return cell<I::id>(registers_)[p];
+    } else if constexpr (I::computes) {
+      return compute<I>(operand_among<In, I::width>(values, p)...);
+    } else {
+      return fetch<I>(p);
+    }
+  }
+
+  /// fold_own() for a rare reduction. It sweeps the row in memory, so that no register is held for its sake.
+  template <class I, Width W, int... Swept>
+  WEFT_INLINE auto fold_anew(Ids<Swept...>) {
+    constexpr int count = pack_count<W>, together = (At<Swept>::kept || ...) || count < 4 ? count : 4;
+    constexpr bool has_foreign = (is_foreign<typename At<Swept>::Function> || ...);
+    const typename I::Function merge;
+    auto state = identity<I>();
+    lane_ = opaque(lane_);
+    WEFT_ROLLED
+    for (int first = 0; first < count; first += together) {
+      WEFT_UNROLL
+      for (int i = 0; i < together; ++i) {
+        const int p = together == count ? i : first + i < count ? first + i : first;
+        const bool counts = first + i < count && in_row<W>(p);
+        if (has_foreign && !(active_ && counts)) continue;
+        Cells<OnePack, At<Swept>...> values;
+        ((cell<Swept>(values) = evaluate_anew<At<Swept>>(values, p, typename At<Swept>::Inputs{})), ...);
+        const auto more = merge(state, fold(merge, operand_among<input<I, 0>, W>(values, p)));
+        state = counts ? more : state;
+      }
+    }
+    return state;
+  }
+
   template <Width W, class T, class Merge>
   WEFT_INLINE T merge_lanes(T state, Merge merge) {
     if constexpr (W == Width::wide && !ByWarps) return lanes_.template reduce<1, InStretches>(state, merge);
@@ -436,7 +507,13 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   WEFT_INLINE void reduce() {
     constexpr Width W = At<input<I, 0>>::width;
     const typename I::Function merge;
-    cell<I::id>(registers_)[0] = broadcast<1>(merge.finish(merge_lanes<W>(fold_own<I, W>(), merge), width<W>()));
+    typename I::Element own;
+    if constexpr (I::only_if >= 0) {
+      own = fold_anew<I, W>(typename I::Sweep{});
+    } else {
+      own = fold_own<I, W>();
+    }
+    cell<I::id>(registers_)[0] = broadcast<1>(merge.finish(merge_lanes<W>(own, merge), width<W>()));
   }
 
   template <class I>
@@ -481,6 +558,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   bool active_ = true;
   Cells<Registers, Is...> registers_{};
   Cells<NextRegisters, Is...> next_{};
+  Cells<HoldsAnywhere, Is...> doubts_{};
 };
 
 }  // namespace weft::detail

@@ -13,7 +13,7 @@
 #include <weft/ops/schedules/streaming/products.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 /// Runs the reduction `Reducer` on I's sweep.
 template <class I, class Reducer, class C>
@@ -85,6 +85,7 @@ template <class I, class C>
 WEFT_INLINE void run_step(C& c) {
   using T = typename I::Element;
   auto& own = scalar<I::id>(c);
+  if (skips<I>(c)) return;
   if constexpr (I::action == Action::literal) {
     own = number_with_bits<T>(I::bits);
   } else if constexpr (I::action == Action::scalar) {
@@ -97,15 +98,20 @@ WEFT_INLINE void run_step(C& c) {
   } else if constexpr (I::action != Action::side && (I::width == Width::one || I::kept || I::action > Action::map)) {
     if (c.at.template lies_in<(I::action < Action::total)>(binding<I>(c))) run_on_row<I>(c);
   }
+  if constexpr (C::Steps::template is_doubt<I::id>) cell<I::id>(c.doubts) |= c.lanes.any(own);
 }
 
 template <class I, class C>
 WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
+  if constexpr (I::only_if >= 0) {
+    if (!cell<I::only_if>(c.doubts)) return;
+  }
   if constexpr (goes_by_bands<I, C>) {
     run_by_bands<I>(c, first, count);
   } else {
+    constexpr bool serves_all = !I::by_row && I::width == Width::one && I::action <= Action::map;
     WEFT_NO_UNROLL
-    for (int i = 0; i < count; ++i) {
+    for (int i = 0; i < (serves_all ? 1 : count); ++i) {
       c.in_batch = i;
       c.at = {c.frame, first + i};
       run_step<I>(c);
@@ -175,6 +181,7 @@ WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
   WEFT_ROLLED
   for (int i = 0; i < rows.last - rows.first; ++i) {
     c.at = {c.frame, rows.first + i};
+    c.doubts = {};
     ((At<C, Id>::sums_wide_across ? void() : run_step<At<C, Id>>(c)), ...);
     saved.save(c, i);
   }
@@ -194,6 +201,7 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
   // with the work on another.
   for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
     Index row = i;
+    c.doubts = {};
     if constexpr (!C::on_cpu) {
       c.idle = i + group_in_team(c.lanes) >= last;
       row = c.idle ? i : i + group_in_team(c.lanes);
@@ -211,4 +219,4 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
   if constexpr (C::on_cpu) fence_uncached_stores();
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

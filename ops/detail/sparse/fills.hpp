@@ -19,7 +19,7 @@ struct Fill {
   Known known = anything;
   bool rows = false, cols = false;  // whether it may vary so
   bool loses_sign = false;          // a zero in it may have either sign, so it serves only where that cannot show
-  int same_as = -1;                 // the operand whose fill it is, in a product with finite numbers
+  int same_as = -1;                 // in a product, the factor whose fill it is
 
   constexpr bool exists() const { return pattern.node >= 0; }
 
@@ -41,6 +41,16 @@ class Fills {
 
   constexpr Fill operator[](Edge e) const { return fills_[e.node].flip(e.flipped); }
 
+  /// Whether `e` is zero, or else NaN, wherever some sparse argument has no entry.
+  constexpr bool vanishes(Edge e) const { return (*this)[e].exists() && (*this)[e].known != Fill::anything; }
+
+  /// What is not stored, times anything, is 0. This is the operand for which that holds, or -1.
+  constexpr int ruling_factor(const Node& node) const {
+    if (node.op != Op::map || !is_one_of(node, {"multiply", "matmul"})) return -1;
+    const auto rank = [&](int i) { return vanishes(node.in[i]) ? known(node.in[i]) : Fill::anything; };
+    return rank(1) > rank(0) ? 1 : vanishes(node.in[0]) ? 0 : -1;
+  }
+
  private:
   static constexpr bool is_one_of(const Node& node, std::initializer_list<const char*> names) {
     return std::any_of(names.begin(), names.end(),
@@ -53,9 +63,10 @@ class Fills {
            is_one_of(node, {"add",         "subtract",   "negate",      "positive",    "minimum",    "maximum",
                             "less",        "greater",    "not_equal",   "logical_and", "logical_or", "logical_xor",
                             "bitwise_and", "bitwise_or", "bitwise_xor", "isnan",       "abs",        "sign",
-                            "real",        "imag",       "conj",        "round",       "floor",      "ceil",
-                            "sqrt",        "expm1",      "log1p",       "erf",         "sin",        "tan",
-                            "asin",        "atan",       "sinh",        "tanh",        "asinh",      "atanh"});
+                            "square",      "real",       "imag",        "conj",        "round",      "floor",
+                            "ceil",        "sqrt",       "expm1",       "log1p",       "erf",        "sin",
+                            "tan",         "asin",       "atan",        "sinh",        "tanh",       "asinh",
+                            "atanh"});
   }
 
   /// The literal that `e` is, if any. One that a float would round to zero counts as none, and so does one that is not
@@ -68,18 +79,6 @@ class Fills {
     const std::uint64_t exponent = node.value >> 52 & 0x7ff;
     if (exponent == 0x7ff || (exponent < 900 && node.value << 1 != 0)) return std::nullopt;
     return std::bit_cast<double>(node.value);
-  }
-
-  /// Arguments are taken to be finite, and nothing that is computed from them.
-  constexpr bool is_finite(Edge e) const {
-    const Node& node = graph_.nodes[viewed_by(graph_.nodes.items, e).node];
-    if (node.op == Op::literal && kind_of(node.type) == reals) return (node.value >> 52 & 0x7ff) != 0x7ff;
-    if (node.op == Op::convert && kind_of(node.type) >= reals) {
-      const Node& from = graph_.nodes[node.in[0].node];
-      const bool is_number = from.op == Op::scalar || from.op == Op::literal;
-      return (is_number || kind_of(from.type) <= integers || holds(node.type, from.type)) && is_finite(node.in[0]);
-    }
-    return kind_of(node.type) <= integers || node.op == Op::array || node.op == Op::scalar;
   }
 
   constexpr Fill::Known known(Edge e) const {
@@ -96,27 +95,19 @@ class Fills {
 
   constexpr Fill::Known known_of_function(const Node& node) const {
     if (has_harmless_literal(node)) return Fill::zero;
-    Fill::Known least = Fill::zero, most = Fill::anything;
-    for (int i = is_one_of(node, {"where"}) ? 1 : 0; i < node.arity; ++i) {
-      least = std::min(least, known(node.in[i]));
-      most = std::max(most, known(node.in[i]));
-    }
+    Fill::Known least = Fill::zero;
+    for (int i = is_one_of(node, {"where"}) ? 1 : 0; i < node.arity; ++i) least = std::min(least, known(node.in[i]));
     const Fill::Known result = keeps_zero(node) || is_one_of(node, {"where"}) ? least
-                               : is_one_of(node, {"multiply"}) ? std::max(least, std::min(most, Fill::zero_or_nan))
-                               : is_one_of(node, {"divide"})   ? std::min(known(node.in[0]), Fill::zero_or_nan)
+                               : is_one_of(node, {"divide"}) ? std::min(known(node.in[0]), Fill::zero_or_nan)
                                : is_one_of(node, {"pow"}) && literal(node.in[1]) > 0.0 ? known(node.in[0])
                                                                                        : Fill::anything;
     return result == Fill::zero_or_nan && kind_of(node.type) < reals ? Fill::anything : result;
   }
 
   constexpr Fill of_function(const Node& node) const {
-    // In a matmul, what is not stored takes no part, whatever stands beside it.
-    for (int i = 0; i < 2 && is_one_of(node, {"multiply", "matmul"}); ++i) {
+    if (const int i = ruling_factor(node); i >= 0) {
       Fill fill = (*this)[node.in[i]];
-      const Edge other = node.in[1 - i];
-      if (!fill.exists() || fill.known == Fill::anything || !(is_finite(other) || is_one_of(node, {"matmul"})))
-        continue;
-      fill.loses_sign |= (graph_.has_rows(other) || graph_.has_cols(other)) && other != node.in[i];
+      fill.loses_sign &= fill.known != Fill::zero;
       fill.same_as = i;
       return fill;
     }

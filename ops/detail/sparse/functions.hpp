@@ -20,6 +20,29 @@ struct WhereStored {
   }
 };
 
+/// Whether a sparse argument has an entry in that place, even a zero. The schedule looks it up.
+struct IsStored {
+  static constexpr const char* name = "is_stored";
+};
+
+/// `stored ? product : otherwise`
+struct IfStored {
+  static constexpr const char* name = "if_stored";
+  static constexpr bool vectorises = true;
+  template <class V>
+  WEFT_INLINE V operator()(auto stored, V product, V otherwise) const {
+    return math::select(stored, product, otherwise);
+  }
+};
+
+/// Whether both of two factors are stored, or either of two terms.
+template <bool Both>
+struct Stored {
+  static constexpr const char* name = Both ? "both_stored" : "either_stored";
+  static constexpr bool vectorises = false;
+  WEFT_INLINE bool operator()(bool a, bool b) const { return Both ? a && b : a || b; }
+};
+
 /// How many marked places in a row of `length` have no entry. The marks may be one value that broadcasts.
 struct CountUnstored {
   static constexpr const char* name = "count_unstored";
@@ -53,7 +76,7 @@ struct WithUnstored {
   /// For a product, which is zero if the fill is, although the stored factors overflow. `zeroed` is their TimesZero.
   template <class T>
   WEFT_INLINE T operator()(T stored, T fill, Index count, T zeroed) const {
-    return (*this)(count > 0 && fill == T{0} ? zeroed : stored, fill, count);
+    return (*this)(count > 0 && math::equal(fill, T{0}) ? zeroed : stored, fill, count);
   }
 };
 
@@ -63,7 +86,11 @@ struct TimesZero {
   static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T x) const {
-    return math::times(x, T{0});
+    if constexpr (std::is_floating_point_v<T>) {  // An infinity times zero would raise a flag.
+      return math::is_finite(x) ? T{0} : static_cast<T>(math::real_with_bits(~std::uint64_t{0}));
+    } else {
+      return math::times(x, T{0});
+    }
   }
 };
 

@@ -59,8 +59,50 @@ class Lowering {
       return worth_storing || shared_row_operation ? graph.in_memory(dense(e)) : dense(e);
     }
     Edge& known = for_columns && !node.sparse ? column_entries_[e.node] : entries_[e.node];
-    if (known.node < 0) known = copy(node, [&](Edge in) { return entries(in, for_columns); });
+    if (known.node < 0) {
+      known = with_zeros_kept(
+          node, [&](Edge in) { return entries(in, for_columns); }, [&](Edge in) { return is_stored(in); });
+    }
     return known.flip(e.flipped);
+  }
+
+  constexpr Edge zero(Type type) { return graph.convert(graph.convert(integer(0), held(type)), type); }
+
+  /// Where a value with a fill is made of entries. In a sweep over those, that is known at compile time.
+  constexpr Edge is_stored(Edge e) {
+    const Node& node = old_.nodes[e.node];
+    Edge& known = is_stored_[e.node];
+    if (known.node >= 0) return known.flip(e.flipped);
+    if (node.sparse) known = graph.map(key_of<IsStored>, 0, Type::boolean, {{entries(Edge{e.node})}, 1});
+    const bool is_product = fills_.ruling_factor(node) >= 0;
+    for (int i = 0; i < node.arity; ++i) {
+      if (!(is_product ? fills_.vanishes(node.in[i]) : fills_[node.in[i]].exists())) continue;
+      const Edge more = is_stored(node.in[i]);
+      const std::uint64_t join = is_product ? key_of<Stored<true>> : key_of<Stored<false>>;
+      known = known.node < 0 || known == more ? more : graph.map(join, 0, Type::boolean, {{known, more}, 2});
+    }
+    return known.flip(e.flipped);
+  }
+
+  /// copy(), but in a product, a factor that is not `stored` stays as it is even beside an infinity or a NaN.
+  template <class Operand, class Where>
+  constexpr Edge with_zeros_kept(const Node& node, Operand operand, Where stored) {
+    Edge result = copy(node, operand);
+    const int ruling = fills_.ruling_factor(node);
+    if (ruling < 0 || kind_of(node.type) < reals || node.in[0] == node.in[1]) return result;
+    for (const Edge factor : {node.in[1 - ruling], node.in[ruling]}) {
+      if (!fills_.vanishes(factor)) continue;
+      const Edge otherwise = fills_[factor].known == Fill::zero ? zero(node.type) : operand(factor);
+      result = graph.map(key_of<IfStored>, 0, node.type, {{stored(factor), result, otherwise}, 3});
+    }
+    return result;
+  }
+
+  /// The new `value` at the entries of the old `rows`, and zeros between them.
+  constexpr Edge expanded(Edge value, Edge rows) {
+    const Edge own{rows.node}, stored = where_stored(value.flip(rows.flipped), own, entries(own));
+    const Node node{.op = Op::expand, .type = graph.type(value), .rows = true, .cols = true};
+    return graph.copy(node, {{stored}, 1}).flip(rows.flipped);
   }
 
   constexpr Edge fill(Edge e) {
@@ -69,9 +111,9 @@ class Lowering {
     if (!facts.exists()) return dense(e);
     Edge& known = fill_[e.node];
     if (known.node >= 0) return known.flip(e.flipped);
-    if (node.sparse || (facts.known == Fill::zero && facts.loses_sign)) {
-      known = graph.convert(graph.convert(integer(0), held(node.type)), node.type);
-    } else if (facts.same_as >= 0 && facts.loses_sign) {
+    if (node.sparse || (facts.known == Fill::zero && (facts.loses_sign || facts.same_as >= 0))) {
+      known = zero(node.type);
+    } else if (facts.same_as >= 0) {
       known = fill(node.in[facts.same_as]);
     } else {
       Operands in;
@@ -95,9 +137,12 @@ class Lowering {
         return graph.reduce(Op::total, node.function, reduce_rows(node.function, rows));
     }
     if (node.op == Op::window && old_.nodes[viewed_by(old_.nodes.items, e).node].sparse) node.op = Op::slice;
+    if (fills_[e].same_as >= 0 && fills_[e].known == Fill::zero) return expanded(entries(e), e);
     // A few columns are looked up sooner than a row is expanded.
     const bool picks = node.op == Op::slice || node.op == Op::take;
-    return copy(node, [&](Edge in) { return picks ? entries(in) : dense(in); });
+    return with_zeros_kept(
+        node, [&](Edge in) { return picks ? entries(in) : dense(in); },
+        [&](Edge in) { return expanded(is_stored(in), in); });
   }
 
   static constexpr bool adds(std::uint64_t reduction) { return reduction == key_of<Sum> || reduction == key_of<Mean>; }
@@ -111,13 +156,9 @@ class Lowering {
                                        : 0;
   }
 
-  constexpr bool adds_only_entries(Edge rows) const {
-    return fills_[rows].exists() && fills_[rows].known != Fill::anything;
-  }
-
   constexpr bool can_reduce(const Node& node, Edge rows) const {
     return fills_[rows].exists() && with_unstored_key(node.function) != 0 &&
-           (!fills_[rows].cols || (adds(node.function) && adds_only_entries(rows)));
+           (!fills_[rows].cols || (adds(node.function) && fills_.vanishes(rows)));
   }
 
   constexpr Edge integer(std::uint64_t value) { return graph.leaf(Op::literal, Type::int64, value); }
@@ -184,9 +225,9 @@ class Lowering {
 
   constexpr Edge lower_product(Node node) {
     const bool is_outer = node.op == Op::outer;
-    const bool swaps = is_outer && !adds_only_entries(node.in[0]) && adds_only_entries(node.in[1]);
+    const bool swaps = is_outer && !fills_.vanishes(node.in[0]) && fills_.vanishes(node.in[1]);
     const Edge rows = node.in[swaps ? 1 : 0].flip(is_outer), other = node.in[swaps ? 0 : 1];
-    const bool by_entries = adds_only_entries(rows);
+    const bool by_entries = fills_.vanishes(rows);
     const Edge sparse_side = is_outer && !by_entries ? Edge() : as_argument(other);
     const Type type = node.type;
     if (by_entries && (by_columns_ || sparse_side.node >= 0)) node.op = Op::product;
@@ -206,7 +247,7 @@ class Lowering {
   Fills fills_;
   bool by_columns_, distributed_;
   Edge dense_[Graph::capacity]{}, entries_[Graph::capacity]{}, column_entries_[Graph::capacity]{},
-      fill_[Graph::capacity]{};
+      fill_[Graph::capacity]{}, is_stored_[Graph::capacity]{};
 };
 
 /// A Source, as Trace is, with the rewritten graph.

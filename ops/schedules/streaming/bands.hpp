@@ -4,7 +4,7 @@
 
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 /// Whole runs of reduce_own(), so that a sum has the same bits as in one sweep.
 inline constexpr Index band_columns = 8192;
@@ -31,7 +31,7 @@ WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
     for (int i = 0; i < count; ++i) {
       c.in_batch = i;
       c.at = {c.frame, first + i};
-      if (!c.at.template lies_in<I::action == Action::reduce>(binding<I>(c))) continue;
+      if (skips<I>(c) || !c.at.template lies_in<I::action == Action::reduce>(binding<I>(c))) continue;
       if constexpr (I::action == Action::reduce) {
         states[i] = reduce_columns<I, I>(c, band, band.first == 0 ? identity<I, State>(c) : states[i]);
         if (band.last == cols) scalar<I::id>(c) = static_cast<typename I::Element>(R::finish(states[i], cols));
@@ -42,4 +42,4 @@ WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
   } while (band.last < cols);
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

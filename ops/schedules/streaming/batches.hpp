@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 template <int Id, int... In>
 constexpr bool is_among(Ids<In...>) {
@@ -100,4 +100,4 @@ WEFT_INLINE void accumulate_batch([[maybe_unused]] C& c, [[maybe_unused]] Saved<
   }
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

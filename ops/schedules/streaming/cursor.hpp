@@ -7,11 +7,12 @@
 #include <weft/ops/detail/code.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/detail/sparse/functions.hpp>
 
 #include <algorithm>
 #include <type_traits>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 using math::AddProduct;
 
@@ -35,10 +36,14 @@ struct Cursor {
   // Tails and strided rows go in part-filled packs on a CPU. On a GPU, single elements keep their accesses coalesced.
   static constexpr int rest_size = on_cpu ? N : 1;
 
-  /// A value for each row of a batch, or a total's one state.
+  /// A value for each row of a batch or for all of them, or a total's one state.
   template <class I>
-  using Scalars = std::conditional_t<I::action == Action::total, LongState<typename I::Element>[1],
-                                     typename I::Element[on_cpu && I::width == Width::one ? max_batch : 1]>;
+  using Scalars =
+      std::conditional_t<I::action == Action::total, LongState<typename I::Element>[1],
+                         typename I::Element[on_cpu && I::width == Width::one && I::by_row ? max_batch : 1]>;
+
+  template <class I>
+  using Row = typename I::Element*;
 
   const FrameOf<PassCode>& frame;
   Lanes& lanes;
@@ -46,6 +51,8 @@ struct Cursor {
   int in_batch = 0;
   bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and gives no results
   typename PassCode::template Each<Scalars> scalars{};
+  typename PassCode::template Each<HoldsAnywhere> doubts{};
+  typename PassCode::template Each<Row> rows{};  // for a CPU's sweep over whole packs; see find_rows()
 
   // On a GPU, the step that adds the entries of a short row to its partial results finds them still in registers.
   static constexpr int held_pattern = on_cpu ? -1 : PassCode::added_pattern;
@@ -76,6 +83,16 @@ struct Place {
 template <int Id, class C>
 WEFT_INLINE auto& scalar(C& c) {
   return cell<Id>(c.scalars)[std::extent_v<typename C::template Scalars<At<C, Id>>> == 1 ? 0 : c.in_batch];
+}
+
+/// Whether the current row can do without step I. On a GPU, so must those that go in step with it.
+template <class I, class C>
+WEFT_INLINE bool skips([[maybe_unused]] C& c) {
+  if constexpr (I::only_if < 0 || !I::by_row) {
+    return false;
+  } else {
+    return !(C::on_cpu ? scalar<I::only_if>(c) : cell<I::only_if>(c.doubts));
+  }
 }
 
 template <class I, class C>
@@ -125,6 +142,16 @@ WEFT_INLINE T read_entry(const T* address) {
   return C::Steps::sums_entries_across ? *address : load_once(address);
 }
 
+/// The position of the entry that the sparse load I has in that column of the current row, or -1.
+template <class I, class C>
+WEFT_INLINE Index find_entry(const C& c, Index column) {
+  const auto& x = binding<I>(c);
+  const auto [begin, end] = entries_of<I>(c);
+  column *= x.col_stride;
+  const Index e = first_reached(begin, end, [&](Index i) { return x.pattern.columns[i] >= column; });
+  return e < end && x.pattern.columns[e] == column ? e : -1;
+}
+
 /// An element of the sparse load I. It takes a search, unless the sweep is over I's own entries.
 template <class I, class C, class P>
 WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
@@ -135,10 +162,8 @@ WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
   } else if constexpr (P::pattern == I::id) {
     return read_entry<C>(values + place.position);
   } else {
-    const auto [begin, end] = entries_of<I>(c);
-    const Index column = place.column * x.col_stride;
-    const Index e = first_reached(begin, end, [&](Index i) { return x.pattern.columns[i] >= column; });
-    return e < end && x.pattern.columns[e] == column ? values[e] : typename I::Element{};
+    const Index e = find_entry<I>(c, place.column);
+    return e >= 0 ? values[e] : typename I::Element{};
   }
 }
 
@@ -171,23 +196,25 @@ WEFT_INLINE auto operand(C& c, Values& values) {
 }
 
 template <class I, int Size, class C, class Values, int... In>
-WEFT_INLINE auto compute_from(C& c, Values& values, Ids<In...>, [[maybe_unused]] int count = Size) {
-  if constexpr (is_foreign<typename I::Function>) {
-    return compute<I>(without_junk(count, operand<In, Size>(c, values))...);
-  } else {
-    return compute<I>(operand<In, Size>(c, values)...);
-  }
+WEFT_INLINE auto compute_from(C& c, Values& values, Ids<In...>) {
+  return compute<I>(operand<In, Size>(c, values)...);
 }
 
+/// Beyond the row's end, a pack repeats its first element. So no function sees a value that is not in the data.
 template <class I, class C, class P, class Values>
 WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
   if constexpr (I::action == Action::index) {
     const auto& index = binding<I>(c);
-    return iota<P::size>(index.number + c.at.offset_in(index) + place.column * index.col_stride, index.col_stride);
+    const Index first = index.number + c.at.offset_in(index) + place.column * index.col_stride;
+    return without_junk(place.count, iota<P::size>(first, index.col_stride));
   } else if constexpr (I::action == Action::load && I::pattern >= 0) {
     return broadcast<1>(sparse_element<I>(c, place));
+  } else if constexpr (std::is_same_v<typename I::Function, IsStored>) {
+    return broadcast<1>(P::pattern == input<I, 0> || find_entry<Input<C, I, 0>>(c, place.column) >= 0);
   } else if constexpr (I::computes && !I::kept) {
-    return compute_from<I, P::size>(c, values, typename I::Inputs{}, place.count);
+    return compute_from<I, P::size>(c, values, typename I::Inputs{});
+  } else if constexpr (C::on_cpu && P::dense) {
+    return read(cell<I::id>(c.rows), 1, place);
   } else {
     return read(row_of<I>(c), binding<I>(c).col_stride, place);
   }
@@ -195,9 +222,9 @@ WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
 
 /// The value that I keeps, or else its operand at that position, from the `values` of its sweep at one place.
 template <class I, int Position, class C, class P, class Values>
-WEFT_INLINE auto value_from(C& c, [[maybe_unused]] P place, Values& values) {
+WEFT_INLINE auto value_from(C& c, P, Values& values) {
   if constexpr (I::computes) {
-    return compute_from<I, P::size>(c, values, typename I::Inputs{}, place.count);
+    return compute_from<I, P::size>(c, values, typename I::Inputs{});
   } else {
     return operand<input<I, Position>, P::size>(c, values);
   }
@@ -223,4 +250,4 @@ WEFT_INLINE auto element_of(C& c, Index column) {
   return evaluate<I>(c, Place<1>{column}, c.scalars)[0];
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

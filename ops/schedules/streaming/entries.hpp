@@ -6,7 +6,7 @@
 
 #include <utility>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 /// A Place at an entry of the matrix that instruction `Pattern` loads.
 template <int Pattern, int Turn>
@@ -319,4 +319,4 @@ WEFT_INLINE void accumulate_entries(C& c) {
   });
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

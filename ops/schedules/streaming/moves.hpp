@@ -3,7 +3,7 @@
 
 #include <weft/ops/schedules/streaming/cursor.hpp>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 /// Column `j` of a slice, a join or a take.
 template <class I, class C>
@@ -51,4 +51,4 @@ WEFT_INLINE void scan(C& c) {
   }
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

@@ -3,7 +3,7 @@
 
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 /// The narrow columns that share a sweep.
 inline constexpr int block = 4;
@@ -53,4 +53,4 @@ WEFT_INLINE void accumulate_outer(C& c) {
   }
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming

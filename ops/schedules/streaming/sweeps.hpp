@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace weft::detail::streaming {
+namespace weft::detail::inline WEFT_SIMD::streaming {
 
 template <class I, class C>
 WEFT_INLINE bool is_dense(const C& c) {
@@ -20,16 +20,31 @@ WEFT_INLINE bool all_dense([[maybe_unused]] const C& c, Ids<Swept...>) {
   return (is_dense<At<C, Swept>>(c) && ...);
 }
 
+template <class I>
+inline constexpr bool is_prefetched = I::width == Width::wide&& I::moves_row&& I::pattern < 0;
+
+template <class I, bool Wanted, class C>
+WEFT_INLINE void find_row([[maybe_unused]] C& c) {
+  if constexpr (Wanted) cell<I::id>(c.rows) = row_of<I>(c);
+}
+
+/// Works out the addresses that the sweep I needs. A CPU's compiler would do that anew for each few packs.
+template <class I, class C, int... Swept, int... Id>
+WEFT_INLINE void find_rows(C& c, Ids<Swept...>, Ids<Id...>) {
+  (find_row<At<C, Swept>, (At<C, Swept>::kept || At<C, Swept>::action == Action::load)>(c), ...);
+  (find_row<At<C, Id>, (I::prefetches && is_prefetched<At<C, Id>>)>(c), ...);
+}
+
 /// The sweeps that prefetch each take their part of the row.
 template <class I, int Part, class C>
-WEFT_INLINE void prefetch_for([[maybe_unused]] const C& c, [[maybe_unused]] Index column) {
-  if constexpr (I::width == Width::wide && I::by_row && I::pattern < 0 &&
-                (I::action == Action::load || I::action == Action::store)) {
+WEFT_INLINE void prefetch_for([[maybe_unused]] C& c, [[maybe_unused]] Index column) {
+  if constexpr (is_prefetched<I>) {
     using T = typename I::Element;
     if (I::action == Action::store && stores_uncached<T, C::pack> && binding<I>(c).uncached) return;
     if (I::action == Action::load && c.frame.ahead == 0) return;
     constexpr int parts = C::Steps::prefetchers > 1 ? C::Steps::prefetchers : 1;
-    const T* const next = row_of<I>(c) + (I::action == Action::load ? c.frame.ahead * binding<I>(c).row_stride : 0) +
+    const T* const next = cell<I::id>(c.rows) +
+                          (I::action == Action::load ? c.frame.ahead * binding<I>(c).row_stride : 0) +
                           static_cast<std::size_t>(Part * binding<I>(c).cols + column) / parts;
     WEFT_UNROLL
     for (int i = 0; i < C::pack * unroll / parts; i += cache_line / static_cast<int>(sizeof(T))) prefetch(next + i);
@@ -38,7 +53,7 @@ WEFT_INLINE void prefetch_for([[maybe_unused]] const C& c, [[maybe_unused]] Inde
 
 /// While a CPU is in the sweep I, memory brings in the rows that it will read and write next.
 template <class I, class C, int... Id>
-WEFT_INLINE void prefetch_all(const C& c, Index column, Ids<Id...>) {
+WEFT_INLINE void prefetch_all(C& c, Index column, Ids<Id...>) {
   (prefetch_for<At<C, Id>, C::Steps::template prefetchers_before<I::id>>(c, column), ...);
 }
 
@@ -107,6 +122,7 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
   constexpr int n = C::pack, rest = C::rest_size;
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
   if (binding<I>(c).dense && all_dense(c, typename I::Sweep{})) {
+    if constexpr (C::on_cpu) find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
     for (const Index stretch = Index{lanes} * n * unroll; begin + stretch <= end; begin += stretch)
       visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, typename I::Sweep{},
                               std::make_integer_sequence<int, unroll>{});
@@ -243,4 +259,4 @@ WEFT_INLINE void accumulate_across(C& c, Share columns) {
   });
 }
 
-}  // namespace weft::detail::streaming
+}  // namespace weft::detail::inline WEFT_SIMD::streaming
