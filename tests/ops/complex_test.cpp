@@ -14,7 +14,7 @@ void check_complex_functions(T huge) {
     return std::tuple{sqrt(z), exp(z),  log(z),  log1p(z), sin(z),  cos(z),   tan(z),   sinh(z),
                       cosh(z), tanh(z), asin(z), acos(z),  atan(z), asinh(z), acosh(z), atanh(z)};
   });
-  const std::vector<T> parts = {0, T{1} / 1024, T{0.3F}, T{0.75}, 1, T{1.5}, 3, 25, huge, 1 / huge};
+  const std::vector<T> parts = {0, T{1} / 1024, T{0.3F}, T{0.75}, 1, T{1.5}, 3, 25, huge, 1 / huge, INFINITY, NAN};
   std::vector<std::complex<T>> points;
   for (const T re : parts) {
     for (const T im : parts) points.insert(points.end(), {{re, im}, {-re, im}, {re, -im}, {-re, -im}});
@@ -28,7 +28,16 @@ void check_complex_functions(T huge) {
                            cosh(z), tanh(z), asin(z), acos(z), atan(z), asinh(z), acosh(z), atanh(z)};
     for (std::size_t f = 0; f < results.size(); ++f) {
       const Exact got(results[f][i].real(), results[f][i].imag());
-      if (!(std::abs(exact[f]) < std::numeric_limits<T>::max())) {
+      if (!std::isfinite(std::abs(z))) {  // The standard library follows Annex G of C, as NumPy does.
+        const auto same = [](reference::Real a, reference::Real b) {
+          return a == b || std::abs(a - b) < 1e-6 || (std::isnan(a) && std::isnan(b));
+        };
+        // It leaves the sign of one part open if the other is NaN.
+        const bool is_open = std::isnan(exact[f].real()) || std::isnan(exact[f].imag());
+        const auto part = [&](reference::Real value) { return is_open ? std::abs(value) : value; };
+        EXPECT_TRUE(same(part(got.real()), part(exact[f].real())) && same(part(got.imag()), part(exact[f].imag())))
+            << "function " << f << " of " << z << " is " << got << ", not " << exact[f];
+      } else if (!(std::abs(exact[f]) < std::numeric_limits<T>::max())) {
         EXPECT_TRUE(std::isinf(std::abs(got))) << "function " << f << " of " << z << " is " << got;
       } else {
         EXPECT_LE(std::abs(got - exact[f]),

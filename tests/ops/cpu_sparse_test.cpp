@@ -9,6 +9,7 @@ TEST(CpuSparse, Reductions) { check_sparse_reductions<Host>(); }
 TEST(CpuSparse, Mixtures) { check_sparse_mixtures<Host>(); }
 TEST(CpuSparse, Broadcasting) { check_sparse_broadcasting<Host>(); }
 TEST(CpuSparse, WhatIsNotStored) { check_what_is_not_stored<Host>(); }
+TEST(CpuSparse, UnstoredTimesInfinity) { check_unstored_times_infinity<Host>(); }
 
 // GCC's loop vectoriser gets these wrong from 8 entries on: see WEFT_CPU_KERNEL.
 TEST(CpuSparse, CountsRowsOfEveryLength) {

@@ -9,6 +9,7 @@ TEST(GpuSparse, Reductions) { check_sparse_reductions<Gpu>(); }
 TEST(GpuSparse, Mixtures) { check_sparse_mixtures<Gpu>(); }
 TEST(GpuSparse, Broadcasting) { check_sparse_broadcasting<Gpu>(); }
 TEST(GpuSparse, WhatIsNotStored) { check_what_is_not_stored<Gpu>(); }
+TEST(GpuSparse, UnstoredTimesInfinity) { check_unstored_times_infinity<Gpu>(); }
 
 }  // namespace
 }  // namespace weft::test

@@ -4,10 +4,12 @@
 #include <weft/backends/simulated_gpu.hpp>
 #include <weft/weft.hpp>
 
+#include <ops/traps.hpp>
 #include <support/reference.hpp>
 
 #include <gmock/gmock.h>
 
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -114,6 +116,8 @@ testing::AssertionResult all_close(const Tensor<T, Rank, Space>& actual, const r
 template <class MemorySpace, class ForcedTarget = void>
 struct Machine {
   using Space = MemorySpace;
+  /// A GPU has no traps, so its schedules need not avoid them.
+  static constexpr bool has_traps = !std::is_same_v<ForcedTarget, detail::SimulatedGpu>;
 
   template <class F, class... A>
   static auto run(F, const A&... arguments) {
@@ -132,10 +136,16 @@ using Host = Machine<Kokkos::HostSpace>;
 using Gpu = std::conditional_t<has_gpu, Default, Machine<Kokkos::HostSpace, detail::SimulatedGpu>>;
 using GpuTarget = std::conditional_t<has_gpu, detail::TargetOf<Kokkos::DefaultExecutionSpace>, detail::SimulatedGpu>;
 
+/// The program also runs with a trap on each floating-point flag that the reference has not raised.
 template <class T, class On = Default, class F, class... A>
 void expect_right(Layout layout, F program, const A&... arguments) {
+  std::feclearexcept(trappable);
   const auto expected = detail::as_tuple(program(reference::Array(arguments)...));
-  const auto actual = detail::as_tuple(On::run(program, tensor<T, typename On::Space>(arguments, layout)...));
+  const int unraised = trappable & ~std::fetestexcept(trappable);
+  const auto actual = [&](const auto&... operands) {
+    const Traps traps(On::has_traps ? unraised : 0);
+    return detail::as_tuple(On::run(program, operands...));
+  }(tensor<T, typename On::Space>(arguments, layout)...);
   [&]<std::size_t... R>(std::index_sequence<R...>) {
     const auto compare = [&](int r, const reference::Array& got, const reference::Array& wanted) {
       EXPECT_TRUE(all_close(got, wanted, tolerance<T>))

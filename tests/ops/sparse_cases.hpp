@@ -138,4 +138,35 @@ void check_what_is_not_stored() {
   EXPECT_THAT(to_vector(as_side), ElementsAre(inf, 4, 6, 8));
 }
 
+/// What is not stored, times anything, is 0, whichever way the product is read. A zero that is stored gives NaN.
+template <class On>
+void check_unstored_times_infinity() {
+  using Matrix = CsrMatrix<double, std::int32_t, typename On::Space>;
+  constexpr auto program = [](auto x, auto y, auto v) {
+    auto p = x * per_col(v);
+    return std::tuple{p,
+                      row_sum(p),
+                      row_sum(x * exp(per_col(v))),
+                      col_max(per_col(v) * abs(x)),
+                      columns(p, 1, 2),
+                      x / 2 * per_col(v),
+                      x * y * per_col(v),
+                      row_sum(y * p)};
+  };
+  const double inf = INFINITY;
+  const auto x = Matrix::from_triplets("X", 3, 2, {0, 1, 2}, {0, 1, 1}, {1, 2, 0});
+  const auto y = Matrix::from_triplets("Y", 3, 2, {0, 0, 2}, {0, 1, 0}, {3, inf, inf});
+  const auto [product, sums, of_exp, greatest, picked, halved, of_both, nested] =
+      On::run(program, x, y, Tensor<double, 1, typename On::Space>("v", {1, inf}));
+  using testing::ElementsAre, testing::IsNan;
+  EXPECT_THAT(to_vector(product), ElementsAre(1, 0, 0, inf, 0, IsNan()));
+  EXPECT_THAT(to_vector(sums), ElementsAre(1, inf, IsNan()));
+  EXPECT_THAT(to_vector(of_exp), ElementsAre(testing::DoubleEq(std::exp(1.0)), inf, IsNan()));
+  EXPECT_THAT(to_vector(greatest), ElementsAre(1, IsNan()));
+  EXPECT_THAT(to_vector(picked), ElementsAre(0, inf, IsNan()));
+  EXPECT_THAT(to_vector(halved), ElementsAre(0.5, 0, 0, inf, 0, IsNan()));
+  EXPECT_THAT(to_vector(of_both), ElementsAre(3, 0, 0, 0, 0, 0));
+  EXPECT_THAT(to_vector(nested), ElementsAre(3, 0, 0));
+}
+
 }  // namespace weft::test
