@@ -29,7 +29,8 @@ else()
 endif()
 
 add_executable(fuse_benchmark)
-weft_add_kernel_group(fuse_benchmark programs across_rows.cpp row_local.cpp small_calls.cpp sparse_rows.cpp)
+weft_add_kernel_group(fuse_benchmark programs across_rows.cpp ready_made.cpp row_local.cpp small_calls.cpp
+                      sparse_rows.cpp)
 target_link_libraries(fuse_benchmark PRIVATE benchmark_support benchmark_peers)
 weft_enable_warnings(fuse_benchmark)
 
