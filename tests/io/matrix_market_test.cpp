@@ -162,5 +162,13 @@ TEST_F(MatrixMarket, NamesTheLineOfAFault) {
   EXPECT_THROW(load("\n \n"), FileError);
 }
 
+TEST_F(MatrixMarket, SavingChecksAPatternThatWasWritten) {
+  const Buffer<Index> offsets("offsets", {0, 1, 2});
+  const CsrMatrix<double> S("S", 2, 2, offsets, Buffer<int>("columns", {0, 1}), Buffer<double>("values", {1, 2}));
+  assign(offsets, 0);
+  EXPECT_THROW(save_matrix_market(path, S), RangeError);
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
 }  // namespace
 }  // namespace weft::test

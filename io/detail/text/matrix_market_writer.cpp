@@ -19,6 +19,7 @@ void write_banner(OutputFile& file, const char* format, ElementType type) {
 }  // namespace
 
 void write_matrix_market(const Stream& stream, const std::string& path, const Csr& matrix) {
+  matrix.check(stream);
   const CsrType& type = matrix.type();
   const auto integers = [&](const Handle& list) {
     return Integers{acquire_on_host(list.array(), stream, Intent::read), list.array().element_size == 8};

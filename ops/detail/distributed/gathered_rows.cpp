@@ -171,6 +171,7 @@ class GatheredRows final : public DistributedInvocation {
       arrays_.emplace_back(stream_, with_axes_swapped(argument.array, 0, argument.cut_axis), census_, a);
       return;
     }
+    argument.sparse->check(stream_);
     const CsrArrays& own = argument.sparse->arrays();
     const Index rows = argument.array.extents[0];
     const int entries = census_.line_of_entries(a);
