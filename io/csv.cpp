@@ -32,9 +32,10 @@ class CsvData {
     return count_;
   }
 
-  /// Checks every row, and writes those in `kept` to `to`. Gives the number of rows.
+  /// Checks every row, and writes those in `kept` to `to`. Gives the number of rows. Doubtful lines after the last one
+  /// matter only if the caller `needs_all_rows`.
   template <class T>
-  Index parse(Range kept, T* to) {
+  Index parse(Range kept, bool needs_all_rows, T* to) {
     DecimalMark mark(file_);
     std::vector<int> integers(layout_.width);
     const bool may_be_integers = layout_.width == layout_.most_width;
@@ -46,8 +47,9 @@ class CsvData {
         if (keeps) to = std::transform(layout_.columns.begin(), layout_.columns.end(), to, value);
         continue;
       }
-      if (!read()) break;
-      require_no_empty_row();
+      const bool at_end = !read();
+      if (!at_end || needs_all_rows) require_no_row_skipped(at_end);
+      if (at_end) break;
       if (layout_.is_chosen || has_labels) require_closed_quotes(file_, row_);
       if (has_labels && count_ > 0 && labels_a_total(row_.front())) refuse_total();
       for (const Index column : layout_.columns) {
@@ -79,13 +81,37 @@ class CsvData {
   std::size_t cells() const { return layout_.is_chosen ? rows_.written_cells() : row_.size(); }
   bool fits() const { return cells() >= layout_.width && row_.size() <= layout_.most_width; }
 
-  /// pandas writes a row of missing values so, and to skip it would move all later rows up.
-  void require_no_empty_row() const {
-    const auto& [first_cell, empty_cells] = rows_.empty_row();
-    if (empty_cells < layout_.width || (count_ == 0 && layout_.follows_title)) return;
-    file_.fail(first_cell, 0,
-               "all cells of the row are empty. Write nan for missing values, or " +
-                   (count_ == 0 ? "pass over it with " + skip_option(first_cell) : "delete the line"));
+  /// To pass over a line that may be a row would move all later rows up.
+  void require_no_row_skipped(bool at_end) const {
+    CsvRow line;
+    for (CsvRows lines(rows_.skipped(), true, layout_.delimiter); lines.read_line(line);) {
+      const auto refuse = [&](const std::string& cause) {
+        const bool is_top = count_ == 0;
+        file_.fail(line.front(), 0,
+                   cause + (is_top ? "pass over it with " + skip_option(line.front()) : "delete the line"));
+      };
+      if (line.front().starts_with('#')) {
+        if (could_be_labelled_row(line))
+          refuse(excerpt(line.front()) + " could begin a comment or label a row. Put a label in double quotes, or ");
+      } else if (line.size() < layout_.width || (count_ == 0 && layout_.follows_title)) {
+        continue;
+      } else if (line.size() > 1) {  // as pandas writes a row of missing values
+        refuse(std::string("all cells of the row are empty. Write nan for missing values, ") +
+               (at_end ? "ask for a Range of the rows, or " : "or "));
+      } else if (!at_end && (count_ > 0 || layout_.has_header)) {
+        refuse("in a single column, a blank line could be a missing value. Write nan for that, or ");
+      }
+    }
+  }
+
+  /// Where the first cell is read as a number, a # before it can only make the line a comment.
+  bool could_be_labelled_row(const CsvRow& line) const {
+    const auto is_text = [&](Index column) {
+      return column == 0 || (column < std::ssize(line) && is_name(line[column]));
+    };
+    const auto is_empty = [](std::string_view cell) { return cell.empty(); };
+    return line.size() >= layout_.width && std::ranges::none_of(layout_.columns, is_text) &&
+           std::all_of(line.begin() + std::min<Index>(std::ssize(line), layout_.most_width), line.end(), is_empty);
   }
 
   std::string skip_option(std::string_view last) const { return ".skip_rows = " + std::to_string(file_.line_of(last)); }
@@ -167,7 +193,7 @@ Handle read_csv(const Stream& stream, const std::string& path, MemoryKind kind, 
   const Handle table =
       Handle::uninitialized(stream, "weft::load_csv(" + path + ")", {kind, sizeof(T), 2, {room, cols}}, "load_csv");
   T* const to = reinterpret_cast<T*>(acquire_on_host(table.array(), host_stream(), Intent::overwrite));
-  const Index count = CsvData(file, layout).parse(Range{kept.begin, kept.begin + room}, to);
+  const Index count = CsvData(file, layout).parse(Range{kept.begin, kept.begin + room}, !choice.is_range(), to);
   if (choice.is_all() ? count > room : count != most) file.fail("it changed while it was read");
   return table.slice("load_csv", {Range{0, std::min(count, room)}, all});
 } catch (const std::bad_alloc&) {

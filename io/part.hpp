@@ -28,6 +28,8 @@ class RowChoice {
 
   bool is_all() const { return !range_ && part_.index == 0 && part_.count == 1; }
 
+  bool is_range() const { return range_.has_value(); }
+
   /// Whether other processes read the other rows.
   bool is_shared() const { return part_.count > 1; }
 

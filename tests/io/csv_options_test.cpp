@@ -43,7 +43,7 @@ TEST_F(CsvWithOptions, EachRefusalNamesAnOptionThatReadsTheFile) {
       {"Title\n\n0;1\n1,5;2\n3;4\n", {.header = true, .skip_rows = 2}, "with .skip_rows = 2"},
       {"2019,2020 est.\n1.5,2\n3,4\n", {.header = true}, ".header = true"},
       {"1st,2nd\n1.5,2\n3,4\n", {.header = true}, ".header = true"},
-      {",2019,2020\nOslo,1.5,2\nLima,3,4\n", {.header = true}, ".header = true"},
+      {",2019,2020\n0,1.5,2\n1,3,4\n", {.header = true}, ".header = true"},
       {"2,2,malignant,benign\n1.5,2\n3,4\n", {.skip_rows = 1}, ".skip_rows = 1"},
       {"2\n1.5,2\n3,4\n", {.skip_rows = 1}, ".skip_rows = 1"},
       {"Results of today\n1.5 2\n3 4\n", {.skip_rows = 1}, ".skip_rows = 1"},
@@ -80,6 +80,9 @@ TEST_F(CsvWithOptions, OptionsHideNoDamage) {
       {"a,b\n1,2\n", {.header = false}, "line 1, column 1: 'a' is not a number"},
       {"Title\na,b\n1,2\n", {.header = true}, "line 2, column 1: 'a' is not a number"},
       {"# a,b\n1,2\n3,4\n", {.header = true}, "this row or the comment above it"},
+      {"id,a\n1,5\n# 2,6\n3,7\n", {.columns = {"a"}}, "line 3, column 1: '# 2' could begin a comment"},
+      {"# 1,5\nx,6\n", {.columns = {1}}, "line 1, column 1: '# 1' could begin a comment"},
+      {",2019,2020\nOslo,1,2\n", {.columns = {1, 2}}, "could be a header above row labels"},
       {"0,1\n2,3\n", {.columns = {1}}, ".header"},
       {"junk\n1,2\n3,x\n", {.skip_rows = 1}, "line 3, column 2"},
       {"1,2\n", {.skip_rows = 5}, "no rows of numbers after those that .skip_rows"},
@@ -100,6 +103,12 @@ TEST_F(CsvWithOptions, OptionsHideNoDamage) {
   };
   for (const auto& [text, options, message] : cases)
     EXPECT_THAT(outcome(text, options), testing::HasSubstr(message)) << text;
+}
+
+TEST_F(CsvWithOptions, ARangeLeavesOutUnusedRowsAtTheEnd) {
+  write("a,b\n1,2\n3,4\n,\n,\n");
+  EXPECT_THAT(to_vector(load_csv<double>(path, Range{0, 2})), testing::ElementsAre(1, 2, 3, 4));
+  EXPECT_THROW(load_csv<double>(path, Part{0, 2}), FileError);
 }
 
 TEST_F(CsvWithOptions, CombineWithSomeOfTheRows) {

@@ -85,7 +85,10 @@ TEST_F(Csv, EveryWayOfSavingATableGivesItsNumbers) {
       "a|b|c\n1.5|-2|3\n4|5.25|6000\n",
       "# first column, second, third\n  1.5   -2  3 \n  4   5.25  6000\n",
       " 1.5 , -2 ,\xC2\xA0+3\n4.,525e-2,6D+03\n",
-      "\n\n,,\na,b,c\n\n1.5,-2,3\n  \n\n# checked, 7, 8\n##too, 9\n4,5.25,6000\n,,\n\n",
+      "\n\n,,\na,b,c\n\n1.5,-2,3\n  \n\n# checked, 7, 8\n##too, 9\n4,5.25,6000\n# 7,8,9\n\n",
+      ",a,b,c\nx,1.5,-2,3\n# checked, by, me, twice\n# 7, 8\n####\n\"# of cars\",4,5.25,6000\n# end",
+      ",2020,2021,2022\nOslo,1.5,-2,3\nLima,4,5.25,6000\n",
+      ",label,0,1\n0,1.5,-2,3\n1,4,5.25,6000\n",
       "a,b,c,\n1.5,-2,3,\n4,5.25,6000,\n",
       ",a,b,c\n0,1.5,-2,3\n1,4,5.25,6000\n",
       ",0,1,2\n0,1.5,-2,3\n1,4,5.25,6000\n",
@@ -120,6 +123,7 @@ TEST_F(Csv, NarrowTables) {
   EXPECT_EQ(load("x,y\n1 234,5 678\n"), (Rows{{1234, 5678}}));
   EXPECT_EQ(load(",0\n0,1.5\n1,2\n"), (Rows{{1.5}, {2}}));
   EXPECT_EQ(load("0\n1\n"), (Rows{{0}, {1}}));
+  EXPECT_EQ(load("\n1\r\r\n# note\n3\n\n \n"), (Rows{{1}, {3}}));
   EXPECT_EQ(load("x,y\n0,1\n"), (Rows{{0, 1}}));
   EXPECT_EQ(load("1, 5, 2\n"), (Rows{{1, 5, 2}}));
   EXPECT_EQ(load("1,5;2,5\n"), (Rows{{1.5, 2.5}}));
@@ -180,6 +184,14 @@ TEST_F(Csv, DamageIsReportedWithLineColumnAndCause) {
       {"0,1,2\n1.5,2.5,3.5\n", "line 1, column 1", ".header"},
       {"Title\n\n\"0\";\"1\"\n1,5;2,5\n", "line 3, column 1", ".header"},
       {",2.5,3\n1,2,3\n", "line 1, column 1", "empty"},
+      {",2020,2021\n0,1.5,2\n", "line 1, column 1", "could be a header above row labels, or a row of data"},
+      {",a,b\nx,1,2\n# of cars,3,4\nz,5,6\n", "line 3, column 1", "could begin a comment or label a row"},
+      {",a,b\n##y,3,4\nz,5,6\n", "line 2, column 1", "could begin a comment or label a row"},
+      {",a,b\nx,1,2\n# of cars,,NA\n\n", "line 3, column 1", "could begin a comment or label a row"},
+      {"a,b\n1,2\n,\n", "line 3, column 1", "all cells of the row are empty"},
+      {"a\n1\n\n3\n", "line 3, column 1", "a blank line could be a missing value"},
+      {"a\r\n\r\n3\r\n", "line 2, column 1", "a blank line could be a missing value"},
+      {"a\n1\n\"\"\n", "line 3, column 1", "empty"},
       {",0,1\n,2,3\n", "line 1, column 1", "empty"},
       {",a,b\nx,1,\ny,2,3\n", "line 2, column 3", "too short"},
       {",a\n\"x,1\n\"y,2\nz,3\n", "line 2, column 1", "opens a quote"},

@@ -53,8 +53,8 @@ class TopFinder {
       return above(lines_.end() - 1);
     }
     // No row is numbers alone. The first that is not names alone is taken for data, and so will be reported.
-    const auto mixed = std::find_if(lines_.begin(), lines_.end(), [](const CsvLine& line) {
-      return (has_number(line.cells) || !has_name(line.cells)) && !heads_labelled_rows(line.cells);
+    const auto mixed = std::find_if(lines_.begin(), lines_.end(), [&](const CsvLine& line) {
+      return (has_number(line.cells) || !has_name(line.cells)) && !heads_labels(line);
     });
     const bool at_limit = lines_.size() > most_header_lines;
     if (mixed != lines_.end() && (at_limit || file_.is_last() || window_.size() > most_bytes_of_mixed_lines))
@@ -127,11 +127,21 @@ class TopFinder {
     return cells.empty() ? line.cells : cells;
   }
 
+  /// A first line with an empty cell and then numbers, as `,2020,2021`, could be data with a value missing. It cannot
+  /// if all columns are read and there is a name in it or below that cell.
+  bool heads_labels(const CsvLine& line) const {
+    if (heads_labelled_rows(line.cells)) return true;
+    if (&line != &lines_.front() || !line.cells.front().empty() || !options_.columns.is_all()) return false;
+    CsvRow next;
+    return has_name(line.cells) ||
+           (CsvRows(line.after, file_.is_last(), rows_.delimiter()).read(next) && is_name(next.front()));
+  }
+
   bool is_numbers(Lines::const_iterator line) const {
-    if (heads_labelled_rows(line->cells)) return false;
+    if (heads_labels(*line)) return false;
     CsvRow cells = chosen(*line);
     if (options_.columns.is_all() && line != lines_.begin() && line[-1].cells.size() == cells.size() &&
-        heads_labelled_rows(line[-1].cells))
+        heads_labels(line[-1]))
       cells.erase(cells.begin(), cells.begin() + static_cast<Index>(label_columns(line[-1].cells)));
     return has_number(cells) && !has_name(cells);
   }
@@ -142,7 +152,7 @@ class TopFinder {
     const auto could_be_header = [&](const CsvLine& line) {
       if (line.cells.size() != data->cells.size()) return false;
       if (!has_number(line.cells)) return has_name(chosen(line));
-      return heads_labelled_rows(line.cells) && !data->cells.front().empty();
+      return heads_labels(line) && !data->cells.front().empty();
     };
     auto header = std::find_if(lines_.begin(), data, could_be_header);
     for (auto line = header; line != data && line + 1 != data; ++line) {

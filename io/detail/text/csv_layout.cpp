@@ -47,6 +47,18 @@ void require_clear_delimiter(const TextFile& file, const CsvLine& row, const Csv
     refuse(" could be split in more than one way. Say which with .delimiter");
 }
 
+// Some headers have no name in them.
+void require_clear_data(const TextFile& file, const CsvLine& row, const CsvLayout& layout) {
+  const auto refuse = [&](const std::string& doubt) {
+    const std::string skip = layout.follows_title ? ", with .skip_rows = " + std::to_string(layout.model_line - 1) : "";
+    file.fail(row.written, 0,
+              excerpt(row.written) + doubt + ". Give .header = false for data or .header = true for a header" + skip);
+  };
+  if (counts_from_zero(row.cells)) refuse(" could be a row of data, or the header that pandas gives a bare array");
+  if (row.cells.size() > 1 && row.cells.front().empty())
+    refuse(" could be a header above row labels, or a row of data whose first cell is empty");
+}
+
 Index column_named(const TextFile& file, const CsvTop& top, const std::string& name) {
   const CsvRow& cells = top.model.cells;
   const auto count = top.has_header ? std::ranges::count(cells, name) : 0;
@@ -115,12 +127,7 @@ CsvLayout find_csv_layout(TextFile& file, CsvOptions options) {
   layout.width = model.cells.size();
   layout.most_width = layout.is_chosen ? std::max(layout.width, model.written_cells) : layout.width;
   if (!top->has_header && !options.delimiter) require_clear_delimiter(file, model, layout);
-  if (!top->has_header && !options.header.answer && counts_from_zero(model.cells)) {
-    const std::string skip = layout.follows_title ? ", with .skip_rows = " + std::to_string(layout.model_line - 1) : "";
-    file.fail(model.written, 0,
-              excerpt(model.written) + " could be a row of data, or the header that pandas gives a bare array. Give " +
-                  ".header = false for data or .header = true for a header" + skip);
-  }
+  if (!top->has_header && !options.header.answer) require_clear_data(file, model, layout);
   layout.columns = columns_to_read(file, *top, options.columns, static_cast<Index>(layout.most_width));
   return layout;
 }

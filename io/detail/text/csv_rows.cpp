@@ -71,7 +71,7 @@ bool CsvRows::read(CsvRow& row) {
   const char* const start = next_;
   row.clear();
   follows_gap_ = is_cut_ = false;
-  empty_row_ = {};
+  skipped_ = {};
   while (row.empty() && next_ != end_) {
     if (*next_ != '#' || !at_comment()) {
       skip_blanks();
@@ -79,16 +79,25 @@ bool CsvRows::read(CsvRow& row) {
       read_cells(row);
       // A line that is only "" is how writers tell a missing value in a single column from a blank line.
       const bool missing_value = !blank && row.size() == 1;
-      const EmptyRow line{row.front(), row.size()};
       while (!missing_value && !row.empty() && row.back().empty()) row.pop_back();
       if (row.empty()) follows_gap_ = true;
-      if (row.empty() && line.cells > std::max<std::size_t>(empty_row_.cells, 1)) empty_row_ = line;
     }
     skip_line();
+    if (row.empty()) skipped_ = {start, next_};
   }
   if (is_cut_) row.clear();
   if (row.empty()) next_ = start;
   return !row.empty();
+}
+
+bool CsvRows::read_line(CsvRow& cells) {
+  if (next_ == end_) return false;
+  const char* const first = next_;
+  while (!at_line_end()) ++next_;
+  cells.clear();
+  CsvRows({first, next_}, true, delimiter_).read_cells(cells);
+  skip_line();
+  return true;
 }
 
 void CsvRows::read_cells(CsvRow& row) {

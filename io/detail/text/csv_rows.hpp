@@ -38,12 +38,11 @@ class CsvRows {
   /// Whether blank lines came just before the row last read.
   bool follows_gap() const { return follows_gap_; }
 
-  /// Among those blank lines, the one with most empty cells.
-  struct EmptyRow {
-    std::string_view first_cell;
-    std::size_t cells = 0;
-  };
-  const EmptyRow& empty_row() const { return empty_row_; }
+  /// The comments and blank lines that the last `read` passed over.
+  std::string_view skipped() const { return skipped_; }
+
+  /// All cells of the next line, whatever it holds. Gives false at the end of the window.
+  bool read_line(CsvRow& cells);
 
   char delimiter() const { return delimiter_; }
 
@@ -65,7 +64,7 @@ class CsvRows {
   std::string_view written_;
   std::size_t written_cells_ = 0;
   bool follows_gap_ = false;
-  EmptyRow empty_row_;
+  std::string_view skipped_;
 };
 
 /// The delimiter that yields most numbers in the first rows.
