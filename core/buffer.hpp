@@ -5,6 +5,7 @@
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
 #include <weft/core/detail/array.hpp>
+#include <weft/core/detail/owning_view.hpp>
 #include <weft/core/detail/storage/handle.hpp>
 #include <weft/core/mirror.hpp>
 #include <weft/core/pointer_view.hpp>
@@ -145,10 +146,10 @@ class Buffer {
 
   /// A view of the mirror, brought up to date. Copies run on `exec`, and have finished on return.
   template <detail::ExecutionSpace Exec>
-  PointerView<const T, Kokkos::HostSpace> host_read(const Exec& exec, detail::Selection range = all) const {
+  PointerView<const T, Kokkos::HostSpace> host_read(const Exec& exec, detail::Selection range = all) const& {
     return on_host<const T, Intent::read>("weft::Buffer::host_read", exec, range);
   }
-  PointerView<const T, Kokkos::HostSpace> host_read(detail::Selection range = all) const {
+  PointerView<const T, Kokkos::HostSpace> host_read(detail::Selection range = all) const& {
     return host_read(Kokkos::DefaultHostExecutionSpace(), range);
   }
 
@@ -172,10 +173,10 @@ class Buffer {
 
   /// A view for kernels on `exec`, which are ordered after any copy and any conflicting work on other instances.
   template <detail::ExecutionSpaceFor<Space> Exec>
-  PointerView<const T, Space> device_read(const Exec& exec, detail::Selection range = all) const {
+  PointerView<const T, Space> device_read(const Exec& exec, detail::Selection range = all) const& {
     return on_device<const T, Intent::read>("weft::Buffer::device_read", exec, range);
   }
-  PointerView<const T, Space> device_read(detail::Selection range = all) const {
+  PointerView<const T, Space> device_read(detail::Selection range = all) const& {
     return device_read(execution_space(), range);
   }
 
@@ -197,7 +198,19 @@ class Buffer {
     return device_overwrite(execution_space(), range);
   }
 
-  /// On a temporary that alone owns its storage, the calls that write throw Error: nothing would see the values.
+  /// On a temporary that alone owns its storage, the calls that read give a view that keeps it alive.
+  template <detail::ExecutionSpace Exec>
+  auto host_read(const Exec& exec, detail::Selection range = all) const&& {
+    return outliving(host_read(exec, range));
+  }
+  auto host_read(detail::Selection range = all) const&& { return outliving(host_read(range)); }
+  template <detail::ExecutionSpaceFor<Space> Exec>
+  auto device_read(const Exec& exec, detail::Selection range = all) const&& {
+    return outliving(device_read(exec, range));
+  }
+  auto device_read(detail::Selection range = all) const&& { return outliving(device_read(range)); }
+
+  /// On such a temporary, the calls that write throw Error: nothing would see the values.
 #define WEFT_WRITE_TO_TEMPORARY(call)                                  \
   template <detail::ExecutionSpace Exec>                               \
   auto call(const Exec& exec, detail::Selection range = all) const&& { \
@@ -219,6 +232,11 @@ class Buffer {
 
  private:
   friend detail::HandleAccess;
+
+  template <class Memory>
+  detail::OwningView<const T, Memory> outliving(PointerView<const T, Memory> view) const {
+    return {view, handle_.is_last_share() ? detail::count_holding(label(), handle_) : detail::ViewCount()};
+  }
 
   const Buffer& shared(const char* operation) const {
     handle_.require_other_owner(operation);

@@ -5,6 +5,7 @@
 #include <weft/backends/views.hpp>
 #include <weft/core/assign.hpp>
 #include <weft/core/buffer.hpp>
+#include <weft/core/detail/distributed.hpp>
 #include <weft/core/detail/sparse/csr.hpp>
 #include <weft/core/detail/typed_array.hpp>
 #include <weft/core/tensor.hpp>
@@ -41,6 +42,16 @@ struct CsrView {
   PointerView<const Offset, Space> offsets;
   PointerView<const Column, Space> columns;
   PointerView<T, Space> values;
+};
+
+/// Those of a temporary, which they keep alive.
+template <class T, class Column, class Offset, class Space>
+struct OwningCsrView {
+  OwningView<const Offset, Space> offsets;
+  OwningView<const Column, Space> columns;
+  OwningView<T, Space> values;
+
+  KOKKOS_FUNCTION operator CsrView<T, Column, Offset, Space>() const { return {offsets, columns, values}; }
 };
 
 struct CsrAccess;
@@ -108,6 +119,8 @@ class CsrMatrix {
         "weft::CsrMatrix::from_triplets takes integer rows and columns, and values that convert");
     static_assert(can_copy_with<Exec, Rows> && can_copy_with<Exec, Columns> && can_copy_with<Exec, Values>,
                   "weft::CsrMatrix::from_triplets: the execution space cannot reach the triplets");
+    for (const Mark& mark : {mark_of(row_indices), mark_of(column_indices), mark_of(values)})
+      require_unmarked("weft::CsrMatrix::from_triplets", mark);
     return CsrMatrix(Csr::from_triplets(exec, type, std::move(label), rows, cols, typed(row_indices),
                                         typed(column_indices), typed(values)));
   }
@@ -119,16 +132,25 @@ class CsrMatrix {
     return from_triplets(execution_space(), std::move(label), rows, cols, row_indices, column_indices, values);
   }
 
-  /// The elements of a tensor or View that are not zero.
+  /// The elements of a tensor or View that are not zero. Of a distributed result, it gives what weft::distributed
+  /// does of a matrix.
   template <detail::ExecutionSpaceFor<Space> Exec, detail::Operand Dense>
-  static CsrMatrix from_dense(const Exec& exec, const Dense& dense) {
+  static auto from_dense(const Exec& exec, const Dense& dense) {
     static_assert(detail::OperandTraits<Dense>::rank == 2 && detail::can_access<Exec, detail::MemoryOf<Dense>> &&
                       detail::element_type_of<detail::ElementOf<Dense>>() == type.element,
                   "weft::CsrMatrix::from_dense takes a matrix of its own element type, in memory that it reaches");
-    return CsrMatrix(detail::Csr::from_dense(exec, type, detail::describe(dense)));
+    CsrMatrix matrix(detail::Csr::from_dense(exec, type, detail::describe(dense)));
+    if constexpr (detail::Markable<Dense>) {
+      const detail::Mark mark = detail::mark_of(dense);
+      if (mark.axis() > 0)
+        throw ShapeError("weft::CsrMatrix::from_dense: only rows may be distributed; transpose, or use .local()");
+      return detail::Distributed<CsrMatrix>{std::move(matrix), mark};
+    } else {
+      return matrix;
+    }
   }
   template <detail::Operand Dense>
-  static CsrMatrix from_dense(const Dense& dense) {
+  static auto from_dense(const Dense& dense) {
     return from_dense(execution_space(), dense);
   }
 
@@ -152,10 +174,18 @@ class CsrMatrix {
   Transfers transfers() const { return csr_.transfers(); }
 
   /// Shares of the arrays.
-  Buffer<const Offset, Space> offsets() const { return share<const Offset>(csr_.arrays().offsets); }
-  Buffer<const Column, Space> columns() const { return share<const Column>(csr_.arrays().columns); }
+  Buffer<const Offset, Space> offsets() const& { return share<const Offset>(csr_.arrays().offsets); }
+  Buffer<const Column, Space> columns() const& { return share<const Column>(csr_.arrays().columns); }
   Buffer<T, Space> values() const& { return share<T>(csr_.arrays().values); }
-  /// A temporary hands its share over, so that a write to the values can tell whether anything else would see it.
+  /// A temporary hands its share over, so that an access to the array can tell whether anything else owns it.
+  Buffer<const Offset, Space> offsets() && {
+    const CsrMatrix own = std::move(*this);
+    return own.offsets();
+  }
+  Buffer<const Column, Space> columns() && {
+    const CsrMatrix own = std::move(*this);
+    return own.columns();
+  }
   Buffer<T, Space> values() && {
     const CsrMatrix own = std::move(*this);
     return own.values();
@@ -164,7 +194,7 @@ class CsrMatrix {
   // The six calls of a Buffer. Each gives the pointer views `offsets`, `columns` and `values`, and its intent is for
   // the values.
   template <detail::ExecutionSpace Exec = Host>
-  auto host_read(const Exec& exec = Exec()) const {
+  auto host_read(const Exec& exec = Exec()) const& {
     return on_host(exec, checked_values(exec).host_read(exec));
   }
   template <detail::ExecutionSpace Exec = Host>
@@ -176,7 +206,7 @@ class CsrMatrix {
     return on_host(exec, checked_values(exec).host_overwrite(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
-  auto device_read(const Exec& exec = Exec()) const {
+  auto device_read(const Exec& exec = Exec()) const& {
     return on_device(exec, checked_values(exec).device_read(exec));
   }
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
@@ -186,6 +216,16 @@ class CsrMatrix {
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_overwrite(const Exec& exec = Exec()) const& {
     return on_device(exec, checked_values(exec).device_overwrite(exec));
+  }
+
+  /// On a temporary, the calls that read give views that keep the arrays alive.
+  template <detail::ExecutionSpace Exec = Host>
+  auto host_read(const Exec& exec = Exec()) const&& {
+    return outliving(host_read(exec));
+  }
+  template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
+  auto device_read(const Exec& exec = Exec()) const&& {
+    return outliving(device_read(exec));
   }
 
   /// On a temporary that alone owns its values, the calls that write throw Error.
@@ -221,6 +261,12 @@ class CsrMatrix {
   template <class U>
   static Buffer<U, Space> share(detail::Handle array) {
     return detail::HandleAccess::wrap<Buffer<U, Space>>(std::move(array));
+  }
+
+  template <class Side>
+  detail::OwningCsrView<const T, Column, Offset, Side> outliving(const View<const T, Side>& view) const {
+    const detail::ViewCount count = detail::count_holding(label(), csr_.arrays());
+    return {{view.offsets, count}, {view.columns, count}, {view.values, count}};
   }
 
   Buffer<T, Space> checked_values(const detail::Stream& stream) const {

@@ -101,7 +101,7 @@ class Tensor {
 
   /// A read-only view that repeats the elements along new leading axes and along axes of extent 1.
   template <std::integral... Extents>
-  auto broadcast_to(Extents... extents) const {
+  auto broadcast_to(Extents... extents) const& {
     constexpr int new_rank = sizeof...(Extents);
     static_assert(new_rank >= Rank, "weft::Tensor::broadcast_to: the rank cannot fall");
     return detail::HandleAccess::wrap<Tensor<const T, new_rank, Space>>(
@@ -144,6 +144,11 @@ class Tensor {
   auto reshape(Extents... extents) && {
     const Tensor own = std::move(*this);
     return own.reshape(extents...);
+  }
+  template <std::integral... Extents>
+  auto broadcast_to(Extents... extents) && {
+    const Tensor own = std::move(*this);
+    return own.broadcast_to(extents...);
   }
 
   /// A contiguous copy: column-major if this one is contiguous that way, and otherwise row-major.

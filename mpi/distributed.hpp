@@ -40,9 +40,7 @@ auto distributed(const CsrMatrix<T, Column, Space, Offset>& block, MPI_Comm comm
 template <detail::Markable A>
 A distributed(A array, MPI_Comm communicator) {
   detail::Mark mark(detail::ranks_in(communicator));
-  if constexpr (!detail::is_distributed<A>) {
-    if (!detail::mark_of(array)) return {std::move(array).local(), std::move(mark)};
-  }
+  if (!detail::mark_of(array)) return {std::move(array).local(), std::move(mark)};
   if (detail::mark_of(array).ranks() != mark.ranks())
     throw Error("weft::distributed: the array is distributed over another communicator; mark its .local() block");
   return array;

@@ -20,7 +20,8 @@ struct Distributed {
   A block;
   Mark mark;
 
-  A local() const { return block; }
+  A local() const& { return block; }
+  A local() && { return std::move(block); }
 };
 
 template <class A>
@@ -78,7 +79,7 @@ class DistributedTensor : public Tensor<T, Rank, Space> {
   Block local() const& { return *this; }
   Block local() && { return std::move(*this); }
 
-  // These keep the whole of the distributed axis, and so the mark. An index or a Range on it counts this rank's rows.
+  // These keep the mark with the distributed axis. Their indices and extents count this rank's rows.
 
   auto transposed() const& { return DistributedTensor(*this).transposed(); }
   auto transposed() && {
@@ -104,10 +105,34 @@ class DistributedTensor : public Tensor<T, Rank, Space> {
   auto slice(Selectors... selectors) && {
     constexpr std::array whole{std::is_same_v<Selectors, All>...}, kept{!std::is_integral_v<Selectors>...};
     const int cut = mark_.axis();
-    const auto axis = cut >= 0 && whole[cut] ? std::count(kept.begin(), kept.begin() + cut, true) : -1;
-    constexpr bool may_be_cut = Cut == CutAxis::first ? whole[0] : (std::is_same_v<Selectors, All> || ...);
-    return moved_to<(may_be_cut ? Cut : CutAxis::none)>(static_cast<int>(axis),
-                                                        std::move(*this).local().slice(selectors...));
+    const int axis = cut >= 0 && kept[cut] ? static_cast<int>(std::count(kept.begin(), kept.begin() + cut, true)) : -1;
+    constexpr CutAxis new_cut = Cut == CutAxis::first && !kept[0] ? CutAxis::none : Cut;
+    return marked<new_cut>(std::move(*this).local().slice(selectors...),
+                           axis >= 0 && whole[cut] ? mark_.on_axis(axis) : mark_.recut(axis));
+  }
+
+  template <std::integral... Extents>
+  auto reshape(Extents... extents) const& {
+    return DistributedTensor(*this).reshape(extents...);
+  }
+  template <std::integral... Extents>
+  auto reshape(Extents... extents) && {
+    const Block block = std::move(*this).local();
+    auto view = block.reshape(extents...);
+    Mark mark = reshaped_mark(mark_, describe(block), describe(view));
+    return marked<Cut>(std::move(view), std::move(mark));
+  }
+
+  template <std::integral... Extents>
+  auto broadcast_to(Extents... extents) const& {
+    return DistributedTensor(*this).broadcast_to(extents...);
+  }
+  template <std::integral... Extents>
+  auto broadcast_to(Extents... extents) && {
+    const Block block = std::move(*this).local();
+    auto view = block.broadcast_to(extents...);
+    Mark mark = broadcast_mark(mark_, describe(block), describe(view));
+    return marked<(sizeof...(Extents) == Rank ? Cut : CutAxis::any)>(std::move(view), std::move(mark));
   }
 
   template <class... Options>

@@ -2,6 +2,9 @@
 
 #include <weft/core/error.hpp>
 
+#include <algorithm>
+#include <functional>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -25,6 +28,8 @@ Mark Mark::on_axis(int axis) const {
   moved.axis_ = axis;
   return moved;
 }
+
+Mark Mark::recut(int axis) const { return partition_ && axis >= 0 ? Mark(*ranks(), axis) : Mark(); }
 
 const std::shared_ptr<Mark::Partition>& Mark::representative() const {
   const std::shared_ptr<Partition>* top = &partition_;
@@ -56,7 +61,54 @@ Ranks* common_ranks(std::span<const Mark> marks) {
 
 void require_unmarked(const char* operation, const Mark& mark) {
   if (mark)
-    throw Error(std::string(operation) + " cannot index a distributed array; for this rank's block, use .local()");
+    throw Error(std::string(operation) + " cannot take a distributed array; for this rank's block, use .local()");
+}
+
+namespace {
+
+[[noreturn]] void refuse_lost_axis(const char* operation, const Array& block, const Array& view) {
+  throw ShapeError(std::string(operation) + ": " + label_and_shape(block) + " is distributed, and " + shape_text(view) +
+                   " does not keep that axis; for this rank's block, use .local()");
+}
+
+}  // namespace
+
+// The rule does not look at the number of rows, so that the ranks decide alike.
+Mark reshaped_mark(const Mark& mark, const Array& block, const Array& view) {
+  if (!mark) return {};
+  const int cut = mark.axis();
+  const auto row_size = [cut](const Array& x) {
+    return std::accumulate(x.extents.begin() + cut + 1, x.extents.begin() + x.rank, Index{1}, std::multiplies());
+  };
+  const bool keeps_rows_apart = view.rank > cut &&
+                                std::equal(block.extents.begin(), block.extents.begin() + cut, view.extents.begin()) &&
+                                (row_size(view) == 0 ? row_size(block) : row_size(block) % row_size(view)) == 0;
+  if (!keeps_rows_apart) refuse_lost_axis("weft::Tensor::reshape", block, view);
+  return mark.recut(cut);
+}
+
+Mark broadcast_mark(const Mark& mark, const Array& block, const Array& view) {
+  if (!mark) return {};
+  const int cut = mark.axis() + view.rank - block.rank;
+  if (view.extents[cut] != block.extents[mark.axis()]) refuse_lost_axis("weft::Tensor::broadcast_to", block, view);
+  return mark.on_axis(cut);
+}
+
+void require_same_cut(const char* operation, const Mark& mark, const Array& block, const Mark& other_mark,
+                      const Array& other) {
+  const int cut = mark.axis();
+  const char* fault = nullptr;
+  if (!mark != !other_mark) {
+    fault = "only one of them is distributed";
+  } else if (cut != other_mark.axis()) {
+    fault = "they are distributed along different axes";
+  } else if (mark && block.extents[cut] != other.extents[cut]) {
+    fault = "this rank holds different numbers of their rows";
+  }
+  if (fault != nullptr) {
+    throw ShapeError(std::string(operation) + ": " + label_and_shape(block) + " meets " + label_and_shape(other) +
+                     ", but " + fault + "; for this rank's block, use .local()");
+  }
 }
 
 }  // namespace weft::detail

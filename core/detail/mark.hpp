@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backends/ranks.hpp>
+#include <weft/core/detail/array.hpp>
 
 #include <memory>
 #include <span>
@@ -25,6 +26,9 @@ class Mark {
   /// For the same rows as another axis of another array. A negative one gives an empty mark.
   Mark on_axis(int axis) const;
 
+  /// The same for other rows, which the ranks have not compared with these.
+  Mark recut(int axis) const;
+
   /// Whether both are known to hold equally many rows on every rank, so that no rank need ask the others. That is so
   /// for an argument and its results, and once the ranks have compared the two.
   bool matches(const Mark& other) const;
@@ -46,5 +50,14 @@ Ranks* common_ranks(std::span<const Mark> marks);
 
 /// Throws Error if there is a mark, for an operation that would take the block for the whole.
 void require_unmarked(const char* operation, const Mark& mark);
+
+/// The marks of the views that Tensor::reshape and Tensor::broadcast_to have made of a block. They throw ShapeError if
+/// no axis of the view can be told to be the distributed one.
+Mark reshaped_mark(const Mark& mark, const Array& block, const Array& view);
+Mark broadcast_mark(const Mark& mark, const Array& block, const Array& view);
+
+/// Throws ShapeError unless two blocks with these marks, of which one may be empty, hold the same part of their arrays.
+void require_same_cut(const char* operation, const Mark& mark, const Array& block, const Mark& other_mark,
+                      const Array& other);
 
 }  // namespace weft::detail

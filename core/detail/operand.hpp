@@ -70,6 +70,9 @@ struct OperandTraits<Buffer<T, Space>> : TraitsOf<T, 1, Space> {
 };
 
 template <class T, class Space>
+struct OperandTraits<OwningView<T, Space>> : OperandTraits<PointerView<T, Space>> {};
+
+template <class T, class Space>
 struct OperandTraits<PointerView<T, Space>> : TraitsOf<T, 1, Space> {
   static Array describe(const PointerView<T, Space>& view) {
     Array array = OperandTraits::array_at(view.data());

@@ -80,6 +80,45 @@ TEST(DistributedResults, KeepTheAxisThroughViewsAndCopies) {
   }
 }
 
+TEST(DistributedResults, KeepTheAxisInOtherShapes) {
+  for (const Range cut : cuts_of(4)) {
+    const auto twice = spread(counted_rows(cut)) * 2;
+    const Index m = twice.extent(0);
+    EXPECT_EQ(mean(twice.reshape(m, 2)).item(), 9);
+    EXPECT_EQ(mean(twice.reshape(m, 2, 1)).item(), 9);
+    EXPECT_EQ(argmax(twice.reshape(2 * m)).item(), 7);
+    EXPECT_EQ(mean(twice.transposed().reshape(2, m, 1)).item(), 9);
+    EXPECT_EQ(mean(twice.broadcast_to(m, 2)).item(), 9);
+    EXPECT_EQ(sum(twice.broadcast_to(3, m, 2)).item(), 3 * 72);
+    EXPECT_EQ(mean(twice.slice(Range{0, m}, all) + twice).item(), 18);
+    EXPECT_EQ(mean(CsrMatrix<double>::from_dense(twice)).item(), 9);
+    EXPECT_THROW(assign(twice.clone().reshape(2 * m), 0), Error);
+  }
+}
+
+TEST(DistributedResults, AreRefusedWhereTheAxisWouldBeLost) {
+  const auto twice = spread(counted_rows(Range{0, 2})) * 2;
+  const auto refused = ThrowsMessage<Error>(HasSubstr(".local()"));
+  EXPECT_THAT([&] { twice.reshape(1, 4); }, refused);
+  EXPECT_THAT([&] { twice.clone(Order::column_major).transposed().reshape(4); }, refused);
+  EXPECT_THAT([&] { twice.slice(Range{0, 1}, all).broadcast_to(5, 2); }, refused);
+  EXPECT_THAT([&] { CsrMatrix<double>::from_dense(twice.transposed()); }, refused);
+  EXPECT_THAT([&] { CsrMatrix<double>::from_triplets("S", 2, 2, {0, 1}, {0, 1}, twice.slice(all, 0)); }, refused);
+  EXPECT_THROW(array_equal(twice, twice.local()), ShapeError);
+  EXPECT_THROW(array_equal(twice.local(), twice), ShapeError);
+  EXPECT_THROW(array_equal(twice, twice.transposed()), ShapeError);
+  const auto fewer = twice.slice(Range{0, is_last_rank() ? 1 : 2}, all);
+  EXPECT_THROW(array_equal(twice, fewer), ShapeError);
+  EXPECT_THROW(twice + fewer, ShapeError);
+}
+
+TEST(DistributedResults, OfGatheredRowsNeedASoundPatternOnEachRank) {
+  const Buffer<Index> offsets("offsets", {0, 1});
+  const CsrMatrix<double> own("S", 1, 1, offsets, Buffer<int>("columns", {0}), Buffer<double>("values", {1.0}));
+  if (own_rank() == 0) assign(offsets, 0);
+  EXPECT_THROW(fuse([](auto x) { return cumsum(transpose(x)); })(spread(own)), RangeError);
+}
+
 TEST(DistributedResults, MayBeCutAlongTheirColumns) {
   for (const Range cut : cuts_of(4)) {
     const auto d = spread(counted_rows(cut));

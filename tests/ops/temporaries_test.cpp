@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <vector>
+
 namespace weft::test::temporaries {
 namespace {
 
@@ -119,6 +121,39 @@ TEST(Temporaries, LiveOnInTheViewsThatReadThem) {
     const Vector first("first", {7, 7, 7}), second("second", {8, 8, 8});  // These would be given the same memory.
     EXPECT_EQ(host(2), 3);
     EXPECT_THAT(to_vector(device), ElementsAre(1, 2, 3));
+  }
+  EXPECT_EQ(in_use(), before);
+}
+
+TEST(Temporaries, LiveOnInThePointerViewsThatReadThem) {
+  const Buffer<double> b("b", {1, 2, 3});
+  const Matrix x("x", {{0, 2}, {3, 4}});
+  const auto in_use = [] { return pool_statistics().bytes_in_use; };
+  const auto sparse = [&] { return CsrMatrix<double>::from_dense(x); };
+  const auto before = in_use();
+  {
+    auto host = take(b, {2, 1}).host_read();
+    const auto device = b.clone().device_read(Range{1, 3}).reversed();
+    const auto view = b.clone().host_read().view();
+    const auto [offsets, columns, values] = sparse().host_read();
+    const auto on_device = sparse().device_read();
+    const auto alone = sparse().columns().host_read();
+    const auto repeated = x.clone().broadcast_to(1, 2, 2).host_read();
+    std::vector<Buffer<double>> others;  // These would be given the same memory.
+    for (int i = 0; i < 32; ++i) others.push_back(Buffer<double>("other", {7, 7, 7, 7}));
+    EXPECT_EQ(host[0], 3);
+    EXPECT_THAT(to_vector(device), ElementsAre(3, 2));
+    EXPECT_EQ(view(0), 1);
+    EXPECT_EQ(offsets[1], 1);
+    EXPECT_EQ(columns[0], 1);
+    EXPECT_EQ(values[0], 2);
+    EXPECT_THAT(to_vector(on_device.values), ElementsAre(2, 3, 4));
+    EXPECT_EQ(alone[0], 1);
+    EXPECT_EQ(repeated(0, 1, 0), 3);
+
+    host = b.host_read();
+    const PointerView<const double, Kokkos::HostSpace> plain = b.slice(Range{1, 3}).host_read();
+    EXPECT_EQ(plain[0], host[1]);
   }
   EXPECT_EQ(in_use(), before);
 }
