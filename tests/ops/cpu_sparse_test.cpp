@@ -10,6 +10,8 @@ TEST(CpuSparse, Mixtures) { check_sparse_mixtures<Host>(); }
 TEST(CpuSparse, Broadcasting) { check_sparse_broadcasting<Host>(); }
 TEST(CpuSparse, WhatIsNotStored) { check_what_is_not_stored<Host>(); }
 TEST(CpuSparse, UnstoredTimesInfinity) { check_unstored_times_infinity<Host>(); }
+TEST(CpuSparse, MasksOfComputedValues) { check_masks_of_computed_values<Host>(); }
+TEST(CpuSparse, MasksInMatrixProducts) { check_masks_in_matrix_products<Host>(); }
 
 // GCC's loop vectoriser gets these wrong from 8 entries on: see WEFT_CPU_KERNEL.
 TEST(CpuSparse, CountsRowsOfEveryLength) {

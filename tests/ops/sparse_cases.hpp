@@ -169,4 +169,52 @@ void check_unstored_times_infinity() {
   EXPECT_THAT(to_vector(nested), ElementsAre(3, 0, 0));
 }
 
+/// So it is in values that have the pattern of no one argument.
+template <class On>
+void check_masks_of_computed_values() {
+  using Matrix = CsrMatrix<double, std::int32_t, typename On::Space>;
+  constexpr auto program = [](auto x, auto y, auto v) {
+    auto picked = columns(x, 0, 2);
+    return std::tuple{picked * per_col(v),
+                      matmul(picked, v),
+                      matmul(hstack(x, 1), hstack(v, 1)),
+                      (x + y) * per_col(v),
+                      row_sum(y * abs(picked)),
+                      take_along_row(x, col_index(x)) * per_col(v),
+                      x / (col_index(x) + 1) * per_col(v)};
+  };
+  const double inf = INFINITY;
+  const auto x = Matrix::from_triplets("X", 3, 2, {0, 1, 2}, {0, 1, 1}, {1, 2, 0});
+  const auto y = Matrix::from_triplets("Y", 3, 2, {0, 1}, {0, 0}, {3, inf});
+  const auto [scaled, picked, joined, added, by_entries, taken, divided] =
+      On::run(program, x, y, Tensor<double, 1, typename On::Space>("v", {1, inf}));
+  using testing::ElementsAre, testing::IsNan;
+  for (const auto& same : {scaled, taken, divided}) EXPECT_THAT(to_vector(same), ElementsAre(1, 0, 0, inf, 0, IsNan()));
+  EXPECT_THAT(to_vector(picked), ElementsAre(1, inf, IsNan()));
+  EXPECT_THAT(to_vector(joined), ElementsAre(2, inf, IsNan()));
+  EXPECT_THAT(to_vector(added), ElementsAre(4, 0, inf, inf, 0, IsNan()));
+  EXPECT_THAT(to_vector(by_entries), ElementsAre(3, 0, 0));
+}
+
+/// And in either factor of a matrix product.
+template <class On>
+void check_masks_in_matrix_products() {
+  using Matrix = CsrMatrix<float, std::int32_t, typename On::Space>;
+  constexpr auto program = [](auto x, auto y, auto w) {
+    return std::tuple{matmul(columns(x, 0, 2), w), matmul(transpose(w), transpose(x * 2)), matmul(x * y, w),
+                      matmul(transpose(y), x * 2), matmul(transpose(x + y), x + x * y)};
+  };
+  const float inf = INFINITY;
+  const auto x = Matrix::from_triplets("X", 3, 2, {0, 1, 1, 2}, {0, 0, 1, 1}, {1, 1, -2, 0});
+  const auto y = Matrix::from_triplets("Y", 3, 2, {0, 1}, {1, 0}, {inf, 3});
+  const auto [on_left, on_right, of_two, across, on_both] =
+      On::run(program, x, y, Tensor<float, 2, typename On::Space>("W", {{5, inf, 1}, {inf, inf, 2}}));
+  using testing::ElementsAre, testing::IsNan;
+  EXPECT_THAT(to_vector(on_left), ElementsAre(5, inf, 1, -inf, IsNan(), -3, IsNan(), IsNan(), 0));
+  EXPECT_THAT(to_vector(on_right), ElementsAre(10, -inf, IsNan(), inf, IsNan(), IsNan(), 2, -6, 0));
+  EXPECT_THAT(to_vector(of_two), ElementsAre(0, 0, 0, 15, inf, 3, 0, 0, 0));
+  EXPECT_THAT(to_vector(across), ElementsAre(6, -12, inf, 0));
+  EXPECT_THAT(to_vector(on_both), ElementsAre(17, -8, inf, 4));
+}
+
 }  // namespace weft::test

@@ -143,6 +143,17 @@ TEST(Sparse, KeepsInfinitiesAndSignsThatFiniteDataGive) {
   expect_right<double>(program, Sparse(matrix_of(2, 3, {1, 0, 2, 0, 0, 4})), matrix_of(2, 3, {1, -1, 2, 0, 3, 4}));
 }
 
+TEST(Sparse, MasksGoThroughStacksAndComplexProducts) {
+  using Complex = Kokkos::complex<double>;
+  const auto X = Csr::from_triplets("X", 2, 2, {0, 1}, {0, 1}, {1, 2});
+  const Tensor<double, 2> W("W", {{3, 4}, {INFINITY, 5}});
+  constexpr auto stacked = fuse([](auto x, auto s, auto w) { return transpose(x * s) * w; });
+  EXPECT_THAT(to_vector(stacked(X, full<double>({1, 1, 1}, 1), W.slice(all, Range{0, 1}))),
+              ElementsAre(3, 0, 0, INFINITY));
+  constexpr auto product = fuse([](auto x, auto w, auto z) { return matmul(columns(x, 0, 2), w * z); });
+  EXPECT_THAT(to_vector(product(X, W, Complex(0, 1)).slice(0, all)), ElementsAre(Complex(0, 3), Complex(0, 4)));
+}
+
 TEST(Sparse, AnElementIsFoundWhereItsRowsExtremeWas) {
   expect_right<float>([](auto x) { return row_argmax(exp(x)); }, thinned(matrix(200, 40, 1), 0.3));
 }

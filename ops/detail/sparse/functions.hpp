@@ -43,6 +43,86 @@ struct Stored {
   WEFT_INLINE bool operator()(bool a, bool b) const { return Both ? a && b : a || b; }
 };
 
+/// `stored`, in the shape of both operands.
+struct StoredLike {
+  static constexpr const char* name = "stored_like";
+  static constexpr bool vectorises = false;
+  template <class Like>
+  WEFT_INLINE bool operator()(bool stored, Like) const {
+    return stored;
+  }
+};
+
+// The terms of a matrix product cannot be masked one by one. So the infinities and NaNs of the factor that faces a
+// sparse one are taken out of it, and two more products count those that meet an entry, and add up the signs of those
+// terms.
+
+template <class T>
+WEFT_INLINE bool has_finite_parts(T x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return math::is_finite(x);
+  } else {
+    return math::is_finite(x.re) && math::is_finite(x.im);
+  }
+}
+
+/// 1 or -1, and 0 for a zero, a NaN or a complex number.
+template <class T>
+WEFT_INLINE double real_sign([[maybe_unused]] T x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return math::less(T{0}, x) ? 1 : math::less(x, T{0}) ? -1 : 0;
+  } else {
+    return 0;
+  }
+}
+
+/// A number, or its sign if it is not finite.
+struct MadeFinite {
+  static constexpr const char* name = "made_finite";
+  static constexpr bool vectorises = false;
+  template <class T>
+  WEFT_INLINE T operator()(T x) const {
+    return has_finite_parts(x) ? x : static_cast<T>(real_sign(x));
+  }
+};
+
+struct NotFinite {
+  static constexpr const char* name = "not_finite";
+  static constexpr bool vectorises = false;
+  template <class T>
+  WEFT_INLINE double operator()(T x) const {
+    return has_finite_parts(x) ? 0 : 1;
+  }
+};
+
+/// With `OfInfinity`, 0 for what is finite.
+template <bool OfInfinity>
+struct RealSign {
+  static constexpr const char* name = OfInfinity ? "sign_of_infinity" : "real_sign";
+  static constexpr bool vectorises = false;
+  template <class T>
+  WEFT_INLINE double operator()(T x) const {
+    return OfInfinity && has_finite_parts(x) ? 0 : real_sign(x);
+  }
+};
+
+/// `sum` with `count` terms that are not finite. Of real ones, `terms` is the sum of their signs. Complex ones have
+/// none, so there it is the unmasked product.
+struct WithInfinities {
+  static constexpr const char* name = "with_infinities";
+  static constexpr bool vectorises = false;
+  template <class T, class Terms>
+  WEFT_INLINE T operator()(T sum, double count, Terms terms) const {
+    if (count == 0) return sum;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (terms != count && terms != -count) return static_cast<T>(math::real_with_bits(~std::uint64_t{0}));
+      return sum + (terms > 0 ? math::infinity<T>() : -math::infinity<T>());
+    } else {
+      return terms;
+    }
+  }
+};
+
 /// How many marked places in a row of `length` have no entry. The marks may be one value that broadcasts.
 struct CountUnstored {
   static constexpr const char* name = "count_unstored";

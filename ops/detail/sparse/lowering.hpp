@@ -3,6 +3,9 @@
 // A reduction or product of a value with a fill visits only the stored entries, and ordinary operations on its result
 // then take in the others: row_min(X) becomes the least stored entry, or 0 if that is less and the row has gaps. Every
 // other use expands the row to all its columns. So the planner and the schedules know nothing of zeros.
+//
+// What is not stored, times anything, is 0. For that, each sparse value that goes into a product gets a mask of what it
+// stores, which is made by the same steps as the value.
 #pragma once
 
 #include <weft/ops/detail/graph.hpp>
@@ -68,31 +71,62 @@ class Lowering {
 
   constexpr Edge zero(Type type) { return graph.convert(graph.convert(integer(0), held(type)), type); }
 
-  /// Where a value with a fill is made of entries. In a sweep over those, that is known at compile time.
+  /// The mask of a sparse value. In a sweep over the entries of an argument, that argument's is known at compile time.
   constexpr Edge is_stored(Edge e) {
     const Node& node = old_.nodes[e.node];
     Edge& known = is_stored_[e.node];
     if (known.node >= 0) return known.flip(e.flipped);
-    if (node.sparse) known = graph.map(key_of<IsStored>, 0, Type::boolean, {{entries(Edge{e.node})}, 1});
-    const bool is_product = fills_.ruling_factor(node) >= 0;
-    for (int i = 0; i < node.arity; ++i) {
-      if (!(is_product ? fills_.vanishes(node.in[i]) : fills_[node.in[i]].exists())) continue;
-      const Edge more = is_stored(node.in[i]);
-      const std::uint64_t join = is_product ? key_of<Stored<true>> : key_of<Stored<false>>;
-      known = known.node < 0 || known == more ? more : graph.map(join, 0, Type::boolean, {{known, more}, 2});
+    if (node.sparse) {
+      known = graph.map(key_of<IsStored>, 0, Type::boolean, {{entries(Edge{e.node})}, 1});
+    } else if (node.op != Op::map && node.op != Op::convert) {
+      known = moved_mask(node);
+    } else {
+      const std::uint64_t join = Fills::multiplies(node) ? key_of<Stored<true>> : key_of<Stored<false>>;
+      for (int i = 0; i < node.arity; ++i) {
+        if (!fills_.takes_gaps_from(node, i)) continue;
+        const Edge more = fills_[e].exists() ? is_stored(node.in[i]) : dense_mask(node.in[i]);
+        known = known.node < 0 || known == more ? more : graph.map(join, 0, Type::boolean, {{known, more}, 2});
+      }
+      if (known.node < 0) known = is_stored(fills_[Edge{e.node}].pattern);  // as in 0 / X
     }
     return known.flip(e.flipped);
   }
+
+  /// The same, for a sweep over all columns.
+  constexpr Edge dense_mask(Edge e) { return fills_[e].exists() ? expanded(is_stored(e), e) : is_stored(e); }
+
+  /// The mask of any value, in its whole shape. A dense one stores everything.
+  constexpr Edge whole_mask(Edge e, bool by_entries) {
+    const Edge mask = !fills_.is_sparse(e) ? graph.convert(integer(1), Type::boolean)
+                      : by_entries         ? is_stored(e)
+                                           : dense_mask(e);
+    return graph.map(key_of<StoredLike>, 0, Type::boolean, {{mask, by_entries ? entries(e) : dense(e)}, 2});
+  }
+
+  /// What moves elements moves their mask alike.
+  constexpr Edge moved_mask(Node node) {
+    if (node.op == Op::window) node.op = Op::slice;
+    node.type = Type::boolean;
+    node.needs_whole_rows = !node.is_view();
+    Operands in{{whole_mask(node.in[0], picks(node))}, 1};
+    for (int i = 1; i < node.arity; ++i)
+      in.push(node.op == Op::join ? whole_mask(node.in[i], false) : entries(node.in[i]));
+    return graph.copy(node, in);
+  }
+
+  /// A few columns are looked up sooner than a row is expanded.
+  static constexpr bool picks(const Node& node) { return node.op == Op::slice || node.op == Op::take; }
 
   /// copy(), but in a product, a factor that is not `stored` stays as it is even beside an infinity or a NaN.
   template <class Operand, class Where>
   constexpr Edge with_zeros_kept(const Node& node, Operand operand, Where stored) {
     Edge result = copy(node, operand);
-    const int ruling = fills_.ruling_factor(node);
-    if (ruling < 0 || kind_of(node.type) < reals || node.in[0] == node.in[1]) return result;
+    if (!Fills::multiplies(node) || kind_of(node.type) < reals || node.in[0] == node.in[1]) return result;
+    int ruling = fills_.ruling_factor(node);
+    if (ruling < 0) ruling = fills_.gaps(node.in[1]) > fills_.gaps(node.in[0]) ? 1 : 0;
     for (const Edge factor : {node.in[1 - ruling], node.in[ruling]}) {
-      if (!fills_.vanishes(factor)) continue;
-      const Edge otherwise = fills_[factor].known == Fill::zero ? zero(node.type) : operand(factor);
+      if (!fills_.is_sparse(factor)) continue;
+      const Edge otherwise = fills_.gaps(factor) == Fill::zero ? zero(node.type) : operand(factor);
       result = graph.map(key_of<IfStored>, 0, node.type, {{stored(factor), result, otherwise}, 3});
     }
     return result;
@@ -138,11 +172,8 @@ class Lowering {
     }
     if (node.op == Op::window && old_.nodes[viewed_by(old_.nodes.items, e).node].sparse) node.op = Op::slice;
     if (fills_[e].same_as >= 0 && fills_[e].known == Fill::zero) return expanded(entries(e), e);
-    // A few columns are looked up sooner than a row is expanded.
-    const bool picks = node.op == Op::slice || node.op == Op::take;
     return with_zeros_kept(
-        node, [&](Edge in) { return picks ? entries(in) : dense(in); },
-        [&](Edge in) { return expanded(is_stored(in), in); });
+        node, [&](Edge in) { return picks(node) ? entries(in) : dense(in); }, [&](Edge in) { return dense_mask(in); });
   }
 
   static constexpr bool adds(std::uint64_t reduction) { return reduction == key_of<Sum> || reduction == key_of<Mean>; }
@@ -228,18 +259,46 @@ class Lowering {
     const bool swaps = is_outer && !fills_.vanishes(node.in[0]) && fills_.vanishes(node.in[1]);
     const Edge rows = node.in[swaps ? 1 : 0].flip(is_outer), other = node.in[swaps ? 0 : 1];
     const bool by_entries = fills_.vanishes(rows);
-    const Edge sparse_side = is_outer && !by_entries ? Edge() : as_argument(other);
+    // A factor needs its mask unless the product visits just the places that it stores.
+    const bool is_inexact = kind_of(node.type) >= reals;
+    const bool masks_left = is_inexact && fills_.is_sparse(rows) &&
+                            !(by_entries && graph.nodes[is_stored(rows).node].function == key_of<IsStored>);
+    const Edge sparse_side = (is_outer && !by_entries) || masks_left ? Edge() : as_argument(other);
+    const bool masks_right = is_inexact && fills_.is_sparse(other) && sparse_side.node < 0;
     const Type type = node.type;
     if (by_entries && (by_columns_ || sparse_side.node >= 0)) node.op = Op::product;
+    const bool goes_over_columns = is_outer && node.op == Op::product;
     // A sparse side matrix adds to the result's row one term at a time, so that must be of double precision.
     if (sparse_side.node >= 0) node.type = long_type(type);
 
-    Edge left = graph.convert(by_entries ? entries(rows, is_outer && node.op == Op::product) : dense(rows), node.type);
-    if (by_entries) left = where_stored(left, rows, left);
-    const Operands in{{left.flip(node.op == Op::outer), sparse_side.node >= 0 ? entries(sparse_side) : dense(other)},
-                      2};
-    const Edge product = graph.copy(node, in);
-    const Edge result = graph.convert(is_outer && node.op == Op::product ? over_columns(product) : product, type);
+    const auto multiply = [&](Edge a, Edge b) {
+      Node product = node;
+      product.type = graph.type(a);
+      if (by_entries) a = where_stored(a, rows, a);
+      const Edge sum = graph.copy(product, {{a.flip(node.op == Op::outer), b}, 2});
+      return goes_over_columns ? over_columns(sum) : sum;
+    };
+    const Edge left = graph.convert(by_entries ? entries(rows, goes_over_columns) : dense(rows), node.type);
+    const Edge right = sparse_side.node >= 0 ? entries(sparse_side) : dense(other);
+    const auto apply = [&](std::uint64_t function, Edge x, Type to = Type::float64) {
+      return graph.map(function, 1, to, {{x}, 1});
+    };
+    Edge result = multiply(masks_right ? apply(key_of<MadeFinite>, left, type) : left,
+                           masks_left ? apply(key_of<MadeFinite>, right, type) : right);
+    for (const bool on_left : {true, false}) {
+      if (!(on_left ? masks_left : masks_right)) continue;
+      const auto in_order = [&](Edge own, Edge facing) {
+        return on_left ? multiply(own, facing) : multiply(facing, own);
+      };
+      const Edge own = on_left ? left : right, facing = on_left ? right : left;
+      const Edge mask = graph.convert(on_left ? whole_mask(rows, by_entries) : whole_mask(other, false), Type::float64);
+      const Edge count = in_order(mask, apply(key_of<NotFinite>, facing));
+      const Edge terms = kind_of(type) == complexes
+                             ? multiply(left, right)
+                             : in_order(apply(key_of<RealSign<false>>, own), apply(key_of<RealSign<true>>, facing));
+      result = graph.map(key_of<WithInfinities>, 1, type, {{result, count, terms}, 3});
+    }
+    result = graph.convert(result, type);
     return (by_entries ? with_unstored(key_of<Sum>, result, rows) : result).flip(swaps);
   }
 
