@@ -241,7 +241,8 @@ struct Variance {
       const auto low = Reduce<Min, Over, false>{}(x), high = Reduce<Max, Over, false>{}(x), mean = mean_of(x);
       const auto centre = where(isnan(mean), high, clamp(mean, low, high));  // The sum may have overflowed.
       const auto scale = Map<ScaleForMagnitude>{}(maximum(high, -low));
-      return mean_of(square_of(scale_and_shift(x, scale, centre * scale))) / scale / scale;
+      const auto away = scale_and_shift(x, scale, centre * scale);  // Its mean is the centre's rounding error.
+      return maximum(mean_of(square_of(away)) - square_of(mean_of(away)), 0) / scale / scale;
     }
   }
 };

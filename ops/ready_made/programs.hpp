@@ -113,7 +113,7 @@ struct Normalize : ReadyMade<Normalize> {
 struct CrossEntropy : ReadyMade<CrossEntropy, Role::rows> {
   constexpr auto operator()(auto x, auto target) const {
     x.graph->checks.push({Check::same_columns, "cross_entropy", rows_of(x), rows_of(target)});
-    return without_last_axis(row_sum(where(target == 0, 0, -(target * LogSoftmax{}(x)))));
+    return without_last_axis(row_sum(target * where(target == 0, 0, -LogSoftmax{}(x))));
   }
 };
 

@@ -3,7 +3,6 @@
 namespace weft::detail {
 
 template const Executable& kernels_in_library<Softmax>(Type, const Stream&);
-template const Executable& kernels_in_library<LogSoftmax>(Type, const Stream&);
-template const Executable& kernels_in_library<LogSumExp>(Type, const Stream&);
+template const Executable& kernels_in_library<Normalize>(Type, const Stream&);
 
 }  // namespace weft::detail

@@ -98,15 +98,13 @@ void check_variances_across() {
   for (const Index n : {2, 1000}) {
     const auto x = hard_rows<T>(n);
     const auto d = centred(x);
-    // A spread of a few ulps is resolved only by more precision than the data have.
-    const auto is_checked = sizeof(T) == 4 ? reference::Array(1) : row_index(row_mean(d)) != 8;
-    const auto X = tensor<T, typename On::Space>(Values<2>(transpose(x * is_checked)));
+    const auto X = tensor<T, typename On::Space>(Values<2>(transpose(x)));
     const auto [across, total] = On::run(
         [](auto a, auto b) {
           return std::tuple{col_var(a), var(b)};
         },
         X, X.slice(all, 9));
-    const auto variance = row_mean(d * d) * is_checked;
+    const auto variance = row_mean(d * d);
     EXPECT_TRUE(rows_close(transpose(across), variance, 80));
     EXPECT_TRUE(rows_close(total, variance.values[9], 80));
   }

@@ -2,10 +2,7 @@
 
 namespace weft::detail {
 
-template const Executable& kernels_in_library<LayerNorm>(Type, const Stream&);
-template const Executable& kernels_in_library<AffineLayerNorm>(Type, const Stream&);
 template const Executable& kernels_in_library<RmsNorm>(Type, const Stream&);
 template const Executable& kernels_in_library<ScaledRmsNorm>(Type, const Stream&);
-template const Executable& kernels_in_library<Normalize>(Type, const Stream&);
 
 }  // namespace weft::detail
