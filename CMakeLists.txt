@@ -6,6 +6,7 @@ option(WEFT_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(WEFT_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
 option(WEFT_BUILD_FUZZERS "Build the fuzzers of the file readers (needs Clang)" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Treat warnings in weft's own targets as errors" OFF)
+option(WEFT_CUDA_CLUSTERS "Hold long rows in clusters, which Kokkos cannot launch, on the GPUs that have them" ON)
 set(WEFT_MPI AUTO CACHE STRING "Build weft::mpi: ON, OFF, or AUTO for where MPI is found")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -17,6 +18,11 @@ if(Kokkos_VERSION VERSION_LESS 3.4)
 endif()
 if("CUDA" IN_LIST Kokkos_DEVICES AND Kokkos_VERSION VERSION_LESS 4.0.1)
   message(FATAL_ERROR "With CUDA, weft needs Kokkos 4.0.01 or later, but ${Kokkos_DIR} has ${Kokkos_VERSION}")
+endif()
+set(weft_gpu ${Kokkos_DEVICES})
+list(FILTER weft_gpu INCLUDE REGEX "^(CUDA|HIP|SYCL)$")
+if(weft_gpu MATCHES "HIP|SYCL" AND Kokkos_VERSION VERSION_LESS 4.5)
+  message(FATAL_ERROR "With ${weft_gpu}, weft needs Kokkos 4.5 or later, but ${Kokkos_DIR} has ${Kokkos_VERSION}")
 endif()
 if(WEFT_REQUIRE_BACKEND AND NOT WEFT_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "This build asks for ${WEFT_REQUIRE_BACKEND}, but the Kokkos in ${Kokkos_DIR} has only "
@@ -37,7 +43,11 @@ weft_enable_warnings(weft)
 # Scaled norms, rotations and random numbers need IEEE arithmetic, whatever flags the rest of the build has.
 # Clang warns unless its default contraction is restored first.
 target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-ffp-contract=on> -fno-fast-math)
-if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+if(weft_gpu STREQUAL "CUDA" AND NOT WEFT_CUDA_CLUSTERS)
+  target_compile_definitions(weft PUBLIC WEFT_NO_CUDA_CLUSTERS)
+elseif(weft_gpu STREQUAL "SYCL")
+  target_compile_options(weft PUBLIC -fsycl-default-sub-group-size=32)  # See backends/sycl/warp.hpp.
+elseif(NOT weft_gpu)
   # A short loop that straddles two lines of code, as Kokkos Kernels' axpy may, runs 8% slower on Zen 3.
   target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-falign-loops=32>)
 endif()

@@ -7,6 +7,14 @@
 #include <cstring>
 #include <type_traits>
 
+/// Whether this file is compiled for a GPU as well as the host, and whether this is the GPU's turn.
+#if defined(__CUDACC__) || defined(__HIP__) || defined(SYCL_LANGUAGE_VERSION)
+#define WEFT_GPU_COMPILER
+#endif
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define WEFT_DEVICE_CODE
+#endif
+
 /// For every function that kernels call: a call left out of line would force register arrays into memory.
 /// Unoptimised host code has them there anyway, and compiles much sooner without.
 #if defined(__OPTIMIZE__) || defined(__CUDACC__)
@@ -59,7 +67,7 @@
 
 namespace weft::detail {
 
-#ifdef __CUDA_ARCH__
+#ifdef WEFT_DEVICE_CODE
 constexpr bool is_device_code = true;
 #else
 constexpr bool is_device_code = false;
@@ -70,7 +78,11 @@ template <class To, class From>
 WEFT_INLINE To with_bits_of(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
+#ifdef __clang__
+  __builtin_memcpy(&to, &from, sizeof to);
+#else
   memcpy(&to, &from, sizeof to);
+#endif
   return to;
 }
 
@@ -116,7 +128,7 @@ WEFT_INLINE T load_once(const T* address) {
 /// addresses.
 template <class T, class Element>
 WEFT_INLINE T tied_to([[maybe_unused]] const Element* address, T value) {
-#ifndef __CUDACC__
+#ifndef WEFT_GPU_COMPILER
   asm("" : "+r"(value) : "r"(address));
 #endif
   return value;
@@ -124,10 +136,10 @@ WEFT_INLINE T tied_to([[maybe_unused]] const Element* address, T value) {
 
 /// Asks for the cache line at `address`, which need not be valid.
 template <class T>
-WEFT_INLINE void prefetch(const T* address) {
+WEFT_INLINE void prefetch([[maybe_unused]] const T* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#else
+#elif !defined(WEFT_DEVICE_CODE)
   __builtin_prefetch(address, 0, 2);
   asm volatile("");  // GCC takes a function that only prefetches for one without effect, and drops the calls to it.
 #endif

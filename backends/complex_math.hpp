@@ -32,7 +32,7 @@ WEFT_INLINE V conj(V x) {
 
 /// These define functions of `Complex<R> z`. Long ones stay out of line, or unrolled kernels take minutes to compile.
 /// On the host they are the library's, which none of the user's flags has touched.
-#ifdef __CUDA_ARCH__
+#ifdef WEFT_DEVICE_CODE
 #define WEFT_IN_LIBRARY(...)
 #else
 #define WEFT_IN_LIBRARY(...) extern template __VA_ARGS__;

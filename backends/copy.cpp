@@ -1,7 +1,7 @@
 #include <weft/backends/copy.hpp>
 
-#include <weft/backends/cuda_calls.hpp>
 #include <weft/backends/parallel.hpp>
+#include <weft/backends/runtime.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -40,29 +40,14 @@ void fill_on_host(const char* label, const Stream& stream, const FillChunk& fill
 
 void zero_bytes(const Stream& stream, std::byte* data, std::size_t bytes) {
   if (bytes == 0) return;
-#ifdef KOKKOS_ENABLE_CUDA
-  if (!stream.on_host()) {
-    return check_cuda(cudaMemsetAsync(data, 0, bytes, stream.as<Kokkos::Cuda>().cuda_stream()), "cudaMemsetAsync");
-  }
-#endif
+  if (!stream.on_host()) return runtime::queue_zeros(stream.as<GpuSpace>(), data, bytes);
   fill_on_host("weft::zero", stream, {data, nullptr, bytes});
 }
 
-void copy_bytes(const Stream& stream, [[maybe_unused]] MemoryKind kind, std::byte* to, const std::byte* from,
-                std::size_t bytes) {
+void copy_bytes(const Stream& stream, MemoryKind kind, std::byte* to, const std::byte* from, std::size_t bytes) {
   if (bytes == 0) return;
-#ifdef KOKKOS_ENABLE_CUDA
-  if (!stream.on_host()) {
-    return check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream.as<Kokkos::Cuda>().cuda_stream()),
-                      "cudaMemcpyAsync");
-  }
-  if (kind == MemoryKind::device) {
-    // On Kokkos's default instance, the copy would queue behind work that has nothing to do with it.
-    select_device(device_of(stream));
-    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "cudaMemcpyAsync");
-    return check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "cudaStreamSynchronize");
-  }
-#endif
+  if (!stream.on_host()) return runtime::queue_copy(stream.as<GpuSpace>(), to, from, bytes);
+  if (kind == MemoryKind::device) return runtime::copy_aside(to, from, bytes);
   fill_on_host("weft::copy", stream, {to, from, bytes});
 }
 

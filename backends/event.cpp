@@ -1,7 +1,6 @@
 #include <weft/backends/event.hpp>
 
-#include <weft/backends/cuda_calls.hpp>
-
+#include <exception>
 #include <map>
 #include <mutex>
 
@@ -16,77 +15,42 @@ void wait_for(const Stream& stream) {
 #endif
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-
+// No public name tells instances apart once they are gone: the handle of a stream may mean another in each thread.
 std::uintptr_t id_of(const Stream& stream) {
-  if (stream.on_host()) return 0;
-  return reinterpret_cast<std::uintptr_t>(stream.as<Kokkos::Cuda>().impl_internal_space_instance());
-}
-
-bool is_capturing(const Stream& stream) {
-  if (stream.on_host()) return false;
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check_cuda(cudaStreamIsCapturing(stream.as<Kokkos::Cuda>().cuda_stream(), &status), "cudaStreamIsCapturing");
-  return status != cudaStreamCaptureStatusNone;
+  return stream.visit([]<class Exec>([[maybe_unused]] const Exec& exec) {
+    if constexpr (runs_on_host<Exec>) {
+      return std::uintptr_t{0};
+    } else {
+      return reinterpret_cast<std::uintptr_t>(exec.impl_internal_space_instance());
+    }
+  });
 }
 
 Stream side_stream(int device) {
   // Never destroyed: any finalize hook may need them, and none can be made to run last.
-  static auto* const instances = new std::map<int, Kokkos::Cuda>;
+  static auto* const instances = new std::map<int, GpuSpace>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (!instances->contains(device)) {
-    select_device(device);
-    cudaStream_t native = nullptr;
-    check_cuda(cudaStreamCreateWithFlags(&native, cudaStreamNonBlocking), "cudaStreamCreate");
-    instances->emplace(device, Kokkos::Cuda(native));
-  }
+  if (!instances->contains(device)) instances->emplace(device, runtime::new_instance(device));
   return instances->at(device);
 }
 
-struct Event::Native {
-  Native() { check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreate"); }
-  ~Native() { cudaEventDestroy(event); }
-  Native(const Native&) = delete;
-  Native& operator=(const Native&) = delete;
-
-  cudaEvent_t event = nullptr;
-};
-
 Event::Event(const Stream& stream) {
-  if (stream.on_host()) return;
-  const Kokkos::Cuda& exec = stream.as<Kokkos::Cuda>();
-  select_device(exec.cuda_device());
-  native_ = std::make_shared<const Native>();
-  check_cuda(cudaEventRecord(native_->event, exec.cuda_stream()), "cudaEventRecord");
+  if (!stream.on_host()) mark_ = runtime::mark_end(stream.as<GpuSpace>());
 }
 
-bool Event::passed() const { return !native_ || cudaEventQuery(native_->event) == cudaSuccess; }
+bool Event::passed() const { return !mark_ || runtime::has_passed(*mark_); }
 
 void Event::precede(const Stream& stream) const {
-  if (!native_) return;
-  if (stream.on_host()) {
-    check_cuda(cudaEventSynchronize(native_->event), "cudaEventSynchronize");
-  } else {
-    check_cuda(cudaStreamWaitEvent(stream.as<Kokkos::Cuda>().cuda_stream(), native_->event, 0), "cudaStreamWaitEvent");
-  }
+  if (mark_) stream.on_host() ? runtime::wait_for(*mark_) : runtime::hold_back(stream.as<GpuSpace>(), *mark_);
 }
 
 void Event::wait() const noexcept {
-  if (native_) cudaEventSynchronize(native_->event);
+  try {
+    if (mark_) runtime::wait_for(*mark_);
+  } catch (const std::exception&) {
+    return;
+  }
 }
-
-#else
-
-std::uintptr_t id_of(const Stream&) { return 0; }
-bool is_capturing(const Stream&) { return false; }
-Stream side_stream(int) { return host_stream(); }
-
-Event::Event(const Stream&) {}
-bool Event::passed() const { return true; }
-void Event::precede(const Stream&) const {}
-void Event::wait() const noexcept {}
-
-#endif
 
 }  // namespace weft::detail

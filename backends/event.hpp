@@ -1,6 +1,7 @@
 // Waiting for one stream, from the host or from another stream.
 #pragma once
 
+#include <weft/backends/runtime.hpp>
 #include <weft/backends/stream.hpp>
 
 #include <cstdint>
@@ -14,8 +15,10 @@ std::uintptr_t id_of(const Stream& stream);
 /// Blocks the host until everything queued on `stream` has finished.
 void wait_for(const Stream& stream);
 
-/// Whether what is queued on `stream` goes into a CUDA graph, to run later and perhaps many times.
-bool is_capturing(const Stream& stream);
+/// Whether what is queued on `stream` goes into a graph, to run later and perhaps many times.
+inline bool is_capturing(const Stream& stream) {
+  return !stream.on_host() && runtime::is_capturing(stream.as<GpuSpace>());
+}
 
 /// A stream of weft's own on that GPU, for kernels that the host is about to wait for. On the default instance they
 /// would queue behind work that has nothing to do with them.
@@ -37,8 +40,7 @@ class Event {
   void wait() const noexcept;
 
  private:
-  struct Native;
-  std::shared_ptr<const Native> native_;
+  std::shared_ptr<const runtime::Mark> mark_;
 };
 
 }  // namespace weft::detail

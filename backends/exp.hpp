@@ -109,7 +109,7 @@ WEFT_INLINE void exp_each(V (&xs)[Count]) {
 template <class V>
 WEFT_INLINE V exp(V x) {
   if constexpr (std::is_floating_point_v<V>) {
-#ifdef __CUDACC__
+#ifdef WEFT_GPU_COMPILER
     return std::exp(x);
 #else
     // One value gets the bits that it would in a pack, so that a value which is computed both ways equals itself.

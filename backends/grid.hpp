@@ -11,21 +11,40 @@
 
 namespace weft::detail {
 
-inline constexpr int warp_size = 32;
+// NVIDIA's figures, which also serve on other GPUs: those have room for as much, or spill registers and stay right.
 
-/// The rows and the columns of what a warp's matrix instruction gives, and the lanes that hold each of those rows.
-inline constexpr int block_size = 8, block_lanes = warp_size / block_size;
+/// The threads of a team, and the teams of a multiprocessor.
+inline constexpr int max_team_size = 1024, max_teams_together = 32;
+
+/// The 4-byte registers of a multiprocessor, and the most that a thread can spend on its values.
+inline constexpr int processor_registers = 65536, max_thread_registers = 240;
 
 /// The bytes that a GPU's memory takes at once. Writing fewer makes it read the rest.
 inline constexpr int sector_bytes = 32;
 
-/// All that a team can have on chip, unless its kernel asks the driver for more.
-inline constexpr int max_team_bytes = 48 * 1024;
+/// What Kokkos keeps of a team's memory on chip, and what a multiprocessor loses for each team with the driver's share.
+inline constexpr int team_overhead_bytes = 512, resident_team_overhead_bytes = 1280;
+inline constexpr int on_chip_alignment = 16;
+
+/// The teams of one launch. HIP and SYCL count their threads in 32 bits.
+constexpr Index max_teams([[maybe_unused]] int team_size) {
+#if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+  return (INT32_MAX - 1) / team_size;
+#else
+  return INT32_MAX - 1;
+#endif
+}
+
+/// The rows and the columns of what a warp's matrix instruction gives, the lanes that hold each of those rows, and all
+/// of its lanes.
+inline constexpr int block_size = 8, block_lanes = 4, block_threads = block_size * block_lanes;
 
 /// What the choice of a grid depends on.
 struct Hardware {
   int processors = 1;     // threads of a CPU, or multiprocessors
+  int warp = 1;           // the lanes that run in step and can exchange values, a power of two
   int on_chip_bytes = 0;  // what the teams on one multiprocessor can have together
+  int team_bytes = 0;     // and one of them
   int cache_bytes = 0;    // of a GPU's last level
   /// How many clusters of 2, 3, ... teams run at once, if each team fills a multiprocessor. A cluster's multiprocessors
   /// must lie together, which leaves some over.
@@ -33,6 +52,14 @@ struct Hardware {
 
   constexpr int max_cluster() const { return static_cast<int>(clusters.size()) + 1; }
   constexpr Index clusters_at_once(int size) const { return size == 1 ? processors : clusters[size - 2]; }
+
+  /// The fewest lanes that a Grid allows for a plain group of at least `wanted`.
+  constexpr Index lanes_for(Index wanted) const {
+    if (wanted > warp) return (wanted + warp - 1) / warp * warp;
+    Index lanes = 1;
+    while (lanes < wanted) lanes *= 2;
+    return lanes;
+  }
 };
 
 /// Groups of up to a warp have a power of two of lanes and share teams. A larger group has a whole number of warps, and
@@ -60,19 +87,11 @@ struct Grid {
   }
 };
 
-/// The fewest lanes that a Grid allows for a plain group of at least `wanted`.
-constexpr Index lanes_for(Index wanted) {
-  if (wanted > warp_size) return (wanted + warp_size - 1) / warp_size * warp_size;
-  Index lanes = 1;
-  while (lanes < wanted) lanes *= 2;
-  return lanes;
-}
-
 /// A Grid, in the form that lets a lane find its place without dividing.
 struct GroupLayout {
   static constexpr int signal_bytes = 16;
 
-  explicit constexpr GroupLayout(const Grid& grid)
+  constexpr GroupLayout(const Grid& grid, int warp)
       : groups(grid.groups()),
         teams(grid.teams / grid.cluster),
         lanes(grid.lanes),
@@ -81,9 +100,9 @@ struct GroupLayout {
         own_groups(groups_per_team - grid.overlap),
         interleave(grid.interleave),
         cluster(grid.cluster),
-        span_shift(std::countr_zero(static_cast<unsigned>(std::max(interleave, warp_size)))),
-        spans(lanes * interleave > warp_size ? grid.team_size >> span_shift : 0),
-        shuffles((std::min(team_lanes * interleave, warp_size) - 1) & -interleave),
+        span_shift(std::countr_zero(static_cast<unsigned>(std::max(interleave, warp)))),
+        spans(lanes * interleave > warp ? grid.team_size >> span_shift : 0),
+        shuffles((std::min(team_lanes * interleave, warp) - 1) & -interleave),
         cluster_shift(32 - std::countl_zero(static_cast<std::uint32_t>(cluster - 1))),
         cluster_reciprocal(static_cast<std::uint32_t>(((Index{1} << (31 + cluster_shift)) + cluster - 1) / cluster)),
         mailboxes(grid.on_chip_bytes) {
@@ -96,7 +115,7 @@ struct GroupLayout {
       lane_mask = (1 << bits) - 1;
       group_shift = bits;
     }
-    while (spans >= 8 * ways && 2 * ways * period <= warp_size) ways *= 2;
+    while (spans >= 8 * ways && 2 * ways * period <= warp) ways *= 2;
     mailbox_bytes = spans * period * 16 + (cluster > 1 ? cluster * period * 16 + signal_bytes : 0);
   }
 
@@ -108,7 +127,7 @@ struct GroupLayout {
   }
 
   /// All that a team needs on chip.
-  constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
+  WEFT_INLINE constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
 
   Index groups, teams;  // a cluster counts as one
   int lanes, team_lanes, groups_per_team, own_groups, interleave, cluster;

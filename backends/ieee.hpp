@@ -15,14 +15,22 @@
 
 namespace weft::detail::math {
 
-/// Whether the compiler is known to keep to the standard. Clang has no macro for some of the flags that free it.
-#if defined(__CUDA_ARCH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 > 0 && !defined(__clang__))
-constexpr bool is_strict = true;
-#else
-constexpr bool is_strict = false;
+#if defined(WEFT_DEVICE_CODE) && !defined(__CUDA_ARCH__) && __FINITE_MATH_ONLY__
+#error "weft needs NaN and infinity in HIP and SYCL kernels: add -fno-finite-math-only after the fast-math flag"
 #endif
 
-#if defined(__x86_64__)
+/// Whether the compiler is known to keep the order of operations. Clang has no macro for some of the flags that free
+/// it.
+#if defined(__CUDA_ARCH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 > 0 && !defined(__clang__))
+constexpr bool keeps_order = true;
+#else
+constexpr bool keeps_order = false;
+#endif
+
+/// Whether it is known to keep NaN and infinity.
+constexpr bool is_strict = keeps_order || is_device_code;
+
+#if defined(__x86_64__) || defined(__HIP_DEVICE_COMPILE__)
 #define WEFT_REGISTER "+v"
 #elif defined(__aarch64__)
 #define WEFT_REGISTER "+w"
@@ -30,16 +38,21 @@ constexpr bool is_strict = false;
 #define WEFT_REGISTER "+m"
 #endif
 
-/// Makes a host's compiler forget what it knows of these values. That takes no instruction.
+/// Makes the compiler forget what it knows of these values. That takes no instruction.
 template <class V>
 WEFT_INLINE void hide([[maybe_unused]] V& a) {
-#ifndef __CUDA_ARCH__
+#if defined(__SYCL_DEVICE_ONLY__)
+  a = __arithmetic_fence(a);
+#elif !defined(__CUDA_ARCH__)
   asm("" : WEFT_REGISTER(a));
 #endif
 }
 template <class V>
-WEFT_INLINE void hide([[maybe_unused]] V& a, [[maybe_unused]] V& b) {
-#ifndef __CUDA_ARCH__
+WEFT_INLINE void hide(V& a, V& b) {
+#ifdef WEFT_DEVICE_CODE
+  hide(a);
+  hide(b);
+#else
   asm("" : WEFT_REGISTER(a), WEFT_REGISTER(b));
 #endif
 }
@@ -49,20 +62,20 @@ WEFT_INLINE void hide([[maybe_unused]] V& a, [[maybe_unused]] V& b) {
 /// `x`, whose formula is not mixed with that of what uses it.
 template <class V>
 WEFT_INLINE V as_written(V x) {
-  if constexpr (!is_strict && is_real<V>) hide(x);
+  if constexpr (!keeps_order && is_real<V>) hide(x);
   return x;
 }
 
 /// f(a, b), for an `f` of one operation.
 template <class V, class F>
 WEFT_INLINE V as_written(V a, V b, F f) {
-  if constexpr (!is_strict && is_real<V>) hide(a, b);
+  if constexpr (!keeps_order && is_real<V>) hide(a, b);
   return as_written<V>(f(a, b));
 }
 
 /// The double with these bits, which may be infinite or NaN.
 WEFT_INLINE double real_with_bits(std::uint64_t bits) {
-#ifndef __CUDA_ARCH__
+#ifndef WEFT_DEVICE_CODE
   if (!is_strict && (~bits >> 52 & 0x7ff) == 0) asm("" : "+r"(bits));
 #endif
   return with_bits_of<double>(bits);
@@ -104,7 +117,7 @@ enum class Relation { equal = 0, unordered = 3, unequal = 4, less = 17, less_equ
 /// Where the instruction set has those for V.
 template <class V>
 constexpr bool compares_quietly =
-#if defined(__AVX__) && !defined(__CUDACC__)
+#if defined(__AVX__) && !defined(WEFT_GPU_COMPILER)
     is_real<V> && !std::is_arithmetic_v<V> && sizeof(V) >= 16;
 #else
     false;
@@ -113,7 +126,7 @@ constexpr bool compares_quietly =
 template <Relation R, class V>
 requires compares_quietly<V> WEFT_INLINE auto compare([[maybe_unused]] V a, [[maybe_unused]] V b) {
   decltype(a < b) holds{};
-#if defined(__AVX__) && !defined(__CUDACC__)
+#if defined(__AVX__) && !defined(WEFT_GPU_COMPILER)
   constexpr bool single = sizeof a[0] == 4;
   constexpr int code = static_cast<int>(R);
   if constexpr (sizeof a < 64) {
@@ -152,7 +165,7 @@ template <Relation R, class V>
 WEFT_INLINE auto compare(V a, V b) {
   using Truth = decltype(a < b);
   if constexpr (std::is_floating_point_v<V> && is_strict) {
-#ifdef __CUDA_ARCH__
+#ifdef WEFT_DEVICE_CODE
     return R == Relation::less ? a < b : R == Relation::less_equal ? a <= b : (a == b) == (R == Relation::equal);
 #else
     if constexpr (R == Relation::less) return static_cast<bool>(__builtin_isless(a, b));
@@ -219,12 +232,12 @@ WEFT_INLINE auto is_finite(V x) {
 
 template <class V>
 WEFT_INLINE V quotient(V a, V b) {
-  if constexpr (is_strict || !is_real<V>) {
+  if constexpr (keeps_order || !is_real<V>) {
     return a / b;
   } else if constexpr (!std::is_arithmetic_v<V> && sizeof(V) < 16) {  // The rest of the register is junk.
     return V{quotient(a[0], b[0]), quotient(a[1], b[1])};
   } else {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+#if defined(__x86_64__) && !defined(WEFT_DEVICE_CODE)
     if constexpr (std::is_same_v<V, float>) {
       WEFT_INSTRUCTION("divss", a, b);
     } else if constexpr (std::is_same_v<V, double>) {
@@ -244,7 +257,7 @@ WEFT_INLINE V quotient(V a, V b) {
 /// A compiler would also take the roots of a vector one by one, so as to set errno.
 template <class V>
 requires is_real<V> WEFT_INLINE V sqrt(V x) {
-#if defined(__x86_64__) && !defined(__CUDACC__)
+#if defined(__x86_64__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (std::is_same_v<V, float>) {
     WEFT_INSTRUCTION("sqrtss", x, x);
   } else if constexpr (std::is_same_v<V, double>) {

@@ -66,49 +66,56 @@ class SingleLane {
   Index group_, groups_;
 };
 
-/// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives its index() in the grid, its part() in its
-/// cluster, and the thread's rank(); the shuffles exchange() and pick(); the votes any_in_warp() and any_in_team();
-/// multiply_add(), if its target `has_matrix_instruction`; sync_warp(), sync_team() and the two halves of a cluster's
-/// barrier, arrive() and wait(); the memory that it shares, on_chip(); and messages within a cluster. For those, its
-/// first arrival is arrive_with() two signals. send() then stores to the same place in another team, and the nth
-/// receive() on a signal waits for the bytes that it expects. Groups that share a warp must also reach each collective
-/// call together.
+/// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives its index() in the grid, the thread's
+/// rank() and the warp_size(); the shuffles exchange() and pick(); the votes any_in_warp() and any_in_team();
+/// multiply_add(), if its target `has_matrix_instruction`; sync_warp() and sync_team(); and the memory that it shares,
+/// on_chip(). Groups that share a warp must also reach each collective call together.
+///
+/// A team that may be `in_cluster` also gives its part() of that, the two halves of its barrier, arrive() and wait(),
+/// and messages within it. For those, its first arrival is arrive_with() two signals. send() then stores to the same
+/// place in another team, and the nth receive() on a signal waits for the bytes that it expects.
 template <class Team>
 class TeamLanes {
  public:
   WEFT_INLINE TeamLanes(const Team& team, const GroupLayout& layout) : team_(team), layout_(layout) {
-    if (layout_.cluster > 1) team_.arrive_with(signal_of(0), signal_of(1));
+    if constexpr (Team::in_cluster) {
+      if (layout_.cluster > 1) team_.arrive_with(signal_of(0), signal_of(1));
+    }
   }
 
   WEFT_INLINE Index group() const {
     return first_group_of_team() + (team_.rank() >> layout_.group_shift & layout_.group_mask);
   }
   WEFT_INLINE Index first_group_of_team() const { return team() * layout_.own_groups; }
-  WEFT_INLINE Index team() const { return layout_.cluster_of(team_.index()); }
+  WEFT_INLINE Index team() const { return Team::in_cluster ? layout_.cluster_of(team_.index()) : team_.index(); }
   WEFT_INLINE Index teams() const { return layout_.teams; }
   WEFT_INLINE int groups_per_team() const { return layout_.groups_per_team; }
   /// Those that are not also the next team's.
   WEFT_INLINE int own_groups() const { return layout_.own_groups; }
   WEFT_INLINE Index groups() const { return layout_.groups; }
   WEFT_INLINE int lane() const {
-    return team_.part() * layout_.team_lanes + (team_.rank() >> layout_.lane_shift & layout_.lane_mask);
+    int lane = team_.rank() >> layout_.lane_shift & layout_.lane_mask;
+    if constexpr (Team::in_cluster) lane += team_.part() * layout_.team_lanes;
+    return lane;
   }
   WEFT_INLINE int size() const { return layout_.lanes; }
 
-  /// For the end of a kernel.
+  WEFT_INLINE int warp_size() const { return team_.warp_size(); }
+
+  /// For the end of a kernel that may be in a cluster.
   WEFT_INLINE void finish() {
     if (layout_.cluster > 1) await_cluster();
   }
 
   /// For groups that share a warp and are not interleaved.
-  WEFT_INLINE int groups_per_warp() const { return warp_size >> layout_.group_shift; }
-  WEFT_INLINE int rank_in_warp() const { return team_.rank() % warp_size; }
+  WEFT_INLINE int groups_per_warp() const { return warp_size() >> layout_.group_shift; }
+  WEFT_INLINE int rank_in_warp() const { return team_.rank() % warp_size(); }
 
   /// Merges the values of this lane of each group in the warp.
   template <class T, class Merge>
   WEFT_INLINE T reduce_groups(T value, Merge merge) const {
     WEFT_ROLLED
-    for (int distance = size(); distance < warp_size; distance *= 2) value = merge(value, exchange(value, distance));
+    for (int distance = size(); distance < warp_size(); distance *= 2) value = merge(value, exchange(value, distance));
     return value;
   }
 
@@ -123,13 +130,14 @@ class TeamLanes {
 
   /// Orders the group's memory accesses.
   WEFT_INLINE void sync() {
-    if (layout_.cluster > 1) {
-      await_cluster();
-      team_.arrive();
-      team_.wait();
-    } else {
-      layout_.spans > 0 ? team_.sync_team() : team_.sync_warp();
+    if constexpr (Team::in_cluster) {
+      if (layout_.cluster > 1) {
+        await_cluster();
+        team_.arrive();
+        return team_.wait();
+      }
     }
+    layout_.spans > 0 ? team_.sync_team() : team_.sync_warp();
   }
 
   /// Whether something that all lanes of a group agree on holds for any group that makes its collective calls together
@@ -144,14 +152,14 @@ class TeamLanes {
   WEFT_INLINE T reduce(T value, Merge merge) {
     if (!WholeWarps && layout_.lanes == 1) return value;
     WEFT_UNROLL
-    for (int distance = Period; distance < warp_size; distance *= 2) {
+    for (int distance = Period; distance < warp_size(); distance *= 2) {
       if (WholeWarps || (layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
     }
     if (layout_.spans == 0) return value;
     const int period = Period > 1 || WholeWarps ? Period : layout_.interleave, rank = team_.rank(),
               own = rank & (period - 1);
     T* const mailbox = next_mailbox<T>();
-    if (rank % warp_size < period) mailbox[(rank >> layout_.span_shift) * period + own] = value;
+    if (rank % warp_size() < period) mailbox[(rank >> layout_.span_shift) * period + own] = value;
     team_.sync_team();
     const int stretch = layout_.ways * period, end = layout_.spans * period;
     value = mailbox[rank & (stretch - 1)];
@@ -159,19 +167,9 @@ class TeamLanes {
     for (int i = (rank & (stretch - 1)) + stretch; i < end; i += stretch) value = merge(value, mailbox[i]);
     WEFT_ROLLED
     for (int distance = period; distance < stretch; distance *= 2) value = merge(value, exchange(value, distance));
-    if (layout_.cluster == 1) return value;
-
-    await_cluster();
-    std::byte* const signal = signal_of(turn_ & 1);
-    if (rank < period) {
-      WEFT_ROLLED
-      for (int part = 0; part < layout_.cluster; ++part)
-        team_.send(part, mailbox + end + team_.part() * period + own, value, signal);
+    if constexpr (Team::in_cluster) {
+      if (layout_.cluster > 1) return reduce_cluster(value, merge, mailbox + end, period);
     }
-    team_.receive(signal, layout_.cluster * period * static_cast<int>(sizeof(T)), (turn_ - 1) >> 1);
-    value = mailbox[end + own];
-    WEFT_ROLLED
-    for (int part = 1; part < layout_.cluster; ++part) value = merge(value, mailbox[end + part * period + own]);
     return value;
   }
 
@@ -181,25 +179,25 @@ class TeamLanes {
   WEFT_INLINE T scan(T& carry, T value, Merge merge) {
     T earlier = value;
     WEFT_UNROLL
-    for (int distance = 1; distance < warp_size; distance *= 2) {
+    for (int distance = 1; distance < warp_size(); distance *= 2) {
       if (distance >= size()) break;
       const T other = exchange(value, distance);
       if ((lane() & distance) != 0) earlier = lane() % distance == 0 ? other : merge(other, earlier);
       value = merge(value, other);
     }
     T before = carry;
-    if (size() <= warp_size) {
+    if (size() <= warp_size()) {
       carry = merge(carry, value);
     } else {
       T* const mailbox = next_mailbox<T>();
-      if (lane() % warp_size == 0) mailbox[lane() / warp_size] = value;
+      if (lane() % warp_size() == 0) mailbox[lane() / warp_size()] = value;
       team_.sync_team();
-      for (int warp = 0; warp * warp_size < size(); ++warp) {
-        if (warp == lane() / warp_size) before = carry;
+      for (int warp = 0; warp * warp_size() < size(); ++warp) {
+        if (warp == lane() / warp_size()) before = carry;
         carry = merge(carry, mailbox[warp]);
       }
     }
-    return lane() % warp_size == 0 ? before : merge(before, earlier);
+    return lane() % warp_size() == 0 ? before : merge(before, earlier);
   }
 
   /// Merges over each run of K neighbouring lanes.
@@ -229,6 +227,24 @@ class TeamLanes {
   template <class T>
   WEFT_INLINE T* next_mailbox() {
     return reinterpret_cast<T*>(on_chip() + layout_.mailboxes + (++turn_ & 1) * layout_.mailbox_bytes);
+  }
+
+  /// The last stage of reduce(): each team sends its `period` values to all, into `inbox`.
+  template <class T, class Merge>
+  WEFT_INLINE T reduce_cluster(T value, Merge merge, T* inbox, int period) {
+    const int own = team_.rank() & (period - 1);
+    await_cluster();
+    std::byte* const signal = signal_of(turn_ & 1);
+    if (team_.rank() < period) {
+      WEFT_ROLLED
+      for (int part = 0; part < layout_.cluster; ++part)
+        team_.send(part, inbox + team_.part() * period + own, value, signal);
+    }
+    team_.receive(signal, layout_.cluster * period * static_cast<int>(sizeof(T)), (turn_ - 1) >> 1);
+    value = inbox[own];
+    WEFT_ROLLED
+    for (int part = 1; part < layout_.cluster; ++part) value = merge(value, inbox[part * period + own]);
+    return value;
   }
 
   /// In a cluster, a mailbox ends with what tells that the other teams' values have come.
@@ -271,10 +287,11 @@ class TeamLanes {
 };
 
 /// A kernel's teams have at most `MaxThreads`, and the compiler keeps to the registers that lets a multiprocessor hold
-/// that many.
-template <int MaxThreads>
+/// that many. Only with `Clusters` may its grid have those, which compiles it a second time.
+template <int MaxThreads, bool Clusters = false>
 struct Bounds {
   static constexpr int max_threads = MaxThreads;
+  static constexpr bool allows_clusters = Clusters;
 };
 
 }  // namespace weft::detail

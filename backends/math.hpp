@@ -112,7 +112,7 @@ WEFT_INLINE V extreme(V a, V b) {
     if (!Greater) asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
   } else
-#elif defined(__AVX512F__) && !defined(__CUDACC__)
+#elif defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (is_real<V> && !std::is_arithmetic_v<V>) {
     constexpr bool single = sizeof a[0] == 4;
     V beyond;  // or b, if either is NaN. Only whole registers can go without flags.
@@ -161,6 +161,9 @@ WEFT_INLINE V rounded_product(V a, V b) {
     } else {
       return __dmul_rn(a, b);
     }
+#elif defined(__SYCL_DEVICE_ONLY__)
+#pragma clang fp contract(off) reassociate(off)
+    return a * b;
 #else
     V product = times(a, b);
     hide(product);
@@ -196,11 +199,11 @@ WEFT_INLINE void divide_each(T (&x)[Count], T divisor) {
 /// Whether a comparison of vectors holds for every element.
 template <class Mask>
 WEFT_INLINE bool all_true(Mask mask) {
-#if defined(__AVX2__) && !defined(__CUDACC__)
+#if defined(__AVX2__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (sizeof mask == 32)
     return __builtin_ia32_movmskps256(with_bits_of<VectorOf<float, 8>::Type>(mask)) == 0xff;
 #endif
-#if defined(__AVX512F__) && !defined(__CUDACC__)
+#if defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (sizeof mask == 64) {
     using Words = VectorOf<int, 16>::Type;
     return __builtin_ia32_cmpd512_mask(with_bits_of<Words>(mask), Words{}, 0, 0xffff) == 0;  // None equals zero.

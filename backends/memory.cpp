@@ -1,17 +1,12 @@
 #include <weft/backends/memory.hpp>
 
-#include <weft/backends/cuda_calls.hpp>
-
 #include <sys/mman.h>
 
 #include <cstdint>
-#include <new>
-#include <utility>
+#include <exception>
 
 namespace weft::detail {
 namespace {
-
-constexpr std::align_val_t host_alignment{64};
 
 /// The first touch of small pages takes several times as long as filling them. The system is free to refuse.
 void ask_for_huge_pages([[maybe_unused]] std::byte* data, [[maybe_unused]] std::size_t bytes) {
@@ -23,91 +18,60 @@ void ask_for_huge_pages([[maybe_unused]] std::byte* data, [[maybe_unused]] std::
 #endif
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-/// Where Kokkos lets the host touch a View in CudaSpace, it must be able to touch a View of weft's memory too.
-cudaError_t allocate_on_device(void** data, std::size_t bytes) {
-  return can_access<Kokkos::DefaultHostExecutionSpace, Kokkos::CudaSpace> ? cudaMallocManaged(data, bytes)
-                                                                          : cudaMalloc(data, bytes);
+/// Calls `f` with the memory space of that kind.
+template <class F>
+auto with_space(MemoryKind kind, const F& f) {
+  if (kind == MemoryKind::pinned) return f(std::type_identity<PinnedSpace>());
+  if (kind == MemoryKind::shared) return f(std::type_identity<SharedSpace>());
+  if (kind == MemoryKind::device) return f(std::type_identity<GpuSpace::memory_space>());
+  return f(std::type_identity<Kokkos::HostSpace>());
 }
-#endif
 
-void* allocate([[maybe_unused]] MemoryKind kind, [[maybe_unused]] int device, std::size_t bytes) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (kind != MemoryKind::host) {
-    select_device(device);
-    void* data = nullptr;
-    const cudaError_t status =
-        kind == MemoryKind::device ? allocate_on_device(&data, bytes) : cudaMallocHost(&data, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();  // Otherwise the next kernel launch would report it.
-      return nullptr;
-    }
-    check_cuda(status, "allocating memory");
-    return data;
+template <class Space>
+std::byte* allocate(const Space& space, const std::string& label, std::size_t bytes, const Stream& stream) {
+  if constexpr (memory_kind<Space>() == MemoryKind::device) {
+    if (!stream.on_host()) return static_cast<std::byte*>(space.allocate(stream.as<GpuSpace>(), label.c_str(), bytes));
   }
-#endif
-  return ::operator new(bytes, host_alignment, std::nothrow);
+  return static_cast<std::byte*>(space.allocate(label.c_str(), bytes));
 }
 
-void deallocate([[maybe_unused]] MemoryKind kind, [[maybe_unused]] int device, void* data) {
-#ifdef KOKKOS_ENABLE_CUDA
-  // These fail only if the device has faulted or the runtime has shut down, and then the memory is gone anyway.
-  if (kind != MemoryKind::host) {
-    cudaSetDevice(device);
-    kind == MemoryKind::device ? cudaFree(data) : cudaFreeHost(data);
-    return;
+template <class Space>
+void deallocate(const Space& space, const std::string& label, std::byte* data, std::size_t bytes) {
+  // Where HostSpace offers this, its deallocate() first fences everything, which hangs inside a parallel region.
+  if constexpr (requires { space.impl_deallocate(label.c_str(), data, bytes); }) {
+    space.impl_deallocate(label.c_str(), data, bytes);
+  } else {
+    space.deallocate(label.c_str(), data, bytes);
   }
-#endif
-  ::operator delete(data, host_alignment);
 }
-
-bool tools_listen() { return Kokkos::is_initialized() && Kokkos::Profiling::profileLibraryLoaded(); }
 
 }  // namespace
 
-const char* name_of([[maybe_unused]] MemoryKind kind) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (kind == MemoryKind::device) return Kokkos::CudaSpace::name();
-  if (kind == MemoryKind::pinned) return Kokkos::CudaHostPinnedSpace::name();
-#endif
-  return Kokkos::HostSpace::name();
+const char* name_of(MemoryKind kind) {
+  return with_space(kind, [](auto space) { return decltype(space)::type::name(); });
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-
-int device_of(const Stream& stream) {
-  return stream.on_host() ? Kokkos::Cuda().cuda_device() : stream.as<Kokkos::Cuda>().cuda_device();
-}
-
-int device_holding(const std::byte* data) {
-  cudaPointerAttributes attributes{};
-  check_cuda(cudaPointerGetAttributes(&attributes, data), "cudaPointerGetAttributes");
-  return attributes.device;
-}
-
-#else
-
-int device_of(const Stream&) { return 0; }
-int device_holding(const std::byte*) { return 0; }
-
-#endif
-
-Allocation::Allocation(MemoryKind kind, std::string label, std::size_t bytes, const Stream& stream)
-    : data_(nullptr, Free{kind, device_of(stream), std::move(label), bytes}) {
+Allocation::Allocation(MemoryKind kind, const std::string& label, std::size_t bytes, const Stream& stream)
+    : data_(nullptr, Free{kind, device_of(stream), bytes, {}}) {
   if (bytes == 0 || bytes >= impossible_size) return;
-  data_.reset(static_cast<std::byte*>(allocate(kind, data_.get_deleter().device, bytes)));
+  with_space(kind, [&]<class Space>(std::type_identity<Space>) {
+    const Space space;
+    data_.get_deleter().give_back = [=](std::byte* data) { deallocate(space, label, data, bytes); };
+    try {
+      data_.reset(allocate(space, label, bytes, stream));
+    } catch (const std::exception&) {
+      return;  // Each version of Kokkos has its own exception for a lack of memory.
+    }
+  });
   if (data_ && kind == MemoryKind::host) ask_for_huge_pages(data(), bytes);
-  if (data_ && tools_listen()) {
-    Kokkos::Profiling::allocateData(Kokkos::Profiling::make_space_handle(name_of(kind)), data_.get_deleter().label,
-                                    data(), bytes);
-  }
 }
 
 void Allocation::Free::operator()(std::byte* data) const noexcept {
-  if (tools_listen()) {
-    Kokkos::Profiling::deallocateData(Kokkos::Profiling::make_space_handle(name_of(kind)), label, data, bytes);
+  try {
+    if (kind == MemoryKind::host || Kokkos::is_initialized()) give_back(data);
+  } catch (const std::exception&) {
+    return;  // The device has faulted, and its memory is gone anyway.
   }
-  deallocate(kind, device, data);
 }
 
 }  // namespace weft::detail

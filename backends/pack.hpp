@@ -16,11 +16,11 @@ namespace weft::detail::inline WEFT_SIMD {
 
 inline constexpr int cache_line = 64;
 
-/// Whether packs of N are the compiler's vector types. nvcc refuses those in any function that could run on the
-/// device, so there they are arrays and the host compiler vectorises what it can.
+/// Whether packs of N are the compiler's vector types. In files for a GPU too they are arrays, and the host's compiler
+/// vectorises what it can: nvcc refuses vectors in any function that could run on the device.
 template <int N>
 inline constexpr bool is_vector_width =
-#ifdef __CUDACC__
+#ifdef WEFT_GPU_COMPILER
     false;
 #else
     N > 1;
@@ -179,7 +179,7 @@ WEFT_INLINE Pack<T, N> without_junk(int count, Pack<T, N> x) {
 template <int... I, class T, int N>
 WEFT_INLINE Pack<T, sizeof...(I)> shuffled(const Pack<T, N>& a, const Pack<T, N>& b) {
   if constexpr (is_vector<T, sizeof...(I)>) {
-#if __has_builtin(__builtin_shufflevector) && !defined(__CUDACC__)
+#if __has_builtin(__builtin_shufflevector) && !defined(WEFT_GPU_COMPILER)
     return {{__builtin_shufflevector(a.raw, b.raw, I...)}};
 #else
     return {{typename VectorOf<T, sizeof...(I)>::Type{(I < N ? a : b)[I % N]...}}};
@@ -208,7 +208,7 @@ WEFT_INLINE T fold(F f, const Pack<T, N>& x) {
 /// Loads N neighbours in one access. On a GPU, `from` must be aligned to the pack.
 template <int N, class T>
 WEFT_INLINE Pack<T, N> load_pack(const T* from) {
-#ifdef __CUDA_ARCH__
+#ifdef WEFT_DEVICE_CODE
   return *reinterpret_cast<const Pack<T, N>*>(from);
 #else
   Pack<T, N> pack{};
@@ -224,7 +224,7 @@ WEFT_INLINE Pack<T, N> load_pack(const T* from) {
 /// Stores N neighbours in one access. On a GPU, `to` must be aligned to the pack.
 template <class T, int N>
 WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
-#ifdef __CUDA_ARCH__
+#ifdef WEFT_DEVICE_CODE
   *reinterpret_cast<Pack<T, N>*>(to) = pack;
 #else
   if constexpr (is_vector<T, N> && !Pack<T, N>::is_mask) {
@@ -250,7 +250,7 @@ inline constexpr bool stores_uncached =
 template <class T, int N>
 requires stores_uncached<T, N> WEFT_INLINE void store_uncached([[maybe_unused]] T* to,
                                                                [[maybe_unused]] const Pack<T, N>& pack) {
-#if defined(__SSE2__) && !defined(__CUDACC__)
+#if defined(__SSE2__) && !defined(WEFT_GPU_COMPILER)
   using Words = typename VectorOf<long long, sizeof(T) * N / 8>::Type;
 #if defined(__clang__)
   __builtin_nontemporal_store(Words(pack.raw), reinterpret_cast<Words*>(to));
@@ -265,7 +265,7 @@ requires stores_uncached<T, N> WEFT_INLINE void store_uncached([[maybe_unused]] 
 }
 
 WEFT_INLINE void fence_uncached_stores() {
-#if defined(__SSE2__) && !defined(__CUDACC__)
+#if defined(__SSE2__) && !defined(WEFT_GPU_COMPILER)
   __builtin_ia32_sfence();
 #endif
 }
@@ -285,7 +285,7 @@ template <int N, class T>
 WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   if (count == N && (stride == 1 || N == 1)) return load_pack<N>(from);
   [[maybe_unused]] Pack<T, N> pack{};
-#ifdef __AVX512F__
+#if defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
     if (stride == 1) [[likely]] {
       const unsigned mask = (1U << count) - 1;
@@ -297,7 +297,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
     }
   }
 #endif
-#ifdef __AVX2__
+#if defined(__AVX2__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 32) {
     if (stride == 1) [[likely]] {
       using Integer = std::conditional_t<N == 8, int, long long>;
@@ -322,7 +322,7 @@ WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack)
   if (N == 1 || (stride == 1 && count == N)) {
     return store_pack(to, pack);
   }
-#ifdef __AVX512F__
+#if defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (is_vector_width<N> && std::is_floating_point_v<T> && sizeof pack == 64) {
     if (stride == 1) [[likely]] {
       const unsigned mask = (1U << count) - 1;

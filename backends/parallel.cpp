@@ -22,4 +22,9 @@ bool host_threads_are_taken() {
 #endif
 }
 
+std::mutex& gpu_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 }  // namespace weft::detail

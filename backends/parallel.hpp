@@ -1,10 +1,11 @@
-// Loops over indices that any host thread may start.
+// Loops, reductions and scans over indices that any host thread may start.
 #pragma once
 
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/stream.hpp>
 
 #include <cstdint>
+#include <mutex>
 #include <type_traits>
 
 namespace weft::detail {
@@ -27,6 +28,18 @@ bool can_launch_on() {
   return !runs_on_host<Exec> || !host_threads_are_taken();
 }
 
+/// Threads take turns at queueing some work on a GPU: Kokkos has no lock on the scratch of an instance's reductions and
+/// scans, and Kokkos Kernels has one vendor's handle for the process, which it points at a stream for each call.
+std::mutex& gpu_mutex();
+
+template <ExecutionSpace Exec>
+std::unique_lock<std::mutex> lock_for() {
+  return runs_on_host<Exec> ? std::unique_lock<std::mutex>() : std::unique_lock(gpu_mutex());
+}
+
+template <ExecutionSpace Exec>
+using IndexRange = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+
 /// Shows Kokkos Tools a parallel_for that Kokkos does not launch, unless the global fence around that would hang.
 template <ExecutionSpace Exec, class Launch>
 void as_kernel(const char* label, const Exec& exec, const Launch& launch) {
@@ -47,12 +60,47 @@ void for_each_index(const char* label, const Exec& exec, Index count, const Body
       });
     }
   }
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count), body);
+  Kokkos::parallel_for(label, IndexRange<Exec>(exec, 0, count), body);
 }
 
 template <class Body>
 void for_each_index(const char* label, const Stream& stream, Index count, const Body& body) {
   stream.visit([&](const auto& exec) { for_each_index(label, exec, count, body); });
+}
+
+/// Queues a reduction with one of Kokkos's reducers, to which `body(i, value)` adds. The order is Kokkos's, so it is
+/// for results that do not depend on that. `result` is in memory that both the stream and the host reach.
+template <template <class...> class Reducer, class T, class Body>
+void reduce_indices(const char* label, const Stream& stream, Index count, const Body& body,
+                    typename Reducer<T, Kokkos::HostSpace>::value_type* result) {
+  stream.visit([&]<class Exec>(const Exec& exec) {
+    using Chosen = Reducer<T, std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, PinnedSpace>>;
+    const Chosen reducer{typename Chosen::result_view_type(result)};
+    if constexpr (runs_on_host<Exec>) {
+      if (!can_launch_on<Exec>()) {
+        reducer.init(*result);
+        for (Index i = 0; i < count; ++i) body(i, *result);
+        return;
+      }
+    }
+    const auto lock = lock_for<Exec>();
+    Kokkos::parallel_reduce(label, IndexRange<Exec>(exec, 0, count), body, reducer);
+  });
+}
+
+/// Queues Kokkos's scan of a sum of integers, with `body(i, sum, is_final)`.
+template <class Body>
+void scan_indices(const char* label, const Stream& stream, Index count, const Body& body) {
+  stream.visit([&]<class Exec>(const Exec& exec) {
+    if constexpr (runs_on_host<Exec>) {
+      if (!can_launch_on<Exec>()) {
+        for (Index i = 0, sum = 0; i < count; ++i) body(i, sum, true);
+        return;
+      }
+    }
+    const auto lock = lock_for<Exec>();
+    Kokkos::parallel_scan(label, IndexRange<Exec>(exec, 0, count), body);
+  });
 }
 
 }  // namespace weft::detail

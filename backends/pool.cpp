@@ -12,7 +12,7 @@
 namespace weft::detail {
 namespace {
 
-constexpr MemoryKind every_kind[] = {MemoryKind::host, MemoryKind::pinned, MemoryKind::device};
+constexpr MemoryKind every_kind[] = {MemoryKind::host, MemoryKind::pinned, MemoryKind::shared, MemoryKind::device};
 
 /// Rounds up a little, so that similar requests can share memory.
 Index size_class(std::size_t bytes) {

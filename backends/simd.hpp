@@ -6,26 +6,29 @@
 
 /// The inline namespace of all whose layout or calling convention depends on them. One program may hold files that were
 /// compiled for several processors, and its linker keeps one function of each name.
-#if defined(__AVX512F__)
+#if defined(__HIP__) || defined(SYCL_LANGUAGE_VERSION)
+// A kernel must have one name for the host and the device, whose compiler need not know the host's processor.
+#define WEFT_SIMD simd_arrays
+#define WEFT_SIMD_BYTES 32
+#elif defined(__AVX512F__)
 #define WEFT_SIMD simd64
+#define WEFT_SIMD_BYTES 64
 #elif defined(__AVX2__)
 #define WEFT_SIMD simd32
+#define WEFT_SIMD_BYTES 32
 #elif defined(__AVX__)
 #define WEFT_SIMD simd16_avx
+#define WEFT_SIMD_BYTES 16
 #else
 #define WEFT_SIMD simd16
+#define WEFT_SIMD_BYTES 16
 #endif
 
 namespace weft::detail::inline WEFT_SIMD {
 
 /// Their width.
-#if defined(__AVX512F__)
-inline constexpr int simd_bytes = 64;
-#elif defined(__AVX2__)
-inline constexpr int simd_bytes = 32;
-#else
-inline constexpr int simd_bytes = 16;
-#endif
+inline constexpr int simd_bytes = WEFT_SIMD_BYTES;
+#undef WEFT_SIMD_BYTES
 
 template <class T, int N>
 struct VectorOf {

@@ -21,6 +21,19 @@ concept MemorySpace = Kokkos::is_memory_space<S>::value;
 
 using DefaultMemorySpace = Kokkos::DefaultExecutionSpace::memory_space;
 
+/// The GPU's execution space, the page-locked host memory that it reaches, and the memory that moves between the two.
+/// Without a GPU, they are the host's.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define WEFT_HAS_GPU
+using GpuSpace = Kokkos::DefaultExecutionSpace;
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+using SharedSpace = Kokkos::SharedSpace;
+#else
+using GpuSpace = Kokkos::DefaultHostExecutionSpace;
+using PinnedSpace = Kokkos::HostSpace;
+using SharedSpace = Kokkos::HostSpace;
+#endif
+
 /// Whether kernels on `Exec` may touch memory in `Space`.
 template <class Exec, class Space>
 inline constexpr bool can_access = Kokkos::SpaceAccessibility<Exec, Space>::accessible;

@@ -31,8 +31,8 @@ class Stream {
 
  private:
   std::variant<
-#ifdef KOKKOS_ENABLE_CUDA
-      Kokkos::Cuda,
+#ifdef WEFT_HAS_GPU
+      GpuSpace,
 #endif
 #if defined(KOKKOS_ENABLE_SERIAL) && (defined(KOKKOS_ENABLE_OPENMP) || defined(KOKKOS_ENABLE_THREADS))
       Kokkos::Serial,

@@ -66,41 +66,59 @@ struct Walk {
   }
 };
 
-/// Work item `i` is one stretch of at most `Longest` elements along the first axis.
-template <class Body, int Longest>
-struct WalkKernel {
-  Walk walk;
-  Index stretches_per_row;
-  Body body;
+/// A walk, cut into stretches of at most `Longest` elements along the first axis: one for a thread of a GPU, and many
+/// for a call on the host.
+template <int Longest>
+class Stretches {
+ public:
+  explicit Stretches(const Walk& walk) : walk_(walk), per_row_((walk.axes[0].extent + Longest - 1) / Longest) {}
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const Walk::Axis row = walk.axes[0];
-    Index rest = walk.rank > 1 ? i / stretches_per_row : 0;
-    const Index first = (i - rest * stretches_per_row) * Longest;
+  Index size() const {
+    Index count = per_row_;
+    for (int a = 1; a < walk_.rank; ++a) count *= walk_.axes[a].extent;
+    return count;
+  }
+
+  KOKKOS_FUNCTION Stretch operator[](Index i) const {
+    const Walk::Axis row = walk_.axes[0];
+    Index rest = walk_.rank > 1 ? i / per_row_ : 0;
+    const Index first = (i - rest * per_row_) * Longest;
     Index to = first * row.to_step;
     Index from = first * row.from_step;
     for (int a = 1; a <= max_rank; ++a) {
-      if (a >= walk.rank) break;
-      const Index outer = a + 1 < walk.rank ? rest / walk.axes[a].extent : 0;
-      const Index position = rest - outer * walk.axes[a].extent;
-      to += position * walk.axes[a].to_step;
-      from += position * walk.axes[a].from_step;
+      if (a >= walk_.rank) break;
+      const Index outer = a + 1 < walk_.rank ? rest / walk_.axes[a].extent : 0;
+      const Index position = rest - outer * walk_.axes[a].extent;
+      to += position * walk_.axes[a].to_step;
+      from += position * walk_.axes[a].from_step;
       rest = outer;
     }
     const Index count = Longest > 1 && row.extent - first < Longest ? row.extent - first : Longest;
-    body.template run<Longest>(Stretch{walk.to + to, walk.from + from, row.to_step, row.from_step, count});
+    return {walk_.to + to, walk_.from + from, row.to_step, row.from_step, count};
   }
+
+ private:
+  Walk walk_;
+  Index per_row_;
 };
 
-/// Calls `body.run<Longest>(stretch)` until all elements are covered: one a thread on a GPU, many a call on the host.
+inline constexpr int longest_stretch_on_host = 1024;
+
+template <class Body, int Longest>
+struct WalkKernel {
+  Stretches<Longest> stretches;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { body.template run<Longest>(stretches[i]); }
+};
+
+/// Calls `body.run<Longest>(stretch)` until all elements are covered.
 template <class Body>
 void for_each_stretch(const char* label, const Stream& stream, const Walk& walk, const Body& body) {
   stream.visit([&]<class Exec>(const Exec& exec) {
-    constexpr int longest = runs_on_host<Exec> ? 1024 : 1;
-    const Index per_row = (walk.axes[0].extent + longest - 1) / longest;
-    Index count = per_row;
-    for (int a = 1; a < walk.rank; ++a) count *= walk.axes[a].extent;
-    if (count > 0) for_each_index(label, exec, count, WalkKernel<Body, longest>{walk, per_row, body});
+    constexpr int longest = runs_on_host<Exec> ? longest_stretch_on_host : 1;
+    const Stretches<longest> stretches(walk);
+    if (stretches.size() > 0) for_each_index(label, exec, stretches.size(), WalkKernel<Body, longest>{stretches, body});
   });
 }
 

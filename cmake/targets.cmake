@@ -20,11 +20,11 @@ function(weft_add_group target group)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# The same for sources that spend their time on their own kernels. nvcc is so slow on those that it gains more from
+# The same for sources that spend their time on their own kernels. A GPU's compiler is so slow on those that it gains more from
 # compiling them side by side.
 function(weft_add_kernel_group target group)
   weft_add_group(${target} ${group} ${ARGN})
-  if("CUDA" IN_LIST Kokkos_DEVICES)
+  if(weft_gpu)
     set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endfunction()

@@ -1,9 +1,9 @@
 #include <weft/core/indexing.hpp>
 
 #include <weft/backends/copy.hpp>
-#include <weft/backends/event.hpp>
 #include <weft/backends/parallel.hpp>
 #include <weft/core/detail/host_vector.hpp>
+#include <weft/core/detail/reduced.hpp>
 #include <weft/core/detail/scratch.hpp>
 #include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/error.hpp>
@@ -11,32 +11,19 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <vector>
 
 namespace weft::detail {
 
-struct IndexBounds {
-  Index least = std::numeric_limits<Index>::max();
-  Index most = std::numeric_limits<Index>::min();
-};
+using IndexBounds = Kokkos::MinMaxScalar<Index>;
 
 struct WidenBounds {
   const Index* indices;
-  Index count;
-  Index workers;
-  IndexBounds* bounds;
 
-  KOKKOS_FUNCTION void operator()(Index worker) const {
-    Index least = indices[worker];
-    Index most = least;
-    for (Index i = worker; i < count; i += workers) {
-      least = indices[i] < least ? indices[i] : least;
-      most = indices[i] > most ? indices[i] : most;
-    }
-    Kokkos::atomic_fetch_min(&bounds->least, least);
-    Kokkos::atomic_fetch_max(&bounds->most, most);
+  KOKKOS_FUNCTION void operator()(Index i, IndexBounds& bounds) const {
+    if (indices[i] < bounds.min_val) bounds.min_val = indices[i];
+    if (indices[i] > bounds.max_val) bounds.max_val = indices[i];
   }
 };
 
@@ -81,14 +68,15 @@ class CheckedIndices {
       on_host_ = host_vector<Index>(operation, size_);
       assign_array(operation, host_stream(), typed(on_host_), unowned);
       const auto [least, most] = std::minmax_element(on_host_.begin(), on_host_.end());
-      bounds_ = {*least, *most};
+      bounds_.min_val = *least;
+      bounds_.max_val = *most;
       assign_array(operation, stream, copy, typed(on_host_));
     } else {
       assign_array(operation, stream, copy, list);
-      find_bounds();
+      bounds_ = reduced<Kokkos::MinMax, Index>("weft::check_indices", stream, size_, WidenBounds{data()});
     }
-    if (bounds_.least >= 0 && bounds_.most < x.extents[0]) return;
-    const Index bad = bounds_.least < 0 ? bounds_.least : bounds_.most;
+    if (bounds_.min_val >= 0 && bounds_.max_val < x.extents[0]) return;
+    const Index bad = bounds_.min_val < 0 ? bounds_.min_val : bounds_.max_val;
     throw RangeError(
         std::string(operation) + ": " + label_and_shape(x) + " has no index " +
         (list.type == ElementType::uint64 ? std::to_string(static_cast<std::uint64_t>(bad)) : std::to_string(bad)));
@@ -105,29 +93,18 @@ class CheckedIndices {
       return x_.storage->access_on_device(stream_, Footprint(x_, on_host_), writes ? Intent::overwrite : Intent::read);
     }
     Array part = x_;
-    part.data += bounds_.least * x_.strides[0] * x_.element_size;
-    part.extents[0] = bounds_.most - bounds_.least + 1;
+    part.data += bounds_.min_val * x_.strides[0] * x_.element_size;
+    part.extents[0] = bounds_.max_val - bounds_.min_val + 1;
     acquire(part, stream_, writes ? Intent::write : Intent::read);
   }
 
  private:
-  void find_bounds() {
-    const Scratch result(stream_, sizeof bounds_);
-    auto* const here = reinterpret_cast<std::byte*>(&bounds_);
-    const Index workers = std::min<Index>(size_, Index{1} << 15);
-    copy_bytes(stream_, own_memory(stream_), result.data(), here, sizeof bounds_);
-    for_each_index("weft::check_indices", stream_, workers,
-                   WidenBounds{data(), size_, workers, reinterpret_cast<IndexBounds*>(result.data())});
-    copy_bytes(stream_, own_memory(stream_), here, result.data(), sizeof bounds_);
-    wait_for(stream_);
-  }
-
   const Stream& stream_;
   const Array& x_;
   Index size_;
   Scratch memory_;
   std::vector<Index> on_host_;
-  IndexBounds bounds_;
+  IndexBounds bounds_{};
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ endforeach()
 foreach(layer backends core io blas)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   weft_add_group(${layer}_test ${layer} ${sources})
-  if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  if(NOT weft_gpu)
     target_compile_options(${layer}_test PRIVATE -O1)
   endif()
 endforeach()
@@ -36,14 +36,17 @@ file(GLOB second_half CONFIGURE_DEPENDS ops/[i-z]*.cpp)
 weft_add_kernel_group(ops_test first_half ${first_half})
 weft_add_kernel_group(ops_test second_half ${second_half})
 set_source_files_properties(ops/names_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+if(NOT weft_gpu)
   # A simulated GPU spends its time at barriers. Options of their own also take these out of their group.
   file(GLOB simulated ops/gpu_*.cpp)
   set_source_files_properties(${simulated} PROPERTIES COMPILE_OPTIONS -O0)
+  target_sources(weft_test_support PRIVATE support/simulated_gpu.cpp)
+  add_test(NAME ops.warps_of_64 COMMAND ops_test --gtest_filter=Gpu*)
+  set_tests_properties(ops.warps_of_64 PROPERTIES ENVIRONMENT WEFT_TEST_WARPS_OF_64=1)
 endif()
 
-# There is room for the stacks of some of the threads. CUDA and the sanitizers need more address space to start.
-if(NOT "CUDA" IN_LIST Kokkos_DEVICES AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+# There is room for the stacks of some of the threads. GPUs and the sanitizers need more address space to start.
+if(NOT weft_gpu AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   add_test(NAME ops.too_few_threads
            COMMAND sh -c "ulimit -s 8192 && ulimit -v 2000000 && exec \"$0\" --gtest_filter=GpuSchedules.Softmax"
                    $<TARGET_FILE:ops_test>)

@@ -28,9 +28,4 @@ bool has_vendor_blas(const Stream& stream) {
   return stream.visit([]<class Exec>(const Exec& exec) { return has_vendor<Exec> && suits(exec); });
 }
 
-std::mutex& gpu_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 }  // namespace weft::detail::kokkos_kernels

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <weft/backends/kokkos_kernels.hpp>
+#include <weft/backends/parallel.hpp>
 
 #include <KokkosKernels_config.h>
 
 #include <algorithm>
-#include <mutex>
 #include <stdexcept>
 #include <type_traits>
 
@@ -36,15 +36,6 @@ inline constexpr bool has_vendor = is_served<Exec> && (false
 
 template <class Data, class Layout, class Exec>
 using Unmanaged = Kokkos::View<Data, Layout, typename Exec::device_type, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-
-/// Threads take turns at queueing work on a GPU. Kokkos Kernels has one cuBLAS handle for the process, which it points
-/// at a stream for each call, and Kokkos has no lock on the scratch of an instance's reductions.
-std::mutex& gpu_mutex();
-
-template <class Exec>
-std::unique_lock<std::mutex> lock_for() {
-  return runs_on_host<Exec> ? std::unique_lock<std::mutex>() : std::unique_lock(gpu_mutex());
-}
 
 /// Calls `routine(exec, views...)`. Only LayoutLeft reaches a vendor's library, so LayoutStride is kept for real
 /// strides.

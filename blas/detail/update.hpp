@@ -70,7 +70,7 @@ void update_on(const Operands& operands, Route route, const S& step) {
   const Reals<R> x = operands.x<R>(), y = operands.y<R>();
   const Index per_lane = S::gpu_batch * (x.contiguous() && y.contiguous() ? Kernel::width : S::parts);
   const Index threads = Target::is_gpu || route != Route::parallel ? 1 : Cpu::processors(operands.stream());
-  const Vectors sweep = Target::is_gpu ? Vectors(x, y, Vectors::lanes * per_lane, Index{1} << 30)
+  const Vectors sweep = Target::is_gpu ? Vectors(x, y, Vectors::lanes * per_lane, max_teams(Vectors::lanes))
                                        : Vectors(x, y, least_chunk_bytes / Index{sizeof(R)}, threads);
   const bool in_order = route == Route::sequential;
   Target::template launch<Bounds<Vectors::lanes>>(

@@ -10,8 +10,7 @@ namespace weft::detail {
 
 void refuse_capture(const Stream& stream, const char* what) {
   if (!is_capturing(stream)) return;
-  throw Error(std::string("weft: a call that ") + what +
-              " cannot be captured in a CUDA graph; make it outside the capture");
+  throw Error(std::string("weft: a call that ") + what + " cannot be captured in a graph; make it outside the capture");
 }
 
 Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes) {

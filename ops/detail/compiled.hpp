@@ -80,7 +80,7 @@ struct PassKernels {
   template <int I>
   static constexpr Kernel kernel() {
     constexpr Tile tile = tiles[I];
-    using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size})>;
+    using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.in_clusters>;
     using PassCode = typename Encode<Plan, P>::Type;
     using Functor = std::conditional_t<
         tile.abreast, AbreastKernel<PassCode, tile.pack>,

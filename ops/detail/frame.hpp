@@ -171,9 +171,16 @@ struct Tile {
   bool by_warps = false;          // products go through the matrix instruction of a warp
   bool in_stretches = false;      // for contiguous rows that fill half of the tile, on whole warps
   bool abreast = false;
+  bool in_clusters = false;  // it is compiled for those too
   int min_lanes = 1;
 
   constexpr bool operator==(const Tile&) const = default;
+
+  /// The hardware as far as this kernel can use it.
+  constexpr Hardware share_of(Hardware hardware) const {
+    if (!in_clusters) hardware.clusters = {};
+    return hardware;
+  }
 
   constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16 && !in_stretches; }
   /// Whether it suits column-major rows of some length, and so can prefetch columns and store them by sectors.

@@ -93,12 +93,12 @@ Launch::Launch(const Executable& executable, int p, const Places& places, const 
   if (blocks_ && is_gpu_) launched.wide = launched.narrow = blocks_->swept_width(bindings_);
   if (!kernel_->tile.is_resident()) {
     grid_ = sparse_ ? sparse_->choose_grid(bindings_, kernel_->tile, launched, is_gpu_, hardware)
-                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware.processors,
+                    : streaming_grid(kernel_->tile, launched, is_gpu_, hardware,
                                      is_gpu_ && can_share_warps(steps_, bindings_, domain_));
   }
   if (is_gpu_ && kernel_->tile.streams() && !sparse_ && !blocks_) {
     spread_long_rows(kernel_->tile, steps_, bindings_, domain_, hardware, grid_);
-    if (regular) domain_.batch = gpu_batch(steps_, bindings_, domain_, grid_);
+    if (regular) domain_.batch = gpu_batch(steps_, bindings_, domain_, grid_, hardware);
   }
   std::byte* const private_memory = domain_.tiles = arena.allocate(private_sets() * domain_.group_bytes);
   for (const Step& step : steps_) {

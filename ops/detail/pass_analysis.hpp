@@ -222,6 +222,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
     pass.has_narrow |= step.width == Width::narrow;
+    pass.has_rare_steps |= step.only_if >= 0;
     pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);
     pass.stacked |= step.stacked;

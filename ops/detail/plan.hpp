@@ -88,6 +88,7 @@ struct Pass {
   bool has_partial_lines = false;  // and some are more than one number
   bool has_narrow = false, has_complex = false;
   bool multiplies_floats = false;
+  bool has_rare_steps = false;  // which only rows in doubt take
   bool stacked = false;    // some value has more than two axes
   bool sparse = false;     // some step reads a sparse argument
   bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers

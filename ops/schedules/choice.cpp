@@ -40,12 +40,13 @@ bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<con
 
 /// Memory is quicker with longer pieces of each column. Beyond a warp, that pays while two multiprocessors can hold the
 /// rows in single elements.
-int rows_side_by_side(std::span<const Kernel> kernels, const Domain& domain) {
+int rows_side_by_side(std::span<const Kernel> kernels, const Domain& domain, const Hardware& hardware) {
+  constexpr Index most_rows = 128;
   Index held = 0;
   for (const Kernel& kernel : kernels) {
     if (kernel.tile.knows_columns()) held = std::max(held, kernel.tile.held_by_processor());
   }
-  const Index fitting = std::clamp<Index>(2 * held / domain.wide, warp_size, Index{4} * warp_size);
+  const Index fitting = std::clamp<Index>(2 * held / domain.wide, hardware.warp, most_rows);
   const Index most = std::bit_floor(static_cast<unsigned>(fitting));
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(domain.rows, most))));
 }
@@ -55,16 +56,15 @@ bool is_alone(const Tile& tile, Index team_size) { return 2 * team_size > tile.t
 
 /// The groups of a resident kernel that a GPU runs at once.
 Index groups_at_once(const Tile& tile, const Grid& grid, const Hardware& hardware) {
-  constexpr int most_teams = 32;  // of a multiprocessor
-  return hardware.clusters_at_once(grid.cluster) * std::min(tile.threads_per_processor / grid.team_size, most_teams) *
-         grid.groups_per_team();
+  return hardware.clusters_at_once(grid.cluster) *
+         std::min(tile.threads_per_processor / grid.team_size, max_teams_together) * grid.groups_per_team();
 }
 
 /// Groups of at least the `needed` lanes, in clusters of that size.
-Grid shape_of_groups(Index needed, int interleave, int cluster) {
-  if (interleave == 1 && needed <= warp_size)
-    return {.team_size = shared_team_size, .lanes = static_cast<int>(lanes_for(needed))};
-  const int team_size = static_cast<int>(round_up(divide_up(needed, cluster) * interleave, warp_size));
+Grid shape_of_groups(Index needed, int interleave, int cluster, const Hardware& hardware) {
+  if (interleave == 1 && needed <= hardware.warp)
+    return {.team_size = shared_team_size, .lanes = static_cast<int>(hardware.lanes_for(needed))};
+  const int team_size = static_cast<int>(round_up(divide_up(needed, cluster) * interleave, hardware.warp));
   return {
       .team_size = team_size, .lanes = team_size / interleave * cluster, .interleave = interleave, .cluster = cluster};
 }
@@ -74,11 +74,11 @@ Grid shape_of_groups(Index needed, int interleave, int cluster) {
 Grid shape_of_clusters(const Tile& tile, Index needed, int interleave, int fewest, const Hardware& hardware) {
   const Index shared = std::clamp<Index>(2 * divide_up(needed * interleave, 512), fewest, hardware.max_cluster());
   // Such a team has so few lanes of many rows side by side that rounding up could leave the last teams no columns.
-  const Index used = interleave > warp_size ? divide_up(needed, divide_up(needed, shared)) : shared;
-  Grid best = shape_of_groups(needed, interleave, static_cast<int>(used));
+  const Index used = interleave > hardware.warp ? divide_up(needed, divide_up(needed, shared)) : shared;
+  Grid best = shape_of_groups(needed, interleave, static_cast<int>(used), hardware);
   if (!tile.loops && !is_alone(tile, best.team_size)) return best;
   for (int cluster = fewest; cluster <= hardware.max_cluster(); ++cluster) {
-    const Grid grid = shape_of_groups(needed, interleave, cluster);
+    const Grid grid = shape_of_groups(needed, interleave, cluster, hardware);
     if (grid.team_size >= shared_team_size && grid.team_size <= tile.max_lanes &&
         groups_at_once(tile, grid, hardware) > groups_at_once(tile, best, hardware))
       best = grid;
@@ -91,21 +91,20 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   const int run = tile.by_warps ? block_lanes : tile.narrow;
   const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), run);
   // With one pack to a lane, too few loads are in flight to cover a reduction between warps.
-  if (needed < tile.min_lanes || (tile.steps == 1 && needed > warp_size)) return std::nullopt;
+  if (needed < tile.min_lanes || (tile.steps == 1 && needed > hardware.warp)) return std::nullopt;
   if (needed == 1) interleave = 1;
   const Index fewest = divide_up(needed * interleave, tile.max_lanes);
-  // Wider side matrices are left to GEMM.
-  if (fewest > (tile.narrow > 4 ? 1 : hardware.max_cluster())) return std::nullopt;
+  if (fewest > hardware.max_cluster() || (tile.by_warps && hardware.warp != block_threads)) return std::nullopt;
   Grid grid = fewest > 1 || (tile.pack == 1 && !tile.loops && is_alone(tile, needed * interleave))
                   ? shape_of_clusters(tile, needed, interleave, static_cast<int>(fewest), hardware)
-                  : shape_of_groups(needed, interleave, 1);
+                  : shape_of_groups(needed, interleave, 1, hardware);
   grid.period = run;
   const bool fills_half = domain.wide >= Index{grid.lanes} * tile.pack * tile.steps / 2;
-  if (tile.in_stretches && (interleave > 1 || grid.lanes < warp_size || !fills_half)) return std::nullopt;
-  if (grid.cluster > 1 && GroupLayout(grid).on_chip_bytes() > max_team_bytes) return std::nullopt;
+  if (tile.in_stretches && (interleave > 1 || grid.lanes < hardware.warp || !fills_half)) return std::nullopt;
+  if (grid.cluster * interleave > 1 && GroupLayout(grid, hardware.warp).on_chip_bytes() > hardware.team_bytes)
+    return std::nullopt;
   grid.teams = grid.teams_for(tile.loops ? std::min(domain.rows, groups_at_once(tile, grid, hardware)) : domain.rows);
-  return grid.teams < std::numeric_limits<int>::max() ? std::optional(grid)
-                                                      : std::nullopt;  // A GPU counts teams in an int.
+  return grid.teams <= max_teams(grid.team_size) ? std::optional(grid) : std::nullopt;
 }
 
 /// Roughly the instructions for a lane's packs. An access costs about as much as an element, and less in stretches.
@@ -144,7 +143,7 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
     const Tile& tile = kernel.tile;
     if (domain.shortfall > 0 && tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
     if (!might_beat(least, tile, domain)) continue;
-    const std::optional<Grid> grid = resident_grid(tile, domain, interleave, hardware);
+    const std::optional<Grid> grid = resident_grid(tile, domain, interleave, tile.share_of(hardware));
     if (!grid || work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
     best = {&kernel, *grid};
     least = work(tile, *grid);
@@ -154,12 +153,12 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
 
 /// Whether half as many rows side by side would be quicker, for all that each `piece` of a column has half the bytes:
 /// where many registers hold nothing, or the teams of a cluster are many or alone.
-bool is_better_halved(const Choice& choice, int piece, const Domain& domain) {
+bool is_better_halved(const Choice& choice, int piece, const Domain& domain, const Hardware& hardware) {
   const Tile& tile = choice.kernel->tile;
   const Grid& grid = choice.grid;
   const Index spare = Index{grid.lanes} * tile.pack * tile.steps - domain.wide;
   const bool wastes = grid.cluster > 1 ? 5 * spare > domain.wide : tile.steps <= 16 && 5 * spare > 2 * domain.wide;
-  if (grid.interleave > warp_size && wastes) return true;
+  if (grid.interleave > hardware.warp && wastes) return true;
   return grid.cluster > 1 && (tile.loops ? piece > 128 : piece >= 128 && is_alone(tile, grid.team_size));
 }
 
@@ -233,15 +232,15 @@ Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> step
 
   // Fewer rows go side by side until there are lanes enough for one, and perhaps once more.
   std::optional<Choice> found;
-  for (int interleave = rows_side_by_side(resident, domain); interleave > 0 && !found; interleave /= 2)
+  for (int interleave = rows_side_by_side(resident, domain, hardware); interleave > 0 && !found; interleave /= 2)
     found = least_work(resident, steps, bindings, domain, interleave, hardware);
   if (!found) return best;
   const int piece = found->grid.interleave * widest_moved(steps);
-  if (found->grid.interleave > 1 && is_better_halved(*found, piece, domain))
+  if (found->grid.interleave > 1 && is_better_halved(*found, piece, domain, hardware))
     return least_work(resident, steps, bindings, domain, found->grid.interleave / 2, hardware).value_or(*found);
   // Streaming reads a row several times, but in long pieces of each column.
   const bool is_scattered = piece < 2 * sector_bytes && found->grid.lanes > 1 &&
-                            found->grid.interleave < std::min<Index>(domain.rows, warp_size);
+                            found->grid.interleave < std::min<Index>(domain.rows, hardware.warp);
   return is_scattered && streams_side_by_side(steps, bindings, domain) ? best : *found;
 }
 
@@ -286,7 +285,7 @@ void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Bind
   // In place, a team could read a row that its neighbour has written.
   if (std::ranges::none_of(steps, splits_sectors) ||
       std::ranges::any_of(steps, [&](const Step& step) { return stores_in_place(step, steps, bindings); }) ||
-      2 * grid.teams >= std::numeric_limits<int>::max())
+      2 * grid.teams > max_teams(grid.team_size))
     return;
   for (const Step& step : steps) {
     if (!splits_sectors(step)) continue;
@@ -298,13 +297,13 @@ void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Bind
 
 int rows_ahead(const Tile& tile, const Grid& grid, std::span<const Step> steps, const Domain& domain,
                const Hardware& hardware) {
-  if (domain.has_stack() || (grid.lanes < warp_size && grid.interleave == 1)) return 0;
+  if (domain.has_stack() || (grid.lanes < hardware.warp && grid.interleave == 1)) return 0;
   if (!tile.loops && grid.lanes <= 256 && grid.interleave == 1 && !(tile.in_stretches && tile.pack == 1)) return 0;
   const auto at_once = static_cast<int>(groups_at_once(tile, grid, hardware));
   if (tile.loops) {
     const bool is_full = domain.wide * at_once * 16 > tile.held_by_processor() * hardware.processors * 15;
     const bool waits = std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::reduce; });
-    return waits && !is_full && grid.lanes > warp_size && grid.interleave == 1 ? at_once : 0;
+    return waits && !is_full && grid.lanes > hardware.warp && grid.interleave == 1 ? at_once : 0;
   }
   if (grid.cluster > 1 && grid.interleave == 1 && is_alone(tile, grid.team_size)) {
     const Index row_bytes = domain.wide * (column_bytes(steps, Action::load) + column_bytes(steps, Action::store));

@@ -72,12 +72,13 @@ namespace {
 
 template <class Target>
 Grid merge_grid(const Stream& stream, Index elements, Index partials) {
-  const Index processors = Target::hardware(stream).processors;
+  const Hardware hardware = Target::hardware(stream);
+  const Index processors = hardware.processors;
   if (!Target::is_gpu) return {.teams = std::clamp<Index>(elements * partials / 65536, 1, processors)};
-  const int lanes = static_cast<int>(std::min<Index>(lanes_for(partials / 8), MergeKernel::max_lanes));
+  const int lanes = static_cast<int>(std::min<Index>(hardware.lanes_for(partials / 8), MergeKernel::max_lanes));
   // Neighbouring elements then share each sector that is read.
-  const int interleave = lanes >= warp_size && elements >= processors ? MergeKernel::side_by_side : 1;
-  const int team_size = lanes * interleave > warp_size ? lanes * interleave : MergeKernel::max_lanes;
+  const int interleave = lanes >= hardware.warp && elements >= processors ? MergeKernel::side_by_side : 1;
+  const int team_size = lanes * interleave > hardware.warp ? lanes * interleave : MergeKernel::max_lanes;
   return {std::clamp<Index>(divide_up(elements, team_size / lanes), 1, 16 * processors), team_size, lanes, interleave};
 }
 

@@ -142,13 +142,15 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   /// The columns from a lane's first pack to its pack p.
   template <Width W>
   WEFT_INLINE int distance(int p) const {
-    if constexpr (W == Width::wide && InStretches) return (p / half * half * lanes_.size() + p % half * warp_size) * N;
+    if constexpr (W == Width::wide && InStretches)
+      return (p / half * half * lanes_.size() + p % half * lanes_.warp_size()) * N;
     return p * (W == Width::wide && !ByWarps ? lanes_.size() : narrow_run) * pack_size<W>;
   }
 
   template <Width W>
   WEFT_INLINE int first_column() const {
-    if constexpr (W == Width::wide) return (InStretches ? (lane_ & -warp_size) * (half - 1) + lane_ : lane_) * N;
+    if constexpr (W == Width::wide)
+      return (InStretches ? (lane_ & -lanes_.warp_size()) * (half - 1) + lane_ : lane_) * N;
     return W == Width::narrow ? lanes_.lane() % narrow_run : 0;
   }
 
@@ -476,7 +478,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   /// fold_own() for a rare reduction. It sweeps the row in memory, so that no register is held for its sake.
   template <class I, Width W, int... Swept>
   WEFT_INLINE auto fold_anew(Ids<Swept...>) {
-    constexpr int count = pack_count<W>, together = (At<Swept>::kept || ...) || count < 4 ? count : 4;
+    constexpr int count = pack_count<W>, few = pack_size<W> > 1 ? 1 : 2;
+    constexpr int together = (At<Swept>::kept || ...) || count < few ? count : few;
     constexpr bool has_foreign = (is_foreign<typename At<Swept>::Function> || ...);
     const typename I::Function merge;
     auto state = identity<I>();

@@ -14,10 +14,11 @@ template <class T, int Held, LaneGroup Lanes>
 WEFT_INLINE void prefetch_later_row(const Domain& domain, const MatrixBinding& matrix, const Lanes& lanes,
                                     Index ahead) {
   const Index row = lanes.group() + ahead;
-  if (lanes.lane() % warp_size != 0 || row >= domain.rows || matrix.col_stride != 1) return;
+  const int warp = lanes.warp_size();
+  if (lanes.lane() % warp != 0 || row >= domain.rows || matrix.col_stride != 1) return;
   const int first = lanes.lane() * Held, left = static_cast<int>(domain.wide) - first;
   prefetch_stretch(reinterpret_cast<const T*>(matrix.data) + row * matrix.row_stride + first,
-                   left < warp_size * Held ? left : warp_size * Held);
+                   left < warp * Held ? left : warp * Held);
 }
 
 /// For contiguous columns. A team needs a short piece of every column, and memory gives long pieces sooner. So

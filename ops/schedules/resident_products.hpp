@@ -93,7 +93,7 @@ struct WarpProducts {
     const int count = (wide + block_size - 1) / block_size * lines;
     WEFT_ROLLED
     for (int i = warp; i < count; i += lanes.groups_per_team() / block_size) {
-      const int place = i * warp_size;
+      const int place = i * block_threads;
       WEFT_UNROLL
       for (int half = 0; half < 2; ++half) {
         const int j = column(i / lines * 2 + half), c = column_of_line(i % lines);
@@ -113,7 +113,7 @@ struct WarpProducts {
       if (!reaches(block)) break;
       WEFT_UNROLL
       for (int line = 0; line < lines; ++line) {
-        const int place = (block * lines + line) * warp_size;
+        const int place = (block * lines + line) * block_threads;
         const Pack<double, 2> factors = side[place];
         WEFT_UNROLL
         for (int half = 0; half < 2; ++half) {
@@ -163,8 +163,8 @@ struct WarpProducts {
     if (!active) even = odd = 0;
     const bool is_low = row_in_warp() < run, wants_odd = row_in_warp() % 2 == 1;
     const int source = (lane() + (wants_odd ? run : 0)) * run + row_in_warp() / 2;
-    const double first = lanes.template broadcast<warp_size>(is_low ? even : odd, source);
-    const double second = lanes.template broadcast<warp_size>(is_low ? odd : even, source ^ warp_size / 2);
+    const double first = lanes.template broadcast<block_threads>(is_low ? even : odd, source);
+    const double second = lanes.template broadcast<block_threads>(is_low ? odd : even, source ^ block_threads / 2);
     Pack<double, 2> pair{};
     pair.set(0, wants_odd ? second : first);
     pair.set(1, wants_odd ? first : second);

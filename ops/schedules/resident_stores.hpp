@@ -48,7 +48,8 @@ WEFT_INLINE void store_staged_rows(const Domain& domain, const MatrixBinding& re
   T* const to = reinterpret_cast<T*>(result.data) + (first_of_team + first) * width + rank;
   lanes.sync();
   WEFT_UNROLL
-  for (int i = 0; i < Held * warp_size; i += warp_size) {
+  for (int turn = 0; turn < Held; ++turn) {
+    const int i = turn * lanes.warp_size();
     if (i < count) to[i] = from[i];
   }
 }

@@ -11,9 +11,6 @@ namespace {
 /// busy.
 constexpr Index on_chip_shares = 9;
 
-/// What a team takes on chip besides: its mailboxes, and a share for the driver.
-constexpr Index on_chip_overhead = 1280;
-
 Index on_chip_bytes(const Step& step, const Shapes& shapes) {
   return step.sums_entries_across() ? round_up(shapes[step.source].size() * state_bytes(step.type), 16) : 0;
 }
@@ -60,8 +57,7 @@ SparseRows::SparseRows(std::span<const Step> steps, std::span<Binding> bindings,
 
 Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile, const Domain& domain, bool is_gpu,
                              const Hardware& hardware) const {
-  Grid grid =
-      streaming_grid(tile, domain, is_gpu, hardware.processors, can_share_warps(steps_, bindings, domain), entries_);
+  Grid grid = streaming_grid(tile, domain, is_gpu, hardware, can_share_warps(steps_, bindings, domain), entries_);
   // Clearing and merging a group's partial results should cost no more than its share of the entries. To a CPU, an
   // entry's random access costs several times as much as a partial result in order.
   const Index work = entries_ * (is_gpu ? 1 : 4) + domain.rows * domain.wide;
@@ -72,7 +68,8 @@ Grid SparseRows::choose_grid(std::span<const Binding> bindings, const Tile& tile
   }
   if (!is_gpu || lines_ == 0) return grid;
   grid.on_chip_bytes = static_cast<int>(lines_);
-  grid.teams = std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines_ + on_chip_overhead)));
+  grid.teams =
+      std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines_ + resident_team_overhead_bytes)));
   return grid;
 }
 

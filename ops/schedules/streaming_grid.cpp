@@ -54,23 +54,24 @@ bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindi
   });
 }
 
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, const Hardware& hardware, bool shares_warps,
                     Index entries) {
   const Index width = std::max({domain.wide, domain.narrow, Index{1}});
   const Index most = std::min(tile.abreast ? divide_up(domain.rows, tile.pack) : domain.rows, most_groups(domain));
   if (!is_gpu)
-    return {.teams = std::min(most,
-                              std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1, processors))};
+    return {.teams = std::min(most, std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1,
+                                                      hardware.processors))};
   // A lane has four packs or entries in flight.
   const Index in_row = std::max(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack))),
                                 entries / std::max<Index>(domain.rows, 1));
-  const Index fewest = shares_warps ? std::min<Index>(lanes_for(divide_up(in_row, 4)), warp_size) : warp_size;
-  const int lanes =
-      static_cast<int>(width < Index{16} * warp_size * tile.pack
-                           ? fewest
-                           : std::min<Index>(lanes_for(width / (packs_per_lane * tile.pack)), max_streaming_lanes));
-  Grid grid{.team_size = std::max(lanes, warp_size), .lanes = lanes};
-  grid.teams = std::min(grid.teams_for(most), Index{processors} * (1024 / grid.team_size));
+  const Index fewest =
+      shares_warps ? std::min<Index>(hardware.lanes_for(divide_up(in_row, 4)), hardware.warp) : hardware.warp;
+  const int lanes = static_cast<int>(
+      width < Index{16} * hardware.warp * tile.pack
+          ? fewest
+          : std::min<Index>(hardware.lanes_for(width / (packs_per_lane * tile.pack)), max_streaming_lanes));
+  Grid grid{.team_size = std::max(lanes, hardware.warp), .lanes = lanes};
+  grid.teams = std::min(grid.teams_for(most), Index{hardware.processors} * (max_team_size / grid.team_size));
   return grid;
 }
 
@@ -79,12 +80,13 @@ bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> 
 }
 
 void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
-                      const Domain& domain, const Hardware& hardware, Grid& grid) {
+                      const Domain& domain, const Hardware& all, Grid& grid) {
+  const Hardware hardware = tile.share_of(all);
   int interleave = 1;
   const bool sums = std::ranges::any_of(steps, sums_lines);
   if (can_go_side_by_side(steps, bindings, domain)) {
     // With partial results, a warp's four lanes of each row still fill a sector of those.
-    const Index most = sums ? warp_size / 4 : warp_size,
+    const Index most = sums ? hardware.warp / 4 : hardware.warp,
                 least = std::min<Index>(sector_bytes / widest_moved(steps), most);
     // Pieces of a column shrink towards a sector while some clusters would have no rows.
     const Index each = divide_up(domain.rows, hardware.clusters_at_once(hardware.max_cluster()));
@@ -110,10 +112,11 @@ void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<c
           .cluster = cluster};
 }
 
-int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid) {
+int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid,
+              const Hardware& hardware) {
   // The sums come after the stores, and read the rows again.
   const auto objects = [&](const Step& step) { return step.kept || stores_in_place(step, steps, bindings); };
-  const bool suits = grid.lanes > warp_size && grid.groups_per_team() == 1 &&
+  const bool suits = grid.lanes > hardware.warp && grid.groups_per_team() == 1 &&
                      can_share_warps(steps, bindings, domain) && std::ranges::none_of(steps, objects);
   return suits && std::ranges::any_of(steps, &Step::sums_wide_across) ? max_gpu_batch : 1;
 }

@@ -12,7 +12,7 @@ namespace weft::detail {
 bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
 
 /// `domain.group_bytes` must be known. `entries` are those of sparse rows, which the widths do not count.
-Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, int processors, bool shares_warps,
+Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, const Hardware& hardware, bool shares_warps,
                     Index entries = 0);
 
 /// Whether spread_long_rows() would put up to a warp of rows side by side. Sums across them get fewer.
@@ -24,6 +24,7 @@ void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<c
                       const Domain& domain, const Hardware& hardware, Grid& grid);
 
 /// For Domain::batch, on that grid, of a pass whose steps agree on their widths.
-int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid);
+int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid,
+              const Hardware& hardware);
 
 }  // namespace weft::detail

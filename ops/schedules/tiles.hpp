@@ -18,9 +18,10 @@ inline constexpr int max_streaming_lanes = 512;
 
 /// The threads of a multiprocessor, if each needs that many registers for its values.
 constexpr int threads_with(int registers) {
-  constexpr int register_file = 65536, overhead = 28;
+  constexpr int overhead = 28;
   int threads = 256;
-  for (const int more : {384, 512, 768, 1024}) threads = registers + overhead <= register_file / more ? more : threads;
+  for (const int more : {384, 512, 768, max_team_size})
+    threads = registers + overhead <= processor_registers / more ? more : threads;
   return threads;
 }
 
@@ -36,12 +37,12 @@ using Tiles = List<Tile, 16>;
 
 /// Adds a tile that multiplies by warps, with as many of those steps as the registers and the chip have room for.
 constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narrow) {
-  constexpr int most_registers = 240, most_side_bytes = 32 * 1024;
+  constexpr int most_side_bytes = 32 * 1024;
   for (; steps >= 2; steps /= 2) {
     Tile tile{.steps = steps, .narrow = narrow, .max_lanes = block_lanes, .loops = true, .by_warps = true};
     const int words = pass.wide_words * (tile.loads_ahead() ? 2 : 1) + narrow / block_size * pass.outer_words;
     const int registers = steps * words + 2 * narrow + 8;
-    if (registers > most_registers || pass.side_words / 2 * tile.side_bytes() > most_side_bytes) continue;
+    if (registers > max_thread_registers || pass.side_words / 2 * tile.side_bytes() > most_side_bytes) continue;
     tile.threads_per_processor = threads_with(registers);
     tiles.intern(tile);
     return;
@@ -51,15 +52,15 @@ constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narr
 constexpr void add_tiles_with_products(Tiles& tiles, const Pass& pass, bool by_warps) {
   const int pack = 16 / pass.widest;
   // A lane holds a column of each side matrix and outer product for each of its own, so it can hold only a few.
-  tiles.push(resident_tile(pass, pack, 2, 4, 1024));
-  tiles.push(resident_tile(pass, 1, 2 * pack, 4, 1024));
-  tiles.push(resident_tile(pass, 1, 2 * pack, 8, 1024));
+  tiles.push(resident_tile(pass, pack, 2, 4, max_team_size));
+  tiles.push(resident_tile(pass, 1, 2 * pack, 4, max_team_size));
+  tiles.push(resident_tile(pass, 1, 2 * pack, 8, max_team_size));
   if (by_warps) {
     for (const int steps : {8, 16, 32}) add_warp_tile(tiles, pass, steps, 8);
     add_warp_tile(tiles, pass, 32, 16);
   } else {
-    tiles.push(resident_tile(pass, 1, 3 * pack / 2, 16, 1024));
-    tiles.push(resident_tile(pass, 1, 2 * pack, 16, 1024));
+    tiles.push(resident_tile(pass, 1, 3 * pack / 2, 16, max_team_size));
+    tiles.push(resident_tile(pass, 1, 2 * pack, 16, max_team_size));
   }
 }
 
@@ -69,7 +70,13 @@ constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   const auto add = [&](int size, int steps, int max_lanes) {
     return tiles.push(resident_tile(pass, size, steps, 1, max_lanes));
   };
-  const auto add_stretches = [&](int size, int steps) { tiles[add(size, steps, 1024)].in_stretches = true; };
+#ifndef SPARE
+#define SPARE 0
+#endif
+  const auto add_stretches = [&](int size, int steps) {
+    const int spare = pass.has_rare_steps && size > 1 ? SPARE : 0;
+    tiles[tiles.push(resident_tile(pass, size, steps, 1, max_team_size, spare))].in_stretches = true;
+  };
   // With half the threads on a long row, a multiprocessor has registers to spare for what the row is combined with.
   if (!pass.foldable && pack * pass.wide_words <= 4) {
     add_stretches(pack, 16);
@@ -82,15 +89,28 @@ constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   }
   add(pack, 3, 256);
   add(pack, 4, 256);
-  if (pass.foldable) add(pack, 8, 1024);
+  if (pass.foldable) add(pack, 8, max_team_size);
   if (!pass.foldable || pack == 2) add(pack, 4 / pack, 256);
   if (pack == 4) add(1, 8, 256);
   if (!pass.foldable && pack == 4) add(1, 2, 256);
   if (!pass.foldable) add(1, 3, 256);
   for (const int steps : {5, 10, 13}) add(1, steps, 256);
   // Sixteen doubles just fit in 64 registers, but leave none for addresses, and run an eighth slower.
-  tiles.push(resident_tile(pass, 1, 16, 1, 1024, pack == 2 ? 8 : 0));
-  if (pack == 4) add(1, 32, 1024);
+  tiles.push(resident_tile(pass, 1, 16, 1, max_team_size, pack == 2 ? 8 : 0));
+  if (pack == 4) add(1, 32, max_team_size);
+}
+
+/// A kernel takes as long again to compile for clusters. Long rows need only the tile that holds most, of those with
+/// whole packs, with single elements in stretches, and with single elements at any stride.
+constexpr void allow_clusters(Tiles& tiles) {
+  for (Tile& tile : tiles) {
+    const auto holds_more = [&](const Tile& other) {
+      const bool is_alike = other.pack == tile.pack && (tile.pack > 1 || other.in_stretches == tile.in_stretches);
+      return is_alike && other.narrow == tile.narrow && other.steps > tile.steps;
+    };
+    // Wider side matrices are left to GEMM.
+    tile.in_clusters = tile.narrow <= 4 && std::none_of(tiles.begin(), tiles.end(), holds_more);
+  }
 }
 
 template <class Target>
@@ -102,15 +122,16 @@ constexpr Tiles tiles_for(const Pass& pass) {
       add_tiles_with_products(tiles, pass, Target::has_matrix_instruction && !pass.multiplies_floats);
     } else if (pack == 1) {
       tiles.push(resident_tile(pass, 1, 2, 1, 256));
-      tiles.push(resident_tile(pass, 1, 5, 1, 1024));
+      tiles.push(resident_tile(pass, 1, 5, 1, max_team_size));
     } else if (pass.accumulates) {
       tiles.push(resident_tile(pass, pack, 4, 1, 256));
-      tiles.push(resident_tile(pass, pack, 8, 1, 1024));
+      tiles.push(resident_tile(pass, pack, 8, 1, max_team_size));
       tiles.push(resident_tile(pass, 1, 10, 1, 256));
-      tiles.push(resident_tile(pass, 1, 16, 1, 1024));
+      tiles.push(resident_tile(pass, 1, 16, 1, max_team_size));
     } else {
       add_row_local_tiles(tiles, pass);
     }
+    if (Target::has_clusters && !pass.foldable) allow_clusters(tiles);
   }
   if (!Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex)
     tiles.push({.pack = Target::pack_bytes / pass.widest, .abreast = true});
@@ -119,7 +140,9 @@ constexpr Tiles tiles_for(const Pass& pass) {
       Target::pack_bytes / std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0);
   // Sparse rows wait for memory, and need as many warps as will fit.
   const int gpu_lanes = pass.sparse ? 2 * max_streaming_lanes : max_streaming_lanes;
-  tiles.push({.pack = streaming_pack, .max_lanes = Target::is_gpu ? gpu_lanes : 1});
+  tiles.push({.pack = streaming_pack,
+              .max_lanes = Target::is_gpu ? gpu_lanes : 1,
+              .in_clusters = Target::has_clusters && !pass.sparse});
   return tiles;
 }
 

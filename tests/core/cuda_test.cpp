@@ -27,8 +27,8 @@ using testing::ThrowsMessage;
 class OwnStream {
  public:
   explicit OwnStream(int device) {
-    detail::check_cuda(cudaSetDevice(device), "cudaSetDevice");
-    detail::check_cuda(cudaStreamCreate(&native_), "cudaStreamCreate");
+    WEFT_CALL(SetDevice, device);
+    WEFT_CALL(StreamCreate, &native_);
   }
   ~OwnStream() { cudaStreamDestroy(native_); }
   OwnStream(const OwnStream&) = delete;

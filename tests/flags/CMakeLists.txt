@@ -1,5 +1,5 @@
 # Programs are compiled in the user's files, with the user's flags.
-if("CUDA" IN_LIST Kokkos_DEVICES OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 OR CMAKE_CXX_FLAGS MATCHES "sanitize")
+if(weft_gpu OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 OR CMAKE_CXX_FLAGS MATCHES "sanitize")
   return()
 endif()
 

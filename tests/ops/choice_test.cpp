@@ -1,8 +1,9 @@
 // The grids that a GPU larger than the simulated one would be asked to launch.
-#include <weft/backends/simulated_gpu.hpp>
 #include <weft/ops/schedules/choice.hpp>
 #include <weft/ops/schedules/streaming_grid.hpp>
 #include <weft/ops/schedules/tiles.hpp>
+
+#include <support/simulated_gpu.hpp>
 
 #include <gtest/gtest.h>
 
@@ -14,7 +15,7 @@ namespace weft::detail {
 namespace {
 
 constexpr int h100_clusters[] = {66, 39, 30, 22, 17, 15, 15, 9, 7, 7, 7, 7, 7, 7, 7};
-constexpr Hardware h100{132, 228 * 1024, 50 << 20, h100_clusters};
+constexpr Hardware h100{132, 32, 228 * 1024, 48 * 1024 - team_overhead_bytes, 50 << 20, h100_clusters};
 
 /// The kernels of a pass that holds that many values of each column.
 std::vector<Kernel> kernels_for(Type type, int values, bool accumulates = false) {
@@ -45,7 +46,7 @@ Choice choose(const std::vector<Kernel>& kernels, Type type, Index rows, Index n
 Grid streamed(Type type, Index rows, Index n, bool column_major = false) {
   const Load load(type, rows, n, column_major);
   const Tile tile = kernels_for(type, 1).back().tile;
-  Grid grid = streaming_grid(tile, load.domain, true, h100.processors, true);
+  Grid grid = streaming_grid(tile, load.domain, true, h100, true);
   spread_long_rows(tile, load.step, load.binding, load.domain, h100, grid);
   return grid;
 }
@@ -61,12 +62,13 @@ void expect_launchable(Type type, int values, Index rows, bool column_major) {
     ASSERT_GE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, n);
     if (kernel->tile.in_stretches) {
       ASSERT_LE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, 2 * n);
-      ASSERT_EQ(grid.lanes / grid.cluster % warp_size, 0);
+      ASSERT_EQ(grid.lanes / grid.cluster % h100.warp, 0);
       ASSERT_FALSE(column_major);
     }
     ASSERT_GE(grid.groups(), rows);
+    ASSERT_TRUE(grid.cluster == 1 || kernel->tile.in_clusters);
     ASSERT_LE(grid.team_size, kernel->tile.threads_per_processor);
-    ASSERT_LE(GroupLayout(grid).on_chip_bytes(), 48 * 1024);
+    ASSERT_LE(GroupLayout(grid, h100.warp).on_chip_bytes(), h100.team_bytes);
     largest_cluster = std::max(largest_cluster, grid.cluster);
   }
   EXPECT_EQ(largest_cluster, h100.max_cluster());
@@ -143,30 +145,42 @@ TEST(Choice, EveryStreamingGridFitsTheHardware) {
           ASSERT_LE(grid.cluster, h100.max_cluster());
           ASSERT_LE(grid.teams, grid.teams_for(rows));
           ASSERT_GE(grid.groups(), 1);
-          ASSERT_LE(GroupLayout(grid).on_chip_bytes(), max_team_bytes);
+          ASSERT_LE(GroupLayout(grid, h100.warp).on_chip_bytes(), h100.team_bytes);
         }
       }
     }
   }
 }
 
-TEST(Choice, AGpuWithoutClustersGetsNone) {
-  constexpr Hardware a100{108, 164 * 1024, 40 << 20};
+void expect_no_clusters(const Hardware& gpu) {
   for (const bool accumulates : {false, true}) {
     const std::vector<Kernel> kernels = kernels_for(Type::float32, 2, accumulates);
     for (Index n = 1; n < 2000000; n += 1 + n / 8) {
       for (const bool column_major : {false, true}) {
         const Load load(Type::float32, 1000, n, column_major);
-        auto [kernel, grid] = choose_kernel(kernels, load.step, load.binding, load.domain, true, a100);
+        auto [kernel, grid] = choose_kernel(kernels, load.step, load.binding, load.domain, true, gpu);
         if (kernel->tile.streams()) {
-          grid = streaming_grid(kernel->tile, load.domain, true, a100.processors, true);
-          spread_long_rows(kernel->tile, load.step, load.binding, load.domain, a100, grid);
+          grid = streaming_grid(kernel->tile, load.domain, true, gpu, true);
+          spread_long_rows(kernel->tile, load.step, load.binding, load.domain, gpu, grid);
         }
         ASSERT_EQ(grid.cluster, 1) << n;
         ASSERT_LE(grid.team_size, std::max(kernel->tile.max_lanes, shared_team_size)) << n;
+        ASSERT_EQ(grid.team_size % gpu.warp, 0) << n;
+        ASSERT_LE(GroupLayout(grid, gpu.warp).on_chip_bytes(), gpu.team_bytes) << n;
       }
     }
   }
+}
+
+TEST(Choice, AGpuWithoutClustersGetsNone) {
+  expect_no_clusters({108, 32, 164 * 1024, 48 * 1024 - team_overhead_bytes, 40 << 20});  // A100
+  expect_no_clusters({110, 64, 64 * 1024, 64 * 1024 - team_overhead_bytes, 8 << 20});    // half of an MI250X
+}
+
+TEST(Choice, FewKernelsAreCompiledForClusters) {
+  const std::vector<Kernel> kernels = kernels_for(Type::float32, 1);
+  EXPECT_EQ(std::ranges::count_if(kernels, [](const Kernel& kernel) { return kernel.tile.in_clusters; }), 4);
+  EXPECT_EQ(kernels.size(), 16U);
 }
 
 TEST(Choice, LongRowsStreamInClusters) {

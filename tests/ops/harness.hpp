@@ -1,11 +1,11 @@
 // Runs a lambda as a weft program and as the reference, and compares the two.
 #pragma once
 
-#include <weft/backends/simulated_gpu.hpp>
 #include <weft/weft.hpp>
 
 #include <ops/traps.hpp>
 #include <support/reference.hpp>
+#include <support/simulated_gpu.hpp>
 
 #include <gmock/gmock.h>
 
@@ -135,6 +135,12 @@ using Default = Machine<detail::DefaultMemorySpace>;
 using Host = Machine<Kokkos::HostSpace>;
 using Gpu = std::conditional_t<has_gpu, Default, Machine<Kokkos::HostSpace, detail::SimulatedGpu>>;
 using GpuTarget = std::conditional_t<has_gpu, detail::TargetOf<Kokkos::DefaultExecutionSpace>, detail::SimulatedGpu>;
+
+/// Matches as `schedule` does on a GPU like those that the schedules were tuned on, and anything on others.
+inline testing::Matcher<std::string> where_tuned(const testing::Matcher<std::string>& schedule) {
+  const detail::Hardware hardware = GpuTarget::hardware(Kokkos::DefaultExecutionSpace());
+  return hardware.max_cluster() > 1 ? schedule : testing::_;
+}
 
 /// The program also runs with a trap on each floating-point flag that the reference has not raised.
 template <class T, class On = Default, class F, class... A>

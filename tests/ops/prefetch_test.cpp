@@ -20,9 +20,12 @@ WEFT_INLINE void prefetch_stretch(const Probe* first, int count) {
 
 /// A thread that only knows where it is.
 struct PlacedThread {
+  static constexpr bool in_cluster = true;
+
   int team, part_of_cluster, thread;
   std::byte* memory;
 
+  WEFT_INLINE static int warp_size() { return 32; }
   WEFT_INLINE int index() const { return team; }
   WEFT_INLINE int part() const { return part_of_cluster; }
   WEFT_INLINE int rank() const { return thread; }
@@ -40,7 +43,7 @@ void expect_requests(Grid grid, Index rows, Index cols, Index row_stride, Index 
       .data = reinterpret_cast<std::byte*>(memory.data()), .row_stride = row_stride, .col_stride = col_stride};
   const Domain domain{.rows = rows, .wide = cols};
   grid.teams = grid.teams_for(rows);
-  const GroupLayout layout(grid);
+  const GroupLayout layout(grid, PlacedThread::warp_size());
   std::vector<std::byte> on_chip(layout.on_chip_bytes());
   for (int team = 0; team < grid.teams; ++team) {
     for (int rank = 0; rank < grid.team_size; ++rank) {

@@ -6,10 +6,10 @@ function(add_package_test way compiler)
                    -DWITH_MPI=$<TARGET_EXISTS:weft::mpi> ${ARGN})
 endfunction()
 
-# Clang has its own OpenMP and sanitizer libraries, and a CUDA build has one compiler.
+# Clang has its own OpenMP and sanitizer libraries, and a build for a GPU has one compiler.
 find_program(WEFT_CLANG clang++)
 set(other_compiler ${CMAKE_CXX_COMPILER})
-if(WEFT_CLANG AND NOT "CUDA" IN_LIST Kokkos_DEVICES AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+if(WEFT_CLANG AND NOT weft_gpu AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   set(other_compiler ${WEFT_CLANG})
 endif()
 

@@ -6,7 +6,7 @@ weft_enable_warnings(process_test)
 gtest_add_tests(TARGET process_test TEST_PREFIX runtime. TEST_LIST process_tests)
 set_tests_properties(${process_tests} PROPERTIES TIMEOUT 120)
 
-if(NOT "CUDA" IN_LIST Kokkos_DEVICES)
+if(NOT weft_gpu)
   # It only calls the library, so it needs no optimisation.
   target_compile_options(process_test PRIVATE -O0)
 

@@ -1,7 +1,7 @@
 // Captures what is queued on an instance in a CUDA graph.
 #pragma once
 
-#include <weft/backends/cuda_calls.hpp>
+#include <weft/backends/cuda/calls.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 
@@ -14,22 +14,22 @@ class Captured {
   /// An exception from `queue` ends the capture, and is passed on.
   Captured(const Kokkos::Cuda& exec, const std::function<void()>& queue) : stream_(exec.cuda_stream()) {
     cudaGraph_t graph = nullptr;
-    detail::check_cuda(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
+    WEFT_CALL(StreamBeginCapture, stream_, cudaStreamCaptureModeGlobal);
     try {
       queue();
     } catch (...) {
       if (cudaStreamEndCapture(stream_, &graph) == cudaSuccess) cudaGraphDestroy(graph);
       throw;
     }
-    detail::check_cuda(cudaStreamEndCapture(stream_, &graph), "cudaStreamEndCapture");
-    detail::check_cuda(cudaGraphInstantiate(&ready_, graph, 0), "cudaGraphInstantiate");
+    WEFT_CALL(StreamEndCapture, stream_, &graph);
+    WEFT_CALL(GraphInstantiate, &ready_, graph, 0);
     cudaGraphDestroy(graph);
   }
   ~Captured() { cudaGraphExecDestroy(ready_); }
   Captured(const Captured&) = delete;
   Captured& operator=(const Captured&) = delete;
 
-  void replay() const { detail::check_cuda(cudaGraphLaunch(ready_, stream_), "cudaGraphLaunch"); }
+  void replay() const { WEFT_CALL(GraphLaunch, ready_, stream_); }
 
  private:
   cudaStream_t stream_;

@@ -9,21 +9,26 @@
 
 namespace weft::detail {
 
-/// Gives `sums` the sum of each piece, or with `spread`, sums within each piece from there.
-struct SumInPiece {
-  Pieces pieces;
-  Integers list, sums;
-  bool spread;
+/// Replaces each element by the sum of those before it.
+struct SumEarlier {
+  using value_type = Index;
 
-  WEFT_INLINE void operator()(Index piece) const {
-    Index sum = spread && piece > 0 ? sums[piece] : 0;
-    for (Index i = pieces.begin(piece); i < pieces.end(piece); ++i) {
-      const Index element = list[i];
-      if (spread) list.set(i, sum);
-      sum += element;
-    }
-    if (!spread) sums.set(piece, sum);
+  Integers list;
+
+  WEFT_INLINE void operator()(Index i, Index& sum, bool is_final) const {
+    const Index element = list[i];
+    if (is_final) list.set(i, sum);
+    sum += element;
   }
+};
+
+/// [0, count), cut into pieces that one thread takes each.
+struct Pieces {
+  Index count, length;
+
+  WEFT_INLINE Index size() const { return (count + length - 1) / length; }
+  WEFT_INLINE Index begin(Index piece) const { return piece * length; }
+  WEFT_INLINE Index end(Index piece) const { return count - begin(piece) < length ? count : begin(piece) + length; }
 };
 
 /// Half a pass of a radix sort: counts each digit in each piece, or with `moves`, sends each key to its place.
@@ -61,19 +66,9 @@ Index read_integer(const Stream& stream, Integers list, Index i) {
   return list.wide ? with_bits_of<Index>(bytes) : with_bits_of<std::array<std::int32_t, 2>>(bytes)[0];
 }
 
-void sum_earlier(const Stream& stream, Integers list, Index size) {
-  const Pieces pieces(stream, size, 32);
-  const Handle sums = new_list(stream, pieces.size(), std::numeric_limits<Index>::max());
-  if (pieces.size() > 1) {
-    for_each_index("weft::sparse::sum", stream, pieces.size(), SumInPiece{pieces, list, integers_of(sums), false});
-    sum_earlier(stream, integers_of(sums), pieces.size());
-  }
-  for_each_index("weft::sparse::sum", stream, pieces.size(), SumInPiece{pieces, list, integers_of(sums), true});
-}
-
 void sort_by_key(const Stream& stream, Handle& keys, Handle& items, Index bound) {
   const Index count = size_of_list(keys);
-  const Pieces pieces(stream, count, 1024);
+  const Pieces pieces{count, stream.on_host() ? 65536 : 1024};
   const auto like = [&](const Handle& list) {
     return new_list(stream, count, integers_of(list).wide ? std::numeric_limits<Index>::max() : 0);
   };
@@ -89,7 +84,7 @@ void sort_by_key(const Stream& stream, Handle& keys, Handle& items, Index bound)
                    shift,
                    false};
     for_each_index("weft::sparse::sort", stream, pieces.size(), each);
-    sum_earlier(stream, each.places, size_of_list(places));
+    scan_indices("weft::sparse::sum", stream, size_of_list(places), SumEarlier{each.places});
     each.moves = true;
     for_each_index("weft::sparse::sort", stream, pieces.size(), each);
     std::swap(keys, new_keys);

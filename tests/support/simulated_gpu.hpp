@@ -6,6 +6,7 @@
 #include <weft/backends/stream.hpp>
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <span>
@@ -14,10 +15,13 @@ namespace weft::detail {
 
 class SimulatedTeam {
  public:
-  struct Shared;
-  SimulatedTeam(Shared& shared, int index, int part, int rank)
-      : shared_(&shared), index_(index), part_(part), rank_(rank) {}
+  static constexpr bool in_cluster = true;
 
+  struct Shared;
+  SimulatedTeam(Shared& shared, int warp, int index, int part, int rank)
+      : shared_(&shared), warp_(warp), index_(index), part_(part), rank_(rank) {}
+
+  int warp_size() const { return warp_; }
   int index() const { return index_; }
   int part() const { return part_; }
   int rank() const { return rank_; }
@@ -65,22 +69,28 @@ class SimulatedTeam {
   std::byte* on_chip_of(int part) const;
 
   Shared* shared_;
-  int index_, part_, rank_;
+  int warp_, index_, part_, rank_;
 };
 
 /// A target with one small multiprocessor, for operands in host memory.
 struct SimulatedGpu {
-  static constexpr bool is_gpu = true, has_matrix_instruction = true;
+  static constexpr bool is_gpu = true, has_matrix_instruction = true, has_clusters = true;
   static constexpr int pack_bytes = 16;
 
   static constexpr int clusters[] = {1};
 
-  static Hardware hardware(const Stream&) { return {1, 9 * 1024, 64 * 1024, clusters}; }
+  static constexpr Hardware like_nvidia{1, 32, 9 * 1024, 48 * 1024 - team_overhead_bytes, 64 * 1024, clusters};
+  static constexpr Hardware like_amd{1, 64, 9 * 1024, 64 * 1024 - team_overhead_bytes, 64 * 1024};
+
+  /// Kernels learn the size of a warp as they run, so the same ones serve both.
+  static inline const Hardware model = std::getenv("WEFT_TEST_WARPS_OF_64") != nullptr ? like_amd : like_nvidia;
+
+  static Hardware hardware(const Stream&) { return model; }
 
   template <class Bounds, class Kernel>
   static void launch(const Stream&, const char*, const Grid& grid, const Kernel& kernel) {
-    const GroupLayout layout(grid);
-    for_each_lane(grid, Bounds::max_threads, [&](const SimulatedTeam& team) {
+    const GroupLayout layout(grid, model.warp);
+    for_each_lane(grid, Bounds::max_threads, Bounds::allows_clusters, [&](const SimulatedTeam& team) {
       TeamLanes<SimulatedTeam> lanes(team, layout);
       kernel(lanes);
       lanes.finish();
@@ -88,7 +98,8 @@ struct SimulatedGpu {
   }
 
  private:
-  static void for_each_lane(const Grid& grid, int max_threads, const std::function<void(const SimulatedTeam&)>& body);
+  static void for_each_lane(const Grid& grid, int max_threads, bool allows_clusters,
+                            const std::function<void(const SimulatedTeam&)>& body);
 };
 
 }  // namespace weft::detail

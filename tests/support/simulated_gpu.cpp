@@ -1,4 +1,4 @@
-#include <weft/backends/simulated_gpu.hpp>
+#include <support/simulated_gpu.hpp>
 
 #include <algorithm>
 #include <barrier>
@@ -29,9 +29,9 @@ Signal& signal_at(std::byte* place) { return *std::launder(reinterpret_cast<Sign
 /// What the threads of a cluster share.
 struct SimulatedTeam::Shared {
   struct Team {
-    Team(int size, int on_chip_bytes)
+    Team(int size, int warp, int on_chip_bytes)
         : barrier(size), turns(size), votes(size), arrivals(size), on_chip(on_chip_bytes, std::byte{0xFF}) {
-      for (int first = 0; first < size; first += warp_size) warps.emplace_back(warp_size);
+      for (int first = 0; first < size; first += warp) warps.emplace_back(warp);
       for (auto& values : offers) values.resize(size);
     }
 
@@ -43,9 +43,9 @@ struct SimulatedTeam::Shared {
     std::vector<std::byte> on_chip;
   };
 
-  explicit Shared(const Grid& grid) : barrier(Index{grid.team_size} * grid.cluster) {
+  Shared(const Grid& grid, int warp) : barrier(Index{grid.team_size} * grid.cluster) {
     for (int part = 0; part < grid.cluster; ++part)
-      teams.emplace_back(grid.team_size, GroupLayout(grid).on_chip_bytes());
+      teams.emplace_back(grid.team_size, warp, GroupLayout(grid, warp).on_chip_bytes());
   }
 
   /// The caller holds the mutex.
@@ -62,12 +62,12 @@ struct SimulatedTeam::Shared {
   std::condition_variable round_ended;
 };
 
-void SimulatedTeam::sync_warp() const { shared_->teams[part_].warps[rank_ / warp_size].arrive_and_wait(); }
+void SimulatedTeam::sync_warp() const { shared_->teams[part_].warps[rank_ / warp_].arrive_and_wait(); }
 
 void SimulatedTeam::sync_team() const { shared_->teams[part_].barrier.arrive_and_wait(); }
 
 bool SimulatedTeam::any_in_warp(bool holds) const {
-  return std::ranges::count(std::span(offer(holds ? 1 : 0) + (rank_ & -warp_size), warp_size), 1) > 0;
+  return std::ranges::count(std::span(offer(holds ? 1 : 0) + (rank_ & -warp_), warp_), 1) > 0;
 }
 
 bool SimulatedTeam::any_in_team(bool holds) const {
@@ -121,20 +121,21 @@ void SimulatedTeam::multiply_add(double (&c)[2], double a, double b) const {
   const int lane = rank_ % block_lanes;
   double row[block_lanes];
   std::memcpy(row, offer(with_bits_of<std::uint64_t>(a)) + rank_ - lane, sizeof row);
-  const int first = (rank_ & -warp_size) + lane * block_size;
+  const int first = (rank_ & -warp_) + lane * block_size;
   const std::uint64_t* const columns = offer(with_bits_of<std::uint64_t>(b)) + first;
   for (int i = 0; i < block_size; ++i) c[i / block_lanes] += row[i % block_lanes] * with_bits_of<double>(columns[i]);
 }
 
 std::byte* SimulatedTeam::on_chip_of(int part) const { return shared_->teams[part].on_chip.data(); }
 
-void SimulatedGpu::for_each_lane(const Grid& grid, int max_threads,
+void SimulatedGpu::for_each_lane(const Grid& grid, int max_threads, bool allows_clusters,
                                  const std::function<void(const SimulatedTeam&)>& body) {
-  if (grid.team_size > max_threads || grid.team_size % warp_size != 0 ||
-      GroupLayout(grid).on_chip_bytes() > max_team_bytes) {
+  if (grid.team_size > max_threads || grid.team_size % model.warp != 0 ||
+      grid.cluster > (allows_clusters ? model.max_cluster() : 1) ||
+      GroupLayout(grid, model.warp).on_chip_bytes() > model.team_bytes) {
     throw std::logic_error("weft: a GPU would refuse a team of " + std::to_string(grid.team_size));
   }
-  SimulatedTeam::Shared shared(grid);
+  SimulatedTeam::Shared shared(grid, model.warp);
   const int count = grid.team_size * grid.cluster;
   std::mutex starting;
   int started = 0;
@@ -146,7 +147,7 @@ void SimulatedGpu::for_each_lane(const Grid& grid, int max_threads,
       if (const std::scoped_lock pass(starting); started < count) return;
       const int part = thread / grid.team_size;
       for (int index = part; index < grid.teams; index += grid.cluster) {
-        body(SimulatedTeam(shared, index, part, thread % grid.team_size));
+        body(SimulatedTeam(shared, model.warp, index, part, thread % grid.team_size));
         shared.barrier.arrive_and_wait();
       }
     });
