@@ -19,6 +19,7 @@
 #include <weft/core/random.hpp>
 #include <weft/core/range.hpp>
 #include <weft/core/tensor.hpp>
+#include <weft/core/wrap.hpp>
 #include <weft/io/csv.hpp>
 #include <weft/io/csv_options.hpp>
 #include <weft/io/matrix_market.hpp>

@@ -3,17 +3,20 @@
 
 #include <weft/backends/views.hpp>
 
+#include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
 namespace weft::detail {
 
-/// Whether the allocation ends with this View. Unmanaged Views, and those that a kernel has captured, own nothing.
+/// All the bytes that were allocated for a View, or for the one that it is a subview of. None if it is unmanaged.
 template <class... P>
-bool is_sole_owner(const Kokkos::View<P...>& view) {
+std::span<std::byte> allocation_of(const Kokkos::View<P...>& view) {
   const auto* const record = view.impl_track().template get_record<void>();
-  return record != nullptr && record->use_count() == 1;
+  if (record == nullptr) return {};
+  return {static_cast<std::byte*>(record->data()), record->size()};
 }
 
 /// What counts the Views of an allocation. A View has its own as `impl_track()`.

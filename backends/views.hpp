@@ -4,9 +4,7 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/spaces.hpp>
 
-#include <atomic>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -27,33 +25,6 @@ class ViewLabel {
  private:
   const Kokkos::Impl::SharedAllocationRecord<void, void>* record_ = nullptr;
 };
-
-/// Keeps the allocation of a View of any type alive.
-struct ViewShare {
-  virtual ~ViewShare() = default;
-
-  /// Keeps it for good, on a list, so that leak checkers know that it is meant.
-  void abandon() {
-    static std::atomic<ViewShare*> latest;
-    earlier_ = latest.exchange(this);
-  }
-
- private:
-  ViewShare* earlier_ = nullptr;
-};
-
-/// A View that is destroyed after Kokkos::finalize aborts the program, so by then the share is abandoned.
-template <class View>
-std::shared_ptr<const ViewShare> share_of(const View& view) {
-  struct Share : ViewShare {
-    explicit Share(const View& shared) : view(shared) {}  // NOLINT(modernize-pass-by-value)
-    View view;
-  };
-  return {new Share(view), [](Share* share) {
-            if (!Kokkos::is_initialized()) return share->abandon();
-            delete share;
-          }};
-}
 
 /// Whether the elements fill a run of memory, in any order of the axes. Kokkos's own test goes only by the span.
 template <class View>

@@ -3,9 +3,16 @@
 
 #include <weft/blas/detail/arguments.hpp>
 
+#include <initializer_list>
+#include <type_traits>
+
 namespace weft::detail::level1 {
 
 void rotm(const Stream& stream, const TypedArray& x, const TypedArray& y, const TypedArray& param);
+
+/// Host values go to a kernel as numbers, so it need not reach them.
+template <class Param>
+using RotmParam = std::conditional_t<HostValues<Param>, std::initializer_list<ElementOf<Param>>, Param>;
 
 }  // namespace weft::detail::level1
 
@@ -18,7 +25,7 @@ template <detail::ExecutionSpace Exec, detail::BlasVector X, detail::BlasVector 
 void rotm(const Exec& exec, X&& x, Y&& y, const Param& param) {
   static_assert(detail::BlasReal<detail::ElementOf<X>>, "weft::blas::rotm: the vectors must be real");
   static_assert(detail::SourceTraits<Param>::rank == 1, "weft::blas::rotm: param must have rank 1");
-  detail::level1::require_alike<Exec, X, Y, Param>();
+  detail::level1::require_alike<Exec, X, Y, detail::level1::RotmParam<Param>>();
   detail::level1::require_writable("weft::blas::rotm", std::forward<X>(x), std::forward<Y>(y));
   detail::level1::rotm(exec, detail::typed(x), detail::typed(y), detail::typed(param));
 }

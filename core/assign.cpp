@@ -93,7 +93,8 @@ void assign_array(const char* operation, const Stream& stream, TypedArray to, Ty
   require_distinct_elements(operation, to.array);
   if (to.array.size() == 0) return;
 
-  if (from.borrowed && to.array.storage != nullptr) {
+  // The owner of wrapped memory would not find the values in a mirror.
+  if (from.borrowed && to.array.storage != nullptr && !to.array.storage->is_wrapped()) {
     move_to_mirror(to, stream, Intent::overwrite);
     return assign_array(operation, host_stream(), to, from);
   }

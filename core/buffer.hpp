@@ -68,10 +68,14 @@ class Buffer {
   Buffer(std::string label, PointerView<T, Space> memory, Mirror mirror = detail::default_mirror())
       : handle_(wrap(std::move(label), memory, mirror, nullptr)) {}
 
-  /// Wraps a contiguous View of any rank, and keeps it alive. The elements come in the order of their addresses.
+  /// Wraps a contiguous View of any rank, or whatever else weft::wrap takes, and keeps it alive as that does. The
+  /// elements come in the order of their addresses.
   template <detail::ViewOf<T, Space> View>
-  explicit Buffer(const View& view, Mirror mirror = detail::default_mirror())
-      : handle_(wrap(view.label(), flattened(view), mirror, detail::share_of(view))) {}
+  explicit Buffer(View&& view, Mirror mirror = detail::default_mirror()) {
+    const auto share = detail::share_of(std::forward<View>(view));
+    const auto& elements = detail::view_of(share->array);
+    handle_ = wrap(elements.label(), flattened(elements), mirror, share);
+  }
 
   /// A read-only share of a mutable buffer.
   template <detail::MutableOf<T> U>
@@ -250,7 +254,7 @@ class Buffer {
 
   template <class View>
   static PointerView<T, Space> flattened(const View& view) {
-    if constexpr (detail::VectorViewOf<View, T, Space>) {
+    if constexpr (detail::view_rank<View> == 1) {
       return view;
     } else {
       if (!detail::is_gapless(view)) detail::refuse_view_with_gaps(view.label());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/assign.hpp>
+#include <weft/core/detail/any_extent.hpp>
 #include <weft/core/detail/element_type.hpp>
 #include <weft/core/tensor.hpp>
 
@@ -12,14 +13,6 @@
 
 namespace weft {
 namespace detail {
-
-/// Lets one list in braces mix integer types.
-struct AnyExtent {
-  template <std::integral I>
-  constexpr AnyExtent(I extent) : value(static_cast<Index>(extent)) {}
-
-  Index value;
-};
 
 template <class T, class Space, int Rank>
 Blueprint blueprint_of(const AnyExtent (&shape)[Rank], Order order) {

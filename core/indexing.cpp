@@ -88,7 +88,7 @@ class CheckedIndices {
 
   /// Readies the listed elements if the host knows them, and otherwise all from the least to the most.
   void acquire_elements(bool writes) const {
-    if (x_.storage == nullptr) return;
+    if (x_.storage == nullptr) return acquire(x_, stream_, writes ? Intent::write : Intent::read);
     if (!on_host_.empty()) {
       return x_.storage->access_on_device(stream_, Footprint(x_, on_host_), writes ? Intent::overwrite : Intent::read);
     }

@@ -26,11 +26,11 @@ inline constexpr bool is_into<Into<A...>> = true;
 /// One target for each result, in order: `softmax(weft::into(Y), X)`. A temporary will do if it shares its
 /// elements, as a slice does; one that alone owns them is an Error.
 template <detail::Operand... A>
-detail::Into<std::remove_cvref_t<A>...> into(A&&... targets) {
+auto into(A&&... targets) {
   static_assert((!std::is_const_v<typename detail::OperandTraits<A>::value_type> && ...),
                 "weft::into: const elements cannot be written");
   (detail::require_lasting("weft::into", std::forward<A>(targets)), ...);
-  return {std::tuple<std::remove_cvref_t<A>...>(targets...)};
+  return detail::Into<decltype(detail::alias_of(targets))...>{{detail::alias_of(targets)...}};
 }
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 #include <weft/backends/fail.hpp>
 #include <weft/backends/spaces.hpp>
 #include <weft/backends/views.hpp>
+#include <weft/core/detail/foreign.hpp>
 #include <weft/core/range.hpp>
 
 #include <cstddef>
@@ -17,13 +18,22 @@ namespace detail {
 template <class U, class T>
 concept MutableOf = std::is_same_v<const U, T> && !std::is_const_v<U>;
 
-/// A Kokkos::View in `Space`, whose elements may be used as T.
-template <class V, class T, class Space>
-concept ViewOf = Kokkos::is_view<V>::value && std::is_same_v<typename V::memory_space, Space> &&
-    (std::is_same_v<typename V::value_type, T> || MutableOf<typename V::value_type, T>);
+/// Stands for a Kokkos::View in `Space`, whose elements may be used as T.
+template <class A, class T, class Space>
+concept ViewOf = ViewLike<A> && std::is_same_v<typename ViewFor<A>::memory_space, Space> &&
+    (std::is_same_v<typename ViewFor<A>::value_type, T> || MutableOf<typename ViewFor<A>::value_type, T>);
 
-template <class V, class T, class Space>
-concept VectorViewOf = ViewOf<V, T, Space> &&(static_cast<int>(V::traits::rank) == 1);
+template <class A, class T, class Space>
+concept VectorViewOf = ViewOf<A, T, Space> &&(view_rank<A> == 1);
+
+template <class View>
+KOKKOS_FUNCTION Index first_stride(const View& view) {
+  if constexpr (KokkosView<View>) {
+    return static_cast<Index>(view.stride(0));
+  } else {
+    return first_stride(view.view());
+  }
+}
 
 /// U, and const if T is.
 template <class U, class T>
@@ -56,10 +66,27 @@ class PointerView {
   KOKKOS_FUNCTION constexpr PointerView(const PointerView<U, Space>& other)
       : PointerView(other.data(), other.size(), other.stride()) {}
 
-  /// The elements of a Kokkos::View, which is not kept alive.
+  /// The elements of a Kokkos::View or an OffsetView, which is not kept alive.
   template <detail::VectorViewOf<T, Space> View>
-  KOKKOS_FUNCTION PointerView(const View& view)
-      : PointerView(view.data(), static_cast<Index>(view.extent(0)), static_cast<Index>(view.stride(0))) {}
+  requires detail::KokkosView<View> || detail::OffsetViewLike<View> KOKKOS_FUNCTION PointerView(const View& view)
+      : PointerView(view.data(), static_cast<Index>(view.extent(0)), detail::first_stride(view)) {}
+
+  /// Those of a std::span or a named std::vector.
+  template <detail::VectorViewOf<T, Space> Values>
+  requires detail::StdArray<Values> PointerView(Values&& values)
+      : PointerView(values.data(), static_cast<Index>(values.size())) {
+    static_assert(std::is_lvalue_reference_v<Values> || !detail::StdVector<Values>,
+                  "weft::PointerView: a temporary std::vector would be gone before its view; give it a name");
+  }
+
+  /// The device side of a DualView. It is synced now and, unless T is const, marked as modified. Host only.
+  template <detail::VectorViewOf<T, Space> Dual>
+  requires detail::DualViewLike<Dual>
+  explicit PointerView(const Dual& dual) : PointerView(dual.view_device()) {
+    if (size_ == 0) return;
+    if (!std::is_const_v<T>) detail::require_markable("weft::PointerView", detail::dual_link_of(dual));
+    detail::acquire_dual(detail::dual_link_of(dual), typename Space::execution_space(), !std::is_const_v<T>);
+  }
 
   /// Not checked.
   KOKKOS_FUNCTION constexpr T& operator[](Index i) const { return data_[i * stride_]; }
@@ -119,8 +146,7 @@ class PointerView {
   Index stride_ = 1;
 };
 
-template <class Data, class... P>
-PointerView(const Kokkos::View<Data, P...>&)
-    -> PointerView<typename Kokkos::View<Data, P...>::value_type, typename Kokkos::View<Data, P...>::memory_space>;
+template <detail::ViewLike A>
+PointerView(A&&) -> PointerView<typename detail::ViewFor<A>::value_type, typename detail::ViewFor<A>::memory_space>;
 
 }  // namespace weft

@@ -25,10 +25,11 @@ Ranks& ranks_in(MPI_Comm communicator);
 /// Their results that have that axis stay distributed. A check of the rows that fails on one rank throws on all.
 /// The result shares the block's storage, and making it does not communicate.
 template <detail::Operand A>
-requires(!detail::Markable<A>) detail::Distributed<std::remove_cvref_t<A>> distributed(A&& block,
-                                                                                       MPI_Comm communicator) {
+requires(!detail::Markable<A>) auto distributed(A&& block, MPI_Comm communicator) {
   static_assert(detail::OperandTraits<A>::rank > 0, "weft::distributed: a scalar has no rows; pass it as it is");
-  return {detail::taken_over(std::forward<A>(block)), detail::Mark(detail::ranks_in(communicator))};
+  using Block = decltype(detail::taken_over(std::forward<A>(block)));
+  return detail::Distributed<Block>{detail::taken_over(std::forward<A>(block)),
+                                    detail::Mark(detail::ranks_in(communicator))};
 }
 
 template <class T, class Column, class Space, class Offset>

@@ -44,6 +44,7 @@ constexpr To& rebind(To& to, const From& from) {
 /// On an array these write its elements. Inside a program they give the variable a new value.
 #define WEFT_UPDATE(symbol, Functor)                                                       \
   template <detail::ProgramArray To, detail::ProgramArgument From>                         \
+  requires detail::TakesBeyondStd<2, std::remove_cvref_t<To>, From>                        \
   void operator symbol(To&& to, const From& from) {                                        \
     detail::require_lasting("weft::operator" #symbol, std::forward<To>(to));               \
     detail::Fused<detail::Update<detail::Functor>>{}(into(to), to, from);                  \

@@ -27,7 +27,7 @@ WEFT_ELEMENTWISE(clamp, Clamp, 3, ordered, common, simd, 4, (V x, V low, V high)
                  math::minimum(math::maximum(x, low), high))
 /// Operands of one type would otherwise go to std::clamp or Kokkos::clamp, where those are in sight.
 template <class X>
-requires detail::Takes<3, X, X, X>
+requires detail::TakesBeyondStd<3, X, X, X>
 constexpr auto clamp(const X& x, const X& low, const X& high) {
   return detail::elementwise<detail::Clamp>(x, low, high);
 }

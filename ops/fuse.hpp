@@ -3,8 +3,10 @@
 
 #include <weft/ops/detail/call.hpp>
 #include <weft/ops/detail/expr.hpp>
+#include <weft/ops/detail/program_name.hpp>
 
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 
@@ -21,6 +23,10 @@ inline constexpr int operand_count = (0 + ... + (CallPrefix<A> ? 0 : 1));
 template <int N, class... A>
 concept Takes = ((Traced<A> || AnyArray<A>) || ...) &&
                 ((CallPrefix<A> || Traced<A> || AnyArray<A> || HostScalar<A>)&&...) && operand_count<A...> == N;
+
+/// The same for names that std has too, as the operators are. On its own arrays and numbers alone they stay std's.
+template <int N, class... A>
+concept TakesBeyondStd = Takes<N, A...> && !((StdArray<A> || HostScalar<A>)&&...);
 
 /// A tuple with a reference to `argument`, or an empty one. With std::tuple_cat it filters arguments.
 template <bool Keep, class A>
@@ -60,6 +66,42 @@ struct Fused {
   }
 };
 
+/// What fuse() returns for a name and a lambda.
+template <class F>
+class Named {
+ public:
+  constexpr Named(std::string_view name, Fused<F>) : name_(name) {}
+
+  /// As for any program. Inside another one, the name of that counts.
+  template <class... A>
+  constexpr auto operator()(const A&... arguments) const {
+    if constexpr ((Traced<A> || ...)) {
+      return Fused<F>{}(arguments...);
+    } else {
+      return call<Run>(arguments...);
+    }
+  }
+
+  template <class... A>
+  std::string explain(const A&... arguments) const {
+    return call<Explain>(arguments...);
+  }
+
+ private:
+  template <class Verb, class... A>
+  auto call(const A&... arguments) const {
+    const NamedCall scope(name_);
+    try {
+      return Dispatch<F, Verb>::call(arguments...);
+    } catch (Error& error) {
+      name_.sign(error);
+      throw;
+    }
+  }
+
+  ProgramName name_;
+};
+
 /// Stands for a lambda that fuse() has refused, so that no further errors follow.
 struct FirstArgument {
   constexpr auto operator()(auto first, auto...) const { return first; }
@@ -81,5 +123,11 @@ constexpr auto fuse(const F&) {
   static_assert(stateless, "weft::fuse: the lambda must capture nothing; pass run-time values as arguments");
   return detail::Fused<std::conditional_t<stateless, F, detail::FirstArgument>>();
 }
+
+/// The same with a name of up to 127 characters, which labels the program's kernels in Kokkos Tools and starts the
+/// messages of its errors: `weft::fuse("shoc::tke", [](auto u, auto v) { return u * u + v * v; })`.
+template <class F>
+requires std::is_class_v<F>
+constexpr auto fuse(std::string_view name, const F& lambda) { return detail::Named(name, weft::fuse(lambda)); }
 
 }  // namespace weft

@@ -75,9 +75,9 @@ struct Complement {
 
 }  // namespace detail
 
-#define WEFT_OPERATOR(symbol, Functor) \
-  template <class A, class B>          \
-  requires detail::Takes<2, A, B>      \
+#define WEFT_OPERATOR(symbol, Functor)     \
+  template <class A, class B>              \
+  requires detail::TakesBeyondStd<2, A, B> \
   constexpr auto operator symbol(const A& a, const B& b) { return detail::elementwise<detail::Functor>(a, b); }
 
 WEFT_OPERATOR(+, Add)
@@ -105,20 +105,20 @@ WEFT_OPERATOR(>>, ShiftRight)
 #undef WEFT_OPERATOR
 
 template <class A>
-requires detail::Takes<1, A>
+requires detail::TakesBeyondStd<1, A>
 constexpr auto operator+(const A& x) { return detail::elementwise<detail::Positive>(x); }
 
 template <class A>
-requires detail::Takes<1, A>
+requires detail::TakesBeyondStd<1, A>
 constexpr auto operator-(const A& x) { return detail::elementwise<detail::Negate>(x); }
 
 template <class A>
-requires detail::Takes<1, A>
+requires detail::TakesBeyondStd<1, A>
 constexpr auto operator!(const A& x) { return detail::elementwise<detail::LogicalNot>(x); }
 
 /// Flips each bit of an integer, and negates a bool.
 template <class A>
-requires detail::Takes<1, A>
+requires detail::TakesBeyondStd<1, A>
 constexpr auto operator~(const A& x) { return detail::Fused<detail::Complement>{}(x); }
 
 }  // namespace weft

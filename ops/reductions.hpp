@@ -142,7 +142,7 @@ WEFT_TOTAL(argmax, PositionsOfMaxima)
     return weft::name##imum(a, b);                                                                                \
   }                                                                                                               \
   template <class A>                                                                                              \
-  requires detail::Takes<2, A, A>                                                                                 \
+  requires detail::TakesBeyondStd<2, A, A>                                                                        \
   constexpr auto name(const A& a, const A& b) { return weft::name<A, A>(a, b); }
 
 WEFT_NOT_ELEMENTWISE(min)

@@ -26,12 +26,16 @@ auto rearranged(const X& x, Change change) {
   change(array.strides);
   const auto elements = unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
       reinterpret_cast<T*>(array.data), array.extents, array.strides);
-  if constexpr (ViewOperand<X>) {
-    return counted(x.impl_track(), elements);
+  if constexpr (ViewOperand<X> && !StdArray<X>) {
+    return counted(view_of(x).impl_track(), elements);
   } else {
     return elements;
   }
 }
+
+/// A View of one of these would not sync the first, nor keep the second alive.
+template <class X>
+concept NeedsTensor = DualViewLike<X> || TemporaryVector<X>;
 
 }  // namespace detail
 
@@ -41,8 +45,8 @@ template <class... A>
 requires detail::Takes<2, A...>
 constexpr auto matmul(const A&... operands) { return detail::Fused<detail::Matmul>{}(operands...); }
 
-// Outside a program, the next three give views, which share in the ownership of the elements: a Tensor of a tensor or a
-// buffer, and otherwise a View.
+// Outside a program, the next three give views, which share in the ownership of the elements: a Tensor of a tensor, a
+// buffer, a DualView or a temporary std::vector, and otherwise a View.
 
 /// Reverses the axes.
 template <detail::Traced X>
@@ -57,6 +61,8 @@ auto transpose(X&& x) {
     return detail::taken_over(std::forward<X>(x));
   } else if constexpr (detail::HasHandle<X>) {
     return std::forward<X>(x).transposed();
+  } else if constexpr (detail::NeedsTensor<X>) {
+    return weft::wrap(std::forward<X>(x)).transposed();
   } else {
     return detail::rearranged<rank>(detail::taken_over(std::forward<X>(x)),
                                     [](detail::Dimensions& axes) { std::reverse(axes.begin(), axes.begin() + rank); });
@@ -90,6 +96,8 @@ auto per_row(Y&& y) {
     const detail::Mark mark = detail::mark_of(y);
     return detail::marked<detail::cut_axis_of<std::remove_cvref_t<Y>>>(Share(std::forward<Y>(y)).reshape(size, 1),
                                                                        mark);
+  } else if constexpr (detail::NeedsTensor<Y>) {
+    return weft::per_row(weft::wrap(std::forward<Y>(y)));
   } else {
     return detail::rearranged<2>(detail::taken_over(std::forward<Y>(y)), [](detail::Dimensions& axes) { axes[1] = 1; });
   }

@@ -1,5 +1,6 @@
 #include <weft/core/detail/array.hpp>
 
+#include <weft/core/detail/dual.hpp>
 #include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/error.hpp>
 
@@ -91,6 +92,7 @@ void throw_lost_write(const char* operation, const Array& array) {
 }
 
 void acquire(const Array& array, const Stream& stream, Intent intent) {
+  if (array.dual && array.size() > 0) acquire_dual(array.dual, stream, intent != Intent::read);
   if (array.storage == nullptr || array.size() == 0) return;
   const bool unseen = intent == Intent::read || !array.storage->is_watched();
   if (unseen && stream.on_host() && array.storage->is_plain_host_memory() && Kokkos::is_initialized()) return;

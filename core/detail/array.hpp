@@ -18,6 +18,15 @@ namespace detail {
 
 class Exchange;
 class Storage;
+struct DualCalls;
+
+/// Refers to a Kokkos::DualView of any type, or to none. See dual.hpp.
+struct DualLink {
+  const std::byte* object = nullptr;
+  const DualCalls* calls = nullptr;
+
+  explicit operator bool() const { return object != nullptr; }
+};
 
 /// What an access will do. `write` may also read; `overwrite` sets every element and reads none of the old ones.
 enum class Intent { read, write, overwrite };
@@ -32,6 +41,7 @@ struct Array {
   Storage* storage = nullptr;  // Null for raw Views and pointers, which the caller orders.
   ViewLabel view_label{};
   Exchange* exchange = nullptr;  // Set if this is one rank's block of the vector of a Level-1 reduction.
+  DualLink dual{};               // The DualView that this is the device side of, unless a storage looks after that.
 
   Index size() const {
     Index product = 1;
@@ -84,7 +94,7 @@ void require_distinct_elements(const char* operation, const Array& array);
 /// The Error for a write to a temporary that alone owns its elements.
 [[noreturn]] void throw_lost_write(const char* operation, const Array& array);
 
-/// The device_ access call, on that stream. It does nothing to an array without a storage.
+/// The device_ access call, on that stream. Without a storage, only a DualView needs it.
 /// Acquire inputs before outputs: overwriting discards what only the mirror holds.
 void acquire(const Array& array, const Stream& stream, Intent intent);
 

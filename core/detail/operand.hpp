@@ -4,12 +4,15 @@
 #include <weft/backends/views.hpp>
 #include <weft/core/buffer.hpp>
 #include <weft/core/detail/array.hpp>
+#include <weft/core/detail/foreign.hpp>
 #include <weft/core/detail/storage/handle.hpp>
 #include <weft/core/pointer_view.hpp>
 #include <weft/core/tensor.hpp>
 
 #include <cstddef>
+#include <span>
 #include <type_traits>
+#include <vector>
 
 namespace weft::detail {
 
@@ -34,7 +37,7 @@ concept HasHandle = Operand<A> && requires(const A& owner) {
   owner.transfers();
 };
 
-/// Neither copies nor waits. The result is good for as long as the operand's memory.
+/// Neither copies nor waits. The result is good for as long as the operand's memory, and a DualView itself.
 template <Operand A>
 Array describe(const A& operand) {
   return OperandTraits<A>::describe(operand);
@@ -48,11 +51,6 @@ struct TraitsOf {
   using value_type = T;
   using memory_space = Space;
   static constexpr int rank = Rank;
-
- protected:
-  static Array array_at(T* data) {
-    return {reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(data)), Rank, sizeof(T)};
-  }
 };
 
 template <class T, int Rank, class Space>
@@ -75,31 +73,26 @@ struct OperandTraits<OwningView<T, Space>> : OperandTraits<PointerView<T, Space>
 template <class T, class Space>
 struct OperandTraits<PointerView<T, Space>> : TraitsOf<T, 1, Space> {
   static Array describe(const PointerView<T, Space>& view) {
-    Array array = OperandTraits::array_at(view.data());
+    Array array = array_at(view.data(), 1);
     array.extents[0] = view.size();
     array.strides[0] = view.stride();
     return checked_raw_array("weft::PointerView", array);
   }
 };
 
-template <class V>
-concept ViewOperand =
-    Kokkos::is_view<V>::value && !std::is_const_v<V> && (static_cast<int>(V::traits::rank) <= max_rank);
+template <class A>
+concept ViewOperand = ViewLike<A> && std::is_same_v<A, std::remove_cvref_t<A>> &&(view_rank<A> <= max_rank);
 
-template <ViewOperand View>
-struct OperandTraits<View>
-    : TraitsOf<typename View::value_type, static_cast<int>(View::traits::rank), typename View::memory_space> {
-  static Array describe(const View& view) {
-    Array array = OperandTraits::array_at(view.data());
-    if constexpr (OperandTraits::rank > 0) {
-      for (int axis = 0; axis < array.rank; ++axis) {
-        array.extents[axis] = static_cast<Index>(view.extent(axis));
-        array.strides[axis] = static_cast<Index>(view.stride(axis));
-      }
-    }
-    array.view_label = ViewLabel(view);
-    return checked_raw_array("Kokkos::View", array);
+template <ViewOperand A>
+struct OperandTraits<A> : TraitsOf<typename ViewFor<A>::value_type, view_rank<A>, typename ViewFor<A>::memory_space> {
+  static Array describe(const A& array) {
+    return checked_raw_array(StdArray<A> ? "std::span" : "Kokkos::View", array_of(array));
   }
+};
+
+template <class T, class Allocator>
+requires StdVector<std::vector<T, Allocator>>
+struct OperandTraits<const std::vector<T, Allocator>> : OperandTraits<std::span<const T>> {
 };
 
 }  // namespace weft::detail

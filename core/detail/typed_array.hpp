@@ -23,7 +23,7 @@ struct TypedArray {
 
 /// What an operation can read: an operand, or values on the host.
 template <class A>
-concept ArraySource = Operand<A> || HostValues<A>;
+concept ArraySource = HostValues<A> || Operand<A>;
 
 template <class A>
 struct SourceTraits : OperandTraits<A> {};
@@ -59,10 +59,10 @@ TypedArray borrow(const T* values, Index size) {
 
 template <ArraySource A>
 TypedArray typed(const A& source) {
-  if constexpr (Operand<A>) {
-    return {describe(source), element_type_of<ElementOf<A>>(), kind_like<MemoryOf<A>>()};
-  } else {
+  if constexpr (HostValues<A>) {
     return borrow(std::data(source), static_cast<Index>(std::size(source)));
+  } else {
+    return {describe(source), element_type_of<ElementOf<A>>(), kind_like<MemoryOf<A>>()};
   }
 }
 

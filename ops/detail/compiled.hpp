@@ -7,6 +7,7 @@
 #include <weft/ops/detail/expr.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/planner.hpp>
+#include <weft/ops/detail/program_name.hpp>
 #include <weft/ops/detail/sparse/lowering.hpp>
 #include <weft/ops/detail/trace/program.hpp>
 #include <weft/ops/schedules/abreast.hpp>
@@ -64,7 +65,7 @@ template <class Target, class Limits, class Functor>
 void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings) {
   Functor functor{{domain, {}}};
   std::copy(bindings.begin(), bindings.end(), functor.frame.bindings);
-  Target::template launch<Limits>(stream, "weft::fuse::pass", grid, functor);
+  Target::template launch<Limits>(stream, kernel_label(pass_label), grid, functor);
 }
 
 /// For Kernel::uncached_types, with packs of N.

@@ -15,8 +15,10 @@ namespace weft::detail {
 enum class Wrong {
   nothing,
   unreachable,
+  on_host,
   elements,
   rank,
+  dynamic_rank,
   number,
   instance,
   into,
@@ -32,11 +34,13 @@ template <class Exec, class A>
 constexpr Wrong wrong_with() {
   if constexpr (AnyArray<A>) {
     if (!NumericElement<std::remove_const_t<typename ArrayTraits<A>::value_type>>) return Wrong::elements;
-    return can_access<Exec, typename ArrayTraits<A>::memory_space> ? Wrong::nothing : Wrong::unreachable;
+    if (can_access<Exec, typename ArrayTraits<A>::memory_space>) return Wrong::nothing;
+    return StdArray<A> ? Wrong::on_host : Wrong::unreachable;
   } else if constexpr (HostScalar<A>) {
     return Wrong::nothing;
   } else {
-    if (Kokkos::is_view<A>::value) return Wrong::rank;
+    if (ViewLike<A>) return Wrong::rank;
+    if (DynRankViewLike<A>) return Wrong::dynamic_rank;
     if (std::is_arithmetic_v<A> || std::is_enum_v<A>) return Wrong::number;
     if (ExecutionSpace<A>) return Wrong::instance;
     if (is_into<A>) return Wrong::into;
@@ -51,35 +55,41 @@ template <int Position>
 using ArgumentNumber = std::integral_constant<int, Position>;
 
 /// Does not compile. The text of a static_assert must be a literal, so each position has a copy of them all.
-#define WEFT_WRONG_ARGUMENT(parameter, name)                                                                         \
-  template <Wrong W>                                                                                                 \
-  constexpr void refuse_argument(parameter) {                                                                        \
-    static_assert(W != Wrong::unreachable, "weft::fuse: " name                                                       \
-                                           " lies in memory that the execution space cannot reach; copy it with "    \
-                                           "weft::assign, or name another execution space");                         \
-    static_assert(                                                                                                   \
-        W != Wrong::elements,                                                                                        \
-        "weft::fuse: " name                                                                                          \
-        " has elements of a type that programs lack; use bool, integers, Half, BFloat16, float, double or complex"); \
-    static_assert(W != Wrong::rank, "weft::fuse: " name " is a View of more than 6 axes; pass a subview");           \
-    static_assert(W != Wrong::number,                                                                                \
-                  "weft::fuse: " name                                                                                \
-                  " is a number of a type that programs lack; cast it to an integer, float or double");              \
-    static_assert(W != Wrong::instance, "weft::fuse: " name " is an execution space instance; put it first");        \
-    static_assert(W != Wrong::into,                                                                                  \
-                  "weft::fuse: " name " is an into(...); put one, with all outputs, before the inputs");             \
-    static_assert(W != Wrong::axis, "weft::fuse: " name " is a weft::Axis; write it inside the lambda");             \
-    static_assert(W != Wrong::text,                                                                                  \
-                  "weft::fuse: " name                                                                                \
-                  " is a string; pass a number or an array, which a file gives by weft::load_npy or load_csv");      \
-    static_assert(W != Wrong::host_values,                                                                           \
-                  "weft::fuse: " name " is a container on the host; copy it with weft::Buffer<T>(label, values)");   \
-    static_assert(W != Wrong::pointer,                                                                               \
-                  "weft::fuse: " name                                                                                \
-                  " is a pointer; pass what it points to, or weft::PointerView<T>(pointer, size)");                  \
-    static_assert(W != Wrong::other, "weft::fuse: " name                                                             \
-                                     " is neither a number nor an array; pass a Tensor, Buffer, Kokkos::View or "    \
-                                     "CsrMatrix, and write functors inside the lambda");                             \
+#define WEFT_WRONG_ARGUMENT(parameter, name)                                                                           \
+  template <Wrong W>                                                                                                   \
+  constexpr void refuse_argument(parameter) {                                                                          \
+    static_assert(W != Wrong::unreachable, "weft::fuse: " name                                                         \
+                                           " lies in memory that the execution space cannot reach; copy it with "      \
+                                           "weft::assign, or name another execution space");                           \
+    static_assert(                                                                                                     \
+        W != Wrong::elements,                                                                                          \
+        "weft::fuse: " name                                                                                            \
+        " has elements of a type that programs lack; use bool, integers, Half, BFloat16, float, double or complex");   \
+    static_assert(W != Wrong::rank, "weft::fuse: " name " is a View of more than 6 axes; pass a subview");             \
+    static_assert(W != Wrong::dynamic_rank, "weft::fuse: " name " is a DynRankView; pass weft::wrap<Rank>(view)");     \
+    static_assert(                                                                                                     \
+        W != Wrong::on_host,                                                                                           \
+        "weft::fuse: " name                                                                                            \
+        " is a std::vector or std::span, which a GPU cannot reach; copy it with weft::Buffer<T>(label, values)");      \
+    static_assert(W != Wrong::number,                                                                                  \
+                  "weft::fuse: " name                                                                                  \
+                  " is a number of a type that programs lack; cast it to an integer, float or double");                \
+    static_assert(W != Wrong::instance, "weft::fuse: " name " is an execution space instance; put it first");          \
+    static_assert(W != Wrong::into,                                                                                    \
+                  "weft::fuse: " name " is an into(...); put one, with all outputs, before the inputs");               \
+    static_assert(W != Wrong::axis, "weft::fuse: " name " is a weft::Axis; write it inside the lambda");               \
+    static_assert(W != Wrong::text,                                                                                    \
+                  "weft::fuse: " name                                                                                  \
+                  " is a string; pass a number or an array, which a file gives by weft::load_npy or load_csv");        \
+    static_assert(                                                                                                     \
+        W != Wrong::host_values,                                                                                       \
+        "weft::fuse: " name                                                                                            \
+        " is a container on the host; pass a std::span of its numbers, or on a GPU weft::Buffer<T>(label, values)");   \
+    static_assert(W != Wrong::pointer,                                                                                 \
+                  "weft::fuse: " name " is a pointer; pass what it points to, or weft::wrap<Space>(pointer, {m, n})"); \
+    static_assert(W != Wrong::other, "weft::fuse: " name                                                               \
+                                     " is neither a number nor an array; pass a Tensor, Buffer, Kokkos::View or "      \
+                                     "CsrMatrix, and write functors inside the lambda");                               \
   }
 #define WEFT_NUMBERED(position) WEFT_WRONG_ARGUMENT(ArgumentNumber<position>, "argument " #position)
 

@@ -3,6 +3,7 @@
 #include <weft/backends/target.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/function_key.hpp>
+#include <weft/ops/detail/program_name.hpp>
 #include <weft/ops/detail/reductions.hpp>
 
 #include <algorithm>
@@ -95,7 +96,7 @@ void merge_partials(const Stream& stream, std::span<const Merge> merges) {
     }
     stream.visit([&]<class Exec>(const Exec&) {
       using Target = TargetOf<Exec>;
-      Target::template launch<Bounds<MergeKernel::max_threads>>(stream, "weft::fuse::merge",
+      Target::template launch<Bounds<MergeKernel::max_threads>>(stream, kernel_label("weft::fuse::merge"),
                                                                 merge_grid<Target>(stream, elements, groups), kernel);
     });
   }

@@ -4,6 +4,7 @@
 #include <weft/backends/parallel.hpp>
 #include <weft/backends/target.hpp>
 #include <weft/ops/detail/function_key.hpp>
+#include <weft/ops/detail/program_name.hpp>
 #include <weft/ops/detail/reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
 #include <weft/ops/schedules/operands.hpp>
@@ -224,7 +225,8 @@ void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid
     const Matrix& side = product.complex_side;
     if (side.data == nullptr) continue;
     with_part_type(side.type, [&]<class T>(T) {
-      for_each_index("weft::fuse::real_form", stream, side.extents.size(), RealForm<T>{product.right.whole, side});
+      for_each_index(kernel_label("weft::fuse::real_form"), stream, side.extents.size(),
+                     RealForm<T>{product.right.whole, side});
     });
   }
   const Index rows = domain.rows;
@@ -272,7 +274,7 @@ void RowBlocks::run_product(const Stream& stream, const Product& product, Index 
     const Matrix& sums = product.sums;
     const auto* const block = reinterpret_cast<const T*>(to.data);
     const auto add = [&](const auto& each) {
-      for_each_index("weft::fuse::add_block", stream, sums.extents.size(), each);
+      for_each_index(kernel_label("weft::fuse::add_block"), stream, sums.extents.size(), each);
     };
     if (sums.type == Type::float64) return add(AddBlock<T>{reinterpret_cast<double*>(sums.data), block, first > 0});
     add(AddComplexBlock<T>{reinterpret_cast<Complex<double>*>(sums.data), block, sums.extents.cols, first > 0});

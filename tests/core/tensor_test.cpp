@@ -34,7 +34,7 @@ static_assert(!std::is_convertible_v<Tensor<const int, 2>, Matrix>);
 static_assert(std::is_same_v<decltype(Matrix().slice(0, all)), Tensor<int, 1>>);
 static_assert(std::is_same_v<decltype(Matrix().host_read())::value_type, const int>);
 static_assert(detail::Operand<Matrix> && detail::Operand<Kokkos::View<const float* [3]>>);
-static_assert(!detail::Operand<double> && !detail::Operand<std::vector<double>>);
+static_assert(!detail::Operand<double> && !detail::Operand<std::vector<bool>>);
 
 /// 0, 1, 2, ... in row-major order, written on the host.
 template <class T = int, class Space = detail::DefaultMemorySpace>

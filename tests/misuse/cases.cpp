@@ -1,6 +1,9 @@
 // Common mistakes. Each must give exactly one error, with the text above it.
 #include <weft/weft.hpp>
 
+#include <Kokkos_DynRankView.hpp>
+
+#include <array>
 #include <string>
 #include <vector>
 
@@ -65,8 +68,8 @@ void in_the_arguments(const Matrix& X, double* pointer, const Kokkos::View<doubl
   const Kokkos::DefaultExecutionSpace exec;
   // error: argument 2 is a string
   auto named = product(X, std::string("y"));
-  // error: argument 1 is a container on the host; copy it with weft::Buffer
-  product(std::vector<double>(3), X);
+  // error: argument 1 is a container on the host; pass a std::span
+  product(std::array<double, 3>(), X);
   // error: argument 4 is a pointer; pass what it points to
   product(exec, into(X), X, pointer);
   // error: argument 3 is an into(...); put one, with all outputs, before the inputs
@@ -85,6 +88,22 @@ void in_the_arguments(const Matrix& X, double* pointer, const Kokkos::View<doubl
   product(X, Stateful{2});
   // error: a call needs an argument
   product(into(X));
+}
+
+void in_the_arrays(const Kokkos::DynRankView<double>& any_rank, const Kokkos::View<double*******>& seven) {
+  // error: argument 1 is a DynRankView; pass weft::wrap<Rank>
+  fuse("twice", [](auto x) { return 2 * x; })(any_rank);
+  // error: name the rank of a DynRankView
+  auto unranked = weft::wrap(any_rank);
+  // error: a tensor has at most 6 axes
+  auto too_many = weft::wrap(seven);
+  // error: written to a temporary std::vector would be lost
+  weft::assign(std::vector<double>(3), 1);
+  // error: a temporary std::vector would be gone before its view
+  weft::PointerView dangling(std::vector<double>(3));
+  const std::vector<double> constant(3);
+  // error: weft::into: const elements cannot be written
+  into(constant);
 }
 
 void beyond_the_limits(const Matrix& X, const weft::Tensor<int, 2>& I) {

@@ -1,6 +1,8 @@
 #include <mpi/ranks.hpp>
+#include <support/dual.hpp>
 
 #include <complex>
+#include <vector>
 
 namespace weft::test {
 namespace {
@@ -51,6 +53,21 @@ TEST(DistributedBlas, TakesLongBlocksAndUpdatesThemInPlace) {
   blas::axpy(own_rank(), spread(x), spread(y));
   EXPECT_EQ(blas::dot(spread(x), spread(y)), length * all_ranks() * (all_ranks() + 3) / 2);
   EXPECT_EQ(blas::iamax(spread(y)), length * (all_ranks() - 1));
+}
+
+TEST(DistributedBlas, TakesTheArraysThatCodesHold) {
+  const auto dual = stale_dual<TwoCopies<double*>>(3);
+  blas::scal(2, spread(dual));
+  EXPECT_TRUE(dual.need_sync_host());
+  EXPECT_EQ(blas::asum(spread(dual)), 12 * all_ranks());
+  EXPECT_EQ(blas::asum(spread(stale_dual<TwoCopies<double*>>(3))), 6 * all_ranks());
+
+  std::vector<double> values{1, 2};
+  const auto named = distributed(values, MPI_COMM_WORLD);
+  const auto temporary = distributed(std::vector<double>{10, 20}, MPI_COMM_WORLD);
+  blas::axpy(1, temporary, named);
+  EXPECT_EQ(values, (std::vector<double>{11, 22}));
+  EXPECT_EQ(blas::dot(named, temporary), 550 * all_ranks());
 }
 
 }  // namespace

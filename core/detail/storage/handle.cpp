@@ -1,6 +1,7 @@
 #include <weft/core/detail/storage/handle.hpp>
 
 #include <weft/backends/copy.hpp>
+#include <weft/core/detail/dual.hpp>
 #include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/error.hpp>
 
@@ -27,13 +28,6 @@ const char* fault_in_extents(const Array& array) {
   return room == 0 ? "has more bytes than 64 bits can count" : nullptr;
 }
 
-Array lay_out(const char* operation, const std::string& label, const Blueprint& blueprint) {
-  Array array{.rank = blueprint.rank, .element_size = blueprint.element_size, .extents = blueprint.extents};
-  if (const char* fault = fault_in_extents(array)) throw ShapeError(subject(operation, label, array) + " " + fault);
-  set_contiguous_strides(array, blueprint.order);
-  return array;
-}
-
 /// Gives `to` strides that visit the elements of `from` in the same row-major order, if there are any such.
 /// Both have the same size, which is not 0.
 bool find_strides(const Array& from, Array& to) {
@@ -55,6 +49,13 @@ bool find_strides(const Array& from, Array& to) {
 }
 
 }  // namespace
+
+Array lay_out(const char* operation, const std::string& label, const Blueprint& blueprint) {
+  Array array{.rank = blueprint.rank, .element_size = blueprint.element_size, .extents = blueprint.extents};
+  if (const char* fault = fault_in_extents(array)) throw ShapeError(subject(operation, label, array) + " " + fault);
+  set_contiguous_strides(array, blueprint.order);
+  return array;
+}
 
 Handle Handle::zeroed(const char* operation, const Stream& stream, std::string label, const Blueprint& blueprint) {
   Handle handle = uninitialized(stream, std::move(label), blueprint, operation);
@@ -86,21 +87,30 @@ Handle Handle::filled(const char* operation, const Stream& stream, std::string l
   return handle;
 }
 
+Handle Handle::around(const char* operation, std::string label, const Array& array, MemoryKind kind, Mirror mirror,
+                      std::shared_ptr<const ViewShare> owner) {
+  const char* fault = fault_in_extents(array);
+  if (fault == nullptr && array.data == nullptr && array.size() > 0) fault = "has a null pointer for its elements";
+  if (fault != nullptr) throw ShapeError(subject(operation, label, array) + " " + fault);
+  const Span span = span_of(array);
+  const Array memory{
+      array.data + span.begin, 1, array.element_size, {(span.end - span.begin) / array.element_size}, {1}};
+  Handle handle(array.element_size, array.rank);
+  handle.attach(std::make_shared<Storage>(kind, std::move(label), memory, mirror, std::move(owner)));
+  handle.array_.data = array.data;
+  handle.array_.extents = array.extents;
+  handle.array_.strides = array.strides;
+  return handle;
+}
+
 Handle Handle::wrapping(std::string label, const Array& vector, MemoryKind kind, Mirror mirror,
                         std::shared_ptr<const ViewShare> owner) {
-  const auto refuse = [&](const std::string& fault) {
-    throw ShapeError(subject("weft::Buffer", label, vector) + " " + fault);
-  };
-  if (const char* fault = fault_in_extents(vector)) refuse(fault);
-  if (vector.data == nullptr && vector.size() > 0) refuse("has a null pointer for its elements");
-  if (!is_contiguous(vector, Order::row_major)) {
-    refuse("has stride " + std::to_string(vector.strides[0]) + ", but only contiguous memory can be wrapped");
+  if (vector.size() > 1 && vector.strides[0] != 1) {
+    throw ShapeError(subject("weft::Buffer", label, vector) + " has stride " + std::to_string(vector.strides[0]) +
+                     ", but only contiguous memory can be wrapped");
   }
-  Handle handle(vector.element_size, 1);
-  handle.array_.extents = vector.extents;
-  handle.array_.strides = {1};
-  handle.attach(std::make_shared<Storage>(kind, std::move(label), vector, mirror, std::move(owner)));
-  return handle;
+  const Array contiguous{vector.data, 1, vector.element_size, vector.extents, {1}};
+  return around("weft::Buffer", std::move(label), contiguous, kind, mirror, std::move(owner));
 }
 
 void refuse_view_with_gaps(const std::string& label) {
@@ -135,7 +145,11 @@ void Handle::require_storage(const char* operation) const {
 }
 
 void Handle::require_other_owner(const char* operation) const {
-  if (storage_.use_count() == 1 && !storage_->is_wrapped()) throw_lost_write(operation, array_);
+  if (storage_.use_count() == 1 && !storage_->has_other_owner()) throw_lost_write(operation, array_);
+}
+
+void Handle::require_markable(const char* operation) const {
+  if (storage_) detail::require_markable(operation, storage_->dual());
 }
 
 Handle Handle::transposed() const {

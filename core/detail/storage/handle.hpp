@@ -17,6 +17,8 @@
 
 namespace weft::detail {
 
+struct ViewShare;
+
 /// Elements are zeroed and copied as bytes. Kokkos::complex qualifies, though not every version is trivially copyable.
 template <class T>
 concept Element = std::is_trivially_destructible_v<T> && std::is_standard_layout_v<T> && !std::is_array_v<T> &&
@@ -76,7 +78,10 @@ class Handle {
   /// Holds the host's `values`, which are laid out as the blueprint says.
   static Handle filled(const char* operation, const Stream& stream, std::string label, const Blueprint& blueprint,
                        const std::byte* values);
-  /// On the memory of a vector that belongs to someone else. `owner` is kept for as long as the storage.
+  /// On memory that belongs to someone else, at any strides. `owner` is kept for as long as the storage.
+  static Handle around(const char* operation, std::string label, const Array& array, MemoryKind kind, Mirror mirror,
+                       std::shared_ptr<const ViewShare> owner);
+  /// The same for a vector that must be contiguous.
   static Handle wrapping(std::string label, const Array& vector, MemoryKind kind, Mirror mirror,
                          std::shared_ptr<const ViewShare> owner);
 
@@ -93,6 +98,8 @@ class Handle {
   bool is_last_share() const { return storage_.use_count() == 1; }
   /// For a temporary that is to be written: throws if nothing else can see its elements afterwards.
   void require_other_owner(const char* operation) const;
+  /// For whatever is to be written: the check of that name in dual.hpp.
+  void require_markable(const char* operation) const;
 
   Handle transposed() const;
   /// Takes one selection for each axis.
@@ -118,6 +125,9 @@ class Handle {
   std::shared_ptr<Storage> storage_;
   Array array_;
 };
+
+/// The blueprint's shape, with contiguous strides and no address. Throws ShapeError if no array can have its extents.
+Array lay_out(const char* operation, const std::string& label, const Blueprint& blueprint);
 
 [[noreturn]] void refuse_view_with_gaps(const std::string& label);
 

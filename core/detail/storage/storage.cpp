@@ -2,6 +2,7 @@
 
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
+#include <weft/core/detail/foreign.hpp>
 #include <weft/core/detail/scratch.hpp>
 #include <weft/core/detail/storage/mirror_copy.hpp>
 #include <weft/core/error.hpp>
@@ -70,6 +71,7 @@ Storage::Storage(MemoryKind kind, std::string label, const Array& wrapped, Mirro
       separate_(mirror == Mirror::separate || kind == MemoryKind::device),
       wrapped_(true),
       owner_(std::move(owner)),
+      dual_(owner_ ? owner_->dual() : DualLink()),
       data_(wrapped.data) {
   if (separate_) stale_on_host_.insert(elements_of({0, size_}));
 }
@@ -90,6 +92,8 @@ void Storage::start_zeroed(const Stream& stream) {
   zero_bytes(stream, data_, size_);
   stale_on_host_ = {};
 }
+
+bool Storage::has_other_owner() const { return wrapped_ && !(owner_ && owner_->is_last()); }
 
 Transfers Storage::transfers() const {
   const std::scoped_lock lock(mutex_);
@@ -115,6 +119,11 @@ void Storage::note_write(Interval bytes) {
   }
 }
 
+void Storage::sync_dual(const Stream& stream, bool writes) {
+  if (is_stale(dual_)) device_.users().enter(host_stream(), {0, size_}, true);
+  acquire_dual(dual_, stream, writes);
+}
+
 void Storage::count_transfer(Side destination, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   bytes_towards(destination, transfers_) += static_cast<Index>(bytes);
@@ -129,6 +138,7 @@ void Storage::access_on_device(const Stream& stream, const Footprint& footprint,
   }
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
+  sync_dual(stream, writes);
   if (writes) note_write(footprint.span());
   if (separate_ && !is_settled(footprint, writes)) {
     const Footprint part = tracked(footprint);
@@ -146,6 +156,7 @@ std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footpr
   require_kokkos(label_);
   const bool writes = intent != Intent::read;
   const std::scoped_lock lock(mutex_);
+  sync_dual(stream, writes);
   if (writes) note_write(footprint.span());
   if (!separate_) {
     device_.users().enter(host_stream(), footprint.span(), writes);
@@ -164,6 +175,7 @@ std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footpr
 void Storage::prefetch(const Stream& stream, const Footprint& footprint, Side side) {
   require_reach(stream, kind_, label_);
   const std::scoped_lock lock(mutex_);
+  if (side == Side::device) sync_dual(stream, false);
   if (!separate_ || (wrapped_ && side == Side::host)) return;
   if (side == Side::host) {
     make_mirror(true);  // A copy to pageable memory would block.
@@ -174,6 +186,7 @@ void Storage::prefetch(const Stream& stream, const Footprint& footprint, Side si
 
 bool Storage::is_current(const Footprint& footprint, Side side) const {
   const std::scoped_lock lock(mutex_);
+  if (is_stale(dual_)) return false;
   const ElementSet& stale = side == Side::host ? stale_on_host_ : stale_on_device_;
   if (!stale.meets(elements_of(footprint.span()))) return true;
   bool current = !stale.contains(elements_of(footprint.span()));
@@ -186,6 +199,7 @@ void Storage::read_element(const Stream& stream, const std::byte* element, std::
   const auto offset = static_cast<std::size_t>(element - data_);
   const Interval bytes{offset, offset + element_size_};
   const std::scoped_lock lock(mutex_);
+  sync_dual(stream, false);
   if (!separate_) {
     device_.users().enter(host_stream(), bytes, false);
     std::memcpy(to, element, element_size_);
@@ -247,6 +261,7 @@ void Storage::refresh(const Stream& stream, const Footprint& footprint, Side sid
          piece = stale.first_run({piece.end, elements.end})) {
       if (!std::exchange(started, true)) {
         refuse_capture(stream, "copies to or from a mirror");
+        if (side == Side::device) sync_dual(stream, true);
         side == Side::host ? device_.users().enter(stream, bytes, false) : device_.users().enter_among(stream, bytes);
         mirror_.users().enter(stream, bytes, side == Side::host);
       }

@@ -21,6 +21,8 @@
 
 namespace weft::detail {
 
+struct ViewShare;
+
 /// Every member may be called from several threads at once.
 class Storage {
  public:
@@ -41,9 +43,13 @@ class Storage {
   MemoryKind kind() const { return kind_; }
   Mirror mirror() const { return separate_ ? Mirror::separate : Mirror::shared; }
   /// If so, no kernel on it is ever left running and nothing is ever stale, so a host stream has nothing to record.
-  bool is_plain_host_memory() const { return kind_ == MemoryKind::host && !separate_; }
-  /// Whether the memory is a user's, who sees what is written to it.
+  bool is_plain_host_memory() const { return kind_ == MemoryKind::host && !separate_ && !dual_; }
+  /// Whether the memory is a user's.
   bool is_wrapped() const { return wrapped_; }
+  /// Whether it is, and the user will still see what is written to it once the storage is gone.
+  bool has_other_owner() const;
+  /// The DualView whose device side it is, if any. Each access syncs that, and each write marks it as modified.
+  const DualLink& dual() const { return dual_; }
   Transfers transfers() const;
 
   /// A number that changes with each access that may write, or none where the elements can change without one.
@@ -81,6 +87,7 @@ class Storage {
   };
 
   void note_write(Interval bytes);
+  void sync_dual(const Stream& stream, bool writes);
   ElementSet& stale_on(Side side) { return side == Side::host ? stale_on_host_ : stale_on_device_; }
   Interval elements_of(Interval bytes) const;
   Footprint tracked(const Footprint& footprint) const;
@@ -96,6 +103,7 @@ class Storage {
   const bool separate_;
   const bool wrapped_ = false;
   const std::shared_ptr<const ViewShare> owner_;
+  const DualLink dual_{};
   std::byte* data_ = nullptr;
 
   mutable std::mutex mutex_;

@@ -15,6 +15,7 @@ HostElements::HostElements(const char* operation, const Stream& stream, const Ty
   if (in_place && array_.storage != nullptr) {
     array_.data = acquire_on_host(from.array, stream, Intent::read);
   } else if (in_place && from.kind != MemoryKind::device) {
+    acquire(from.array, stream, Intent::read);
     wait_for(stream);
   } else {
     TypedArray source = from;
@@ -30,6 +31,7 @@ HostElements::HostElements(const char* operation, const Stream& stream, const Ty
     read_into(operation, stream, source, array_.data, type_, array_.element_size);
   }
   array_.storage = nullptr;
+  array_.dual = {};
   set_contiguous_strides(array_, order);
 }
 
