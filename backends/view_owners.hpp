@@ -19,8 +19,13 @@ std::span<std::byte> allocation_of(const Kokkos::View<P...>& view) {
   return {static_cast<std::byte*>(record->data()), record->size()};
 }
 
-/// What counts the Views of an allocation. A View has its own as `impl_track()`.
+/// What counts the Views of an allocation.
 using ViewCount = Kokkos::Impl::SharedAllocationTracker;
+
+template <class... P>
+ViewCount count_of(const Kokkos::View<P...>& view) {
+  return view.impl_track();
+}
 
 /// A count that holds `owner` until its last View is gone.
 template <class Owner>

@@ -27,7 +27,7 @@ auto rearranged(const X& x, Change change) {
   const auto elements = unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
       reinterpret_cast<T*>(array.data), array.extents, array.strides);
   if constexpr (ViewOperand<X> && !StdArray<X>) {
-    return counted(view_of(x).impl_track(), elements);
+    return counted(count_of(view_of(x)), elements);
   } else {
     return elements;
   }

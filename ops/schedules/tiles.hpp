@@ -70,13 +70,7 @@ constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   const auto add = [&](int size, int steps, int max_lanes) {
     return tiles.push(resident_tile(pass, size, steps, 1, max_lanes));
   };
-#ifndef SPARE
-#define SPARE 0
-#endif
-  const auto add_stretches = [&](int size, int steps) {
-    const int spare = pass.has_rare_steps && size > 1 ? SPARE : 0;
-    tiles[tiles.push(resident_tile(pass, size, steps, 1, max_team_size, spare))].in_stretches = true;
-  };
+  const auto add_stretches = [&](int size, int steps) { tiles[add(size, steps, max_team_size)].in_stretches = true; };
   // With half the threads on a long row, a multiprocessor has registers to spare for what the row is combined with.
   if (!pass.foldable && pack * pass.wide_words <= 4) {
     add_stretches(pack, 16);

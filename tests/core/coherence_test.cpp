@@ -226,21 +226,25 @@ TEST(WrappedBuffer, TakesContiguousMemoryOfTheUsers) {
   EXPECT_THROW(HostBuffer("b", Memory(nullptr, 2)), ShapeError);
 }
 
-TEST(PinnedBuffer, IsOrderedBetweenTheHostAndKernels) {
+template <class Space>
+void expect_ordered_between_host_and_kernels() {
   const Exec exec = test::new_instance();
   for (const Mirror mirror : {Mirror::shared, Mirror::separate}) {
-    const Buffer<int, test::PinnedSpace> pinned("pinned", 100, Kokkos::WithoutInitializing, mirror);
+    const Buffer<int, Space> both("both", 100, Kokkos::WithoutInitializing, mirror);
     const Buffer<int> seen("seen", 100);
-    assign(pinned, std::vector{1});
+    assign(both, std::vector{1});
     test::keep_busy(exec);
-    assign(exec, seen, pinned);
-    assign(pinned, std::vector{2});
+    assign(exec, seen, both);
+    assign(both, std::vector{2});
     test::keep_busy(exec);
-    assign(exec, pinned.slice({0, 100, 2}), seen.slice({0, 50}));
-    EXPECT_THAT(to_vector(pinned.slice({0, 100, 2})), Each(1));
-    EXPECT_THAT(to_vector(pinned.slice({1, 100, 2})), Each(2));
+    assign(exec, both.slice({0, 100, 2}), seen.slice({0, 50}));
+    EXPECT_THAT(to_vector(both.slice({0, 100, 2})), Each(1));
+    EXPECT_THAT(to_vector(both.slice({1, 100, 2})), Each(2));
   }
 }
+
+TEST(PinnedBuffer, IsOrderedBetweenTheHostAndKernels) { expect_ordered_between_host_and_kernels<test::PinnedSpace>(); }
+TEST(SharedBuffer, IsOrderedBetweenTheHostAndKernels) { expect_ordered_between_host_and_kernels<detail::SharedSpace>(); }
 
 TEST(Mirror, IsMadeOnFirstUseAndPageLockedIfLarge) {
   const Index before = pool_statistics<test::PinnedSpace>().bytes_in_use;

@@ -67,7 +67,7 @@ TEST(GpuSchedules, ClustersSumAcrossRows) {
   for (const auto& [m, n] : has_gpu ? real : simulated) {
     const Tensor<double, 2, Gpu::Space> x("X", m, n);
     EXPECT_THAT(Gpu::explain(programs::svm, x, x.slice(all, 0), x.slice(0, all)),
-                AllOf(HasSubstr("in registers"), HasSubstr("clusters of")));
+                where_tuned(AllOf(HasSubstr("in registers"), HasSubstr("clusters of"))));
     expect_right<double, Gpu>(programs::svm, matrix(m, n, 1), vector(m, 2), vector(n, 3, -0.01, 0.01));
   }
   const Index rows = 67, beyond = has_gpu ? 131073 : 16385;
@@ -90,7 +90,7 @@ TEST(GpuSchedules, LongRowsAreSummedInBatches) {
     const auto [y, sums, greatest, total] = program(reference::Array(values));
     const Matrix x = tensor<double, Gpu::Space>(values), other("Y", m, n), own_sums("S", 1, n), own_greatest("G", 1, n);
     const Tensor<double, 0, Gpu::Space> own_total("T");
-    EXPECT_THAT(Gpu::explain(program, x), HasSubstr("summed in batches"));
+    EXPECT_THAT(Gpu::explain(program, x), where_tuned(HasSubstr("summed in batches")));
     for (const Matrix& own_y : {other, x}) {
       Gpu::run(program, into(own_y, own_sums, own_greatest, own_total), x);
       EXPECT_TRUE(all_close(own_y, y)) << n;
@@ -107,7 +107,7 @@ TEST(GpuSchedules, ClustersMoveColumns) {
     auto y = hstack(x * 2, x - row_max(x));
     return std::tuple{columns(y, 7, 70007) + 1, take_along_row(y, row_argmin(y))};
   };
-  EXPECT_THAT(Gpu::explain(program, Tensor<double, 2, Gpu::Space>("X", 3, 40001)), HasSubstr("clusters of"));
+  EXPECT_THAT(Gpu::explain(program, Tensor<double, 2, Gpu::Space>("X", 3, 40001)), where_tuned(HasSubstr("clusters of")));
   expect_right<double, Gpu>(program, matrix(3, 40001, 1));
 }
 
@@ -120,7 +120,7 @@ TEST(GpuSchedules, ColumnMajorRowsStreamSideBySide) {
   const Index n = has_gpu ? 65539 : 8195;
   for (const Index m : {9, 70}) {
     EXPECT_THAT(Gpu::explain(program, Tensor<float, 2, Gpu::Space>("X", Order::column_major, m, n)),
-                AllOf(HasSubstr("streaming"), HasSubstr("rows side by side")));
+                where_tuned(AllOf(HasSubstr("streaming"), HasSubstr("rows side by side"))));
     const Values<2> values = matrix(m, n, 1);
     expect_right<float, Gpu>(Layout::column_major, program, values);
     const auto x = tensor<float, Gpu::Space>(values, Layout::column_major);
@@ -134,7 +134,7 @@ TEST(GpuSchedules, ColumnMajorRowsAreSummedAcrossSideBySide) {
   for (const Index m : {2, 9, has_gpu ? 131 : 19}) {
     const Tensor<double, 2, Gpu::Space> x("X", Order::column_major, m, n);
     EXPECT_THAT(Gpu::explain(programs::svm, x, x.slice(all, 0), x.slice(0, all)),
-                AllOf(HasSubstr("streaming"), HasSubstr("rows side by side")));
+                where_tuned(AllOf(HasSubstr("streaming"), HasSubstr("rows side by side"))));
     expect_right<double, Gpu>(Layout::column_major, programs::svm, matrix(m, n, 1), vector(m, 2),
                               vector(n, 3, -0.01, 0.01));
   }
@@ -146,7 +146,8 @@ TEST(GpuSchedules, LongColumnMajorRowsMultiplyThroughGemm) {
   for (const Index n : {128, 129, 1025}) {
     const std::string plan = Gpu::explain(programs::multinomial_hessian, Matrix("X", Order::column_major, m, n),
                                           Matrix("P", m, k), Matrix("V", n, k));
-    EXPECT_EQ(plan.find("GEMM") != std::string::npos, has_gpu && n > 128) << plan;
+    const testing::Matcher<std::string> gemm = HasSubstr("GEMM");
+    EXPECT_THAT(plan, where_tuned(has_gpu && n > 128 ? gemm : Not(gemm)));
     expect_right<double, Gpu>(Layout::column_major, programs::multinomial_hessian, matrix(m, n, 1), matrix(m, k, 2),
                               matrix(n, k, 3));
   }
@@ -163,7 +164,7 @@ TEST(GpuSchedules, LanesRunDownColumnMajorRows) {
   for (const auto& [m, n, rows] :
        {std::tuple{20, 64, 32}, {64, 64, 64}, {999, 64, 128}, {999, 1025, has_gpu ? 32 : 16}}) {
     EXPECT_THAT(Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", Order::column_major, m, n)),
-                HasSubstr("; " + std::to_string(rows) + " rows side by side"));
+                where_tuned(HasSubstr("; " + std::to_string(rows) + " rows side by side")));
   }
 }
 
@@ -176,7 +177,7 @@ void expect_right_between_sectors(Index m, Index n, Index first, Index pitch) {
   const auto x = tensor<T, Gpu::Space>(values, Layout::column_major);
   const Tensor<T, 2, Gpu::Space> whole("Y", Order::column_major, pitch, n);
   const auto y = whole.slice(Range{first, first + m}, all);
-  EXPECT_THAT(Gpu::explain(programs::softmax, into(y), x), HasSubstr("teams overlap"));
+  EXPECT_THAT(Gpu::explain(programs::softmax, into(y), x), where_tuned(HasSubstr("teams overlap")));
   Gpu::run(programs::softmax, into(y), x);
   EXPECT_TRUE(all_close(y, once));
   EXPECT_EQ(std::ranges::count(values_of(whole).values, 0), (pitch - m) * n);
@@ -206,7 +207,7 @@ TEST(GpuSchedules, OverlappingTeamsWriteResultsOfEveryKind) {
     const Tensor<float, 2, Gpu::Space> by_rows("A", m, n), by_columns("B", Order::column_major, m, n), sums("S", m, 1);
     const Tensor<bool, 2, Gpu::Space> signs("C", Order::column_major, m, n);
     const auto reversed = by_columns.slice(all, Range{n - 1, -1, -1});
-    EXPECT_THAT(Gpu::explain(program, into(by_rows, reversed, signs, sums), x), HasSubstr("overlap by 32 rows")) << n;
+    EXPECT_THAT(Gpu::explain(program, into(by_rows, reversed, signs, sums), x), where_tuned(HasSubstr("overlap by 32 rows"))) << n;
     Gpu::run(program, into(by_rows, reversed, signs, sums), x);
     const auto [y, twice, positive, total] = program(reference::Array(values));
     EXPECT_TRUE(all_close(by_rows, y)) << n;
@@ -287,7 +288,7 @@ TEST(GpuSchedules, StacksOfLongRows) {
     const Tensor<float, 3, Gpu::Space> stack = tensor<float, Gpu::Space>(vector(n * 3 * 4, 1)).reshape(3, 4, n);
     const auto x = stack.slice(all, Range{1, 4}, all);
     const auto rows = [n](const auto& t) { return t.clone(Order::row_major).reshape(9, n); };
-    EXPECT_THAT(Gpu::explain(programs::softmax, x), HasSubstr(schedule));
+    EXPECT_THAT(Gpu::explain(programs::softmax, x), where_tuned(HasSubstr(schedule)));
     EXPECT_TRUE(all_close(rows(Gpu::run(programs::softmax, x)), programs::softmax(values_of(rows(x)))));
   }
 }
@@ -304,8 +305,8 @@ TEST(GpuSchedules, RowsStayInRegistersWhileTheyFit) {
     return Gpu::explain(programs::softmax, Tensor<float, 2, Gpu::Space>("X", 2, n));
   };
   for (const Index n : {1, 5, 32, 1000, 1001, 16383, 16384, 32768})
-    EXPECT_THAT(schedule(n), HasSubstr("in registers")) << n;
-  EXPECT_THAT(schedule(32772), HasSubstr("clusters of"));
+    EXPECT_THAT(schedule(n), where_tuned(HasSubstr("in registers"))) << n;
+  EXPECT_THAT(schedule(32772), where_tuned(HasSubstr("clusters of")));
   EXPECT_THAT(schedule(524292), HasSubstr("streaming"));
 
   const auto product = [](Index n, Index k) {

@@ -72,9 +72,9 @@ TEST(Sparse, ExplainTellsTheWay) {
                         Tensor<double, 1, Gpu::Space>("v", n));
   };
   EXPECT_THAT(explain(has_gpu ? 1000 : 128),
-              AllOf(testing::StartsWith("1 pass"), HasSubstr("partial results on chip")));
+              where_tuned(AllOf(testing::StartsWith("1 pass"), HasSubstr("partial results on chip"))));
   EXPECT_THAT(explain(has_gpu ? 4000 : 129),
-              AllOf(testing::StartsWith("2 passes"), HasSubstr("'X', through its column-ordered index")));
+              where_tuned(AllOf(testing::StartsWith("2 passes"), HasSubstr("'X', through its column-ordered index"))));
   EXPECT_THAT(fuse(programs::softmax).explain(Csr::from_triplets("X", 2, 7, {0}, {1}, {2})),
               HasSubstr("dense way: expands each row of 'X' to 7 columns"));
 }
