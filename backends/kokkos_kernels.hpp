@@ -1,8 +1,8 @@
 // The BLAS routines of Kokkos Kernels behind one interface for all its versions.
 //
 // Each Level-1 routine takes vectors of one length, at positive strides, on a stream that it runs_on(), and none waits.
-// They are slow to compile, so they exist only for the types and processors that some call is routed to. Where Kokkos
-// Kernels has cuBLAS, that does the work of axpby with a `beta` of 1, scal and swap, if the vectors are contiguous.
+// Where Kokkos Kernels has cuBLAS, that does the work of axpby with a `beta` of 1, scal, swap, rot and rotm, if the
+// vectors are contiguous. Results and scalars that are given by address are in memory that the stream reaches.
 #pragma once
 
 #include <weft/backends/gemm.hpp>
@@ -26,7 +26,7 @@ bool has_vendor_blas(const Stream& stream);
 template <class T>
 void multiply(const Stream& stream, const Gemm<T>& gemm);
 
-/// For float and double, and on a GPU for Kokkos::complex too. A term whose scalar is 0 is left out.
+/// For float, double and Kokkos::complex. A term whose scalar is 0 is left out.
 template <class T>
 void axpby(const Stream& stream, T alpha, Strided<T> x, T beta, Strided<T> y);
 
@@ -34,15 +34,24 @@ void axpby(const Stream& stream, T alpha, Strided<T> x, T beta, Strided<T> y);
 template <class T>
 void scal(const Stream& stream, T alpha, Strided<T> x);
 
-/// For float and double on a GPU.
+/// For the same types, with a result in double or Kokkos::complex<double>. It conjugates x.
+template <class T, class Wide>
+void dot(const Stream& stream, Strided<T> x, Strided<T> y, Wide* result);
+
+void asum(const Stream& stream, Strided<double> x, double* result);
+
+/// Whether this version has the routines below, which are for float and double.
+bool updates_pairs();
+
 template <class T>
 void swap(const Stream& stream, Strided<T> x, Strided<T> y);
 
-/// For double and Kokkos::complex<double> on a GPU. It conjugates x.
+/// `scalars` holds c and s.
 template <class T>
-void dot(const Stream& stream, Strided<T> x, Strided<T> y, T* result);
+void rot(const Stream& stream, Strided<T> x, Strided<T> y, T* scalars);
 
-/// On a GPU.
-void asum(const Stream& stream, Strided<double> x, double* result);
+/// Needs cuBLAS and contiguous vectors.
+template <class T>
+void rotm(const Stream& stream, Strided<T> x, Strided<T> y, const T* param);
 
 }  // namespace weft::detail::kokkos_kernels

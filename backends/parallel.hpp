@@ -68,23 +68,29 @@ void for_each_index(const char* label, const Stream& stream, Index count, const 
   stream.visit([&](const auto& exec) { for_each_index(label, exec, count, body); });
 }
 
-/// Queues a reduction with one of Kokkos's reducers, to which `body(i, value)` adds. The order is Kokkos's, so it is
-/// for results that do not depend on that. `result` is in memory that both the stream and the host reach.
+/// Queues a reduction to which `body(i, value)` adds. The order is Kokkos's, so it is for results that do not depend on
+/// that.
+template <ExecutionSpace Exec, class Body, class Reducer>
+void reduce_with(const char* label, const Exec& exec, Index count, const Body& body, const Reducer& reducer) {
+  if constexpr (runs_on_host<Exec>) {
+    if (!can_launch_on<Exec>()) {
+      return as_kernel(label, exec, [&] {
+        reducer.init(reducer.reference());
+        for (Index i = 0; i < count; ++i) body(i, reducer.reference());
+      });
+    }
+  }
+  const auto lock = lock_for<Exec>();
+  Kokkos::parallel_reduce(label, IndexRange<Exec>(exec, 0, count), body, reducer);
+}
+
+/// With one of Kokkos's reducers. `result` is in memory that both the stream and the host reach.
 template <template <class...> class Reducer, class T, class Body>
 void reduce_indices(const char* label, const Stream& stream, Index count, const Body& body,
                     typename Reducer<T, Kokkos::HostSpace>::value_type* result) {
   stream.visit([&]<class Exec>(const Exec& exec) {
     using Chosen = Reducer<T, std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, PinnedSpace>>;
-    const Chosen reducer{typename Chosen::result_view_type(result)};
-    if constexpr (runs_on_host<Exec>) {
-      if (!can_launch_on<Exec>()) {
-        reducer.init(*result);
-        for (Index i = 0; i < count; ++i) body(i, *result);
-        return;
-      }
-    }
-    const auto lock = lock_for<Exec>();
-    Kokkos::parallel_reduce(label, IndexRange<Exec>(exec, 0, count), body, reducer);
+    reduce_with(label, exec, count, body, Chosen{typename Chosen::result_view_type(result)});
   });
 }
 

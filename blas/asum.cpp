@@ -16,18 +16,17 @@ struct Asum : Summation<R> {
   WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
     *reinterpret_cast<R*>(to) = static_cast<R>(sum.values[0]);
   }
+
+  static void delegate(const Operands& operands, double* sum) requires std::is_same_v<R, double> {
+    kokkos_kernels::asum(operands.stream(), numbers(operands.x<R>()), sum);
+  }
 };
 
 }  // namespace
 
 void asum(const Stream& stream, const TypedArray& x, const Destination& to) {
   const Operands operands(Routine::asum, stream, x);
-  const Route route = operands.route();
-  if (route != Route::kokkos_kernels)
-    return with_real_type(x.type, [&]<class R>() { reduce(operands, route, Asum<R>{}, to); });
-  deliver(stream, to, [&](std::byte* result) {
-    kokkos_kernels::asum(stream, numbers(operands.x<double>()), reinterpret_cast<double*>(result));
-  });
+  with_real_type(x.type, [&]<class R>() { reduce(operands, operands.route(), Asum<R>{}, to); });
 }
 
 }  // namespace weft::detail::level1

@@ -1,18 +1,12 @@
 #include <weft/blas/dot.hpp>
 
-#include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/reduce.hpp>
+#include <weft/blas/detail/products.hpp>
 
 namespace weft::detail::level1 {
 namespace {
 
 template <class R>
-struct RealDot : Summation<R> {
-  template <class Accumulator, class P>
-  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
-    to.sums[0] = widen(x) * widen(y) + to.sums[0];
-  }
-
+struct RealDot : Products<R> {
   WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
     *reinterpret_cast<R*>(to) = static_cast<R>(sum.values[0]);
   }
@@ -44,22 +38,18 @@ struct ComplexDot : Summation<R, 1, 2> {
   WEFT_INLINE static void finish(const Sums<2>& sum, std::byte* to) {
     for (int part = 0; part < 2; ++part) reinterpret_cast<R*>(to)[part] = static_cast<R>(sum.values[part]);
   }
-};
 
-template <int Parts>
-void delegate_dot(const Operands& operands, const Destination& to) {
-  deliver(operands.stream(), to, [&](std::byte* result) {
-    kokkos_kernels::dot(operands.stream(), numbers<Parts>(operands.x<double>()), numbers<Parts>(operands.y<double>()),
-                        reinterpret_cast<Number<double, Parts>*>(result));
-  });
-}
+  /// Conjugates x.
+  static void delegate(const Operands& operands, double* sums) {
+    kokkos_kernels::dot(operands.stream(), numbers<2>(operands.x<R>()), numbers<2>(operands.y<R>()),
+                        reinterpret_cast<Kokkos::complex<double>*>(sums));
+  }
+};
 
 void inner_product(Routine routine, const Stream& stream, const TypedArray& x, const TypedArray& y,
                    const Destination& to) {
   const Operands operands(routine, stream, x, y);
   const Route route = operands.route();
-  if (route == Route::kokkos_kernels)
-    return holds_complex(x.type) ? delegate_dot<2>(operands, to) : delegate_dot<1>(operands, to);
   with_real_type(x.type, [&]<class R>() {
     if (holds_complex(x.type))
       return reduce(operands, route, ComplexDot<R>{{}, routine == Routine::dotc ? -1.0 : 1.0}, to);

@@ -1,18 +1,13 @@
 #include <weft/blas/dsdot.hpp>
 
-#include <weft/blas/detail/reduce.hpp>
+#include <weft/blas/detail/products.hpp>
 
 namespace weft::detail::level1 {
 namespace {
 
-struct WideDot : Summation<float> {
+struct WideDot : Products<float> {
   Coefficient<float> start;
   bool gives_float;
-
-  template <class Accumulator, class P>
-  WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
-    to.sums[0] = widen(x) * widen(y) + to.sums[0];
-  }
 
   WEFT_INLINE void finish(const Sums<1>& sum, std::byte* to) const {
     Coefficient<float> b = start;

@@ -35,6 +35,7 @@ struct Search {
   using Working = R;
   using Partial = Candidate;
   static constexpr int parts = Parts;
+  static constexpr bool merges_in_any_order = true;
   static constexpr int chains = 1;
   static constexpr R largest = std::numeric_limits<R>::max();
 

@@ -1,6 +1,6 @@
 #include <weft/blas/nrm2.hpp>
 
-#include <weft/blas/detail/reduce.hpp>
+#include <weft/blas/detail/products.hpp>
 
 #include <cmath>
 
@@ -8,7 +8,7 @@ namespace weft::detail::level1 {
 namespace {
 
 // The square of any float is well inside the range of double.
-struct FloatNorm : Summation<float> {
+struct FloatNorm : Products<float> {
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
     to.sums[0] = widen(x) * widen(x) + to.sums[0];
@@ -44,12 +44,26 @@ struct DoubleNorm : Summation<double, 3> {
   }
 };
 
+/// Tries Kokkos Kernels' sum of unscaled squares. It stands if none overflowed, and those that underflowed cannot show.
+bool plain_squares_serve(const Operands& operands, const Destination& to) {
+  deliver(operands.stream(), to,
+          [&](std::byte* sum) { Products<double>::delegate(operands, reinterpret_cast<double*>(sum)); });
+  double& result = *reinterpret_cast<double*>(to.variable);
+  if (!std::isfinite(result) || result < 0x1p-900) return false;
+  result = std::sqrt(result);
+  return true;
+}
+
 }  // namespace
 
 void nrm2(const Stream& stream, const TypedArray& x, const Destination& to) {
   const Operands operands(Routine::nrm2, stream, x);
-  const Route route = operands.route();
-  is_single(x.type) ? reduce(operands, route, FloatNorm{}, to) : reduce(operands, route, DoubleNorm{}, to);
+  Call call = operands.call();
+  call.returns_number = !to.tensor;
+  const Route route = choose_route(stream, call);
+  if (is_single(x.type)) return reduce(operands, route, FloatNorm{}, to);
+  if (route != Route::kokkos_kernels) return reduce(operands, route, DoubleNorm{}, to);
+  if (!plain_squares_serve(operands, to)) reduce(operands, Route::parallel, DoubleNorm{}, to);
 }
 
 }  // namespace weft::detail::level1

@@ -1,5 +1,7 @@
 #include <weft/blas/rot.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
+#include <weft/blas/detail/staged.hpp>
 #include <weft/blas/detail/update.hpp>
 
 namespace weft::detail::level1 {
@@ -14,6 +16,11 @@ struct Rot : Step<R, Parts, 2> {
     c.fetch();
     s.fetch();
     return true;
+  }
+
+  WEFT_INLINE void write_scalars(R* to) const {
+    to[0] = c.re;
+    to[1] = s.re;
   }
 
   template <class P>
@@ -32,7 +39,13 @@ void rot(const Stream& stream, const TypedArray& x, const TypedArray& y, const S
   Operands operands(Routine::rot, stream, x, y);
   with_arithmetic(x.type, s.may_be_complex(), [&]<class R, int Parts>() {
     const Rot<R, Parts> step{{}, operands.coefficient<R>(c), operands.coefficient<R, Parts>(s)};
-    update(operands, operands.route(), step);
+    const Route route = operands.route();
+    if (route != Route::kokkos_kernels) return update(operands, route, step);
+    if constexpr (Parts == 1) {
+      with_staged_scalars(operands, step, [&](R* scalars) {
+        kokkos_kernels::rot(stream, numbers(operands.x<R>()), numbers(operands.y<R>()), scalars);
+      });
+    }
   });
 }
 

@@ -1,5 +1,7 @@
 #include <weft/blas/rotm.hpp>
 
+#include <weft/backends/kokkos_kernels.hpp>
+#include <weft/blas/detail/staged.hpp>
 #include <weft/blas/detail/update.hpp>
 #include <weft/core/conversion.hpp>
 #include <weft/core/error.hpp>
@@ -25,6 +27,11 @@ struct Rotm : Step<R, 1, 2> {
       param = {};
     }
     return flag == -1 || flag == 0 || flag == 1;
+  }
+
+  WEFT_INLINE void write_scalars(R* to) const {
+    const R whole[] = {flag == -2 ? flag : -1, h11, h21, h12, h22};
+    for (int k = 0; k < 5; ++k) to[k] = whole[k];
   }
 
   template <int N>
@@ -62,7 +69,11 @@ void rotm(const Stream& stream, const TypedArray& x, const TypedArray& y, const 
   with_real_type(x.type, [&]<class R>() {
     Rotm<R> step{{}, {reinterpret_cast<const R*>(h.data), 5, h.strides[0]}};
     if (host_reads && !step.prepare()) return check_flag(param.array, step.flag);
-    update(operands, operands.route(), step);
+    const Route route = operands.route();
+    if (route != Route::kokkos_kernels) return update(operands, route, step);
+    with_staged_scalars(operands, step, [&](const R* scalars) {
+      kokkos_kernels::rotm(stream, numbers(operands.x<R>()), numbers(operands.y<R>()), scalars);
+    });
   });
 }
 

@@ -58,6 +58,11 @@ add_test(NAME core.bad_mirror_variable
          COMMAND core_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
 set_tests_properties(core.bad_mirror_variable PROPERTIES ENVIRONMENT WEFT_MIRROR=both)
 
+add_test(NAME blas.kokkos_kernels COMMAND blas_test)
+set_tests_properties(blas.kokkos_kernels PROPERTIES ENVIRONMENT WEFT_BLAS=kokkos-kernels)
+add_test(NAME blas.bad_variable COMMAND blas_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
+set_tests_properties(blas.bad_variable PROPERTIES ENVIRONMENT WEFT_BLAS=cublas)
+
 find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
 foreach(folder docs flags misuse mpi netlib numpy package runtime)
   add_subdirectory(${folder})

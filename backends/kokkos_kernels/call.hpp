@@ -12,8 +12,10 @@
 
 #if defined(KOKKOSKERNELS_VERSION) && KOKKOSKERNELS_VERSION >= 40100
 #define WEFT_KOKKOS_KERNELS_TAKES_INSTANCE 1
+#define WEFT_KOKKOS_BLAS(routine, exec, ...) KokkosBlas::routine(exec, __VA_ARGS__)
 #else
 #define WEFT_KOKKOS_KERNELS_TAKES_INSTANCE 0
+#define WEFT_KOKKOS_BLAS(routine, exec, ...) (static_cast<void>(exec), KokkosBlas::routine(__VA_ARGS__))
 #endif
 
 namespace weft::detail::kokkos_kernels {
@@ -37,12 +39,21 @@ inline constexpr bool has_vendor = is_served<Exec> && (false
 template <class Data, class Layout, class Exec>
 using Unmanaged = Kokkos::View<Data, Layout, typename Exec::device_type, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+template <class Exec, class T>
+auto scalar_at(T* address) {
+  return Unmanaged<T, Kokkos::LayoutLeft, Exec>(address);
+}
+
+[[noreturn]] inline void not_compiled() {
+  throw std::logic_error("weft: a call was routed to a part of Kokkos Kernels that is not compiled");
+}
+
 /// Calls `routine(exec, views...)`. Only LayoutLeft reaches a vendor's library, so LayoutStride is kept for real
 /// strides.
-template <bool OnHostToo, class Routine, class... T>
+template <class Routine, class... T>
 void call(const Stream& stream, Routine routine, Strided<T>... x) {
   stream.visit([&]<class Exec>(const Exec& exec) {
-    if constexpr (is_served<Exec> && (OnHostToo || !runs_on_host<Exec>)) {
+    if constexpr (is_served<Exec>) {
       const auto lock = lock_for<Exec>();
       if (std::max({x.stride...}) == 1) {
         routine(exec, Unmanaged<T*, Kokkos::LayoutLeft, Exec>(x.data, static_cast<std::size_t>(x.size))...);
@@ -52,7 +63,7 @@ void call(const Stream& stream, Routine routine, Strided<T>... x) {
                                                        static_cast<std::size_t>(x.stride)))...);
       }
     } else {
-      throw std::logic_error("weft: a call was routed to a part of Kokkos Kernels that is not compiled");
+      not_compiled();
     }
   });
 }

@@ -1,7 +1,8 @@
-// Each Level-1 routine on tensors, in turns with the vendor's BLAS and with Kokkos Kernels.
+// Each Level-1 routine on tensors, in turns with the vendor's BLAS and with each of the routes that it might take.
 #include "../timing.hpp"
 #include "problem.hpp"
 
+#include <weft/blas/detail/route.hpp>
 #include <weft/blas/level1.hpp>
 
 #include <algorithm>
@@ -73,6 +74,12 @@ Call weft_call(const Entry& entry, const Problem<T>& p, const Tensor<T, 1>& x, c
   };
 }
 
+using detail::level1::Routing;
+
+Call routed(const Call& call, Routing routing) {
+  return [=] { return detail::level1::routing() = routing, call(); };
+}
+
 /// The call's result from fresh vectors, and a checksum of what it leaves in them.
 template <class R>
 std::array<double, 2> outcome(const Call& call, const Vector<R>& x, const Vector<R>& y) {
@@ -103,12 +110,14 @@ void level1(benchmark::State& state, const Entry& entry, const Size& size) {
   const Tensor<T, 1> x = x_whole.slice(range), y = y_whole.slice(range);
   const Problem<T> p{entry.routine, static_cast<int>(n), static_cast<int>(stride), x.device_write().data(),
                      y.device_write().data()};
-  const Call calls[] = {weft_call(entry, p, x, y), vendor_call(p), kokkos_kernels_call(p)};
+  const Call weft = weft_call(entry, p, x, y);
+  const Call calls[] = {routed(weft, Routing::by_speed), vendor_call(p), routed(weft, Routing::kokkos_kernels),
+                        routed(weft, Routing::own)};
 
   // The peers sum floats in float, so that their long sums agree only roughly.
   const std::size_t reals = static_cast<std::size_t>(n * stride) * sizeof(T) / sizeof(R);
   const Vector<R> x_reals(reinterpret_cast<R*>(p.x), reals), y_reals(reinterpret_cast<R*>(p.y), reals);
-  const auto own = outcome(calls[0], x_reals, y_reals), peer = outcome(calls[calls[1] ? 1 : 2], x_reals, y_reals);
+  const auto own = outcome(calls[0], x_reals, y_reals), peer = outcome(calls[calls[1] ? 1 : 3], x_reals, y_reals);
   const double tolerance = sizeof(R) == 4 ? 2e-2 : 1e-9;
   for (int k = 0; k < 2; ++k) {
     if (std::abs(own[k] - peer[k]) <= tolerance * (1 + std::abs(peer[k]))) continue;
@@ -117,25 +126,31 @@ void level1(benchmark::State& state, const Entry& entry, const Size& size) {
   }
 
   const int repeats = static_cast<int>(std::clamp<Index>((Index{1} << 24) / n, on_gpu ? 3 : 1, on_gpu ? 200 : 2000));
-  std::vector<double> times[3];
+  std::vector<double> times[4];
   while (state.KeepRunning()) {
-    for (int k = 0; k < 3; ++k) times[k].push_back(calls[k] ? seconds_each(calls[k], repeats) : 0);
+    for (int k = 0; k < 4; ++k) times[k].push_back(calls[k] ? seconds_each(calls[k], repeats) : 0);
     state.SetIterationTime(times[0].back());
   }
-  double medians[3];
-  for (int k = 0; k < 3; ++k) medians[k] = median(times[k]);
+  double medians[4];
+  for (int k = 0; k < 4; ++k) medians[k] = median(times[k]);
   state.counters["ms"] = 1e3 * medians[0];
   state.counters["GB/s"] = static_cast<double>(n * entry.vectors_moved * Index{sizeof(T)}) / medians[0] / 1e9;
   if (calls[1]) state.counters[on_gpu ? "ms:cuBLAS" : "ms:OpenBLAS"] = 1e3 * medians[1];
-  if (calls[2]) state.counters["ms:Kokkos Kernels"] = 1e3 * medians[2];
+  state.counters["ms:Kokkos Kernels"] = 1e3 * medians[2];
+  state.counters["ms:own kernel"] = 1e3 * medians[3];
 }
 
 template <class T>
 void register_type(const std::string& type) {
   constexpr Index n = long_bytes / Index{sizeof(T)};
-  const Size sizes[] = {{"long", n, 1},        {"stride2", n / 2, 2},
-                        {"stride9", n / 9, 9}, {"medium", (2 << 20) / Index{sizeof(T)}, 1},
-                        {"short", 1000, 1},    {"short_stride2", 1000, 2}};
+  const Size sizes[] = {{"long", n, 1},
+                        {"stride2", n / 2, 2},
+                        {"stride9", n / 9, 9},
+                        {"large", (32 << 20) / Index{sizeof(T)}, 1},
+                        {"medium", (2 << 20) / Index{sizeof(T)}, 1},
+                        {"medium_stride2", (2 << 20) / Index{sizeof(T)}, 2},
+                        {"short", 1000, 1},
+                        {"short_stride2", 1000, 2}};
   for (const Size& size : sizes) {
     for (const Entry& entry : entries) {
       if (entry.routine == Routine::rotm && !Problem<T>::is_real) continue;

@@ -1,4 +1,4 @@
-// One Level-1 call, and the peers that can make it.
+// One Level-1 call, and the peer that can make it.
 #pragma once
 
 #include <weft/blas/detail/arguments.hpp>
@@ -41,9 +41,6 @@ using Call = std::function<double()>;
 
 template <class T>
 Call vendor_call(const Problem<T>& problem);
-
-template <class T>
-Call kokkos_kernels_call(const Problem<T>& problem);
 
 /// The one of four functions that is for T, in BLAS's order.
 template <class T, class S, class D, class C, class Z>

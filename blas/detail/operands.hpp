@@ -57,11 +57,11 @@ class Operands {
 
   template <class R, int Parts = 1>
   Coefficient<R, Parts> coefficient(const ScalarArgument& scalar) {
+    call_.complex_arithmetic |= Parts == 2;
     if (!scalar.tensor) {
       const Coefficient<R, Parts> number{static_cast<R>(scalar.value.real()), static_cast<R>(scalar.value.imag())};
       call_.zero_scalar |= number.is_zero();
       call_.real_scalar |= number.im == 0;
-      call_.complex_arithmetic |= Parts == 2;
       return number;
     }
     call_.tensor_scalar = true;

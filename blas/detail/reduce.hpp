@@ -1,15 +1,17 @@
-// weft's own kernel for the routines that give one value. Each chunk gives a partial result, and one group merges those
+// The routines that give one value. In weft's own kernel each chunk gives a partial result, and one group merges those
 // in a fixed order. The chunks depend only on the length, so the bits do not depend on the number of threads.
 #pragma once
 
 #include <weft/backends/event.hpp>
 #include <weft/backends/memory.hpp>
+#include <weft/backends/merged.hpp>
 #include <weft/blas/detail/operands.hpp>
 #include <weft/blas/detail/sweep.hpp>
 #include <weft/core/detail/exchange.hpp>
 #include <weft/core/detail/scratch.hpp>
 
 #include <cstring>
+#include <type_traits>
 
 namespace weft::detail::level1 {
 
@@ -35,12 +37,15 @@ struct Sums {
 
 /// The base of a reduction to K sums in double. It adds `add(accumulator, i, x, y)`, which takes in the packs at real
 /// number `i`, and `finish(partial, to)`, which writes the result. A pack that it does not look at is never loaded.
+/// If Kokkos Kernels can make the sums, it also adds `delegate(operands, sums)`.
 template <class R, int K = 1, int Parts = 1>
 struct Summation {
   using Real = R;
   using Working = double;
   using Partial = Sums<K>;
   static constexpr int parts = Parts;
+  static constexpr bool merges_in_any_order = false;
+  static constexpr bool sum_is_result = std::is_same_v<R, double> && K == 1 && Parts == 1;
   /// A CPU needs several accumulators to hide the latency of an addition, but has registers for only so many.
   static constexpr int chains = K == 1 ? 4 : 2;
 
@@ -116,6 +121,18 @@ struct ChunkKernel {
   }
 };
 
+/// The body of a parallel_reduce with an index for each lane of each chunk.
+template <class Kernel>
+struct EachLane {
+  Kernel kernel;
+
+  WEFT_INLINE void operator()(Index i, typename Kernel::Partial& partial) const {
+    constexpr int lanes = Kernel::Vectors::lanes;
+    kernel.sweep.for_each_stretch(i / lanes, static_cast<int>(i % lanes),
+                                  [&](auto stretch) { kernel.take_in(stretch, partial); });
+  }
+};
+
 template <class Op>
 struct MergeKernel {
   Op op;
@@ -166,41 +183,64 @@ void deliver(const Stream& stream, const Destination& to, Queue queue) {
   std::memcpy(to.variable, pinned.data(), to.bytes);
 }
 
-template <class Target, class Op>
-void reduce_on(const Operands& operands, Route route, const Op& op, const Destination& to) {
+template <class Op>
+concept Delegates = requires(const Operands& operands, double* sums) {
+  Op::delegate(operands, sums);
+};
+
+template <class Exec, class Op>
+void reduce_on(const Exec& exec, const Operands& operands, Route route, const Op& op, const Destination& to) {
   using R = typename Op::Real;
   using Partial = typename Op::Partial;
+  using Target = TargetOf<Exec>;
   using Kernel = ChunkKernel<Target, Op>;
   constexpr int lanes = Kernel::Vectors::lanes;
+  const Stream& stream = operands.stream();
+  const bool is_local = operands.exchange() == nullptr;
   // The bound leaves registers for several teams on a multiprocessor.
   const auto launch = [&](Index groups, const auto& kernel) {
-    Target::template launch<Bounds<1024>>(operands.stream(), operands.label(), {groups, lanes, lanes}, kernel);
+    Target::template launch<Bounds<1024>>(stream, operands.label(), {groups, lanes, lanes}, kernel);
   };
+  // `fill` queues the work that makes that many partial results.
+  const auto by_way_of_partials = [&](Index count, const auto& fill) {
+    const Scratch scratch(stream, static_cast<std::size_t>(count) * sizeof(Partial));
+    auto* partials = reinterpret_cast<Partial*>(scratch.data());
+    fill(partials);
+    if (!is_local) {
+      Partial* const shared = plan_exchange<Partial>(operands);
+      launch(1, MergeKernel<Op>{op, partials, count, reinterpret_cast<std::byte*>(shared), false});
+      operands.exchange()->send(stream);
+      partials = shared;
+      count = 1;
+    }
+    deliver(stream, to, [&](std::byte* result) { launch(1, MergeKernel<Op>{op, partials, count, result}); });
+  };
+
+  if constexpr (Delegates<Op>) {
+    const auto delegate = [&](auto* sums) { Op::delegate(operands, reinterpret_cast<double*>(sums)); };
+    if (route == Route::kokkos_kernels)
+      return Op::sum_is_result && is_local ? deliver(stream, to, delegate) : by_way_of_partials(1, delegate);
+  }
 
   const typename Kernel::Vectors sweep(operands.x<R>(), operands.y<R>(), least_chunk_bytes / Index{sizeof(R)},
                                        route == Route::parallel ? most_chunks : 1);
   const Index groups = sweep.groups();
-  if (groups == 1 && operands.exchange() == nullptr)
-    return deliver(operands.stream(), to, [&](std::byte* result) { launch(1, Kernel{op, sweep, nullptr, result}); });
-
-  const Scratch scratch(operands.stream(), static_cast<std::size_t>(groups) * sizeof(Partial));
-  auto* const partials = reinterpret_cast<Partial*>(scratch.data());
-  const auto finish = [&](const Partial* from, Index count) {
-    deliver(operands.stream(), to, [&](std::byte* result) { launch(1, MergeKernel<Op>{op, from, count, result}); });
-  };
-  launch(groups, Kernel{op, sweep, partials, nullptr});
-  if (operands.exchange() == nullptr) return finish(partials, groups);
-
-  Partial* const shared = plan_exchange<Partial>(operands);
-  launch(1, MergeKernel<Op>{op, partials, groups, reinterpret_cast<std::byte*>(shared), false});
-  operands.exchange()->send(operands.stream());
-  finish(shared, 1);
+  if (groups == 1 && is_local)
+    return deliver(stream, to, [&](std::byte* result) { launch(1, Kernel{op, sweep, nullptr, result}); });
+  if constexpr (Op::merges_in_any_order) {
+    if (groups > 1) {
+      return by_way_of_partials(1, [&](Partial* best) {
+        merge_indices(operands.label(), exec, groups * lanes, EachLane<Kernel>{{op, sweep, nullptr, nullptr}}, best);
+      });
+    }
+  }
+  by_way_of_partials(groups, [&](Partial* partials) { launch(groups, Kernel{op, sweep, partials, nullptr}); });
 }
 
 /// The result is written after the last read, so it may be an element of the operands.
 template <class Op>
 void reduce(const Operands& operands, Route route, const Op& op, const Destination& to) {
-  operands.stream().visit([&]<class Exec>(const Exec&) { reduce_on<TargetOf<Exec>>(operands, route, op, to); });
+  operands.stream().visit([&](const auto& exec) { reduce_on(exec, operands, route, op, to); });
 }
 
 }  // namespace weft::detail::level1

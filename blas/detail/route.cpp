@@ -2,6 +2,10 @@
 
 #include <weft/backends/kokkos_kernels.hpp>
 #include <weft/blas/detail/arguments.hpp>
+#include <weft/core/error.hpp>
+
+#include <cstdlib>
+#include <string>
 
 namespace weft::detail::level1 {
 
@@ -9,31 +13,36 @@ namespace {
 
 bool is_contiguous_call(const Call& call) { return call.x_stride == 1 && call.y_stride == 1; }
 
-/// Whether Kokkos Kernels has a routine for the call that gives the right values.
+/// Whether Kokkos Kernels has a routine for the call that gives the right values, and waits for no more than it may.
 bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
-  if (!kokkos_kernels::runs_on(stream) || call.tensor_scalar || call.distributed) return false;
-  if (call.x_stride <= 0 || call.y_stride <= 0 || call.length == 0) return false;
-  const bool complex = holds_complex(call.type);
+  if (!kokkos_kernels::runs_on(stream) || call.x_stride <= 0 || call.y_stride <= 0 || call.length == 0) return false;
+  const bool complex = holds_complex(call.type), single = is_single(call.type);
   if (call.length > kokkos_kernels::max_length / (complex ? 2 : 1)) return false;
 
   // It can take contiguous complex vectors as real ones. Its complex product with a real turns infinity into NaN.
   const bool as_reals = !complex || is_contiguous_call(call);
-  const bool scales = call.complex_arithmetic ? call.aligned && !call.real_scalar : as_reals;
+  const bool scales = !call.tensor_scalar && (call.complex_arithmetic ? call.aligned && !call.real_scalar : as_reals);
   switch (call.routine) {
     case Routine::dot:
-      return call.type == ElementType::float64;
+    case Routine::dsdot:
+    case Routine::sdsdot:
+      return !complex;
     case Routine::dotc:
-      return !is_single(call.type) && call.aligned;
+      return call.aligned;
+    case Routine::nrm2:  // Squares of doubles may overflow, which the host must see and a CPU might trap.
+      return as_reals && (single || (call.returns_number && !call.distributed && !stream.on_host()));
     case Routine::asum:
-      return !is_single(call.type) && as_reals;
-    case Routine::swap:
-      return as_reals;
+      return !single && as_reals;
     case Routine::scal:
       return scales && !call.zero_scalar;
     case Routine::axpy:
+    case Routine::axpby:
       return scales;
-    case Routine::axpby:  // It rounds otherwise than weft's kernel, which a call in a parallel region takes.
-      return scales && !stream.on_host();
+    case Routine::swap:
+    case Routine::rot:
+      return kokkos_kernels::updates_pairs() && as_reals && !call.complex_arithmetic;
+    case Routine::rotm:  // Its own kernel fences every stream.
+      return !stream.on_host() && kokkos_kernels::has_vendor_blas(stream) && is_contiguous_call(call);
     default:
       return false;
   }
@@ -62,12 +71,24 @@ const char* name_of(Routine routine) {
   return names[static_cast<int>(routine)];
 }
 
+Routing& routing() {
+  static Routing chosen = [] {
+    const char* const variable = std::getenv("WEFT_BLAS");
+    const std::string value = variable != nullptr ? variable : "";
+    if (value.empty() || value == "auto") return Routing::by_speed;
+    if (value == "kokkos-kernels") return Routing::kokkos_kernels;
+    throw Error("weft: WEFT_BLAS is \"" + value + R"(", but must be "auto" or "kokkos-kernels")");
+  }();
+  return chosen;
+}
+
 Route choose_route(const Stream& stream, const Call& call) {
   const Index bytes = call.length * (is_single(call.type) ? 4 : 8) * (holds_complex(call.type) ? 2 : 1);
   const bool is_short = bytes <= (stream.on_host() ? short_bytes_on_host : short_bytes_on_gpu);
   if (call.repeats_output) return Route::sequential;
-  if (kokkos_kernels_is_fast(stream, call, is_short) && kokkos_kernels_is_right(stream, call))
-    return Route::kokkos_kernels;
+  const bool wanted = routing() == Routing::by_speed ? kokkos_kernels_is_fast(stream, call, is_short)
+                                                     : routing() == Routing::kokkos_kernels;
+  if (wanted && kokkos_kernels_is_right(stream, call)) return Route::kokkos_kernels;
   return is_short && stream.on_host() ? Route::calling_thread : Route::parallel;
 }
 

@@ -37,10 +37,11 @@ struct Call {
   bool aligned = true;              ///< To the size of an element, as Kokkos::complex must be.
   bool repeats_output = false;      ///< An output has stride 0.
   bool distributed = false;         ///< The partial result must be combined with those of other ranks.
+  bool returns_number = false;      ///< The host waits for the result.
+  bool complex_arithmetic = false;  ///< The scalars are taken as complex.
   bool tensor_scalar = false;       ///< A scalar is in a tensor. The flags below are about the other scalars.
   bool zero_scalar = false;         ///< One is zero.
   bool real_scalar = false;         ///< One has no imaginary part.
-  bool complex_arithmetic = false;  ///< The scalars are taken as complex.
 };
 
 /// Up to these sizes of vector, what counts is the time to start the work.
@@ -49,6 +50,12 @@ inline constexpr Index short_bytes_on_gpu = Index{1} << 20;
 
 /// A parallel reduction gives each thread or team at least this much of a vector.
 inline constexpr Index least_chunk_bytes = Index{32} << 10;
+
+/// Who gets a call that Kokkos Kernels would get right.
+enum class Routing { by_speed, kokkos_kernels, own };
+
+/// Starts as WEFT_BLAS says, or throws Error. Benchmarks and tests change it between calls.
+Routing& routing();
 
 Route choose_route(const Stream& stream, const Call& call);
 

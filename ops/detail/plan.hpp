@@ -89,10 +89,10 @@ struct Pass {
   bool has_narrow = false, has_complex = false;
   bool multiplies_floats = false;
   bool has_rare_steps = false;  // which only rows in doubt take
-  bool stacked = false;    // some value has more than two axes
-  bool sparse = false;     // some step reads a sparse argument
-  bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
-  bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
+  bool stacked = false;         // some value has more than two axes
+  bool sparse = false;          // some step reads a sparse argument
+  bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
+  bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length
 
   int widest = 4;                       // the bytes of the largest element among its wide values
   int wide_words = 0;                   // the 32-bit registers that one wide column needs at once

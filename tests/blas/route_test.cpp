@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <functional>
 #include <future>
+#include <utility>
 
 namespace weft::test {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 namespace level1 = detail::level1;
 using detail::ElementType;
 
-// A cuBLAS region opens even where Kokkos Kernels then falls back, so it counts only if no kernel ran.
+// A cuBLAS region opens even where Kokkos Kernels then falls back, so it counts only if none of its kernels ran.
 std::string route_of(const std::function<void()>& call) {
   using testing::StartsWith;
   using testing::Value;
@@ -26,9 +27,10 @@ std::string route_of(const std::function<void()>& call) {
   const Recorder seen;
   call();
   EXPECT_THAT(seen.allocations, testing::IsEmpty());
-  if (seen.kernels.empty())
-    return Value(seen.regions, testing::Contains(testing::HasSubstr("TPL_CUBLAS"))) ? "cuBLAS" : "none";
-  if (Value(seen.kernels, testing::Each(StartsWith("KokkosBlas")))) return "Kernels";
+  // weft may add a kernel that sets scalars up, or finishes a sum.
+  if (Value(seen.kernels, testing::Contains(StartsWith("KokkosBlas")))) return "Kernels";
+  if (Value(seen.regions, testing::Contains(testing::HasSubstr("TPL_CUBLAS")))) return "cuBLAS";
+  if (seen.kernels.empty()) return "none";
   if (Value(seen.kernels, testing::Each(StartsWith("weft::blas::")))) return "weft";
   return testing::PrintToString(seen.kernels);
 }
@@ -87,6 +89,10 @@ class Routes : public testing::Test {
   static constexpr Index n = long_length;
   const ComplexDouble i{0.5, 0.5};
 
+  const level1::Routing before = std::exchange(level1::routing(), level1::Routing::by_speed);
+
+  ~Routes() override { level1::routing() = before; }
+
   void SetUp() override {
     if (on_gpu && !detail::kokkos_kernels::has_vendor_blas(Kokkos::DefaultExecutionSpace()))
       GTEST_SKIP() << "no cuBLAS";
@@ -142,6 +148,34 @@ TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
   EXPECT_EQ(route_of([&] { blas::rotmg(t.slice(0), t.slice(1), t.slice(2), t.slice(3), b.slice({0, 5})); }), "weft");
 }
 
+TEST_F(Routes, OnRequestKokkosKernelsTakesAllThatItGetsRight) {
+  level1::routing() = level1::Routing::kokkos_kernels;
+  const auto pairs = [](const std::string& text) { return detail::kokkos_kernels::updates_pairs() ? text : ""; };
+  const std::string vendor = either("Kernels", "cuBLAS"), norm = either("", " nrm2:Kernels");
+  const std::string swap = pairs(" swap:" + vendor), rot = pairs(" rot:" + vendor);
+  const std::string updates = " scal:" + vendor + " axpy:" + vendor + " axpby:Kernels";
+  const std::string strided = " scal:Kernels axpy:Kernels axpby:Kernels";
+  const std::string dots = "dot:Kernels dotc:Kernels";
+  EXPECT_EQ(delegated<double>(9, 1, 1, 2), dots + norm + " asum:Kernels" + swap + updates + rot);
+  EXPECT_EQ(delegated<float>(9, 1, 1, 2), dots + " nrm2:Kernels" + swap + updates + rot);
+  EXPECT_EQ(delegated<float>(9, 2, 3, 2),
+            dots + " nrm2:Kernels" + pairs(" swap:Kernels") + strided + pairs(" rot:Kernels"));
+  EXPECT_EQ(delegated<float>(9, 1, 1, in_tensor(2.0F)), dots + " nrm2:Kernels" + swap + rot);
+  EXPECT_EQ(delegated<ComplexFloat>(9, 1, 1, i), "dotc:Kernels nrm2:Kernels" + swap + updates);
+  EXPECT_EQ(delegated<ComplexDouble>(9, 2, 2, i), "dotc:Kernels" + strided);
+
+  const Buffer<float> a("a", 9), b("b", 9);
+  EXPECT_EQ(route_of([&] { blas::dsdot(a, b); }), "Kernels");
+  EXPECT_EQ(route_of([&] { blas::sdsdot(1, a, b); }), "Kernels");
+  EXPECT_EQ(route_of([&] { blas::rotm(a, b, std::vector<float>(5)); }), either("weft", "cuBLAS"));
+}
+
+// CTest runs this by itself, with WEFT_BLAS=cublas.
+TEST(Routing, DISABLED_RefusesABadVariable) {
+  EXPECT_THAT([] { blas::asum(Buffer<double>("x", 1)); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("WEFT_BLAS is \"cublas\"")));
+}
+
 TEST_F(Routes, AxpbyWithABetaOfOneIsAxpy) {
   const Buffer<double> x("x", n), y("y", n);
   EXPECT_EQ(route_of([&] { blas::axpby(2, x, 1, y); }), either("weft", "cuBLAS"));
@@ -151,8 +185,8 @@ TEST_F(Routes, OtherInstancesAndThreadsGetTheSameBits) {
   const auto updated = [](const auto& exec, std::string* route) {
     Buffer<double, Kokkos::HostSpace> x("x", n), y("y", n);
     std::generate_n(x.host_overwrite().data(), n, [i = 0]() mutable { return 1.0 / ++i; });
+    std::generate_n(y.host_overwrite().data(), n, [i = 0]() mutable { return 0.7 / (++i % 97 + 1); });
     *route = route_of([&] { blas::axpy(exec, 0.3, x, y); });
-    blas::axpby(exec, 0.3, x, 0.7, y);
     return to_vector(y);
   };
   const Kokkos::DefaultHostExecutionSpace host;
@@ -189,8 +223,8 @@ TEST_F(Routes, OnlyALongReductionHasASecondKernel) {
   for (const Index length : {one_piece, one_piece + 1}) {
     const Buffer<double> x("x", length);
     const Recorder seen;
-    blas::nrm2(x);
-    EXPECT_EQ(seen.kernels, std::vector<std::string>(length == one_piece ? 1 : 2, "weft::blas::nrm2"));
+    blas::iamax(x);
+    EXPECT_EQ(seen.kernels, std::vector<std::string>(length == one_piece ? 1 : 2, "weft::blas::iamax"));
   }
 }
 

@@ -244,7 +244,9 @@ void expect_ordered_between_host_and_kernels() {
 }
 
 TEST(PinnedBuffer, IsOrderedBetweenTheHostAndKernels) { expect_ordered_between_host_and_kernels<test::PinnedSpace>(); }
-TEST(SharedBuffer, IsOrderedBetweenTheHostAndKernels) { expect_ordered_between_host_and_kernels<detail::SharedSpace>(); }
+TEST(SharedBuffer, IsOrderedBetweenTheHostAndKernels) {
+  expect_ordered_between_host_and_kernels<detail::SharedSpace>();
+}
 
 TEST(Mirror, IsMadeOnFirstUseAndPageLockedIfLarge) {
   const Index before = pool_statistics<test::PinnedSpace>().bytes_in_use;

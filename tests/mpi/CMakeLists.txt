@@ -18,6 +18,7 @@ foreach(ranks 1 2 3 4)
   add_test(NAME mpi.${ranks} COMMAND ${launcher} ${ranks} $<TARGET_FILE:mpi_test>)
   set_tests_properties(mpi.${ranks} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
 endforeach()
+set_property(TEST mpi.2 APPEND PROPERTY ENVIRONMENT WEFT_BLAS=kokkos-kernels)
 set_property(TEST mpi.3 APPEND PROPERTY ENVIRONMENT WEFT_MIRROR=separate)
 
 if(WEFT_BUILD_EXAMPLES)

@@ -11,6 +11,8 @@ target_link_libraries(netlib_adapter PRIVATE weft::weft)
 weft_enable_warnings(netlib_adapter)
 
 foreach(program xblat1s xblat1d xblat1c xblat1z xscblat1 xdcblat1 xccblat1 xzcblat1)
-  add_test(NAME netlib.${program}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:netlib_adapter> ${programs}/${program})
+  set(command ${CMAKE_CURRENT_SOURCE_DIR}/run $<TARGET_FILE:netlib_adapter> ${programs}/${program})
+  add_test(NAME netlib.${program} COMMAND ${command})
+  add_test(NAME netlib.${program}.kokkos_kernels COMMAND ${command})
+  set_tests_properties(netlib.${program}.kokkos_kernels PROPERTIES ENVIRONMENT WEFT_BLAS=kokkos-kernels)
 endforeach()

@@ -107,7 +107,8 @@ TEST(GpuSchedules, ClustersMoveColumns) {
     auto y = hstack(x * 2, x - row_max(x));
     return std::tuple{columns(y, 7, 70007) + 1, take_along_row(y, row_argmin(y))};
   };
-  EXPECT_THAT(Gpu::explain(program, Tensor<double, 2, Gpu::Space>("X", 3, 40001)), where_tuned(HasSubstr("clusters of")));
+  EXPECT_THAT(Gpu::explain(program, Tensor<double, 2, Gpu::Space>("X", 3, 40001)),
+              where_tuned(HasSubstr("clusters of")));
   expect_right<double, Gpu>(program, matrix(3, 40001, 1));
 }
 
@@ -207,7 +208,9 @@ TEST(GpuSchedules, OverlappingTeamsWriteResultsOfEveryKind) {
     const Tensor<float, 2, Gpu::Space> by_rows("A", m, n), by_columns("B", Order::column_major, m, n), sums("S", m, 1);
     const Tensor<bool, 2, Gpu::Space> signs("C", Order::column_major, m, n);
     const auto reversed = by_columns.slice(all, Range{n - 1, -1, -1});
-    EXPECT_THAT(Gpu::explain(program, into(by_rows, reversed, signs, sums), x), where_tuned(HasSubstr("overlap by 32 rows"))) << n;
+    EXPECT_THAT(Gpu::explain(program, into(by_rows, reversed, signs, sums), x),
+                where_tuned(HasSubstr("overlap by 32 rows")))
+        << n;
     Gpu::run(program, into(by_rows, reversed, signs, sums), x);
     const auto [y, twice, positive, total] = program(reference::Array(values));
     EXPECT_TRUE(all_close(by_rows, y)) << n;
