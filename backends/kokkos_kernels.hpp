@@ -38,6 +38,9 @@ void scal(const Stream& stream, T alpha, Strided<T> x);
 template <class T, class Wide>
 void dot(const Stream& stream, Strided<T> x, Strided<T> y, Wide* result);
 
+/// Whether this version's dot multiplies floats in double.
+bool widens_products();
+
 void asum(const Stream& stream, Strided<double> x, double* result);
 
 /// Whether this version has the routines below, which are for float and double.

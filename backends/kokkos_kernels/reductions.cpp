@@ -6,7 +6,15 @@
 
 namespace weft::detail::kokkos_kernels {
 
-// The type of the result is also that of each product and of the sum.
+bool widens_products() {
+#ifdef KOKKOSKERNELS_VERSION
+  return KOKKOSKERNELS_VERSION >= 40500;
+#else
+  return false;
+#endif
+}
+
+// It sums in the type of the result.
 template <class T, class Wide>
 void dot(const Stream& stream, Strided<T> x, Strided<T> y, Wide* result) {
   const auto routine = [&]<class Exec>(const Exec& exec, const auto& x_view, const auto& y_view) {

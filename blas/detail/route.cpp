@@ -22,15 +22,16 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
   // It can take contiguous complex vectors as real ones. Its complex product with a real turns infinity into NaN.
   const bool as_reals = !complex || is_contiguous_call(call);
   const bool scales = !call.tensor_scalar && (call.complex_arithmetic ? call.aligned && !call.real_scalar : as_reals);
+  const bool multiplies = !single || kokkos_kernels::widens_products();
   switch (call.routine) {
     case Routine::dot:
     case Routine::dsdot:
     case Routine::sdsdot:
-      return !complex;
+      return multiplies && !complex;
     case Routine::dotc:
-      return call.aligned;
+      return multiplies && call.aligned;
     case Routine::nrm2:  // Squares of doubles may overflow, which the host must see and a CPU might trap.
-      return as_reals && (single || (call.returns_number && !call.distributed && !stream.on_host()));
+      return multiplies && as_reals && (single || (call.returns_number && !call.distributed && !stream.on_host()));
     case Routine::asum:
       return !single && as_reals;
     case Routine::scal:

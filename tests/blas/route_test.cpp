@@ -157,16 +157,19 @@ TEST_F(Routes, OnRequestKokkosKernelsTakesAllThatItGetsRight) {
   const std::string strided = " scal:Kernels axpy:Kernels axpby:Kernels";
   const std::string dots = "dot:Kernels dotc:Kernels";
   EXPECT_EQ(delegated<double>(9, 1, 1, 2), dots + norm + " asum:Kernels" + swap + updates + rot);
-  EXPECT_EQ(delegated<float>(9, 1, 1, 2), dots + " nrm2:Kernels" + swap + updates + rot);
-  EXPECT_EQ(delegated<float>(9, 2, 3, 2),
-            dots + " nrm2:Kernels" + pairs(" swap:Kernels") + strided + pairs(" rot:Kernels"));
-  EXPECT_EQ(delegated<float>(9, 1, 1, in_tensor(2.0F)), dots + " nrm2:Kernels" + swap + rot);
-  EXPECT_EQ(delegated<ComplexFloat>(9, 1, 1, i), "dotc:Kernels nrm2:Kernels" + swap + updates);
   EXPECT_EQ(delegated<ComplexDouble>(9, 2, 2, i), "dotc:Kernels" + strided);
 
   const Buffer<float> a("a", 9), b("b", 9);
-  EXPECT_EQ(route_of([&] { blas::dsdot(a, b); }), "Kernels");
-  EXPECT_EQ(route_of([&] { blas::sdsdot(1, a, b); }), "Kernels");
+  if (detail::kokkos_kernels::widens_products()) {
+    EXPECT_EQ(delegated<float>(9, 1, 1, 2), dots + " nrm2:Kernels" + swap + updates + rot);
+    EXPECT_EQ(delegated<float>(9, 2, 3, 2), dots + " nrm2:Kernels swap:Kernels" + strided + " rot:Kernels");
+    EXPECT_EQ(delegated<float>(9, 1, 1, in_tensor(2.0F)), dots + " nrm2:Kernels" + swap + rot);
+    EXPECT_EQ(delegated<ComplexFloat>(9, 1, 1, i), "dotc:Kernels nrm2:Kernels" + swap + updates);
+    EXPECT_EQ(route_of([&] { blas::dsdot(a, b); }), "Kernels");
+    EXPECT_EQ(route_of([&] { blas::sdsdot(1, a, b); }), "Kernels");
+  } else {
+    EXPECT_EQ(route_of([&] { blas::dot(a, b), blas::dsdot(a, b), blas::nrm2(a); }), "weft");
+  }
   EXPECT_EQ(route_of([&] { blas::rotm(a, b, std::vector<float>(5)); }), either("weft", "cuBLAS"));
 }
 
