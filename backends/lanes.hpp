@@ -114,8 +114,9 @@ class TeamLanes {
   /// Merges the values of this lane of each group in the warp.
   template <class T, class Merge>
   WEFT_INLINE T reduce_groups(T value, Merge merge) const {
+    const int warp = warp_size();
     WEFT_ROLLED
-    for (int distance = size(); distance < warp_size(); distance *= 2) value = merge(value, exchange(value, distance));
+    for (int distance = size(); distance < warp; distance *= 2) value = merge(value, exchange(value, distance));
     return value;
   }
 
@@ -151,8 +152,9 @@ class TeamLanes {
   template <int Period = 1, bool WholeWarps = false, class T, class Merge>
   WEFT_INLINE T reduce(T value, Merge merge) {
     if (!WholeWarps && layout_.lanes == 1) return value;
+    const int warp = warp_size();  // GCC cannot unroll a loop with a call in its condition.
     WEFT_UNROLL
-    for (int distance = Period; distance < warp_size(); distance *= 2) {
+    for (int distance = Period; distance < warp; distance *= 2) {
       if (WholeWarps || (layout_.shuffles & distance) != 0) value = merge(value, exchange(value, distance));
     }
     if (layout_.spans == 0) return value;
@@ -178,8 +180,9 @@ class TeamLanes {
   template <class T, class Merge>
   WEFT_INLINE T scan(T& carry, T value, Merge merge) {
     T earlier = value;
+    const int width = warp_size();
     WEFT_UNROLL
-    for (int distance = 1; distance < warp_size(); distance *= 2) {
+    for (int distance = 1; distance < width; distance *= 2) {
       if (distance >= size()) break;
       const T other = exchange(value, distance);
       if ((lane() & distance) != 0) earlier = lane() % distance == 0 ? other : merge(other, earlier);

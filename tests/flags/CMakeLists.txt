@@ -11,7 +11,8 @@ find_program(WEFT_CLANGXX clang++)
 
 # Compiles `source` to `name`.o, with that compiler and no flags but the remaining arguments.
 function(compile_as_user name source compiler)
-  set(includes "$<TARGET_PROPERTY:weft,INCLUDE_DIRECTORIES>")
+  # Naming the system's own folder would put it before the standard library's.
+  set(includes "$<FILTER:$<TARGET_PROPERTY:weft,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>")
   add_custom_command(OUTPUT ${name}.o DEPENDS ${source} DEPFILE ${name}.d COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${compiler} -std=c++20 -fPIC ${openmp} ${ARGN}
             "-isystem$<JOIN:${includes},;-isystem>" -MD -MF ${name}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}.o)
