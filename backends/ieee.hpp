@@ -38,23 +38,35 @@ constexpr bool is_strict = keeps_order || is_device_code;
 #define WEFT_REGISTER "+m"
 #endif
 
+/// Clang finds no register for a vector of two floats.
+template <class V>
+constexpr bool is_half_register = !std::is_arithmetic_v<V> && sizeof(V) == sizeof(double);
+
 /// Makes the compiler forget what it knows of these values. That takes no instruction.
 template <class V>
 WEFT_INLINE void hide([[maybe_unused]] V& a) {
 #if defined(__SYCL_DEVICE_ONLY__)
   a = __arithmetic_fence(a);
 #elif !defined(__CUDA_ARCH__)
-  asm("" : WEFT_REGISTER(a));
+  if constexpr (is_half_register<V>) {
+    auto whole = with_bits_of<double>(a);
+    hide(whole);
+    a = with_bits_of<V>(whole);
+  } else {
+    asm("" : WEFT_REGISTER(a));
+  }
 #endif
 }
 template <class V>
 WEFT_INLINE void hide(V& a, V& b) {
-#ifdef WEFT_DEVICE_CODE
+#ifndef WEFT_DEVICE_CODE
+  if constexpr (!is_half_register<V>) {
+    asm("" : WEFT_REGISTER(a), WEFT_REGISTER(b));
+    return;
+  }
+#endif
   hide(a);
   hide(b);
-#else
-  asm("" : WEFT_REGISTER(a), WEFT_REGISTER(b));
-#endif
 }
 
 #undef WEFT_REGISTER
