@@ -38,7 +38,7 @@ constexpr bool is_strict = keeps_order || is_device_code;
 #define WEFT_REGISTER "+m"
 #endif
 
-/// Clang finds no register for a vector of two floats.
+/// A vector of two floats. Clang finds no register for one, and GCC leaves junk in the rest of its register.
 template <class V>
 constexpr bool is_half_register = !std::is_arithmetic_v<V> && sizeof(V) == sizeof(double);
 
@@ -59,14 +59,19 @@ WEFT_INLINE void hide([[maybe_unused]] V& a) {
 }
 template <class V>
 WEFT_INLINE void hide(V& a, V& b) {
-#ifndef WEFT_DEVICE_CODE
-  if constexpr (!is_half_register<V>) {
-    asm("" : WEFT_REGISTER(a), WEFT_REGISTER(b));
-    return;
-  }
-#endif
+#ifdef WEFT_DEVICE_CODE
   hide(a);
   hide(b);
+#else
+  if constexpr (is_half_register<V>) {
+    auto whole_a = with_bits_of<double>(a), whole_b = with_bits_of<double>(b);
+    hide(whole_a, whole_b);
+    a = with_bits_of<V>(whole_a);
+    b = with_bits_of<V>(whole_b);
+  } else {
+    asm("" : WEFT_REGISTER(a), WEFT_REGISTER(b));
+  }
+#endif
 }
 
 #undef WEFT_REGISTER
@@ -184,6 +189,10 @@ WEFT_INLINE auto compare(V a, V b) {
     if constexpr (R == Relation::less_equal) return static_cast<bool>(__builtin_islessequal(a, b));
     return (a == b) == (R == Relation::equal);
 #endif
+  } else if constexpr (is_real<V> && is_half_register<V>) {
+    using Whole = typename VectorOf<float, 4>::Type;
+    const auto holds = compare<R>(Whole{a[0], a[1], a[0], a[1]}, Whole{b[0], b[1], b[0], b[1]});
+    return Truth{holds[0], holds[1]};
   } else {
     Truth ordered = V{} == V{};
     if constexpr (is_real<V>) {
@@ -246,7 +255,7 @@ template <class V>
 WEFT_INLINE V quotient(V a, V b) {
   if constexpr (keeps_order || !is_real<V>) {
     return a / b;
-  } else if constexpr (!std::is_arithmetic_v<V> && sizeof(V) < 16) {  // The rest of the register is junk.
+  } else if constexpr (is_half_register<V>) {
     return V{quotient(a[0], b[0]), quotient(a[1], b[1])};
   } else {
 #if defined(__x86_64__) && !defined(WEFT_DEVICE_CODE)

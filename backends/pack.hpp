@@ -199,6 +199,10 @@ template <class F, class T, int N>
 WEFT_INLINE T fold(F f, const Pack<T, N>& x) {
   if constexpr (N == 1) {
     return x[0];
+  } else if constexpr (is_vector<T, N> && std::is_same_v<T, float> && N == 4) {
+    // Half a register would be computed together with the junk beside it, which could raise a flag.
+    const Pack<T, N> pairs = map_vectors<T>(f, x, shuffled<2, 3, 0, 1>(x, x));
+    return f(pairs[0], pairs[1]);
   } else {
     constexpr auto half = std::make_integer_sequence<int, N / 2>{};
     return fold(f, map_vectors<T>(f, part<0>(x, half), part<N / 2>(x, half)));

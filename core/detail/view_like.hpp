@@ -2,6 +2,7 @@
 // members, so that weft's headers need not include theirs.
 #pragma once
 
+#include <weft/backends/view_owners.hpp>
 #include <weft/backends/views.hpp>
 
 #include <cstddef>
@@ -112,8 +113,13 @@ auto kept(A&& array) {
 template <class A>
 requires ViewLike<A> || DynRankViewLike<A>
 bool is_sole_owner([[maybe_unused]] const A& array) {
+  // A View that is not counted still tells the count of those that are.
   if constexpr (StdArray<A>) {
     return StdVector<A>;
+  } else if constexpr (DynRankViewLike<A>) {
+    return array.use_count() == 1 && A(array).use_count() == 2;
+  } else if (allocation_of(view_of(array)).empty()) {
+    return false;
   } else if constexpr (DualViewLike<A>) {
     // The two sides may be one allocation. These copies count too.
     const auto device = array.view_device();

@@ -139,12 +139,16 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
                                  const Hardware& hardware) {
   std::optional<Choice> best;
   Index least = Index{1} << 40;
+  // A tile that would be better in a cluster leaves the row to those that are compiled for one, if any are.
+  Hardware usable = hardware;
+  if (std::ranges::none_of(kernels, [](const Kernel& kernel) { return kernel.tile.in_clusters; })) usable.clusters = {};
   for (const Kernel& kernel : kernels) {
     const Tile& tile = kernel.tile;
     if (domain.shortfall > 0 && tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
     if (!might_beat(least, tile, domain)) continue;
-    const std::optional<Grid> grid = resident_grid(tile, domain, interleave, tile.share_of(hardware));
-    if (!grid || work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
+    const std::optional<Grid> grid = resident_grid(tile, domain, interleave, usable);
+    if (!grid || (grid->cluster > 1 && !tile.in_clusters)) continue;
+    if (work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
     best = {&kernel, *grid};
     least = work(tile, *grid);
   }

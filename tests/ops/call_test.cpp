@@ -73,12 +73,13 @@ TEST(Call, GivesTheSameBitsEachTime) {
 TEST(Call, ThreadsMayShareTheirInputs) {
   const Matrix X = tensor<double>(matrix(20001, 10, 1));
   const Vector y = tensor<double>(vector(20001, 2)), v = tensor<double>(vector(10, 3));
-  const auto gradient_on = [&](const Exec& exec) { return values_of(std::get<0>(svm(exec, X, y, v))).values; };
+  const auto gradient_on = [&](const Exec& exec) { return values_of(std::get<0>(svm(exec, X, y, v))); };
   auto first = std::async(std::launch::async, gradient_on, new_instance());
   auto second = std::async(std::launch::async, gradient_on, new_instance());
-  const auto expected = gradient_on(Exec());
-  EXPECT_EQ(first.get(), expected);
-  EXPECT_EQ(second.get(), expected);
+  // The main thread may have more threads to work with than the others.
+  const auto expected = gradient_on(Exec()), found = first.get();
+  EXPECT_TRUE(all_close(found, expected, tolerance<double>));
+  EXPECT_EQ(second.get().values, found.values);
 }
 
 TEST(Into, WritesOnlyTheElementsOfItsOutput) {

@@ -12,7 +12,6 @@ TEST(GpuSchedules, RunTimeBroadcasting) { check_run_time_broadcasting<double, Gp
 
 // Two side matrices and two outer products share the chip, beside every other kind of result.
 TEST(GpuSchedules, ProductsByWarps) {
-  if (!GpuTarget::has_matrix_instruction) GTEST_SKIP() << "this GPU has no matrix instruction for doubles";
   constexpr auto program = [](auto x, auto p, auto v, auto u) {
     auto a = matmul(x, v), b = matmul(x, u);
     return std::tuple{matmul(transpose(x), p), matmul(transpose(x), a * b), a - b, col_max(a), sum(b), col_sum(x),
@@ -21,7 +20,8 @@ TEST(GpuSchedules, ProductsByWarps) {
   const auto check = [&](Layout layout, const Values<2>& x, Index k) {
     const auto p = matrix(x.rows(), k, 2, 1, 2), v = matrix(x.cols(), k, 3), u = matrix(x.cols(), k, 4);
     const auto held = [&](const Values<2>& values) { return tensor<double, Gpu::Space>(values, layout); };
-    EXPECT_THAT(Gpu::explain(program, held(x), held(p), held(v), held(u)), testing::HasSubstr("multiplied by warps"));
+    EXPECT_THAT(Gpu::explain(program, held(x), held(p), held(v), held(u)),
+                where_tuned(testing::HasSubstr("multiplied by warps")));
     expect_right<double, Gpu>(layout, program, x, p, v, u);
   };
   for (const auto& [n, k] : {std::pair{9, 5}, {32, 8}, {33, 7}, {63, 9}, {64, 16}}) {

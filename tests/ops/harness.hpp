@@ -136,10 +136,12 @@ using Host = Machine<Kokkos::HostSpace>;
 using Gpu = std::conditional_t<has_gpu, Default, Machine<Kokkos::HostSpace, detail::SimulatedGpu>>;
 using GpuTarget = std::conditional_t<has_gpu, detail::TargetOf<Kokkos::DefaultExecutionSpace>, detail::SimulatedGpu>;
 
-/// Matches as `schedule` does on a GPU like those that the schedules were tuned on, and anything on others.
+/// Whether the GPU is like those that the schedules were tuned on.
+inline bool is_tuned() { return GpuTarget::hardware(Kokkos::DefaultExecutionSpace()).max_cluster() > 1; }
+
+/// Matches as `schedule` does on such a GPU, and anything on others.
 inline testing::Matcher<std::string> where_tuned(const testing::Matcher<std::string>& schedule) {
-  const detail::Hardware hardware = GpuTarget::hardware(Kokkos::DefaultExecutionSpace());
-  return hardware.max_cluster() > 1 ? schedule : testing::_;
+  return is_tuned() ? schedule : testing::_;
 }
 
 /// The program also runs with a trap on each floating-point flag that the reference has not raised.

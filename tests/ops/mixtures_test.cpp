@@ -22,7 +22,11 @@ TEST(Mixture, CountsOfMasks) {
 }
 
 TEST(Mixture, ProportionsOfMasks) {
-  expect_pattern<float>([](auto x, auto v) { return std::tuple{proportions(x >= v), (x > 0) * proportions(x)}; }, X, V);
+  expect_pattern<float>(
+      [](auto x, auto v) {
+        return std::tuple{proportions(x >= v), where(x > 0, proportions(x), 0)};
+      },
+      X, V);
 }
 
 TEST(Mixture, SeveralMatrices) {

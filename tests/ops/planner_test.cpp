@@ -39,7 +39,7 @@ using ChainPlan =
 
 TEST(Planner, FiveChainedLayerNormsHaveLinearSize) {
   constexpr int nodes_per_norm = ChainPlan<2>::nodes.size - ChainPlan<1>::nodes.size;
-  EXPECT_EQ(nodes_per_norm, 7);  // mean, subtract, square, mean, add, rsqrt, multiply
+  EXPECT_EQ(nodes_per_norm, 27);  // Seven, and those of the careful variance.
   EXPECT_EQ(ChainPlan<5>::nodes.size, ChainPlan<1>::nodes.size + 4 * nodes_per_norm);
   EXPECT_EQ(ChainPlan<5>::steps.size, ChainPlan<1>::steps.size + 4 * nodes_per_norm);
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <vector>
 
 namespace weft::test::temporaries {
@@ -95,6 +96,21 @@ TEST(Temporaries, AreWrittenIfTheyShareTheirElements) {
   assign(Kokkos::View<double*, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(view), {5, 3, 4});
   Buffer<double>(view).set(2, 9);
   EXPECT_THAT(to_vector(view), ElementsAre(5, 3, 9));
+}
+
+TEST(Temporaries, OfAViewThatAKernelHasCapturedAreWritten) {
+  const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> rows("rows", 3, 2);
+  std::atomic<int> refusals = 0;
+  Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, 3), [rows, &refusals](int i) {
+    try {
+      assign(Kokkos::subview(rows, i, Kokkos::ALL), i + 1);
+    } catch (const Error&) {
+      ++refusals;
+    }
+  });
+  Kokkos::fence();
+  EXPECT_EQ(refusals, 0);
+  EXPECT_THAT(to_vector(rows), ElementsAre(1, 1, 2, 2, 3, 3));
 }
 
 TEST(Temporaries, LiveOnInTheirTransposes) {
