@@ -46,7 +46,7 @@ target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-ffp-co
 if(weft_gpu STREQUAL "CUDA" AND NOT WEFT_CUDA_CLUSTERS)
   target_compile_definitions(weft PUBLIC WEFT_NO_CUDA_CLUSTERS)
 elseif(weft_gpu STREQUAL "SYCL")
-  target_compile_options(weft PUBLIC -fsycl-default-sub-group-size=32)  # See backends/sycl/warp.hpp.
+  target_compile_options(weft PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fsycl-default-sub-group-size=32>)  # See sycl/warp.hpp.
 elseif(NOT weft_gpu)
   # A short loop that straddles two lines of code, as Kokkos Kernels' axpy may, runs 8% slower on Zen 3.
   target_compile_options(weft PRIVATE $<$<CXX_COMPILER_ID:GNU>:-falign-loops=32>)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -25,6 +26,9 @@ inline constexpr int sector_bytes = 32;
 /// What Kokkos keeps of a team's memory on chip, and what a multiprocessor loses for each team with the driver's share.
 inline constexpr int team_overhead_bytes = 512, resident_team_overhead_bytes = 1280;
 inline constexpr int on_chip_alignment = 16;
+
+/// A kernel of more bytes may not fit in the arguments of a launch. Kokkos then copies it to its instance first.
+inline constexpr std::size_t most_argument_bytes = 3584;
 
 /// The teams of one launch. HIP and SYCL count their threads in 32 bits.
 constexpr Index max_teams([[maybe_unused]] int team_size) {

@@ -190,7 +190,7 @@ WEFT_INLINE auto compare(V a, V b) {
     return (a == b) == (R == Relation::equal);
 #endif
   } else if constexpr (is_real<V> && is_half_register<V>) {
-    using Whole = typename VectorOf<float, 4>::Type;
+    using Whole = typename VectorOf<typename ElementIn<V>::type, 4>::Type;
     const auto holds = compare<R>(Whole{a[0], a[1], a[0], a[1]}, Whole{b[0], b[1], b[0], b[1]});
     return Truth{holds[0], holds[1]};
   } else {

@@ -14,6 +14,9 @@ namespace weft::detail::kokkos_kernels {
 /// The longest vector that is safe: Kokkos Kernels indexes with `int`, and Kokkos rounds such ranges up.
 inline constexpr Index max_length = Index{1} << 30;
 
+/// As 40601, or 0 before it had such a number.
+int version();
+
 /// Whether the calling thread can run the Level-1 routines on `stream`, with all of its processors. That takes the
 /// default kind of host instance or, from version 4.1, which first takes an instance, a GPU.
 bool runs_on(const Stream& stream);
@@ -38,13 +41,9 @@ void scal(const Stream& stream, T alpha, Strided<T> x);
 template <class T, class Wide>
 void dot(const Stream& stream, Strided<T> x, Strided<T> y, Wide* result);
 
-/// Whether this version's dot multiplies floats in double.
-bool widens_products();
-
 void asum(const Stream& stream, Strided<double> x, double* result);
 
-/// Whether this version has the routines below, which are for float and double.
-bool updates_pairs();
+// These need version 4.1, and are for float and double.
 
 template <class T>
 void swap(const Stream& stream, Strided<T> x, Strided<T> y);

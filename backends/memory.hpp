@@ -58,6 +58,7 @@ template <MemorySpace Space>
 constexpr MemoryKind kind_like() {
   using Exec = Kokkos::DefaultExecutionSpace;
   if (!runs_on_host<Exec> && std::is_same_v<Space, DefaultMemorySpace>) return memory_kind<DefaultMemorySpace>();
+  if (std::is_same_v<Space, SharedSpace>) return memory_kind<SharedSpace>();
   if (!can_access<Kokkos::DefaultHostExecutionSpace, Space>) return MemoryKind::device;
   return !runs_on_host<Exec> && can_access<Exec, Space> ? MemoryKind::pinned : MemoryKind::host;
 }

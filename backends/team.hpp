@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/backends/lanes.hpp>
+#include <weft/backends/parallel.hpp>
 #include <weft/backends/runtime.hpp>
 #include <weft/backends/stream.hpp>
 
@@ -98,15 +99,16 @@ struct Gpu {
       if (grid.cluster > 1) return Clusters::launch<Bounds::max_threads>(exec, label, grid, kernel);
     }
 #endif
-    // Light weight: the kernel goes with its launch, and not through memory that all instances take turns at.
+    // Light weight: the kernel does not go through the constant memory that all instances take turns at.
     using Policy = Kokkos::TeamPolicy<GpuSpace, Kokkos::LaunchBounds<Bounds::max_threads, 1>,
                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
     const int warp = runtime::hardware_of(exec).warp, lanes = std::min(grid.team_size, warp);
     const OnTeams<Kernel> functor{kernel, GroupLayout(grid, warp)};
     Policy policy(exec, static_cast<int>(grid.teams), grid.team_size / lanes, lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(functor.layout.on_chip_bytes() + on_chip_alignment));
-    static std::mutex mutex;  // Kokkos caches what it learns of each kernel, without a lock.
-    const std::scoped_lock lock(mutex);
+    // Kokkos has no lock on what it learns of each kernel, nor on the one place to which an instance copies large ones.
+    static std::mutex own_mutex;
+    const std::scoped_lock lock(sizeof(Kernel) > most_argument_bytes ? gpu_mutex() : own_mutex);
     Kokkos::parallel_for(label, policy, functor);
   }
 };

@@ -19,6 +19,14 @@ bool suits(const Exec& exec) {
 
 }  // namespace
 
+int version() {
+#ifdef KOKKOSKERNELS_VERSION
+  return KOKKOSKERNELS_VERSION;
+#else
+  return 0;
+#endif
+}
+
 bool runs_on(const Stream& stream) {
   return stream.visit(
       []<class Exec>(const Exec& exec) { return is_served<Exec> && can_launch_on<Exec>() && suits(exec); });

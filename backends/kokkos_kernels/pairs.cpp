@@ -9,8 +9,6 @@
 
 namespace weft::detail::kokkos_kernels {
 
-bool updates_pairs() { return takes_instance; }
-
 #if WEFT_KOKKOS_KERNELS_TAKES_INSTANCE
 
 template <class T>

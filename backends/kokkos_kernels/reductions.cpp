@@ -6,14 +6,6 @@
 
 namespace weft::detail::kokkos_kernels {
 
-bool widens_products() {
-#ifdef KOKKOSKERNELS_VERSION
-  return KOKKOSKERNELS_VERSION >= 40500;
-#else
-  return false;
-#endif
-}
-
 // It sums in the type of the result.
 template <class T, class Wide>
 void dot(const Stream& stream, Strided<T> x, Strided<T> y, Wide* result) {

@@ -28,6 +28,21 @@ sycl::queue new_queue(const sycl::device& device) {
   return {GpuSpace().sycl_queue().get_context(), device, sycl::property::queue::in_order()};
 }
 
+Hardware facts_of(const sycl::device& device) {
+  if (std::ranges::count(device.get_info<info::sub_group_sizes>(), std::size_t{Warp::warp_size()}) == 0 ||
+      device.get_info<info::max_work_group_size>() < std::size_t{max_team_size}) {
+    throw std::runtime_error("weft needs sub-groups of " + std::to_string(Warp::warp_size()) + " and work-groups of " +
+                             std::to_string(max_team_size) + ", which " + device.get_info<info::name>() + " lacks");
+  }
+  const auto on_chip_bytes = static_cast<int>(device.get_info<info::local_mem_size>());
+  return {.processors = static_cast<int>(device.get_info<info::max_compute_units>()),
+          .warp = Warp::warp_size(),
+          .on_chip_bytes = on_chip_bytes,
+          .team_bytes = on_chip_bytes - team_overhead_bytes,
+          .cache_bytes =
+              static_cast<int>(std::min<std::uint64_t>(device.get_info<info::global_mem_cache_size>(), 1 << 30))};
+}
+
 }  // namespace
 
 int default_device() { return device_of(GpuSpace()); }
@@ -38,18 +53,13 @@ int device_holding(const std::byte* data) {
 }
 
 Hardware hardware_of(const GpuSpace& exec) {
-  const sycl::device device = exec.sycl_queue().get_device();
-  if (std::ranges::count(device.get_info<info::sub_group_sizes>(), std::size_t{Warp::warp_size()}) == 0) {
-    throw std::runtime_error("weft needs sub-groups of " + std::to_string(Warp::warp_size()) + ", which " +
-                             device.get_info<info::name>() + " lacks");
+  thread_local int known = -1;
+  thread_local Hardware facts;
+  if (const int device = device_of(exec); device != known) {
+    facts = facts_of(exec.sycl_queue().get_device());
+    known = device;
   }
-  const auto on_chip_bytes = static_cast<int>(device.get_info<info::local_mem_size>());
-  return {.processors = static_cast<int>(device.get_info<info::max_compute_units>()),
-          .warp = Warp::warp_size(),
-          .on_chip_bytes = on_chip_bytes,
-          .team_bytes = on_chip_bytes - team_overhead_bytes,
-          .cache_bytes =
-              static_cast<int>(std::min<std::uint64_t>(device.get_info<info::global_mem_cache_size>(), 1 << 30))};
+  return facts;
 }
 
 GpuSpace new_instance(int device) { return GpuSpace(new_queue(devices().at(device))); }

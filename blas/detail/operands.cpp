@@ -42,6 +42,7 @@ Operands::Operands(Routine routine, const Stream& stream, const TypedArray& x, c
       call_{routine, x.type, x.array.extents[0]},
       x_{x.array.data, stride_of(x.array)},
       y_{y.array.data, stride_of(y.array)} {
+  routing();  // A bad WEFT_BLAS must throw before an access call discards anything.
   if (y.array.extents[0] != call_.length) refuse_lengths(routine, x.array, y.array);
   const int outputs = outputs_of(routine);
   if (outputs > 0) outputs_[0] = &y.array;

@@ -22,7 +22,8 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
   // It can take contiguous complex vectors as real ones. Its complex product with a real turns infinity into NaN.
   const bool as_reals = !complex || is_contiguous_call(call);
   const bool scales = !call.tensor_scalar && (call.complex_arithmetic ? call.aligned && !call.real_scalar : as_reals);
-  const bool multiplies = !single || kokkos_kernels::widens_products();
+  const int version = kokkos_kernels::version();
+  const bool multiplies = !single || version >= 40500;  // Until then it rounds each product to float.
   switch (call.routine) {
     case Routine::dot:
     case Routine::dsdot:
@@ -36,12 +37,13 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
       return !single && as_reals;
     case Routine::scal:
       return scales && !call.zero_scalar;
-    case Routine::axpy:
+    case Routine::axpy:  // Before 4.3 it multiplies y by 1.
+      return scales && (!call.complex_arithmetic || version >= 40300);
     case Routine::axpby:
       return scales;
     case Routine::swap:
     case Routine::rot:
-      return kokkos_kernels::updates_pairs() && as_reals && !call.complex_arithmetic;
+      return version >= 40100 && as_reals && !call.complex_arithmetic;
     case Routine::rotm:  // Its own kernel fences every stream.
       return !stream.on_host() && kokkos_kernels::has_vendor_blas(stream) && is_contiguous_call(call);
     default:

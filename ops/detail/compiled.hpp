@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/target.hpp>
+#include <weft/core/detail/scratch.hpp>
 #include <weft/ops/detail/code.hpp>
 #include <weft/ops/detail/expr.hpp>
 #include <weft/ops/detail/frame.hpp>
@@ -63,6 +64,7 @@ struct AbreastKernel {
 
 template <class Target, class Limits, class Functor>
 void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings) {
+  if constexpr (sizeof(Functor) > most_argument_bytes) refuse_capture(stream, "has so many arrays in one pass");
   Functor functor{{domain, {}}};
   std::copy(bindings.begin(), bindings.end(), functor.frame.bindings);
   Target::template launch<Limits>(stream, kernel_label(pass_label), grid, functor);

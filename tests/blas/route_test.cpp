@@ -150,20 +150,20 @@ TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
 
 TEST_F(Routes, OnRequestKokkosKernelsTakesAllThatItGetsRight) {
   level1::routing() = level1::Routing::kokkos_kernels;
-  const auto pairs = [](const std::string& text) { return detail::kokkos_kernels::updates_pairs() ? text : ""; };
+  const auto pairs = [](const std::string& text) { return detail::kokkos_kernels::version() >= 40100 ? text : ""; };
   const std::string vendor = either("Kernels", "cuBLAS"), norm = either("", " nrm2:Kernels");
   const std::string swap = pairs(" swap:" + vendor), rot = pairs(" rot:" + vendor);
   const std::string updates = " scal:" + vendor + " axpy:" + vendor + " axpby:Kernels";
   const std::string strided = " scal:Kernels axpy:Kernels axpby:Kernels";
   const std::string dots = "dot:Kernels dotc:Kernels";
   EXPECT_EQ(delegated<double>(9, 1, 1, 2), dots + norm + " asum:Kernels" + swap + updates + rot);
-  EXPECT_EQ(delegated<ComplexDouble>(9, 2, 2, i), "dotc:Kernels" + strided);
 
   const Buffer<float> a("a", 9), b("b", 9);
-  if (detail::kokkos_kernels::widens_products()) {
+  if (detail::kokkos_kernels::version() >= 40500) {
     EXPECT_EQ(delegated<float>(9, 1, 1, 2), dots + " nrm2:Kernels" + swap + updates + rot);
     EXPECT_EQ(delegated<float>(9, 2, 3, 2), dots + " nrm2:Kernels swap:Kernels" + strided + " rot:Kernels");
     EXPECT_EQ(delegated<float>(9, 1, 1, in_tensor(2.0F)), dots + " nrm2:Kernels" + swap + rot);
+    EXPECT_EQ(delegated<ComplexDouble>(9, 2, 2, i), "dotc:Kernels" + strided);
     EXPECT_EQ(delegated<ComplexFloat>(9, 1, 1, i), "dotc:Kernels nrm2:Kernels" + swap + updates);
     EXPECT_EQ(route_of([&] { blas::dsdot(a, b); }), "Kernels");
     EXPECT_EQ(route_of([&] { blas::sdsdot(1, a, b); }), "Kernels");
@@ -175,8 +175,10 @@ TEST_F(Routes, OnRequestKokkosKernelsTakesAllThatItGetsRight) {
 
 // CTest runs this by itself, with WEFT_BLAS=cublas.
 TEST(Routing, DISABLED_RefusesABadVariable) {
-  EXPECT_THAT([] { blas::asum(Buffer<double>("x", 1)); },
-              testing::ThrowsMessage<Error>(testing::HasSubstr("WEFT_BLAS is \"cublas\"")));
+  const Buffer<double> x("x", 1), y("y", 1, Mirror::separate);
+  y.set(0, 7);
+  EXPECT_THAT([&] { blas::copy(x, y); }, testing::ThrowsMessage<Error>(testing::HasSubstr("WEFT_BLAS is \"cublas\"")));
+  EXPECT_EQ(y.get(0), 7);
 }
 
 TEST_F(Routes, AxpbyWithABetaOfOneIsAxpy) {

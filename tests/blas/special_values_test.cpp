@@ -122,6 +122,14 @@ TYPED_TEST(ComplexValues, MagnitudeIsTheSumOfTheParts) {
   });
 }
 
+TYPED_TEST(ComplexValues, AxpyKeepsTheOtherPartOfAnInfiniteY) {
+  on_every_route([&](const Padded& padded, Index stride) {
+    Sample<TypeParam> x(padded({1}, 1), stride), y(padded({infinite}, 0), stride);
+    blas::axpy(TypeParam(0, 1), x.view(), y.view());
+    EXPECT_TRUE(y.holds(padded({{infinite, 1}}, {0, 1})));
+  });
+}
+
 TYPED_TEST(ComplexValues, ARealScalarMakesNoNanOfInfinity) {
   using T = TypeParam;
   const auto check = [](const auto& two) {

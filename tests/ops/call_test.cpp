@@ -1,9 +1,11 @@
 // What a call takes and gives: Views, streams, layouts, `into`, and errors.
 #include <ops/harness.hpp>
 #include <ops/programs.hpp>
+#include <support/capture.hpp>
 #include <support/streams.hpp>
 
 #include <future>
+#include <set>
 
 namespace weft::test {
 namespace {
@@ -80,6 +82,33 @@ TEST(Call, ThreadsMayShareTheirInputs) {
   const auto expected = gradient_on(Exec()), found = first.get();
   EXPECT_TRUE(all_close(found, expected, tolerance<double>));
   EXPECT_EQ(second.get().values, found.values);
+}
+
+// Such a kernel is too large for the arguments of a launch.
+TEST(Call, ThreadsMayPassManyArraysOnOneInstance) {
+  const auto of_many = [](auto program, const auto& x, const auto&... first) {
+    return [&]<int... I>(std::integer_sequence<int, I...>) { return program(first..., (static_cast<void>(I), x)...); }
+    (std::make_integer_sequence<int, 26>{});
+  };
+  const auto repeated = [&](auto program, double value) {
+    const Tensor<double, 3> x = full({2, 3, 5}, value);
+    std::set<double> found;
+    for (int i = 0; i < 200; ++i) {
+      for (const double element : to_vector(of_many(program, x))) found.insert(element);
+    }
+    return found;
+  };
+  constexpr auto add = fuse([](auto... x) { return (x + ...); });
+  auto total = std::async(std::launch::async, repeated, add, 1);
+  EXPECT_THAT(repeated(fuse([](auto... x) { return (x * ...); }), 2), testing::ElementsAre(1 << 26));
+  EXPECT_THAT(total.get(), testing::ElementsAre(26));
+
+#ifdef KOKKOS_ENABLE_CUDA
+  const Exec exec = new_instance();
+  const Tensor<double, 3> x(exec, "x", 2, 3, 5), y(exec, "y", 2, 3, 5);
+  const auto call = [&] { of_many(add, x, exec, into(y)); };
+  EXPECT_THAT([&] { Captured(exec, call); }, ThrowsMessage<Error>(HasSubstr("so many arrays")));
+#endif
 }
 
 TEST(Into, WritesOnlyTheElementsOfItsOutput) {

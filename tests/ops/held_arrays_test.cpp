@@ -42,6 +42,20 @@ TEST(HeldArrays, DualViewsAreSyncedAndOutputsMarked) {
   EXPECT_THAT(to_vector(sum(stale_dual<DualRows>(3, 2), Axis{0})), ElementsAre(9, 12));
 }
 
+TEST(HeldArrays, SharedSpaceServesTheHostAndKernels) {
+  using Shared = detail::SharedSpace;
+  const Kokkos::View<double*, Kokkos::LayoutRight, Shared> view("view", 3);
+  Kokkos::fence();
+  for (int i = 0; i < 3; ++i) view(i) = i;
+  const Index before = pool_statistics<Shared>().bytes_in_use;
+  const auto copy = wrap(view).clone();
+  EXPECT_GT(pool_statistics<Shared>().bytes_in_use, before);
+  blas::axpy(2, view, copy);
+  tke(into(view), copy, view);
+  Kokkos::fence();
+  EXPECT_THAT((std::vector{view(0), view(1), view(2)}), ElementsAre(0, 10, 40));
+}
+
 TEST(HeldArrays, ADualViewLosesNothingToAPartialWriteOrAFailedCall) {
   const auto out = stale_dual<DualRows>(3, 3);
   const auto in = counting_view<Rows>(1, 3);
