@@ -99,16 +99,20 @@ struct Gpu {
       if (grid.cluster > 1) return Clusters::launch<Bounds::max_threads>(exec, label, grid, kernel);
     }
 #endif
-    // Light weight: the kernel does not go through the constant memory that all instances take turns at.
-    using Policy = Kokkos::TeamPolicy<GpuSpace, Kokkos::LaunchBounds<Bounds::max_threads, 1>,
-                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    // A light kernel goes with its launch, and not through the constant memory that all instances take turns at. For
+    // one that fits in neither, Kokkos 4.6 cannot compile launch bounds.
+    using Hints = Kokkos::Experimental::WorkItemProperty;
+    constexpr bool is_light = sizeof(Kernel) <= most_argument_bytes, is_bounded = sizeof(Kernel) < 63 * 512;
+    using Policy = Kokkos::TeamPolicy<
+        GpuSpace, std::conditional_t<is_bounded, Kokkos::LaunchBounds<Bounds::max_threads, 1>, Kokkos::LaunchBounds<>>,
+        std::conditional_t<is_light, Hints::HintLightWeight_t, Hints::None_t>>;
     const int warp = runtime::hardware_of(exec).warp, lanes = std::min(grid.team_size, warp);
     const OnTeams<Kernel> functor{kernel, GroupLayout(grid, warp)};
     Policy policy(exec, static_cast<int>(grid.teams), grid.team_size / lanes, lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(functor.layout.on_chip_bytes() + on_chip_alignment));
     // Kokkos has no lock on what it learns of each kernel, nor on the one place to which an instance copies large ones.
     static std::mutex own_mutex;
-    const std::scoped_lock lock(sizeof(Kernel) > most_argument_bytes ? gpu_mutex() : own_mutex);
+    const std::scoped_lock lock(is_light ? own_mutex : gpu_mutex());
     Kokkos::parallel_for(label, policy, functor);
   }
 };

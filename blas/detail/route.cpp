@@ -51,16 +51,34 @@ bool kokkos_kernels_is_right(const Stream& stream, const Call& call) {
   }
 }
 
-/// Whether it was then also measured to keep up with weft's kernel.
-bool kokkos_kernels_is_fast(const Stream& stream, const Call& call, bool is_short) {
-  const Routine routine = call.routine;
-  const bool contiguous = is_contiguous_call(call);
-  if (stream.on_host()) {
-    return !is_short && !call.complex_arithmetic && outputs_of(routine) == 1;
+/// Whether it was then also measured to take at most 5% longer than weft's kernel, on a GPU.
+bool kokkos_kernels_is_fast_on_gpu(const Call& call, Index bytes) {
+  const bool contiguous = is_contiguous_call(call), single = is_single(call.type), complex = holds_complex(call.type);
+  const bool is_short = bytes <= short_bytes_on_gpu, is_huge = bytes > huge_bytes_on_gpu;
+  switch (call.routine) {
+    case Routine::dot:
+    case Routine::dotc:
+    case Routine::dsdot:
+    case Routine::sdsdot:  // All but a real double take another kernel to finish.
+      return single || complex ? is_huge && (complex || !contiguous) : !is_short;
+    case Routine::nrm2:
+      return !single && !is_short && !(contiguous && is_huge);
+    case Routine::asum:
+      return !is_short;
+    case Routine::rot:
+    case Routine::rotm:
+      return is_huge && !contiguous;
+    default:
+      if (!contiguous || bytes <= 4 * short_bytes_on_gpu) return true;
+      if (call.routine == Routine::swap || (single && !call.complex_arithmetic)) return false;
+      return !(call.routine == Routine::scal && is_huge && (single || !call.complex_arithmetic));
   }
-  if (is_short) return false;
-  if (routine == Routine::asum || routine == Routine::swap) return !contiguous;
-  return !(contiguous && is_single(call.type) && !call.complex_arithmetic);
+}
+
+/// The same on any processor.
+bool kokkos_kernels_is_fast(const Stream& stream, const Call& call, Index bytes) {
+  if (!stream.on_host()) return kokkos_kernels_is_fast_on_gpu(call, bytes);
+  return bytes > short_bytes_on_host && !call.complex_arithmetic && outputs_of(call.routine) == 1;
 }
 
 }  // namespace
@@ -87,12 +105,11 @@ Routing& routing() {
 
 Route choose_route(const Stream& stream, const Call& call) {
   const Index bytes = call.length * (is_single(call.type) ? 4 : 8) * (holds_complex(call.type) ? 2 : 1);
-  const bool is_short = bytes <= (stream.on_host() ? short_bytes_on_host : short_bytes_on_gpu);
   if (call.repeats_output) return Route::sequential;
-  const bool wanted = routing() == Routing::by_speed ? kokkos_kernels_is_fast(stream, call, is_short)
+  const bool wanted = routing() == Routing::by_speed ? kokkos_kernels_is_fast(stream, call, bytes)
                                                      : routing() == Routing::kokkos_kernels;
   if (wanted && kokkos_kernels_is_right(stream, call)) return Route::kokkos_kernels;
-  return is_short && stream.on_host() ? Route::calling_thread : Route::parallel;
+  return bytes <= short_bytes_on_host && stream.on_host() ? Route::calling_thread : Route::parallel;
 }
 
 }  // namespace weft::detail::level1

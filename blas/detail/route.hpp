@@ -48,6 +48,9 @@ struct Call {
 inline constexpr Index short_bytes_on_host = Index{128} << 10;
 inline constexpr Index short_bytes_on_gpu = Index{1} << 20;
 
+/// Beyond this, only the speed of memory counts.
+inline constexpr Index huge_bytes_on_gpu = Index{64} << 20;
+
 /// A parallel reduction gives each thread or team at least this much of a vector.
 inline constexpr Index least_chunk_bytes = Index{32} << 10;
 

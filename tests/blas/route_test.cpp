@@ -86,7 +86,7 @@ TEST(HostBlas, TakesNoWorkFromSeveralThreads) {
 class Routes : public testing::Test {
  protected:
   static constexpr Index limit = on_gpu ? level1::short_bytes_on_gpu : level1::short_bytes_on_host;
-  static constexpr Index n = long_length;
+  static constexpr Index n = on_gpu ? limit + 1 : long_length;
   const ComplexDouble i{0.5, 0.5};
 
   const level1::Routing before = std::exchange(level1::routing(), level1::Routing::by_speed);
@@ -103,40 +103,58 @@ class Routes : public testing::Test {
   static std::string either(const std::string& host, const std::string& gpu) { return on_gpu ? gpu : host; }
 };
 
+const std::string updates = "scal:Kernels axpy:Kernels axpby:Kernels";
+const std::string vendor_updates = "scal:cuBLAS axpy:cuBLAS axpby:Kernels";
+const std::string sums = "dot:Kernels dotc:Kernels nrm2:Kernels asum:Kernels";
+
 TEST_F(Routes, Short) {
-  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), "");
-  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), "");
-  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), "");
-  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), "");
-  EXPECT_EQ(delegated<double>(limit / 8, 1, 2, 2), "");
+  const std::string contiguous = either("", "swap:cuBLAS " + vendor_updates);
+  EXPECT_EQ(delegated<double>(limit / 8, 1, 1, 2), contiguous);
+  EXPECT_EQ(delegated<float>(limit / 4, -1, -1, 2), contiguous);
+  EXPECT_EQ(delegated<ComplexFloat>(limit / 8, 1, 1, i), contiguous);
+  EXPECT_EQ(delegated<ComplexDouble>(9, 1, 1, 2), contiguous);
+  EXPECT_EQ(delegated<double>(limit / 8, 1, 2, 2), either("", "swap:Kernels " + updates));
 }
 
 TEST_F(Routes, LongAndContiguous) {
-  const char* const host = "scal:Kernels axpy:Kernels";
-  EXPECT_EQ(delegated<double>(limit / 8 + 1, 1, 1, 2),
-            either(host, "dot:Kernels dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
-  EXPECT_EQ(delegated<float>(limit / 4 + 1, 1, 1, 2), either(host, ""));
-  EXPECT_EQ(delegated<ComplexDouble>(n, -1, -1, 2), either(host, "dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
-  EXPECT_EQ(delegated<ComplexDouble>(n, 1, 1, i), either("", "dotc:Kernels scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
-  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 1, i), either("", "scal:cuBLAS axpy:cuBLAS axpby:Kernels"));
+  const std::string norms = "nrm2:Kernels asum:Kernels ";
+  EXPECT_EQ(delegated<double>(limit / 8 + 1, 1, 1, 2), either(updates, sums + " swap:cuBLAS " + vendor_updates));
+  EXPECT_EQ(delegated<double>(n, 1, 1, 2), either(updates, sums + " " + vendor_updates));
+  EXPECT_EQ(delegated<float>(n, 1, 1, 2), either(updates, ""));
+  EXPECT_EQ(delegated<ComplexDouble>(n, -1, -1, 2), either(updates, norms + vendor_updates));
+  EXPECT_EQ(delegated<ComplexDouble>(n, 1, 1, i), either("", norms + vendor_updates));
+  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 1, i), either("", vendor_updates));
 }
 
 TEST_F(Routes, LongAndStrided) {
-  const std::string host = "scal:Kernels axpy:Kernels", updates = host + " axpby:Kernels";
-  EXPECT_EQ(delegated<double>(n, 1, 2, 2),
-            either(host, "dot:Kernels dotc:Kernels asum:Kernels swap:Kernels " + updates));
-  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(host, "swap:Kernels " + updates));
+  EXPECT_EQ(delegated<double>(n, 1, 2, 2), either(updates, sums + " swap:Kernels " + updates));
+  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(updates, "swap:Kernels " + updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
 }
 
+TEST_F(Routes, HugeOnAGpu) {
+  if (!on_gpu) GTEST_SKIP() << "needs a GPU";
+  using level1::Routine;
+  const auto delegates = [](Routine routine, ElementType type, Index stride) {
+    level1::Call call{routine, type, level1::huge_bytes_on_gpu, stride, stride};
+    call.returns_number = true;
+    return level1::choose_route(Kokkos::DefaultExecutionSpace(), call) == level1::Route::kokkos_kernels;
+  };
+  EXPECT_TRUE(delegates(Routine::dotc, ElementType::complex128, 1));
+  for (const Index stride : {1, 2}) {
+    for (const Routine routine : {Routine::nrm2, Routine::scal, Routine::rot})
+      EXPECT_EQ(delegates(routine, ElementType::float64, stride), stride == 2) << name_of(routine);
+  }
+}
+
 TEST_F(Routes, WhatKokkosKernelsLacksOrGetsWrong) {
-  const std::string y_alone = either("scal:Kernels", "scal:cuBLAS");
+  const std::string y_alone = either("scal:Kernels", "nrm2:Kernels asum:Kernels scal:cuBLAS");
   EXPECT_EQ(delegated<double>(n, -1, 1, 2), y_alone);
   EXPECT_EQ(delegated<double>(n, 0, 1, 2), y_alone);
   EXPECT_EQ(delegated<double>(n, 1, 0, 2), "");
-  EXPECT_EQ(delegated<double>(n, 1, 1, in_tensor(2.0)), either("", "dot:Kernels dotc:Kernels"));
-  EXPECT_EQ(delegated<double>(n, 1, 1, 0), either("axpy:none", "dot:Kernels dotc:Kernels axpy:none axpby:Kernels"));
+  EXPECT_EQ(delegated<double>(n, 1, 1, in_tensor(2.0)), either("", sums));
+  EXPECT_EQ(delegated<double>(n, 1, 1, 0), either("", sums + " ") + "axpy:none axpby:Kernels");
 
   const Buffer<ComplexDouble> x("x", n), y("y", n);
   EXPECT_EQ(route_of([&] { blas::axpby(i, x, 2, y); }), "weft");
@@ -153,18 +171,17 @@ TEST_F(Routes, OnRequestKokkosKernelsTakesAllThatItGetsRight) {
   const auto pairs = [](const std::string& text) { return detail::kokkos_kernels::version() >= 40100 ? text : ""; };
   const std::string vendor = either("Kernels", "cuBLAS"), norm = either("", " nrm2:Kernels");
   const std::string swap = pairs(" swap:" + vendor), rot = pairs(" rot:" + vendor);
-  const std::string updates = " scal:" + vendor + " axpy:" + vendor + " axpby:Kernels";
-  const std::string strided = " scal:Kernels axpy:Kernels axpby:Kernels";
+  const std::string contiguous = " " + either(updates, vendor_updates), strided = " " + updates;
   const std::string dots = "dot:Kernels dotc:Kernels";
-  EXPECT_EQ(delegated<double>(9, 1, 1, 2), dots + norm + " asum:Kernels" + swap + updates + rot);
+  EXPECT_EQ(delegated<double>(9, 1, 1, 2), dots + norm + " asum:Kernels" + swap + contiguous + rot);
 
   const Buffer<float> a("a", 9), b("b", 9);
   if (detail::kokkos_kernels::version() >= 40500) {
-    EXPECT_EQ(delegated<float>(9, 1, 1, 2), dots + " nrm2:Kernels" + swap + updates + rot);
+    EXPECT_EQ(delegated<float>(9, 1, 1, 2), dots + " nrm2:Kernels" + swap + contiguous + rot);
     EXPECT_EQ(delegated<float>(9, 2, 3, 2), dots + " nrm2:Kernels swap:Kernels" + strided + " rot:Kernels");
     EXPECT_EQ(delegated<float>(9, 1, 1, in_tensor(2.0F)), dots + " nrm2:Kernels" + swap + rot);
     EXPECT_EQ(delegated<ComplexDouble>(9, 2, 2, i), "dotc:Kernels" + strided);
-    EXPECT_EQ(delegated<ComplexFloat>(9, 1, 1, i), "dotc:Kernels nrm2:Kernels" + swap + updates);
+    EXPECT_EQ(delegated<ComplexFloat>(9, 1, 1, i), "dotc:Kernels nrm2:Kernels" + swap + contiguous);
     EXPECT_EQ(route_of([&] { blas::dsdot(a, b); }), "Kernels");
     EXPECT_EQ(route_of([&] { blas::sdsdot(1, a, b); }), "Kernels");
   } else {
@@ -183,7 +200,7 @@ TEST(Routing, DISABLED_RefusesABadVariable) {
 
 TEST_F(Routes, AxpbyWithABetaOfOneIsAxpy) {
   const Buffer<double> x("x", n), y("y", n);
-  EXPECT_EQ(route_of([&] { blas::axpby(2, x, 1, y); }), either("weft", "cuBLAS"));
+  EXPECT_EQ(route_of([&] { blas::axpby(2, x, 1, y); }), either("Kernels", "cuBLAS"));
 }
 
 TEST_F(Routes, OtherInstancesAndThreadsGetTheSameBits) {
@@ -235,7 +252,7 @@ TEST_F(Routes, OnlyALongReductionHasASecondKernel) {
 
 TEST_F(Routes, LengthsNearTheLimitOfIntStayWithWeft) {
   const auto route = [](ElementType type, Index length) {
-    return level1::choose_route(Kokkos::DefaultExecutionSpace(), {level1::Routine::scal, type, length});
+    return level1::choose_route(Kokkos::DefaultExecutionSpace(), {level1::Routine::axpy, type, length});
   };
   EXPECT_EQ(route(ElementType::float64, Index{1} << 30), level1::Route::kokkos_kernels);
   EXPECT_EQ(route(ElementType::float64, (Index{1} << 30) + 1), level1::Route::parallel);
