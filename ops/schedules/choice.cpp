@@ -94,7 +94,8 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   if (needed < tile.min_lanes || (tile.steps == 1 && needed > hardware.warp)) return std::nullopt;
   if (needed == 1) interleave = 1;
   const Index fewest = divide_up(needed * interleave, tile.max_lanes);
-  if (fewest > hardware.max_cluster() || (tile.by_warps && hardware.warp != block_threads)) return std::nullopt;
+  if (fewest > tile.share_of(hardware).max_cluster() || (tile.by_warps && hardware.warp != block_threads))
+    return std::nullopt;
   Grid grid = fewest > 1 || (tile.pack == 1 && !tile.loops && is_alone(tile, needed * interleave))
                   ? shape_of_clusters(tile, needed, interleave, static_cast<int>(fewest), hardware)
                   : shape_of_groups(needed, interleave, 1, hardware);
