@@ -229,6 +229,7 @@ class CsrMatrix {
   }
 
   /// On a temporary that alone owns its values, the calls that write throw Error.
+  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_WRITE_TO_TEMPORARY(call, Concept, Default)  \
   template <Concept Exec = Default>                      \
   auto call(const Exec& exec = Exec()) const&& {         \
@@ -241,6 +242,7 @@ class CsrMatrix {
   WEFT_WRITE_TO_TEMPORARY(device_write, detail::ExecutionSpaceFor<Space>, execution_space)
   WEFT_WRITE_TO_TEMPORARY(device_overwrite, detail::ExecutionSpaceFor<Space>, execution_space)
 #undef WEFT_WRITE_TO_TEMPORARY
+  // NOLINTEND(bugprone-macro-parentheses)
 
  private:
   friend detail::CsrAccess;

@@ -238,6 +238,7 @@ class Tensor {
   }
 
   /// On such a temporary, the calls that write throw Error: nothing would see the values.
+  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_WRITE_TO_TEMPORARY(call, Concept, Default)                               \
   template <detail::ViewLayout Layout = Kokkos::LayoutStride, Concept Exec = Default> \
   auto call(const Exec& exec = Exec()) const&& {                                      \
@@ -250,6 +251,7 @@ class Tensor {
   WEFT_WRITE_TO_TEMPORARY(device_write, detail::ExecutionSpaceFor<Space>, execution_space)
   WEFT_WRITE_TO_TEMPORARY(device_overwrite, detail::ExecutionSpaceFor<Space>, execution_space)
 #undef WEFT_WRITE_TO_TEMPORARY
+  // NOLINTEND(bugprone-macro-parentheses)
 
  private:
   friend detail::HandleAccess;
