@@ -118,6 +118,16 @@ WEFT_INLINE auto magnitude_bits(V x) {
   return with_bits_of<Bits>(as_written(x)) & static_cast<typename ElementIn<Bits>::type>(all_but_sign);
 }
 
+/// `&&` and `||` of truths or their masks, with no branch.
+template <class A, class B>
+WEFT_INLINE auto both(A a, B b) {
+  return a & b;
+}
+template <class A, class B>
+WEFT_INLINE auto either(A a, B b) {
+  return a | b;
+}
+
 /// `condition ? a : b`. Of vectors, x86 has an instruction that looks only at the condition's signs.
 template <class Condition, class V>
 WEFT_INLINE V select(Condition condition, V a, V b) {
@@ -196,7 +206,7 @@ WEFT_INLINE auto compare(V a, V b) {
   } else {
     Truth ordered = V{} == V{};
     if constexpr (is_real<V>) {
-      ordered = static_cast<Truth>((is_nan(a) | is_nan(b)) == 0);
+      ordered = static_cast<Truth>(either(is_nan(a), is_nan(b)) == 0);
       a = ordered ? a : V{};
       b = ordered ? b : V{};
       hide(a, b);

@@ -131,7 +131,7 @@ WEFT_INLINE V extreme(V a, V b) {
     hide(a, b);
     return (Greater ? a > b : a < b) ? a : b;
   } else {
-    return select((Greater ? less(b, a) : less(a, b)) | is_nan(a), a, b);
+    return select(either(Greater ? less(b, a) : less(a, b), is_nan(a)), a, b);
   }
 }
 

@@ -128,10 +128,12 @@ WEFT_INLINE Pack<To, N> saturated(const Pack<From, N>& x) {
   const auto same = [](auto v) { return v; };
   const auto pick = [](auto c, auto a, auto b) { return math::select(c, a, b); };
   const auto at_most = [](auto a, auto b) { return math::less_equal(a, b); };
-  const auto low = broadcast<N>(static_cast<From>(least)), end = broadcast<N>(static_cast<From>(most / 2 + 1) * 2);
+  const auto low = broadcast<N>(static_cast<From>(least)), end = broadcast<N>(static_cast<From>((most >> 1) + 1) * 2);
   const auto inside = map_vectors<From>(
-      [](auto v, auto a, auto b) { return math::select(math::less(a, v) & math::less(v, b), v, decltype(v){}); }, x,
-      low, end);
+      [](auto v, auto a, auto b) {
+        return math::select(math::both(math::less(a, v), math::less(v, b)), v, decltype(v){});
+      },
+      x, low, end);
   auto whole = map_vectors<Wide>(same, inside);
   whole = map_vectors<Wide>(pick, map_vectors<bool>(at_most, x, low), broadcast<N>(Wide{least}), whole);
   whole = map_vectors<Wide>(pick, map_vectors<bool>(at_most, end, x), broadcast<N>(Wide{most}), whole);

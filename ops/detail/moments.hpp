@@ -86,7 +86,7 @@ struct DoubtsSquare : Function<Accepts::ordered, Gives::comparison, Evaluation::
   static constexpr const char* name = "doubts_square";
   template <class V>
   WEFT_INLINE auto operator()(V square) const {
-    return (is_not_too_small(square) & is_not_too_large(square)) == 0;
+    return math::both(is_not_too_small(square), is_not_too_large(square)) == 0;
   }
 };
 
@@ -98,8 +98,8 @@ struct DoubtsVariance : Function<Accepts::ordered, Gives::comparison, Evaluation
     using Limits = MomentLimits<typename ElementIn<V>::type>;
     const V spread = math::abs(mean) * Limits::resolved, most = Limits::root_of_most - V{}, square = variance + epsilon;
     const V least_spread = math::select(math::less(spread, most), spread, most);
-    const auto is_resolved = math::less(least_spread * least_spread, variance) | math::equal(mean, V{});
-    return (is_resolved & is_not_too_small(square) & is_not_too_large(square)) == 0;
+    const auto is_resolved = math::either(math::less(least_spread * least_spread, variance), math::equal(mean, V{}));
+    return math::both(is_resolved, math::both(is_not_too_small(square), is_not_too_large(square))) == 0;
   }
 };
 
@@ -111,7 +111,7 @@ struct ScaleFor : Function<Accepts::ordered, Gives::common, Evaluation::simd, 2>
     using Limits = MomentLimits<typename ElementIn<V>::type>;
     const V one = 1 - V{};
     const V unless_large =
-        math::select(is_not_too_small(square) | math::less(one, math::abs(mean)), one, Limits::up - V{});
+        math::select(math::either(is_not_too_small(square), math::less(one, math::abs(mean))), one, Limits::up - V{});
     return math::select(is_not_too_large(square), unless_large, Limits::down - V{});
   }
 };
