@@ -45,11 +45,27 @@ class Lowering {
   /// For messages, which name an argument as such.
   constexpr Edge shown(Edge e) const { return old_.nodes[e.node].sparse ? entries_[e.node].flip(e.flipped) : dense(e); }
 
+  // Clang 14 can evaluate a member template only if it stands before its callers.
   template <class Operand>
   constexpr Edge copy(const Node& node, Operand operand) {
     Operands in;
     for (int i = 0; i < node.arity; ++i) in.push(operand(node.in[i]));
     return graph.copy(node, in);
+  }
+
+  /// copy(), but in a product, a factor that is not `stored` stays as it is even beside an infinity or a NaN.
+  template <class Operand, class Where>
+  constexpr Edge with_zeros_kept(const Node& node, Operand operand, Where stored) {
+    Edge result = copy(node, operand);
+    if (!Fills::multiplies(node) || kind_of(node.type) < reals || node.in[0] == node.in[1]) return result;
+    int ruling = fills_.ruling_factor(node);
+    if (ruling < 0) ruling = fills_.gaps(node.in[1]) > fills_.gaps(node.in[0]) ? 1 : 0;
+    for (const Edge factor : {node.in[1 - ruling], node.in[ruling]}) {
+      if (!fills_.is_sparse(factor)) continue;
+      const Edge otherwise = fills_.gaps(factor) == Fill::zero ? zero(node.type) : operand(factor);
+      result = graph.map(key_of<IfStored>, 0, node.type, {{stored(factor), result, otherwise}, 3});
+    }
+    return result;
   }
 
   /// The value, computed from the entries of sparse arguments and not from expanded rows.
@@ -116,21 +132,6 @@ class Lowering {
 
   /// A few columns are looked up sooner than a row is expanded.
   static constexpr bool picks(const Node& node) { return node.op == Op::slice || node.op == Op::take; }
-
-  /// copy(), but in a product, a factor that is not `stored` stays as it is even beside an infinity or a NaN.
-  template <class Operand, class Where>
-  constexpr Edge with_zeros_kept(const Node& node, Operand operand, Where stored) {
-    Edge result = copy(node, operand);
-    if (!Fills::multiplies(node) || kind_of(node.type) < reals || node.in[0] == node.in[1]) return result;
-    int ruling = fills_.ruling_factor(node);
-    if (ruling < 0) ruling = fills_.gaps(node.in[1]) > fills_.gaps(node.in[0]) ? 1 : 0;
-    for (const Edge factor : {node.in[1 - ruling], node.in[ruling]}) {
-      if (!fills_.is_sparse(factor)) continue;
-      const Edge otherwise = fills_.gaps(factor) == Fill::zero ? zero(node.type) : operand(factor);
-      result = graph.map(key_of<IfStored>, 0, node.type, {{stored(factor), result, otherwise}, 3});
-    }
-    return result;
-  }
 
   /// The new `value` at the entries of the old `rows`, and zeros between them.
   constexpr Edge expanded(Edge value, Edge rows) {
