@@ -2,9 +2,9 @@
 
 namespace weft::detail::math {
 
-#define WEFT_INSTANTIATE(name)                  \
-  template Complex<float> name(Complex<float>); \
-  template Complex<double> name(Complex<double>);
+#define WEFT_INSTANTIATE(name)                                  \
+  template KOKKOS_FUNCTION Complex<float> name(Complex<float>); \
+  template KOKKOS_FUNCTION Complex<double> name(Complex<double>);
 
 WEFT_INSTANTIATE(sign)
 WEFT_INSTANTIATE(exp)
@@ -21,7 +21,7 @@ WEFT_INSTANTIATE(atanh)
 
 #undef WEFT_INSTANTIATE
 
-template Complex<float> pow(Complex<float>, Complex<float>);
-template Complex<double> pow(Complex<double>, Complex<double>);
+template KOKKOS_FUNCTION Complex<float> pow(Complex<float>, Complex<float>);
+template KOKKOS_FUNCTION Complex<double> pow(Complex<double>, Complex<double>);
 
 }  // namespace weft::detail::math

@@ -111,7 +111,8 @@ class CsvData {
     };
     const auto is_empty = [](std::string_view cell) { return cell.empty(); };
     return line.size() >= layout_.width && std::ranges::none_of(layout_.columns, is_text) &&
-           std::all_of(line.begin() + std::min<Index>(std::ssize(line), layout_.most_width), line.end(), is_empty);
+           std::all_of(line.begin() + std::min(std::ssize(line), static_cast<Index>(layout_.most_width)), line.end(),
+                       is_empty);
   }
 
   std::string skip_option(std::string_view last) const { return ".skip_rows = " + std::to_string(file_.line_of(last)); }

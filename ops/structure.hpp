@@ -24,7 +24,7 @@ auto rearranged(const X& x, Change change) {
   Array array = describe(x);
   change(array.extents);
   change(array.strides);
-  const auto elements = unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
+  auto elements = unmanaged_view<T, Rank, Kokkos::LayoutStride, typename OperandTraits<X>::memory_space>(
       reinterpret_cast<T*>(array.data), array.extents, array.strides);
   if constexpr (ViewOperand<X> && !StdArray<X>) {
     return counted(count_of(view_of(x)), elements);

@@ -61,6 +61,9 @@ struct Code {
   static constexpr bool foldable = Foldable, stacked = Stacked, sparse = ((I::pattern >= 0) || ...);
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
+  static constexpr bool loads_shared_wide =
+      ((I::action == Action::load && !I::by_row && I::width == Width::wide) || ...);
+  static constexpr int last_reduction = std::max({(I::action == Action::reduce ? I::id : -1)...});
   /// A sparse load whose entries are added to a line of partial results, or -1.
   static constexpr int added_pattern =
       std::max({-1, (I::action == Action::across || I::action == Action::outer ? I::pattern : -1)...});
@@ -77,6 +80,22 @@ struct Code {
   using Each = Cells<Value, I...>;
   template <int Id>
   using At = std::remove_reference_t<decltype(cell<Id>(std::declval<Each<std::type_identity_t>&>()))>;
+};
+
+/// A Code under a short name. A schedule has a dozen functions for each instruction, and were each to name all of them,
+/// a long pass would have more bytes of names than nvcc can hold.
+template <std::uint64_t Key>
+struct CodeWith : FunctionWith<Key>::Type {};
+
+template <class PassCode>
+struct Shortened;
+
+template <int Slots, bool Foldable, bool Stacked, class... I>
+struct Shortened<Code<Slots, Foldable, Stacked, I...>> {
+  using Long = Code<Slots, Foldable, Stacked, I...>;
+  static constexpr std::uint64_t key = hash_of_all({Slots, Foldable, Stacked, hash_of_spelling<I>...});
+  // The functors of two source files may be spelt alike.
+  using Type = std::conditional_t<(is_foreign<typename I::Function> || ...), Long, CodeWith<KeyOf<Long, key>::value>>;
 };
 
 template <class Sequence, int Position>

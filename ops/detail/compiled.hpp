@@ -45,10 +45,11 @@ struct PassKernel {
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
+    using Short = typename Shortened<PassCode>::Type;
     if constexpr (Steps > 0) {
-      Resident<PassCode, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
+      Resident<Short, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
     } else {
-      streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::All{});
+      streaming::run(streaming::Cursor<Short, Lanes, N>{frame, lanes}, typename PassCode::All{});
     }
   }
 };

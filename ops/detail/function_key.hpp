@@ -5,6 +5,7 @@
 #include <weft/backends/compiler.hpp>
 
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 
 namespace weft::detail {
@@ -23,6 +24,14 @@ constexpr std::uint64_t hash_of_name(const char* name) {
   return hash;
 }
 
+constexpr std::uint64_t hash_of_all(std::initializer_list<std::uint64_t> numbers) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const std::uint64_t number : numbers) {
+    for (int shift = 0; shift < 64; shift += 8) hash = (hash ^ (number >> shift & 0xff)) * 0x100000001b3;
+  }
+  return hash;
+}
+
 /// The base of a function that wraps a user's functor. Its `name` is not unique, so its type gives the key. nvcc spells
 /// types differently for host and device, so such a key must not pass from one to the other.
 struct Foreign {};
@@ -35,16 +44,19 @@ constexpr const char* spelling() {
   return __PRETTY_FUNCTION__;
 }
 
+template <class T>
+inline constexpr std::uint64_t hash_of_spelling = hash_of_name(spelling<T>());
+
 template <class F>
 inline constexpr std::uint64_t hash_of = hash_of_name(F::name);
 template <class F>
 requires is_foreign<F>
-inline constexpr std::uint64_t hash_of<F> = hash_of_name(spelling<F>());
+inline constexpr std::uint64_t hash_of<F> = hash_of_spelling<F>;
 
-template <class F>
+template <class F, std::uint64_t Key = hash_of<F>>
 struct KeyOf {
-  static constexpr std::uint64_t value = hash_of<F>;
-  friend auto function_with(KeyTag<hash_of<F>>) { return std::type_identity<F>{}; }
+  static constexpr std::uint64_t value = Key;
+  friend auto function_with(KeyTag<Key>) { return std::type_identity<F>{}; }
 };
 
 template <class F>

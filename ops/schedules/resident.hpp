@@ -32,53 +32,54 @@ concept HasEachWith = requires(T (&a)[1], T b) {
 /// group takes one row. If N > 1 or `InStretches`, the wide operands are dense and N divides their width. Column
 /// strides in bytes fit an int.
 template <class PassCode, LaneGroup Lanes, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
-class Resident;
-
-template <int Slots, bool Foldable, bool Stacked, class... Is, LaneGroup Lanes, int N, int Steps, int K, bool Loops,
-          bool ByWarps, bool InStretches>
-class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops, ByWarps, InStretches> {
+class Resident {
  public:
-  WEFT_INLINE Resident(const Frame<Slots, Stacked>& frame, Lanes& lanes)
+  WEFT_INLINE Resident(const FrameOf<PassCode>& frame, Lanes& lanes)
       : frame_(frame), lanes_(lanes), width_(static_cast<int>(frame.wide)) {}
 
-  WEFT_INLINE void run() {
-    (prepare<Is>(), ...);
+  WEFT_INLINE void run() { run(All{}); }
+
+ private:
+  using All = typename PassCode::All;
+  template <int Id>
+  using At = typename PassCode::template At<Id>;
+
+  template <int... Id>
+  WEFT_INLINE void run(Ids<Id...>) {
+    (prepare<At<Id>>(), ...);
     // The groups of a team stay together for the sake of their collectives: a spare one repeats the last row, unseen.
     const Index offset = lanes_.group() - lanes_.first_group_of_team();
     Index first = lanes_.first_group_of_team();
-    if constexpr (loads_ahead) (load_next_row<Is>(first + offset), ...);
+    if constexpr (loads_ahead) (load_next_row<At<Id>>(first + offset), ...);
     do {
       // This changes nothing, but keeps all that follows from the width from being held in registers between rows.
       if constexpr (ByWarps) width_ = lanes_.template broadcast<narrow_run>(width_, 0);
       active_ = first + offset < frame_.rows;
       row_ = active_ ? first + offset : frame_.rows - 1;
-      if constexpr (Foldable) width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
-      if constexpr (Stacked) {
+      if constexpr (PassCode::foldable)
+        width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
+      if constexpr (PassCode::stacked) {
         const RowAt<true> at(frame_, row_);
-        (find_row<Is>(at), ...);
+        (find_row<At<Id>>(at), ...);
       }
       if constexpr (loads_ahead) {
-        (take_next_row<Is>(), ...);
-        (load_next_row<Is>(row_ + lanes_.groups()), ...);
+        (take_next_row<At<Id>>(), ...);
+        (load_next_row<At<Id>>(row_ + lanes_.groups()), ...);
       } else {
-        (run_if<Is, loads_early<Is>>(), ...);
+        (run_if<At<Id>, loads_early<At<Id>>>(), ...);
       }
-      if constexpr (prefetches_rows) (prefetch_row<Is>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
+      if constexpr (prefetches_rows) (prefetch_row<At<Id>>(row_ + (loads_ahead ? 2 : 1) * lanes_.groups()), ...);
       if constexpr (Loops ? K == 1 && N * Steps >= 10 && last_reduction >= 0 : N * Steps >= 8) {
-        if (frame_.ahead != 0) (prefetch_later<Is>(frame_.ahead + (first - lanes_.first_group_of_team())), ...);
+        if (frame_.ahead != 0) (prefetch_later<At<Id>>(frame_.ahead + (first - lanes_.first_group_of_team())), ...);
       }
-      (run_in_body<Is>(), ...);
+      (run_in_body<At<Id>>(), ...);
       WEFT_UNROLL
-      for (int p = 0; p < Steps; p += tail_packs) (run_tail<Is>(p), ...);
-      (flush<Is>(first), ...);
+      for (int p = 0; p < Steps; p += tail_packs) (run_tail<At<Id>>(p), ...);
+      (flush<At<Id>>(first), ...);
       first += lanes_.groups();
     } while (Loops && first < frame_.rows);
-    (write_partial<Is>(), ...);
+    (write_partial<At<Id>>(), ...);
   }
-
- private:
-  template <int Id>
-  using At = typename Code<Slots, Foldable, Stacked, Is...>::template At<Id>;
 
   static constexpr Tile tile{
       .pack = N, .steps = Steps, .narrow = K, .loops = Loops, .by_warps = ByWarps, .in_stretches = InStretches};
@@ -88,7 +89,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
   static constexpr bool loads_early = I::action == Action::load&& I::by_row;
-  static constexpr bool loads_ahead = tile.loads_ahead() && !Stacked;
+  static constexpr bool loads_ahead = tile.loads_ahead() && !PassCode::stacked;
   // Among kernels that multiply by warps, those for shorter rows have warps enough to keep memory busy.
   static constexpr bool prefetches_rows = ByWarps ? N * Steps > 16 : K > 1;
   // A vector that all rows share is in cache, so it need not take up registers until it is used.
@@ -98,8 +99,8 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   static constexpr bool prepared = Loops && !I::by_row && I::action <= Action::map;
 
   // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
-  static constexpr int last_reduction = std::max({(Is::action == Action::reduce ? Is::id : -1)...});
-  static constexpr int tail_packs = N == 1 ? 8 : Steps == 8 && (loads_late<Is> || ...) ? 2 : 4;
+  static constexpr int last_reduction = PassCode::last_reduction;
+  static constexpr int tail_packs = N == 1 ? 8 : Steps == 8 && !Loops && PassCode::loads_shared_wide ? 2 : 4;
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);
@@ -184,7 +185,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   /// Where the current row starts, in elements.
   template <class I>
   WEFT_INLINE Index row_offset() const {
-    if constexpr (Stacked) return I::by_row ? offsets_[I::slot] : 0;
+    if constexpr (PassCode::stacked) return I::by_row ? offsets_[I::slot] : 0;
     return I::by_row ? row_ * frame_.bindings[I::slot].row_stride : 0;
   }
 
@@ -255,7 +256,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
       const MatrixBinding& binding = frame_.bindings[I::slot];
-      if (row + groups_together > frame_.rows || (Stacked && frame_.has_stack())) return;
+      if (row + groups_together > frame_.rows || (PassCode::stacked && frame_.has_stack())) return;
       if constexpr (ByWarps) {
         if (lanes_.rank_in_warp() == 0 && binding.col_stride == 1 && binding.row_stride == width<I::width>())
           prefetch_stretch(address<I>(row * binding.row_stride, 0), block_size * width<I::width>());
@@ -308,8 +309,7 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     } else if constexpr (I::width == Width::one) {
       if (cell<I::only_if>(doubts_)) run_if<I, in_body<I>>();
     }
-    if constexpr (Code<Slots, Foldable, Stacked, Is...>::template is_doubt<I::id>)
-      cell<I::id>(doubts_) = lanes_.any(cell<I::id>(registers_)[0][0]);
+    if constexpr (PassCode::template is_doubt<I::id>) cell<I::id>(doubts_) = lanes_.any(cell<I::id>(registers_)[0][0]);
   }
 
   template <class I>
@@ -553,15 +553,15 @@ class Resident<Code<Slots, Foldable, Stacked, Is...>, Lanes, N, Steps, K, Loops,
     }
   }
 
-  const Frame<Slots, Stacked>& frame_;
+  const FrameOf<PassCode>& frame_;
   Lanes& lanes_;
   int width_, lane_ = lanes_.lane();
   Index row_ = 0;
-  Index offsets_[Stacked ? Slots : 1]{};
+  Index offsets_[PassCode::stacked ? PassCode::slots : 1]{};
   bool active_ = true;
-  Cells<Registers, Is...> registers_{};
-  Cells<NextRegisters, Is...> next_{};
-  Cells<HoldsAnywhere, Is...> doubts_{};
+  typename PassCode::template Each<Registers> registers_{};
+  typename PassCode::template Each<NextRegisters> next_{};
+  typename PassCode::template Each<HoldsAnywhere> doubts_{};
 };
 
 }  // namespace weft::detail

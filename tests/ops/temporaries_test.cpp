@@ -3,7 +3,9 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <vector>
 
 namespace weft::test::temporaries {
@@ -156,7 +158,7 @@ TEST(Temporaries, LiveOnInThePointerViewsThatReadThem) {
     const auto alone = sparse().columns().host_read();
     const auto repeated = x.clone().broadcast_to(1, 2, 2).host_read();
     std::vector<Buffer<double>> others;  // These would be given the same memory.
-    for (int i = 0; i < 32; ++i) others.push_back(Buffer<double>("other", {7, 7, 7, 7}));
+    std::generate_n(std::back_inserter(others), 32, [] { return Buffer<double>("other", {7, 7, 7, 7}); });
     EXPECT_EQ(host[0], 3);
     EXPECT_THAT(to_vector(device), ElementsAre(3, 2));
     EXPECT_EQ(view(0), 1);
