@@ -1,8 +1,8 @@
 #include <weft/backends/event.hpp>
 
 #include <exception>
-#include <map>
 #include <mutex>
+#include <vector>
 
 namespace weft::detail {
 
@@ -28,11 +28,13 @@ std::uintptr_t id_of(const Stream& stream) {
 
 Stream side_stream(int device) {
   // Never destroyed: any finalize hook may need them, and none can be made to run last.
-  static auto* const instances = new std::map<int, GpuSpace>;
+  static auto* const instances = new std::vector<GpuSpace>;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (!instances->contains(device)) instances->emplace(device, runtime::new_instance(device));
-  return instances->at(device);
+  for (const GpuSpace& instance : *instances) {
+    if (runtime::device_of(instance) == device) return instance;
+  }
+  return instances->emplace_back(runtime::new_instance(device));
 }
 
 Event::Event(const Stream& stream) {
