@@ -144,7 +144,10 @@ class TeamLanes {
   /// Whether something that all lanes of a group agree on holds for any group that makes its collective calls together
   /// with this one.
   WEFT_INLINE bool any(bool holds) const {
-    return layout_.spans > 0 && layout_.groups_per_team > 1 ? team_.any_in_team(holds) : team_.any_in_warp(holds);
+    if (layout_.spans > 0 && layout_.groups_per_team > 1) holds = team_.any_in_team(holds);
+    // A warp's vote shows nvcc that a branch on the result keeps the warp together. If it cannot tell, it gives up the
+    // registers that a warp shares for the whole kernel, and the others spill.
+    return team_.any_in_warp(holds);
   }
 
   /// Gives every lane the merged value of all lanes whose number is the same modulo `Period`, in a fixed order.

@@ -37,6 +37,16 @@ struct Instruction {
   static constexpr std::uint64_t bits = Bits;
 };
 
+template <class Sequence, int Position>
+inline constexpr int id_at = -1;
+
+template <int First, int... Rest, int Position>
+inline constexpr int id_at<Ids<First, Rest...>, Position> = Position == 0 ? First : id_at<Ids<Rest...>, Position - 1>;
+
+/// The number of the instruction that is an operand of I, or -1.
+template <class I, int Position>
+inline constexpr int input = id_at<typename I::Inputs, Position>;
+
 /// One `Value<I>` for each instruction, found by the instruction's number: cell<3>(cells).
 template <int Id, class T>
 struct Cell {
@@ -74,6 +84,10 @@ struct Code {
   /// Whether other steps are run only if step `Id` is true.
   template <int Id>
   static constexpr bool is_doubt = ((I::only_if == Id) || ...);
+  /// The first step after `Id` that chooses by that doubt. Nothing needs the result of a rare step before then.
+  template <int Id, int Doubt>
+  static constexpr int next_choice =
+      std::min({(I::id > Id && I::only_if < 0 && input<I, 0> == Doubt ? I::id : int{sizeof...(I)})...});
 
   using All = Ids<I::id...>;
   template <template <class> class Value>
@@ -97,16 +111,6 @@ struct Shortened<Code<Slots, Foldable, Stacked, I...>> {
   // The functors of two source files may be spelt alike.
   using Type = std::conditional_t<(is_foreign<typename I::Function> || ...), Long, CodeWith<KeyOf<Long, key>::value>>;
 };
-
-template <class Sequence, int Position>
-inline constexpr int id_at = -1;
-
-template <int First, int... Rest, int Position>
-inline constexpr int id_at<Ids<First, Rest...>, Position> = Position == 0 ? First : id_at<Ids<Rest...>, Position - 1>;
-
-/// The number of the instruction that is an operand of I, or -1.
-template <class I, int Position>
-inline constexpr int input = id_at<typename I::Inputs, Position>;
 
 /// The inverse of bits_of.
 template <class T>

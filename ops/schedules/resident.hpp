@@ -302,12 +302,22 @@ class Resident {
   }
 
   /// A rare step that has columns is left to the reductions that need it.
+  template <class Rare, class Choice>
+  static constexpr bool is_due =
+      Rare::only_if == input<Choice, 0>&& Rare::width ==
+      Width::one&& in_body<Rare>&& PassCode::template next_choice<Rare::id, input<Choice, 0>> == Choice::id;
+
+  /// Rare steps wait for the choice that needs them, so that other rows skip them all with one branch.
+  template <class Choice, int... Id>
+  WEFT_INLINE void run_rare(Ids<Id...>) {
+    if (cell<input<Choice, 0>>(doubts_)) (run_if<At<Id>, is_due<At<Id>, Choice>>(), ...);
+  }
+
   template <class I>
   WEFT_INLINE void run_in_body() {
     if constexpr (I::only_if < 0) {
+      if constexpr (input<I, 0> >= 0 && PassCode::template is_doubt<input<I, 0>>) run_rare<I>(All{});
       run_if<I, in_body<I>>();
-    } else if constexpr (I::width == Width::one) {
-      if (cell<I::only_if>(doubts_)) run_if<I, in_body<I>>();
     }
     if constexpr (PassCode::template is_doubt<I::id>) cell<I::id>(doubts_) = lanes_.any(cell<I::id>(registers_)[0][0]);
   }

@@ -33,7 +33,7 @@ constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, 
   return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
 }
 
-using Tiles = List<Tile, 16>;
+using Tiles = List<Tile, 17>;
 
 /// Adds a tile that multiplies by warps, with as many of those steps as the registers and the chip have room for.
 constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narrow) {
@@ -67,30 +67,37 @@ constexpr void add_tiles_with_products(Tiles& tiles, const Pass& pass, bool by_w
 /// Lanes come in powers of two, so the numbers of steps in between are what keeps few lanes idle.
 constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   const int pack = 16 / pass.widest;
-  const auto add = [&](int size, int steps, int max_lanes) {
-    return tiles.push(resident_tile(pass, size, steps, 1, max_lanes));
+  const auto add = [&](int size, int steps, int max_lanes, int spare_registers = 0) {
+    return tiles.push(resident_tile(pass, size, steps, 1, max_lanes, spare_registers));
   };
-  const auto add_stretches = [&](int size, int steps) { tiles[add(size, steps, max_team_size)].in_stretches = true; };
+  const auto add_stretches = [&](int size, int steps, int spare_registers = 0) {
+    tiles[add(size, steps, max_team_size, spare_registers)].in_stretches = true;
+  };
+  // Rare steps hold about six numbers beside the row. Without registers for those, all rows spill to memory. The
+  // longest tiles go without, so as to hold as long a row.
+  const int for_rare_steps = pass.has_rare_steps ? 6 * pass.widest / 4 : 0;
   // With half the threads on a long row, a multiprocessor has registers to spare for what the row is combined with.
   if (!pass.foldable && pack * pass.wide_words <= 4) {
     add_stretches(pack, 16);
     tiles[0].min_lanes = 129;
   }
   if (!pass.foldable) {
-    add_stretches(pack, 8);
+    add_stretches(pack, 8, for_rare_steps);
     if (pass.wide_words <= 2) add_stretches(1, 32);
-    add_stretches(1, 16);
+    add_stretches(1, 16, for_rare_steps);
   }
   add(pack, 3, 256);
   add(pack, 4, 256);
   if (pass.foldable) add(pack, 8, max_team_size);
+  // One pack is too little to pay for what a lane spends on a doubt.
+  if (pass.has_rare_steps && pack == 4) add(pack, 2, 32);
   if (!pass.foldable || pack == 2) add(pack, 4 / pack, 256);
   if (pack == 4) add(1, 8, 256);
   if (!pass.foldable && pack == 4) add(1, 2, 256);
   if (!pass.foldable) add(1, 3, 256);
-  for (const int steps : {5, 10, 13}) add(1, steps, 256);
+  for (const int steps : {5, 10, 13}) add(1, steps, 256, for_rare_steps);
   // Sixteen doubles just fit in 64 registers, but leave none for addresses, and run an eighth slower.
-  tiles.push(resident_tile(pass, 1, 16, 1, max_team_size, pack == 2 ? 8 : 0));
+  add(1, 16, max_team_size, pack == 2 ? 8 : 0);
   if (pack == 4) add(1, 32, max_team_size);
 }
 
