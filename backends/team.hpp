@@ -74,6 +74,10 @@ struct OnTeams {
   }
 };
 
+/// Until an instance has had team scratch in global memory, Kokkos asks the driver for no bytes of it at every launch.
+/// This is true for the one launch that should end that: the first of few teams on the default instance.
+bool should_claim_team_scratch(const GpuSpace& exec, const Grid& grid);
+
 struct Gpu {
   static constexpr bool is_gpu = true, has_matrix_instruction = Warp::has_matrix_instruction;
   static constexpr int pack_bytes = 16;
@@ -110,6 +114,7 @@ struct Gpu {
     const OnTeams<Kernel> functor{kernel, GroupLayout(grid, warp)};
     Policy policy(exec, static_cast<int>(grid.teams), grid.team_size / lanes, lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(functor.layout.on_chip_bytes() + on_chip_alignment));
+    if (should_claim_team_scratch(exec, grid)) policy.set_scratch_size(1, Kokkos::PerTeam(1));
     // Kokkos has no lock on what it learns of each kernel, nor on the one place to which an instance copies large ones.
     static std::mutex own_mutex;
     const std::scoped_lock lock(is_light ? own_mutex : gpu_mutex());

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <string_view>
 
 namespace weft::test {
 namespace {
@@ -13,9 +14,9 @@ Recorder* current = nullptr;
 
 void on_kernel(const char* label, std::uint32_t, std::uint64_t*) { current->kernels.emplace_back(label); }
 void on_region(const char* label) { current->regions.emplace_back(label); }
-void on_allocation(Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-  // On a GPU, Kokkos reports an allocation of no bytes for each launch of teams.
-  if (bytes > 0) current->allocations.emplace_back(label);
+void on_allocation(Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+  // On a GPU, Kokkos reports its own scratch, mostly of no bytes, for a launch of teams.
+  if (std::string_view(label).find("TeamScratch") == std::string_view::npos) current->allocations.emplace_back(label);
 }
 
 void listen(Recorder* recorder) {
