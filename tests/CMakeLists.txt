@@ -8,6 +8,7 @@ weft_enable_warnings(weft_test_support)
 add_library(weft_test_main OBJECT support/main.cpp)
 target_link_libraries(weft_test_main PRIVATE weft::weft GTest::gmock)
 weft_enable_warnings(weft_test_main)
+target_compile_options(weft_test_main PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-no-ftz>)  # Tests look at subnormals.
 
 # One program for each layer. It runs twice: as it is, and with mirrors that are real second copies on any back end.
 foreach(layer IN LISTS weft_layers)

@@ -28,6 +28,11 @@ sycl::queue new_queue(const sycl::device& device) {
   return {GpuSpace().sycl_queue().get_context(), device, sycl::property::queue::in_order()};
 }
 
+/// The queue's own ext_oneapi_submit_barrier races with other threads' submissions, in oneAPI 2025.3.
+sycl::event barrier(sycl::queue& queue) {
+  return queue.submit([](sycl::handler& handler) { handler.ext_oneapi_barrier(); });
+}
+
 Hardware facts_of(const sycl::device& device) {
   if (std::ranges::count(device.get_info<info::sub_group_sizes>(), std::size_t{Warp::warp_size()}) == 0 ||
       device.get_info<info::max_work_group_size>() < std::size_t{max_team_size}) {
@@ -76,13 +81,13 @@ bool is_capturing([[maybe_unused]] const GpuSpace& exec) {
 void queue_zeros(const GpuSpace& exec, std::byte* data, std::size_t bytes) {
   sycl::queue& queue = exec.sycl_queue();
   queue.memset(data, 0, bytes);
-  if (!queue.is_in_order()) queue.ext_oneapi_submit_barrier();
+  if (!queue.is_in_order()) barrier(queue);
 }
 
 void queue_copy(const GpuSpace& exec, std::byte* to, const std::byte* from, std::size_t bytes) {
   sycl::queue& queue = exec.sycl_queue();
   queue.memcpy(to, from, bytes);
-  if (!queue.is_in_order()) queue.ext_oneapi_submit_barrier();
+  if (!queue.is_in_order()) barrier(queue);
 }
 
 void copy_aside(std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -95,7 +100,7 @@ struct Mark {
 };
 
 std::shared_ptr<const Mark> mark_end(const GpuSpace& exec) {
-  return std::make_shared<const Mark>(Mark{exec.sycl_queue().ext_oneapi_submit_barrier()});
+  return std::make_shared<const Mark>(Mark{barrier(exec.sycl_queue())});
 }
 
 bool has_passed(const Mark& mark) {
@@ -104,7 +109,9 @@ bool has_passed(const Mark& mark) {
 }
 
 void wait_for(const Mark& mark) { mark.event.wait_and_throw(); }
-void hold_back(const GpuSpace& exec, const Mark& mark) { exec.sycl_queue().ext_oneapi_submit_barrier({mark.event}); }
+void hold_back(const GpuSpace& exec, const Mark& mark) {
+  exec.sycl_queue().submit([&](sycl::handler& handler) { handler.ext_oneapi_barrier({mark.event}); });
+}
 
 }  // namespace weft::detail::runtime
 

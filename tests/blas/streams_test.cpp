@@ -70,7 +70,7 @@ TEST(Streams, ConjugateGradientsNeverWaitForTheDevice) {
   iterate();  // Loading a kernel for the first time may wait.
   {
     std::optional<Gate> gate;
-    if (!detail::runs_on_host<Exec>) gate.emplace(std::vector{exec});
+    if (Gate::can_hold()) gate.emplace(std::vector{exec});
     for (int i = 0; i < 24; ++i) iterate();
     EXPECT_TRUE(!gate || gate->is_holding());
   }

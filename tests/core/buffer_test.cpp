@@ -188,7 +188,7 @@ TEST(Buffer, MayBeDestroyedWhileAKernelReadsIt) {
 }
 
 TEST(Buffer, WaitsOnlyForTheInstanceThatHasItsData) {
-  if (detail::runs_on_host<Exec>) GTEST_SKIP() << "kernels on the host are never in flight";
+  if (!test::Gate::can_hold()) GTEST_SKIP() << "it needs a GPU";
   const Exec own = test::new_instance();
   const Exec other = test::new_instance();
   const auto work = [&] {

@@ -23,6 +23,15 @@ struct AwaitFlag {
 /// Holds the instances back for as long as it exists.
 class Gate {
  public:
+  /// Kernels on the host are never in flight, and on SYCL's CPU device one that waits would keep the cores from others.
+  static bool can_hold() {
+#ifdef KOKKOS_ENABLE_SYCL
+    return Exec().sycl_queue().get_device().is_gpu();
+#else
+    return !detail::runs_on_host<Exec>;
+#endif
+  }
+
   explicit Gate(const std::vector<Exec>& instances) {
     *flag() = 0;
     for (const Exec& exec : instances) {
