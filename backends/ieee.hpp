@@ -42,11 +42,15 @@ constexpr bool is_strict = keeps_order || is_device_code;
 template <class V>
 constexpr bool is_half_register = !std::is_arithmetic_v<V> && sizeof(V) == sizeof(double);
 
-/// Makes the compiler forget what it knows of these values. That takes no instruction.
+/// Makes the compiler forget what it knows of these values. That takes no instruction, except with SYCL.
 template <class V>
 WEFT_INLINE void hide([[maybe_unused]] V& a) {
 #if defined(__SYCL_DEVICE_ONLY__)
-  a = __arithmetic_fence(a);
+  // SPIR-V has no assembler, and not every device takes __arithmetic_fence. So this mixes in a zero that is known only
+  // at run time.
+  using Bits = std::conditional_t<sizeof(V) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
+  const Bits zero = sycl::ext::oneapi::this_work_item::get_nd_item<1>().get_global_range(0) == 0;
+  a = with_bits_of<V>(with_bits_of<Bits>(a) ^ zero);
 #elif !defined(__CUDA_ARCH__)
   if constexpr (is_half_register<V>) {
     auto whole = with_bits_of<double>(a);

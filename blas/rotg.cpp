@@ -32,16 +32,19 @@ struct RotgKernel {
 
   KOKKOS_FUNCTION static void set(R* to, double value) { *to = static_cast<R>(value); }
 
+  /// A divisor for a quotient that is not used if `x` is 0. Clang divides before it chooses, which would raise a flag.
+  KOKKOS_FUNCTION static double nonzero(double x) { return x == 0 ? 1 : x; }
+
   // r has the sign of whichever of a and b is larger.
   KOKKOS_FUNCTION void for_real() const {
     const double f = *a, g = *b;
     const bool a_leads = std::fabs(f) > std::fabs(g);
     const Balanced both(f, g);
     const double r = std::copysign(both.length, a_leads ? f : g);
-    set(c, g == 0 ? 1 : f == 0 ? 0 : both.re / r);
-    set(s, g == 0 ? 0 : f == 0 ? 1 : both.im / r);
+    set(c, g == 0 ? 1 : f == 0 ? 0 : both.re / nonzero(r));
+    set(s, g == 0 ? 0 : f == 0 ? 1 : both.im / nonzero(r));
     set(a, g == 0 ? f : std::scalbn(r, both.exponent));
-    *b = a_leads || g == 0 ? *s : *c != 0 ? 1 / *c : 1;
+    *b = a_leads || g == 0 ? *s : 1 / static_cast<R>(nonzero(*c));
   }
 
   // r has the phase of a. Each of a and b has its own scale, so that the phase survives however small a is.
@@ -53,7 +56,8 @@ struct RotgKernel {
       return;
     }
     const bool a_is_zero = f.length == 0;
-    const double phase_re = a_is_zero ? 1 : f.re / f.length, phase_im = a_is_zero ? 0 : f.im / f.length;
+    const double phase_re = a_is_zero ? 1 : f.re / nonzero(f.length),
+                 phase_im = a_is_zero ? 0 : f.im / nonzero(f.length);
     const int exponent = a_is_zero || g.exponent > f.exponent ? g.exponent : f.exponent;
     const double p = std::scalbn(f.length, f.exponent - exponent), q = std::scalbn(g.length, g.exponent - exponent);
     const double norm = std::sqrt(p * p + q * q);

@@ -7,6 +7,12 @@ function(weft_enable_warnings target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
+  # icpx warns of every literal such as 0.5 in a float, for the sake of GPUs without doubles, which weft cannot use.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-Wno-sycl-implicit-float-size-conversion>)
+  # Their device passes take long double for double, also in host code.
+  if(weft_gpu MATCHES "HIP|SYCL")
+    target_compile_options(${target} PRIVATE -Wno-implicit-int-float-conversion)
+  endif()
   if(WEFT_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# The references need IEEE arithmetic, which is not icpx's default.
+add_compile_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
+
 add_library(weft_test_support OBJECT support/recorder.cpp support/reference.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support PUBLIC weft::weft Kokkos::kokkoskernels GTest::gmock)
@@ -8,7 +11,6 @@ weft_enable_warnings(weft_test_support)
 add_library(weft_test_main OBJECT support/main.cpp)
 target_link_libraries(weft_test_main PRIVATE weft::weft GTest::gmock)
 weft_enable_warnings(weft_test_main)
-target_compile_options(weft_test_main PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-no-ftz>)  # Tests look at subnormals.
 
 # One program for each layer. It runs twice: as it is, and with mirrors that are real second copies on any back end.
 foreach(layer IN LISTS weft_layers)

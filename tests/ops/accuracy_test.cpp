@@ -52,8 +52,7 @@ void check_cast(const Tensor<float, 1>& x, const Tensor<Whole, 1>& cast) {
   using Limits = std::numeric_limits<Whole>;
   std::vector<Whole> expected;
   for (const long double value : to_vector(x)) {
-    const auto nearest = std::clamp(std::trunc(static_cast<long double>(value)),
-                                    static_cast<long double>(Limits::min()), static_cast<long double>(Limits::max()));
+    const auto nearest = std::clamp<long double>(std::trunc(value), Limits::min(), Limits::max());
     expected.push_back(std::isnan(value) ? Whole{0} : static_cast<Whole>(nearest));
   }
   EXPECT_EQ(to_vector(cast), expected);

@@ -93,9 +93,9 @@ reference::Array values_of(const Tensor<T, Rank, Space>& tensor) {
   std::vector<reference::Real> values;
   for (int axis = 0; axis != Rank; ++axis) shape.push_back(tensor.extent(axis));
   for (Index e = 0; e < tensor.size(); ++e) {
-    if constexpr (Rank == 0) values.push_back(static_cast<reference::Real>(host()));
-    if constexpr (Rank == 1) values.push_back(static_cast<reference::Real>(host(e)));
-    if constexpr (Rank == 2) values.push_back(static_cast<reference::Real>(host(e / shape[1], e % shape[1])));
+    if constexpr (Rank == 0) values.push_back(host());
+    if constexpr (Rank == 1) values.push_back(host(e));
+    if constexpr (Rank == 2) values.push_back(host(e / shape[1], e % shape[1]));
   }
   return {shape, values};
 }
