@@ -1,7 +1,10 @@
 find_package(GTest REQUIRED)
 
-# The references need IEEE arithmetic, which is not icpx's default.
-add_compile_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
+# The references need IEEE arithmetic, and complex functions that treat NaN as C17 does. icpx has neither by default.
+if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+  add_compile_options(-fp-model=precise -no-intel-lib=libimf)
+  add_link_options(-no-intel-lib=libimf)
+endif()
 
 add_library(weft_test_support OBJECT support/recorder.cpp support/reference.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
