@@ -12,7 +12,8 @@
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail::inline WEFT_SIMD {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
 
 inline constexpr int cache_line = 64;
 
@@ -347,4 +348,5 @@ WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack)
   }
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

@@ -24,7 +24,8 @@
 #define WEFT_SIMD_BYTES 16
 #endif
 
-namespace weft::detail::inline WEFT_SIMD {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
 
 /// Their width.
 inline constexpr int simd_bytes = WEFT_SIMD_BYTES;
@@ -47,4 +48,5 @@ inline constexpr bool is_whole = std::is_integral_v<typename ElementIn<V>::type>
 template <class V>
 inline constexpr bool is_real = std::is_floating_point_v<typename ElementIn<V>::type>;
 
-}  // namespace weft::detail::inline WEFT_SIMD
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

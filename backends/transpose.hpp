@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <utility>
 
-namespace weft::detail::inline WEFT_SIMD {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
 
 /// Whether rows of such elements turn by shuffles, 16 bytes of each row at a time.
 template <class T, int N>
@@ -136,4 +137,5 @@ template <bool Back, int N, class T>
   }
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

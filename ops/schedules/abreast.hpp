@@ -18,7 +18,8 @@
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail::inline WEFT_SIMD {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
 
 template <class PassCode, int N>
 class Abreast {
@@ -400,4 +401,5 @@ class Abreast {
   typename PassCode::template Each<Value> singles_{};  // the values of width one
 };
 
-}  // namespace weft::detail::inline WEFT_SIMD
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

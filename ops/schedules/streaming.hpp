@@ -13,7 +13,9 @@
 #include <weft/ops/schedules/streaming/products.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 /// Runs the reduction `Reducer` on I's sweep.
 template <class I, class Reducer, class C>
@@ -219,4 +221,6 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
   if constexpr (C::on_cpu) fence_uncached_stores();
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

@@ -4,7 +4,9 @@
 
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 /// Whole runs of reduce_own(), so that a sum has the same bits as in one sweep.
 inline constexpr Index band_columns = 8192;
@@ -42,4 +44,6 @@ WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
   } while (band.last < cols);
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

@@ -8,7 +8,9 @@
 #include <type_traits>
 #include <utility>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 template <int Id, int... In>
 constexpr bool is_among(Ids<In...>) {
@@ -100,4 +102,6 @@ WEFT_INLINE void accumulate_batch([[maybe_unused]] C& c, [[maybe_unused]] Saved<
   }
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

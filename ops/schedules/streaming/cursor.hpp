@@ -12,7 +12,9 @@
 #include <algorithm>
 #include <type_traits>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 using math::AddProduct;
 
@@ -250,4 +252,6 @@ WEFT_INLINE auto element_of(C& c, Index column) {
   return evaluate<I>(c, Place<1>{column}, c.scalars)[0];
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

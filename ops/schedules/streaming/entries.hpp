@@ -6,7 +6,9 @@
 
 #include <utility>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 /// A Place at an entry of the matrix that instruction `Pattern` loads.
 template <int Pattern, int Turn>
@@ -319,4 +321,6 @@ WEFT_INLINE void accumulate_entries(C& c) {
   });
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

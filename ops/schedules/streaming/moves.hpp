@@ -3,7 +3,9 @@
 
 #include <weft/ops/schedules/streaming/cursor.hpp>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 /// Column `j` of a slice, a join or a take.
 template <class I, class C>
@@ -51,4 +53,6 @@ WEFT_INLINE void scan(C& c) {
   }
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

@@ -3,7 +3,9 @@
 
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 /// The narrow columns that share a sweep.
 inline constexpr int block = 4;
@@ -53,4 +55,6 @@ WEFT_INLINE void accumulate_outer(C& c) {
   }
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <utility>
 
-namespace weft::detail::inline WEFT_SIMD::streaming {
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
 
 template <class I, class C>
 WEFT_INLINE bool is_dense(const C& c) {
@@ -259,4 +261,6 @@ WEFT_INLINE void accumulate_across(C& c, Share columns) {
   });
 }
 
-}  // namespace weft::detail::inline WEFT_SIMD::streaming
+}  // namespace streaming
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail
