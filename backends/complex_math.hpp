@@ -89,20 +89,20 @@ WEFT_LONG_OF_COMPLEX(expm1) {
 WEFT_LONG_OF_COMPLEX(log) {
   const R large = reach(z), small = std::fmin(std::fabs(z.re), std::fabs(z.im)), angle = std::atan2(z.im, z.re);
   if (z != z) return {abs(z), angle};
-  if (large > R{0.5f} && large < 2) return {log1p((large - 1) * (large + 1) + small * small) / 2, angle};
+  if (large > R{0.5} && large < 2) return {log1p((large - 1) * (large + 1) + small * small) / 2, angle};
   const R ratio = large == 0 || std::isinf(large) ? 0 : small / large;
   return {log(large) + log1p(ratio * ratio) / 2, angle};
 }
 
 WEFT_LONG_OF_COMPLEX(log1p) {
-  if (!(reach(z) < R{0.5f})) return log(Complex<R>(1 + z.re, z.im));
+  if (!(reach(z) < R{0.5})) return log(Complex<R>(1 + z.re, z.im));
   return {log1p(z.re * (2 + z.re) + z.im * z.im) / 2, std::atan2(z.im, 1 + z.re)};
 }
 
 WEFT_LONG_OF_COMPLEX(sqrt) {
   if (std::isinf(z.im)) return {highest<R>(), z.im};
   if (z == 0) return {0, z.im};
-  const R scale = reach(z) > 1 ? R{0.5f} : squarable<R>;
+  const R scale = reach(z) > 1 ? R{0.5} : squarable<R>;
   const Complex<R> scaled(z.re * scale * scale, z.im * scale * scale);
   const R large = sqrt((std::fabs(scaled.re) + abs(scaled)) / 2) / scale, small = std::fabs(z.im) / (2 * large);
   return z.re >= 0 ? Complex<R>(large, std::copysign(small, z.im)) : Complex<R>(small, std::copysign(large, z.im));
@@ -136,7 +136,7 @@ WEFT_INLINE R hyperbolic_times(R x, R factor) {
   if (factor == 0) return Odd ? std::copysign(R{1}, x) * factor : factor;
   if (Odd && x == 0 && std::isnan(factor)) return x;
   if (!less(R{20}, std::fabs(x))) return (Odd ? sinh(x) : cosh(x)) * factor;
-  return between(std::exp(std::fabs(x) / 2), std::copysign(R{0.5f}, Odd ? x : R{1}) * factor);
+  return between(std::exp(std::fabs(x) / 2), std::copysign(R{0.5}, Odd ? x : R{1}) * factor);
 }
 
 WEFT_LONG_OF_COMPLEX(sinh) {
@@ -196,7 +196,7 @@ WEFT_LONG_OF_COMPLEX(atanh) {
   if (z == z && reach(z) > squarable<R>) return {(1 / z).re, far_angle};
   const R distance = std::hypot(1 - x, y);
   const R real =
-      distance < R{0.5f} ? (log(std::hypot(1 + x, y)) - log(distance)) / 2 : log1p(4 * x / (distance * distance)) / 4;
+      distance < R{0.5} ? (log(std::hypot(1 + x, y)) - log(distance)) / 2 : log1p(4 * x / (distance * distance)) / 4;
   return {std::copysign(real, z.re), std::atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2};
 }
 

@@ -34,6 +34,7 @@ struct Instruction {
   static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
   static constexpr bool computes = A == Action::convert || A == Action::map, moves_row = detail::moves_row(A, S, ByRow);
   static constexpr bool sums_wide_across = detail::sums_wide_across(A, S);
+  static constexpr bool loads_shared_wide = A == Action::load && !ByRow && S == Width::wide;
   static constexpr std::uint64_t bits = Bits;
 };
 
@@ -71,8 +72,7 @@ struct Code {
   static constexpr bool foldable = Foldable, stacked = Stacked, sparse = ((I::pattern >= 0) || ...);
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
-  static constexpr bool loads_shared_wide =
-      ((I::action == Action::load && !I::by_row && I::width == Width::wide) || ...);
+  static constexpr bool loads_shared_wide = (I::loads_shared_wide || ...);
   static constexpr int last_reduction = std::max({(I::action == Action::reduce ? I::id : -1)...});
   /// A sparse load whose entries are added to a line of partial results, or -1.
   static constexpr int added_pattern =
@@ -97,8 +97,9 @@ struct Code {
 };
 
 /// A Code under a short name. A schedule has a dozen functions for each instruction, and were each to name all of them,
-/// a long pass would have more bytes of names than nvcc can hold.
-template <std::uint64_t Key>
+/// a long pass would have more bytes of names than nvcc can hold. Users' functors stay in the name, because those of
+/// two source files may be spelt alike.
+template <std::uint64_t Key, class... Functors>
 struct CodeWith : FunctionWith<Key>::Type {};
 
 template <class PassCode>
@@ -108,8 +109,8 @@ template <int Slots, bool Foldable, bool Stacked, class... I>
 struct Shortened<Code<Slots, Foldable, Stacked, I...>> {
   using Long = Code<Slots, Foldable, Stacked, I...>;
   static constexpr std::uint64_t key = hash_of_all({Slots, Foldable, Stacked, hash_of_spelling<I>...});
-  // The functors of two source files may be spelt alike.
-  using Type = std::conditional_t<(is_foreign<typename I::Function> || ...), Long, CodeWith<KeyOf<Long, key>::value>>;
+  using Type = CodeWith<KeyOf<Long, key>::value,
+                        std::conditional_t<is_foreign<typename I::Function>, typename I::Function, void>...>;
 };
 
 /// The inverse of bits_of.

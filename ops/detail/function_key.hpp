@@ -17,19 +17,25 @@ struct KeyTag {
 };
 WEFT_END_PLAIN_FRIEND
 
-/// The FNV-1a hash. Two functions with one key would not compile.
+/// FNV-1a. Two functions with one key would not compile.
+struct Hash {
+  std::uint64_t value = 0xcbf29ce484222325;
+
+  constexpr void add(unsigned char byte) { value = (value ^ byte) * 0x100000001b3; }
+};
+
 constexpr std::uint64_t hash_of_name(const char* name) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (; *name != 0; ++name) hash = (hash ^ static_cast<unsigned char>(*name)) * 0x100000001b3;
-  return hash;
+  Hash hash;
+  for (; *name != 0; ++name) hash.add(static_cast<unsigned char>(*name));
+  return hash.value;
 }
 
 constexpr std::uint64_t hash_of_all(std::initializer_list<std::uint64_t> numbers) {
-  std::uint64_t hash = 0xcbf29ce484222325;
+  Hash hash;
   for (const std::uint64_t number : numbers) {
-    for (int shift = 0; shift < 64; shift += 8) hash = (hash ^ (number >> shift & 0xff)) * 0x100000001b3;
+    for (int shift = 0; shift < 64; shift += 8) hash.add(static_cast<unsigned char>(number >> shift));
   }
-  return hash;
+  return hash.value;
 }
 
 /// The base of a function that wraps a user's functor. Its `name` is not unique, so its type gives the key. nvcc spells

@@ -94,7 +94,7 @@ class Resident {
   static constexpr bool prefetches_rows = ByWarps ? N * Steps > 16 : K > 1;
   // A vector that all rows share is in cache, so it need not take up registers until it is used.
   template <class I>
-  static constexpr bool loads_late = I::action == Action::load && !I::by_row && I::width == Width::wide && !Loops;
+  static constexpr bool loads_late = I::loads_shared_wide && !Loops;
   template <class I>
   static constexpr bool prepared = Loops && !I::by_row && I::action <= Action::map;
 
@@ -303,9 +303,8 @@ class Resident {
 
   /// A rare step that has columns is left to the reductions that need it.
   template <class Rare, class Choice>
-  static constexpr bool is_due =
-      Rare::only_if == input<Choice, 0>&& Rare::width ==
-      Width::one&& in_body<Rare>&& PassCode::template next_choice<Rare::id, input<Choice, 0>> == Choice::id;
+  static constexpr bool is_due = (Rare::width == Width::one) && (Rare::only_if == input<Choice, 0>)&&in_body<Rare> &&
+                                 (PassCode::template next_choice<Rare::id, Rare::only_if> == Choice::id);
 
   /// Rare steps wait for the choice that needs them, so that other rows skip them all with one branch.
   template <class Choice, int... Id>
