@@ -73,6 +73,7 @@ struct Code {
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
   static constexpr bool loads_shared_wide = (I::loads_shared_wide || ...);
+  static constexpr bool stores_rows = ((I::action == Action::store && I::moves_row) || ...);
   static constexpr int last_reduction = std::max({(I::action == Action::reduce ? I::id : -1)...});
   /// A sparse load whose entries are added to a line of partial results, or -1.
   static constexpr int added_pattern =

@@ -35,6 +35,11 @@ struct MatrixBinding {
   bool shared = false;      // a kept value has a row for each row of the launch, for a GEMM to read or write
 };
 
+/// The column that an index names among `width`, or -1. Indices may be unchecked, in the passes of a guard.
+WEFT_INLINE Index column_named(Index index, Index width) {
+  return index < -width || index >= width ? -1 : index < 0 ? index + width : index;
+}
+
 /// What only passes with stacks or sparse rows need. The offset of a sparse row is its number.
 struct Binding : MatrixBinding {
   Stack stack = no_stack, stack_strides{};

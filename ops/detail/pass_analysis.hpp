@@ -49,13 +49,25 @@ constexpr void lay_vectors_along_the_row(std::span<Step> steps) {
   }
 }
 
+constexpr bool is_operand_of(const Step& user, int s) {
+  return std::find(user.in, user.in + user.arity, s) != user.in + user.arity;
+}
+
+/// Whether the step takes one element from each of some rows that lie in memory, and that the pass sweeps anyway. Any
+/// schedule can load that.
+constexpr bool picks_from_memory(const Step& step, std::span<const Step> steps) {
+  const auto sweeps = [&](const Step& other) { return !other.moves_columns() && is_operand_of(other, step.in[0]); };
+  return step.picks_one() && steps[step.in[0]].moves_row() && std::any_of(steps.begin(), steps.end(), sweeps);
+}
+
 /// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
 /// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
 /// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
 /// those on sparse rows, those that move values between columns, and products of integers or complex numbers.
 constexpr bool tell_widths_apart(std::span<Step> steps) {
-  if (std::any_of(steps.begin(), steps.end(), [](const Step& s) {
-        return s.sparse || s.moves_columns() || (s.multiplies() && kind_of(s.type) != reals);
+  if (std::any_of(steps.begin(), steps.end(), [&](const Step& s) {
+        return s.sparse || (s.moves_columns() && !picks_from_memory(s, steps)) ||
+               (s.multiplies() && kind_of(s.type) != reals);
       }))
     return false;
   const int count = static_cast<int>(steps.size());
@@ -150,9 +162,7 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
       const Step& in = steps[step.in[i]];
       if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, 1000);
     }
-    const auto uses = [s](const Step& user) {
-      return std::find(user.in, user.in + user.arity, s) != user.in + user.arity;
-    };
+    const auto uses = [s](const Step& user) { return is_operand_of(user, s); };
     step.kept |= keep_costly && in_several_sweeps && step.cost >= worth_keeping &&
                  std::count_if(steps.begin() + s, steps.end(), uses) > 1;
   }
@@ -180,7 +190,7 @@ constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
 }
 
 /// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
-/// is either all the loads or all that lives across a reduction. Rare steps load anew what they need.
+/// is either all the loads or all that lives across a reduction. Rare steps and takes load anew what they need.
 constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
   const int count = static_cast<int>(steps.size());
   const auto words = [](const Step& step) {
@@ -195,7 +205,8 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
   }
   PerStep last_user;
   for (int s = 0; s < count; ++s) {
-    for (int i = 0; i < steps[s].arity && steps[s].only_if < 0; ++i) last_user[steps[s].in[i]] = s;
+    for (int i = 0; i < steps[s].arity && steps[s].only_if < 0 && !steps[s].picks_one(); ++i)
+      last_user[steps[s].in[i]] = s;
   }
   for (int barrier = 0; barrier < count; ++barrier) {
     if (steps[barrier].action != Action::reduce && steps[barrier].action != Action::product) continue;

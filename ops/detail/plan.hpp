@@ -70,6 +70,7 @@ struct Step {
 
   constexpr bool computes() const { return action == Action::convert || action == Action::map; }
   constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
+  constexpr bool picks_one() const { return action == Action::take && width == Width::one; }
   constexpr bool moves_row() const { return detail::moves_row(action, width, by_row); }
   constexpr bool multiplies() const { return action == Action::product || action == Action::outer; }
   constexpr bool has_strides() const {

@@ -126,7 +126,8 @@ struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
     const Term rows = rows_of(x);
     graph.checks.push({Check::same_rows, "cross_entropy", rows, label.term()});
     guard_indices(graph, "cross_entropy", rows, term_of(graph, labels, Type::int64).edge, false);
-    return without_last_axis(log_of_sum(exp(lowered(x))) - row_sum(where(col_index(x) == label, lowered(x), 0)));
+    const auto chosen = as_floating(take_unchecked(x, label));
+    return without_last_axis(log_of_sum(exp(lowered(x))) - (chosen - row_ceiling(as_floating(x))));
   }
 };
 

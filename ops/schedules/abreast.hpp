@@ -288,6 +288,16 @@ class Abreast {
     }
   }
 
+  template <class I>
+  void take() {
+    const auto from = rows<At<input<I, 0>>>();
+    for (int i = 0; i < N; ++i) {
+      const int row = i < count_ ? i : 0;
+      const Index column = column_named(cell<input<I, 1>>(singles_)[row], binding<I>().number);
+      cell<I::id>(singles_).set(i, from.data[row * from.row_stride + std::max<Index>(column, 0) * from.col_stride]);
+    }
+  }
+
   /// The packs of a step's partial results.
   template <class I>
   Index sums() const {
@@ -350,6 +360,8 @@ class Abreast {
       if constexpr (At<input<I, 0>>::reducer != I::id) reduce<I, I>();
     } else if constexpr (I::reducer >= 0) {
       reduce<I, At<I::reducer>>();
+    } else if constexpr (I::action == Action::take) {
+      take<I>();
     } else if constexpr (I::action == Action::product) {
       multiply<I>();
     } else if constexpr (I::action == Action::outer) {

@@ -115,7 +115,7 @@ int work_of_packs(const Tile& tile) {
 
 /// The same for one row, idle lanes included. Finding a row for single elements costs as much as four of them.
 /// Multiplying by warps counts for less than any other way.
-Index work(const Tile& tile, const Grid& grid) {
+Index work(const Tile& tile, const Grid& grid, bool stores_rows) {
   if (tile.by_warps) return tile.steps * tile.narrow / block_size;
   // The longest tile of single elements is for rows side by side. Along a row, shorter ones in stretches are quicker.
   const bool is_long = tile.pack == 1 && tile.steps > 16 && !tile.in_stretches && grid.interleave == 1;
@@ -125,7 +125,7 @@ Index work(const Tile& tile, const Grid& grid) {
   constexpr int exchange = 40;
   const int waits = !tile.loops && is_alone(tile, grid.team_size) ? 4 : 2;
   if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * tile.narrow * waits;
-  const bool scatters_stores = grid.lanes <= 2 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
+  const bool scatters_stores = stores_rows && grid.lanes <= 2 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
   return Index{grid.lanes} * (each + start) * tile.narrow * (scatters_stores ? 2 : 1);
 }
 
@@ -140,6 +140,7 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
                                  const Hardware& hardware) {
   std::optional<Choice> best;
   Index least = Index{1} << 40;
+  const bool stores_rows = column_bytes(steps, Action::store) > 0;
   // A tile that would be better in a cluster leaves the row to those that are compiled for one, if any are.
   Hardware usable = hardware;
   if (std::ranges::none_of(kernels, [](const Kernel& kernel) { return kernel.tile.in_clusters; })) usable.clusters = {};
@@ -149,9 +150,10 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
     if (!might_beat(least, tile, domain)) continue;
     const std::optional<Grid> grid = resident_grid(tile, domain, interleave, usable);
     if (!grid || (grid->cluster > 1 && !tile.in_clusters)) continue;
-    if (work(tile, *grid) >= least || !suits_operands(tile, steps, bindings, domain)) continue;
+    const Index its_work = work(tile, *grid, stores_rows);
+    if (its_work >= least || !suits_operands(tile, steps, bindings, domain)) continue;
     best = {&kernel, *grid};
-    least = work(tile, *grid);
+    least = its_work;
   }
   return best;
 }
@@ -178,7 +180,7 @@ bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings,
     shared = std::max(shared, extent);
   };
   for (const Step& step : steps) {
-    if (step.action <= Action::map) continue;
+    if (step.action <= Action::map || step.picks_one()) continue;
     const Binding& binding = bindings[step.slot];
     const bool visits_all = step.pattern < 0 || step.action == Action::expand;
     if (step.action == Action::product) {

@@ -288,6 +288,8 @@ class Resident {
       products().add_outer(cell<I::id>(registers_), cell<input<I, 0>>(registers_), cell<input<I, 1>>(registers_));
     } else if constexpr (I::action == Action::reduce) {
       reduce<I>();
+    } else if constexpr (I::action == Action::take) {
+      take<I, At<input<I, 0>>>();
     } else if constexpr (I::action == Action::total) {
       auto& state = cell<I::id>(registers_);
       if (active_) state = I::Function::accumulate(state, fold_own<I, I::width>());
@@ -428,6 +430,16 @@ class Resident {
         if (active_ & owns<W>(p)) store_pack(to, operand<In, W>(p)...);
       }
     }
+  }
+
+  /// Registers cannot be indexed, so the element comes from memory again, before any lane overwrites it.
+  template <class I, class Load>
+  WEFT_INLINE void take() {
+    const MatrixBinding& from = frame_.bindings[Load::slot];
+    const Index column = column_named(cell<input<I, 1>>(registers_)[0][0], frame_.bindings[I::slot].number);
+    const auto* const row = reinterpret_cast<const typename I::Element*>(from.data) + row_offset<Load>();
+    cell<I::id>(registers_)[0] = load_pack<1>(row + (column < 0 ? 0 : column) * from.col_stride);
+    if constexpr (PassCode::stores_rows) lanes_.sync();
   }
 
   template <class I>

@@ -5,6 +5,9 @@ namespace weft::test {
 namespace {
 
 TEST(CpuSchedule, MovedColumns) { check_moved_columns<Host>(); }
+TEST(CpuSchedule, PickedElements) {
+  check_picked_elements<Host>(testing::HasSubstr(detail::is_vector_width<2> ? "across rows" : "along rows"));
+}
 TEST(CpuSchedule, Functors) { check_functors<Host>(); }
 TEST(CpuSchedule, FunctorsSeeOnlyTheData) { check_functors_see_only_the_data<Host>(); }
 TEST(CpuSchedule, ExtremesOfSums) { check_extremes_of_sums<Host>(); }

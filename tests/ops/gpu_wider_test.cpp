@@ -5,6 +5,7 @@ namespace weft::test {
 namespace {
 
 TEST(GpuSchedules, MovedColumns) { check_moved_columns<Gpu>(); }
+TEST(GpuSchedules, PickedElements) { check_picked_elements<Gpu>(testing::Not(testing::HasSubstr("streaming"))); }
 TEST(GpuSchedules, Functors) { check_functors<Gpu>(); }
 TEST(GpuSchedules, FunctorsSeeOnlyTheData) { check_functors_see_only_the_data<Gpu>(); }
 TEST(GpuSchedules, ExtremesOfSums) { check_extremes_of_sums<Gpu>(); }

@@ -70,6 +70,15 @@ constexpr void guard_indices(Graph& graph, const char* operation, Term x, Edge i
   graph.guards.push(guard);
 }
 
+/// take_along_row, for a caller that checks the shapes and the indices.
+template <Type T, int Rank, unsigned A, Type Real, class I>
+constexpr auto take_unchecked(const Expr<T, Rank, A, Real>& x, const I& indices) {
+  Graph& graph = *x.graph;
+  const Term from = rows_of(x), at = rows_of(graph, indices, Type::int64);
+  const Edge edge = graph.row_operation({.op = Op::take, .cols = graph.has_cols(at.edge)}, {from.edge, at.edge});
+  return Expr<T, Rank, (A & row_axis) | Facts<I>::axes, Real>{&graph, edge.flip(Rank == 1)};
+}
+
 struct TakeAlongRow {
   template <Type T, int Rank, unsigned A, Type Real, class I>
   constexpr auto operator()(const Expr<T, Rank, A, Real>& x, const I& indices) const {
@@ -77,15 +86,14 @@ struct TakeAlongRow {
     static_assert(kind_of(Facts<I>::type) == integers, "weft::take_along_row: the indices must be integers");
     static_assert(Facts<I>::rank == Rank,
                   "weft::take_along_row: the indices must have the array's rank; for one in each row, say per_row(i)");
-    using Result = Expr<T, Rank, (A & row_axis) | Facts<I>::axes, Real>;
     Graph& graph = *x.graph;
-    if (kind_of(Facts<I>::type) != integers || Facts<I>::rank != Rank) return refused<Result>(graph);
+    if (kind_of(Facts<I>::type) != integers || Facts<I>::rank != Rank)
+      return refused<decltype(take_unchecked(x, indices))>(graph);
 
     const Term from = rows_of(x), at = rows_of(graph, indices, Type::int64);
     graph.checks.push({Check::rows_broadcast, "take_along_row", from, at});
     guard_indices(graph, "take_along_row", from, at.edge, true);
-    const Edge edge = graph.row_operation({.op = Op::take, .cols = graph.has_cols(at.edge)}, {from.edge, at.edge});
-    return Result{&graph, edge.flip(Rank == 1)};
+    return take_unchecked(x, indices);
   }
 };
 

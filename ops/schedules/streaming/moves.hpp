@@ -16,9 +16,8 @@ WEFT_INLINE typename I::Element picked(C& c, Index j) {
   } else if constexpr (I::action == Action::join) {
     return j < n ? element<I, 0>(c, j) : element<I, 1>(c, j - n);
   } else {
-    // The passes of a guard may themselves take, with indices that are not yet checked.
-    const Index column = element<I, 1>(c, j);
-    return column < -n || column >= n ? typename I::Element{} : element<I, 0>(c, column < 0 ? column + n : column);
+    const Index column = column_named(element<I, 1>(c, j), n);
+    return column < 0 ? typename I::Element{} : element<I, 0>(c, column);
   }
 }
 
