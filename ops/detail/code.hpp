@@ -97,23 +97,6 @@ struct Code {
   using At = std::remove_reference_t<decltype(cell<Id>(std::declval<Each<std::type_identity_t>&>()))>;
 };
 
-/// A Code under a short name. A schedule has a dozen functions for each instruction, and were each to name all of them,
-/// a long pass would have more bytes of names than nvcc can hold. Users' functors stay in the name, because those of
-/// two source files may be spelt alike.
-template <std::uint64_t Key, class... Functors>
-struct CodeWith : FunctionWith<Key>::Type {};
-
-template <class PassCode>
-struct Shortened;
-
-template <int Slots, bool Foldable, bool Stacked, class... I>
-struct Shortened<Code<Slots, Foldable, Stacked, I...>> {
-  using Long = Code<Slots, Foldable, Stacked, I...>;
-  static constexpr std::uint64_t key = hash_of_all({Slots, Foldable, Stacked, hash_of_spelling<I>...});
-  using Type = CodeWith<KeyOf<Long, key>::value,
-                        std::conditional_t<is_foreign<typename I::Function>, typename I::Function, void>...>;
-};
-
 /// The inverse of bits_of.
 template <class T>
 WEFT_INLINE T number_with_bits(std::uint64_t bits) {

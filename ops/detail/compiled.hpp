@@ -5,6 +5,7 @@
 #include <weft/backends/target.hpp>
 #include <weft/core/detail/scratch.hpp>
 #include <weft/ops/detail/code.hpp>
+#include <weft/ops/detail/code_name.hpp>
 #include <weft/ops/detail/expr.hpp>
 #include <weft/ops/detail/frame.hpp>
 #include <weft/ops/detail/planner.hpp>
@@ -39,17 +40,17 @@ struct Planned {
 inline namespace WEFT_SIMD {
 
 /// The functor that a target launches. `Steps` is 0 for the streaming schedule.
-template <class PassCode, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
+template <class Name, class PassFrame, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
 struct PassKernel {
-  FrameOf<PassCode> frame;
+  PassFrame frame;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
-    using Short = typename Shortened<PassCode>::Type;
+    using PassCode = CodeNamed<Name>;
     if constexpr (Steps > 0) {
-      Resident<Short, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
+      Resident<PassCode, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
     } else {
-      streaming::run(streaming::Cursor<Short, Lanes, N>{frame, lanes}, typename PassCode::All{});
+      streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::All{});
     }
   }
 };
@@ -86,9 +87,10 @@ struct PassKernels {
     constexpr Tile tile = tiles[I];
     using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.in_clusters>;
     using PassCode = typename Encode<Plan, P>::Type;
-    using Functor = std::conditional_t<
-        tile.abreast, AbreastKernel<PassCode, tile.pack>,
-        PassKernel<PassCode, tile.pack, tile.steps, tile.narrow, tile.loops, tile.by_warps, tile.in_stretches>>;
+    using Functor =
+        std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
+                           PassKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, tile.pack, tile.steps,
+                                      tile.narrow, tile.loops, tile.by_warps, tile.in_stretches>>;
     constexpr auto types = std::make_integer_sequence<int, static_cast<int>(Type::count)>{};
     return {tile, &launch_pass<Target, Limits, Functor>, uncached_types<tile.pack>(types)};
   }

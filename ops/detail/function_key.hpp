@@ -11,11 +11,21 @@
 namespace weft::detail {
 
 WEFT_BEGIN_PLAIN_FRIEND
-template <std::uint64_t Key>
+template <std::uint64_t Key, class... Functors>
 struct KeyTag {
-  friend auto function_with(KeyTag);
+  friend auto type_with(KeyTag);
 };
 WEFT_END_PLAIN_FRIEND
+
+/// Once this is instantiated, Tagged<Tag> is T.
+template <class T, class Tag>
+struct Tagging {
+  using Type = Tag;
+  friend auto type_with(Tag) { return std::type_identity<T>{}; }
+};
+
+template <class Tag>
+using Tagged = typename decltype(type_with(Tag{}))::type;
 
 /// FNV-1a. Two functions with one key would not compile.
 struct Hash {
@@ -30,9 +40,10 @@ constexpr std::uint64_t hash_of_name(const char* name) {
   return hash.value;
 }
 
-constexpr std::uint64_t hash_of_all(std::initializer_list<std::uint64_t> numbers) {
+template <class... Numbers>
+constexpr std::uint64_t hash_of_all(Numbers... numbers) {
   Hash hash;
-  for (const std::uint64_t number : numbers) {
+  for (const std::uint64_t number : {static_cast<std::uint64_t>(numbers)...}) {
     for (int shift = 0; shift < 64; shift += 8) hash.add(static_cast<unsigned char>(number >> shift));
   }
   return hash.value;
@@ -50,19 +61,15 @@ constexpr const char* spelling() {
   return __PRETTY_FUNCTION__;
 }
 
-template <class T>
-inline constexpr std::uint64_t hash_of_spelling = hash_of_name(spelling<T>());
-
 template <class F>
 inline constexpr std::uint64_t hash_of = hash_of_name(F::name);
 template <class F>
 requires is_foreign<F>
-inline constexpr std::uint64_t hash_of<F> = hash_of_spelling<F>;
+inline constexpr std::uint64_t hash_of<F> = hash_of_name(spelling<F>());
 
-template <class F, std::uint64_t Key = hash_of<F>>
-struct KeyOf {
-  static constexpr std::uint64_t value = Key;
-  friend auto function_with(KeyTag<Key>) { return std::type_identity<F>{}; }
+template <class F>
+struct KeyOf : Tagging<F, KeyTag<hash_of<F>>> {
+  static constexpr std::uint64_t value = hash_of<F>;
 };
 
 template <class F>
@@ -70,7 +77,7 @@ inline constexpr std::uint64_t key_of = KeyOf<F>::value;
 
 template <std::uint64_t Key>
 struct FunctionWith {
-  using Type = typename decltype(function_with(KeyTag<Key>{}))::type;
+  using Type = Tagged<KeyTag<Key>>;
 };
 
 /// Key 0 is no function.

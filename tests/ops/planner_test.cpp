@@ -3,6 +3,9 @@
 #include <ops/programs.hpp>
 #include <support/recorder.hpp>
 
+#include <string>
+#include <typeinfo>
+
 namespace weft::test {
 namespace {
 
@@ -36,6 +39,31 @@ struct ChainedNorms {
 template <int Count>
 using ChainPlan =
     detail::Planned<typename detail::Caller<detail::Cpu, ChainedNorms<Count>, Tensor<float, 2>>::Source, true>;
+
+template <class F, class T>
+using NameOfPass = typename detail::Naming<
+    typename detail::Encode<detail::Planned<typename detail::TraceFor<F, Tensor<T, 2>>::Source, true>, 0>::Type>::Name;
+
+template <int Factor>
+struct Times {
+  KOKKOS_FUNCTION float operator()(float x) const { return Factor * x; }
+};
+
+template <int Factor>
+struct MapTimes {
+  constexpr auto operator()(auto x) const { return weft::map(Times<Factor>{}, x); }
+};
+
+struct Doubled {
+  constexpr auto operator()(auto x) const { return x + x; }
+};
+
+TEST(Planner, APassHasAShortNameOfItsOwn) {
+  EXPECT_LT(std::string(typeid(NameOfPass<ChainedNorms<5>, float>).name()).size(), 60);
+  static_assert(!std::is_same_v<NameOfPass<MapTimes<2>, float>, NameOfPass<MapTimes<3>, float>>);
+  static_assert(
+      !std::is_same_v<NameOfPass<Doubled, Kokkos::complex<float>>, NameOfPass<Doubled, Kokkos::complex<double>>>);
+}
 
 TEST(Planner, FiveChainedLayerNormsHaveLinearSize) {
   constexpr int nodes_per_norm = ChainPlan<2>::nodes.size - ChainPlan<1>::nodes.size;
