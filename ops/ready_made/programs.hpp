@@ -60,7 +60,8 @@ constexpr auto log_of_sum(auto e) {
     const auto sum = row_sum(e);
     const auto doubt = sum < 1.0625;
     const auto lost = row_sum(where(e == 1, 0, e)) - (minimum(sum, 2) - 1);
-    return log(sum) + fallback(doubt, lost, 0);
+    // No element need be exactly 1 if an earlier pass found the maximum, and rounded the values differently.
+    return log(sum) + fallback(doubt, where(lost < 0.5, lost, 0), 0);
   });
 }
 
@@ -126,7 +127,12 @@ struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
     const Term rows = rows_of(x);
     graph.checks.push({Check::same_rows, "cross_entropy", rows, label.term()});
     guard_indices(graph, "cross_entropy", rows, term_of(graph, labels, Type::int64).edge, false);
-    const auto chosen = as_floating(take_unchecked(x, label));
+    const Node& source = graph.nodes[rows.edge.node];
+    const bool can_load = (source.op == Op::array || source.is_view()) && !source.sparse && !rows.edge.flipped;
+    // To take from anything else, the pass would have to stream.
+    const decltype(row_sum(as_floating(x))) chosen{
+        &graph, can_load ? as_floating(take_unchecked(x, label)).edge
+                         : row_sum(where(col_index(x) == label, as_floating(x), 0)).edge};
     return without_last_axis(log_of_sum(exp(lowered(x))) - (chosen - row_ceiling(as_floating(x))));
   }
 };

@@ -21,6 +21,18 @@ TEST(Accuracy, VariancesAcrossRows) {
 }
 TEST(Accuracy, LossesKeepSmallTerms) { check_losses<float, Host>(); }
 
+// One pass finds the greatest score and the next computes the scores again, in packs of another size.
+TEST(Accuracy, LossesOfValuesThatDifferBetweenPasses) {
+  constexpr auto program = [](auto x, auto v) { return std::tuple{weft::logsumexp(matmul(x, v)), col_sum(x)}; };
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const auto v = vector(1001, seed);
+    auto x = matrix(3, 1001, seed + 100, -0.01, 0.01);
+    for (Index j = 0; j < x.cols(); ++j) x.values[j] += v.values[j] / 32;
+    const auto results = Host::run(program, tensor<float, Host::Space>(x), tensor<float, Host::Space>(v));
+    EXPECT_TRUE(all_close(values_of(std::get<0>(results)), log(sum(exp(matmul(x, v)))), 1e-5)) << seed;
+  }
+}
+
 TEST(Accuracy, ReadyMadeOperators) {
   EXPECT_THAT(to_vector(weft::layer_norm(full<float>({1000}, 15000.3F))), testing::Each(0));
   EXPECT_THAT(to_vector(weft::layer_norm(full<double>({1000}, 15000.3))), testing::Each(0));

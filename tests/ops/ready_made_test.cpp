@@ -63,6 +63,17 @@ TEST(ReadyMade, TakeAnyRankAndHostArraysAndWriteInPlace) {
   EXPECT_TRUE(all_close(X, expected));
 }
 
+TEST(ReadyMade, CrossEntropyOfComputedLogitsNeedNotStream) {
+  constexpr auto program = [](auto x, auto label) { return weft::cross_entropy(x / 2, label); };
+  using Source = detail::TraceFor<decltype(program), Tensor<float, 2>, Tensor<Index, 1>>::Source;
+  static_assert(detail::Planned<Source, false>::program.passes.back().two_widths);
+
+  const auto x = matrix(5, 3, 1);
+  const Values<1> label({{5}, {2, 0, 1, 1, 2}});
+  const auto loss = Host::run(program, tensor<float, Host::Space>(x), tensor<Index, Host::Space>(label));
+  EXPECT_TRUE(all_close(loss, flat(log(row_sum(exp(x / 2))) - take_along_row(x / 2, per_row(label)))));
+}
+
 TEST(ReadyMade, AreNotCompiledByTheCaller) {
   using namespace detail;
   const Stream stream = Kokkos::DefaultExecutionSpace();
