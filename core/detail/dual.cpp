@@ -18,10 +18,13 @@ bool fills_allocation(const DualSide& side) {
          side.allocation.size() < side.array.byte_count() + allocation_step;
 }
 
-/// Whether its flags may stand for other elements too, as those of a subview do.
+bool is_unmanaged(const DualSides& sides) { return sides.device.allocation.empty() && sides.host.allocation.empty(); }
+
+/// Whether its flags may stand for other elements too, as those of a subview do. Only an allocation can rule that out.
 bool is_part(const DualSides& sides) {
   const auto has_more = [](const DualSide& side) { return !side.allocation.empty() && !fills_allocation(side); };
-  return sides.device.array.data != sides.host.array.data && (has_more(sides.device) || has_more(sides.host));
+  return sides.device.array.data != sides.host.array.data &&
+         (is_unmanaged(sides) || has_more(sides.device) || has_more(sides.host));
 }
 
 // Kokkos's own sync refuses const elements, and strided Views in two memory spaces.
@@ -47,7 +50,8 @@ void require_markable(const char* operation, const DualLink& dual) {
   const DualSides sides = dual.calls->sides(dual.object);
   if (!is_part(sides) || sides.device.array.size() == 0) return;
   throw Error(std::string(operation) + ": the DualView " + label_and_shape(sides.device.array) +
-              " is part of a larger one that is modified on the host, and writing it would lose the changes to the "
+              (is_unmanaged(sides) ? " is unmanaged, so it may be" : " is") +
+              " part of a larger one that is modified on the host, and writing it would lose the changes to the "
               "rest. Call sync_device() on the whole first");
 }
 

@@ -241,6 +241,18 @@ TEST(DualViews, LoseNothingThroughASubviewThatSharesTheirFlags) {
   EXPECT_THAT(to_vector(four), ElementsAre(1, 2, 3, 4));
 }
 
+TEST(DualViews, LoseNothingThroughASubviewOfUnmanagedMemory) {
+  using Dual = TwoCopies<double*>;
+  const Dual::t_dev device("device", 4);
+  std::vector<double> host{1, 2, 3, 4};
+  auto whole = Dual::of_sides(Dual::t_dev(device.data(), 4), Dual::HostView(host.data(), 4), 4);
+  whole.modify_host();
+  const Dual part(whole, Between{0, 2});
+  EXPECT_THAT(to_vector(part), ElementsAre(1, 2));
+  EXPECT_THAT([&] { assign(part, 0); }, ThrowsMessage<Error>(HasSubstr("is unmanaged, so it may be part of")));
+  EXPECT_THAT(to_vector(whole), ElementsAre(1, 2, 3, 4));
+}
+
 TEST(StdArrays, AreVectorsOnTheHost) {
   std::vector<double> values{1, 2, 3, 4, 5};
   const std::span<double> last = std::span(values).last(3);

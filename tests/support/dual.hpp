@@ -29,9 +29,13 @@ class TwoCopies : public Kokkos::DualView<Data, Layout> {
 
   template <class... Extents>
   static TwoCopies of_shape(Extents... extents) {
-    const typename Base::t_dev device("dual", extents...);
+    return of_sides(typename Base::t_dev("dual", extents...), HostView("dual on the host", extents...), extents...);
+  }
+
+  template <class... Extents>
+  static TwoCopies of_sides(const typename Base::t_dev& device, const HostView& host, Extents... extents) {
     TwoCopies dual;
-    dual.host_ = HostView("dual on the host", extents...);
+    dual.host_ = host;
     static_cast<Base&>(dual) = Base(device, on_host ? HostView(device.data(), extents...) : dual.host_);
     return dual;
   }
