@@ -66,8 +66,9 @@ bool kokkos_kernels_is_fast_on_gpu(const Call& call, Index bytes) {
     case Routine::asum:
       return !is_short;
     case Routine::rot:
-    case Routine::rotm:
       return is_huge && !contiguous;
+    case Routine::rotm:
+      return false;
     default:
       if (!contiguous || bytes <= 4 * short_bytes_on_gpu) return true;
       if (call.routine == Routine::swap || (single && !call.complex_arithmetic)) return false;
