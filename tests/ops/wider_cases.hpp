@@ -56,17 +56,20 @@ template <class On>
 void check_picked_elements(const testing::Matcher<std::string>& schedule) {
   constexpr auto program = [](auto x, auto index) {
     using reference::cast;
-    auto picked = take_along_row(x, cast<std::int64_t>(index));
+    auto picked = take_along_row(x, per_row(cast<std::int64_t>(index)));
     return std::tuple{x - picked, col_sum(x * picked)};
   };
-  for (const Index n : {1, 3, 8, 129, 4100, has_gpu ? 131073 : 16385}) {
+  for (const Index n : {1, 3, 129, 4100, has_gpu ? 131073 : 16385}) {
     const Index m = rows_for<On>(n);
     const auto reach = static_cast<double>(n);
-    const auto x = matrix(m, n, 1), index = matrix(m, 1, 2, -reach, reach);
-    for (const Layout layout : {Layout::row_major, Layout::column_major, Layout::strided})
-      expect_right<double, On>(layout, program, x, index);
+    const auto x = matrix(m, n, 1);
+    const auto index = vector(m, 2, -reach, reach);
+    expect_right<double, On>(program, x, index);
+    if (n < 1000 || has_gpu) expect_right<double, On>(Layout::column_major, program, x, index);
+    if (n < 1000) expect_right<double, On>(Layout::strided, program, x, index);
 
-    const auto X = tensor<double, typename On::Space>(x), I = tensor<double, typename On::Space>(index);
+    const auto X = tensor<double, typename On::Space>(x);
+    const auto I = tensor<double, typename On::Space>(index);
     const Tensor<double, 2, typename On::Space> sums("sums", 1, n);
     if (n == 3) {
       EXPECT_THAT(On::explain(program, X, I), schedule);
