@@ -179,7 +179,8 @@ class Caller {
   static auto new_tensor([[maybe_unused]] const AnyInvocation& invocation, const Stream& stream, const Array& shape) {
     constexpr int rank = Result<R>::rank;
     std::array<Index, rank> extents{};
-    if constexpr (rank > 0) std::copy_n(shape.extents.begin(), rank, extents.begin());
+    // With std::copy_n, GCC 13 warns at -O1 of a write past the end that is not there.
+    for (int axis = 0; axis < rank; ++axis) extents[axis] = shape.extents[axis];
     Mark mark;
     if constexpr (std::is_same_v<AnyInvocation, DistributedInvocation>) mark = invocation.mark_of_result(R, rank);
     return marked<cut_of_result<R>()>(uninitialized_tensor<PublicValueOf<Result<R>::type>, rank, Space>(
