@@ -17,14 +17,23 @@
 
 namespace {
 std::function<void()> after_a_long_read;
-}
 
-// The readers call this in place of the C library's, which lets a test act at a known moment.
-extern "C" ssize_t pread(int file, void* bytes, size_t count, off_t offset) {
+ssize_t read_and_act(int file, void* bytes, size_t count, off_t offset) {
   const iovec piece{bytes, count};
   const ssize_t result = preadv(file, &piece, 1, offset);
   if (count > 10000 && after_a_long_read) std::exchange(after_a_long_read, nullptr)();
   return result;
+}
+}  // namespace
+
+// The readers call these in place of the C library's, which lets a test act at a known moment. The second is what
+// _FORTIFY_SOURCE may turn the first into, and some systems define that by default.
+extern "C" ssize_t pread(int file, void* bytes, size_t count, off_t offset) {
+  return read_and_act(file, bytes, count, offset);
+}
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" ssize_t __pread_chk(int file, void* bytes, size_t count, off_t offset, size_t) {
+  return read_and_act(file, bytes, count, offset);
 }
 
 namespace weft::test {
