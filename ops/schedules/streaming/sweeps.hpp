@@ -22,6 +22,12 @@ WEFT_INLINE bool all_dense([[maybe_unused]] const C& c, Ids<Swept...>) {
   return (is_dense<At<C, Swept>>(c) && ...);
 }
 
+/// Whether the sweep I can move whole packs.
+template <class I, class C>
+WEFT_INLINE bool sweeps_packs(const C& c) {
+  return binding<I>(c).dense && all_dense(c, typename I::Sweep{});
+}
+
 template <class I>
 inline constexpr bool is_prefetched = I::width == Width::wide&& I::moves_row&& I::pattern < 0;
 
@@ -123,7 +129,7 @@ template <class I, class C, class Body>
 WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
   constexpr int n = C::pack, rest = C::rest_size;
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
-  if (binding<I>(c).dense && all_dense(c, typename I::Sweep{})) {
+  if (sweeps_packs<I>(c)) {
     if constexpr (C::on_cpu) find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
     for (const Index stretch = Index{lanes} * n * unroll; begin + stretch <= end; begin += stretch)
       visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, typename I::Sweep{},
@@ -155,7 +161,8 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term te
   constexpr int n = C::pack, ways = Count == 1 ? unroll : 1;
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
-  const Index run = Index{c.lanes.size()} * n * unroll * 64;  // as much as is summed in T
+  // As much as is summed in T. A row that is not dense goes into `rest` alone, which fills sooner.
+  const Index run = Index{c.lanes.size()} * 64 * (sweeps_packs<I>(c) ? n * unroll : C::rest_size);
   for (Index begin = columns.first; begin < columns.last; begin += run) {
     Pack<T, n> whole[Count][ways];
     Pack<T, C::rest_size> rest[Count];
