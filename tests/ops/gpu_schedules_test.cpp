@@ -147,8 +147,7 @@ TEST(GpuSchedules, LongColumnMajorRowsMultiplyThroughGemm) {
   for (const Index n : {128, 129, 1025}) {
     const std::string plan = Gpu::explain(programs::multinomial_hessian, Matrix("X", Order::column_major, m, n),
                                           Matrix("P", m, k), Matrix("V", n, k));
-    const testing::Matcher<std::string> gemm = HasSubstr("GEMM");
-    EXPECT_THAT(plan, where_tuned(has_gpu && n > 128 ? gemm : Not(gemm)));
+    EXPECT_THAT(plan, where_tuned(has_gpu && n > 128 ? takes_gemm_if_any<Gpu>() : Not(HasSubstr("GEMM"))));
     expect_right<double, Gpu>(Layout::column_major, programs::multinomial_hessian, matrix(m, n, 1), matrix(m, k, 2),
                               matrix(n, k, 3));
   }

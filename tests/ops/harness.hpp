@@ -1,6 +1,7 @@
 // Runs a lambda as a weft program and as the reference, and compares the two.
 #pragma once
 
+#include <weft/backends/kokkos_kernels.hpp>
 #include <weft/weft.hpp>
 
 #include <ops/traps.hpp>
@@ -142,6 +143,15 @@ inline bool is_tuned() { return GpuTarget::hardware(Kokkos::DefaultExecutionSpac
 /// Matches as `schedule` does on such a GPU, and anything on others.
 inline testing::Matcher<std::string> where_tuned(const testing::Matcher<std::string>& schedule) {
   return is_tuned() ? schedule : testing::_;
+}
+
+/// Matches a plan with a GEMM, or one without on a GPU that lacks its vendor's BLAS.
+template <class On>
+testing::Matcher<std::string> takes_gemm_if_any() {
+  const testing::Matcher<std::string> gemm = testing::HasSubstr("GEMM");
+  const bool exists = std::is_same_v<typename On::Space, Kokkos::HostSpace> ||
+                      detail::kokkos_kernels::has_vendor_blas(Kokkos::DefaultExecutionSpace());
+  return exists ? gemm : testing::Not(gemm);
 }
 
 /// The program also runs with a trap on each floating-point flag that the reference has not raised.

@@ -199,7 +199,7 @@ void check_gemm_blocks(Index m) {
   const auto x = matrix(40, 300, 1), v = matrix(300, 41, 2), w = matrix(41, 300, 3);
   const Matrix X = tensor<double, typename On::Space>(x), V = tensor<double, typename On::Space>(v),
                W = tensor<double, typename On::Space>(w);
-  EXPECT_THAT(On::explain(program, X, V, W), testing::HasSubstr("GEMM"));
+  EXPECT_THAT(On::explain(program, X, V, W), takes_gemm_if_any<On>());
 
   // The sum across rows must see X as it was before the pass overwrote it.
   const auto expected = program(reference::Array(x), reference::Array(v), reference::Array(w));
@@ -283,7 +283,7 @@ void check_complex_gemm(Index rows) {
   for (const auto& [m, order] : {std::pair{rows, Order::row_major}, {17, Order::column_major}}) {
     const auto a = matrix(m, 7, 1), b = matrix(m, 7, 2), c = matrix(7, 6, 3), d = matrix(7, 6, 4);
     const auto z = make(a, b, order), v = make(c, d, order);
-    EXPECT_THAT(On::explain(program, z, v), testing::HasSubstr("GEMM"));
+    EXPECT_THAT(On::explain(program, z, v), takes_gemm_if_any<On>());
     const auto [h, gram] = On::run(program, z, v);
     const auto re = matmul(a, c) - matmul(b, d), im = matmul(a, d) + matmul(b, c);
     EXPECT_TRUE(all_close(part_of(h, false), re, tolerance<float>));
