@@ -70,7 +70,8 @@ WEFT_INLINE bool has_finite_parts(T x) {
 template <class T>
 WEFT_INLINE double real_sign([[maybe_unused]] T x) {
   if constexpr (std::is_floating_point_v<T>) {
-    return math::less(T{0}, x) ? 1 : math::less(x, T{0}) ? -1 : 0;
+    // Not integers: in a kernel, icpx 2025.3 converts the -1 of `c ? -1 : 0` to +1.0.
+    return math::less(T{0}, x) ? 1.0 : math::less(x, T{0}) ? -1.0 : 0.0;
   } else {
     return 0;
   }
