@@ -161,8 +161,8 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term te
   constexpr int n = C::pack, ways = Count == 1 ? unroll : 1;
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
-  // As much as is summed in T. A row that is not dense goes into `rest` alone, which fills sooner.
-  const Index run = Index{c.lanes.size()} * 64 * (sweeps_packs<I>(c) ? n * unroll : C::rest_size);
+  // As much as is summed in T. On a GPU, a row that is not dense goes into the one element of `rest`.
+  const Index run = Index{c.lanes.size()} * 64 * (C::on_cpu || sweeps_packs<I>(c) ? n * unroll : C::rest_size);
   for (Index begin = columns.first; begin < columns.last; begin += run) {
     Pack<T, n> whole[Count][ways];
     Pack<T, C::rest_size> rest[Count];
