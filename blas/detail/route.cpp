@@ -79,6 +79,7 @@ bool kokkos_kernels_is_fast_on_gpu(const Call& call, Index bytes) {
 /// The same on any processor.
 bool kokkos_kernels_is_fast(const Stream& stream, const Call& call, Index bytes) {
   if (!stream.on_host()) return kokkos_kernels_is_fast_on_gpu(call, bytes);
+  if (call.routine == Routine::scal && !is_contiguous_call(call)) return false;
   return bytes > short_bytes_on_host && !call.complex_arithmetic && outputs_of(call.routine) == 1;
 }
 

@@ -127,8 +127,9 @@ TEST_F(Routes, LongAndContiguous) {
 }
 
 TEST_F(Routes, LongAndStrided) {
-  EXPECT_EQ(delegated<double>(n, 1, 2, 2), either(updates, sums + " swap:Kernels " + updates));
-  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(updates, "swap:Kernels " + updates));
+  const std::string on_cpu = "axpy:Kernels axpby:Kernels";
+  EXPECT_EQ(delegated<double>(n, 1, 2, 2), either(on_cpu, sums + " swap:Kernels " + updates));
+  EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(on_cpu, "swap:Kernels " + updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
 }
