@@ -30,7 +30,7 @@ struct Problem {
       return T(Real(0.6), Real(0.8));
     }
   }();
-  T beta = Real(0.5);
+  T beta = Real(0.5) * (is_real ? T(1) : alpha);
   Real c = Real(0.6), s = Real(0.8);
   Real param[5] = {-1, c, -s, s, c};
 };

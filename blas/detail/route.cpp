@@ -76,11 +76,27 @@ bool kokkos_kernels_is_fast_on_gpu(const Call& call, Index bytes) {
   }
 }
 
-/// The same on any processor.
+/// The same on a CPU.
+bool kokkos_kernels_is_fast_on_host(const Call& call, Index bytes) {
+  if (bytes <= short_bytes_on_host) return false;
+  const bool contiguous = is_contiguous_call(call);
+  const bool strided_complex_double = !contiguous && call.type == ElementType::complex128;
+  switch (call.routine) {
+    case Routine::dotc:
+      return strided_complex_double;
+    case Routine::scal:
+      return contiguous && !call.complex_arithmetic;
+    case Routine::axpy:
+      return !call.complex_arithmetic || strided_complex_double;
+    case Routine::axpby:
+      return !call.complex_arithmetic || !contiguous;
+    default:
+      return false;
+  }
+}
+
 bool kokkos_kernels_is_fast(const Stream& stream, const Call& call, Index bytes) {
-  if (!stream.on_host()) return kokkos_kernels_is_fast_on_gpu(call, bytes);
-  if (call.routine == Routine::scal && !is_contiguous_call(call)) return false;
-  return bytes > short_bytes_on_host && !call.complex_arithmetic && outputs_of(call.routine) == 1;
+  return stream.on_host() ? kokkos_kernels_is_fast_on_host(call, bytes) : kokkos_kernels_is_fast_on_gpu(call, bytes);
 }
 
 }  // namespace

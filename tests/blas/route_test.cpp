@@ -130,7 +130,9 @@ TEST_F(Routes, LongAndStrided) {
   const std::string on_cpu = "axpy:Kernels axpby:Kernels";
   EXPECT_EQ(delegated<double>(n, 1, 2, 2), either(on_cpu, sums + " swap:Kernels " + updates));
   EXPECT_EQ(delegated<float>(n, -2, -2, 2), either(on_cpu, "swap:Kernels " + updates));
-  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("", updates));
+  EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, i), either("axpby:Kernels", updates));
+  const std::string complex_updates = detail::kokkos_kernels::version() >= 40300 ? on_cpu : "axpby:Kernels";
+  EXPECT_EQ(delegated<ComplexDouble>(n, 1, 2, i), either("dotc:Kernels " + complex_updates, updates));
   EXPECT_EQ(delegated<ComplexFloat>(n, 1, 2, 2), "");
 }
 
