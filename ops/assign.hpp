@@ -3,7 +3,7 @@
 
 #include <weft/core/assign.hpp>
 #include <weft/core/into.hpp>
-#include <weft/ops/detail/elementwise.hpp>
+#include <weft/ops/call/at_once.hpp>
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/operators.hpp>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/backends/complex_math.hpp>
-#include <weft/ops/detail/elementwise.hpp>
+#include <weft/ops/call/at_once.hpp>
 #include <weft/ops/operators.hpp>
 
 #include <cmath>

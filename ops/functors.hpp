@@ -2,9 +2,9 @@
 // operator. It sees 16-bit floats as float, and complex numbers as Kokkos::complex.
 #pragma once
 
-#include <weft/ops/detail/trace/map.hpp>
-#include <weft/ops/detail/trace/reduce.hpp>
 #include <weft/ops/fuse.hpp>
+#include <weft/ops/trace/map.hpp>
+#include <weft/ops/trace/reduce.hpp>
 
 #include <tuple>
 #include <type_traits>

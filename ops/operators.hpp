@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/backends/math.hpp>
-#include <weft/ops/detail/elementwise.hpp>
+#include <weft/ops/call/at_once.hpp>
 
 #include <cmath>
 #include <concepts>

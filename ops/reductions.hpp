@@ -5,12 +5,12 @@
 #pragma once
 
 #include <weft/ops/axis.hpp>
-#include <weft/ops/detail/moments.hpp>
-#include <weft/ops/detail/over_axis.hpp>
-#include <weft/ops/detail/trace/reduce.hpp>
+#include <weft/ops/call/over_axis.hpp>
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
+#include <weft/ops/ready_made/moments.hpp>
 #include <weft/ops/structure.hpp>
+#include <weft/ops/trace/reduce.hpp>
 
 #include <cstdint>
 #include <limits>

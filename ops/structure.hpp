@@ -5,10 +5,10 @@
 #include <weft/core/detail/distributed.hpp>
 #include <weft/core/detail/temporaries.hpp>
 #include <weft/core/tensor.hpp>
-#include <weft/ops/detail/trace/axes.hpp>
-#include <weft/ops/detail/trace/columns.hpp>
-#include <weft/ops/detail/trace/matmul.hpp>
 #include <weft/ops/fuse.hpp>
+#include <weft/ops/trace/axes.hpp>
+#include <weft/ops/trace/columns.hpp>
+#include <weft/ops/trace/matmul.hpp>
 
 #include <algorithm>
 #include <type_traits>

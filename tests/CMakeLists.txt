@@ -69,6 +69,8 @@ set_tests_properties(blas.kokkos_kernels PROPERTIES ENVIRONMENT WEFT_BLAS=kokkos
 add_test(NAME blas.bad_variable COMMAND blas_test --gtest_also_run_disabled_tests --gtest_filter=*RefusesABadVariable)
 set_tests_properties(blas.bad_variable PROPERTIES ENVIRONMENT WEFT_BLAS=cublas)
 
+add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stages_test.sh ${PROJECT_SOURCE_DIR})
+
 find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
 foreach(folder docs flags misuse mpi netlib numpy package runtime)
   add_subdirectory(${folder})

@@ -2,12 +2,12 @@
 // which serves every lower rank too. Other types are compiled where they are called.
 #pragma once
 
-#include <weft/ops/detail/moments.hpp>
-#include <weft/ops/detail/trace/columns.hpp>
-#include <weft/ops/detail/trace/fallback.hpp>
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
+#include <weft/ops/ready_made/moments.hpp>
 #include <weft/ops/reductions.hpp>
+#include <weft/ops/trace/columns.hpp>
+#include <weft/ops/trace/fallback.hpp>
 
 #include <limits>
 #include <type_traits>

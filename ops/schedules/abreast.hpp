@@ -10,9 +10,9 @@
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/backends/transpose.hpp>
-#include <weft/ops/detail/code.hpp>
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/functions/reductions.hpp>
+#include <weft/ops/plan/code.hpp>
 
 #include <algorithm>
 #include <type_traits>

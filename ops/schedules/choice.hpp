@@ -1,8 +1,8 @@
 // Picks the kernel and the grid for one pass, from the widths and strides of its operands.
 #pragma once
 
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/plan.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/plan/plan.hpp>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include <weft/ops/schedules/cpu_caches.hpp>
 
-#include <weft/ops/detail/matrix.hpp>
+#include <weft/ops/bind/matrix.hpp>
 #include <weft/ops/schedules/operands.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // How much a CPU's kernels keep in its caches, and what they store past them.
 #pragma once
 
-#include <weft/ops/detail/frame.hpp>
+#include <weft/ops/bind/frame.hpp>
 
 #include <span>
 

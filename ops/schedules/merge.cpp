@@ -1,10 +1,10 @@
 #include <weft/ops/schedules/merge.hpp>
 
 #include <weft/backends/target.hpp>
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/function_key.hpp>
-#include <weft/ops/detail/program_name.hpp>
-#include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/bind/program_name.hpp>
+#include <weft/ops/functions/key.hpp>
+#include <weft/ops/functions/reductions.hpp>
 
 #include <algorithm>
 

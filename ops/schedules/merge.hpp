@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/stream.hpp>
-#include <weft/ops/detail/matrix.hpp>
+#include <weft/ops/bind/matrix.hpp>
 
 #include <cstddef>
 #include <cstdint>

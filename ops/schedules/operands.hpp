@@ -1,8 +1,8 @@
 // What the choices of a schedule ask about how the operands of a pass lie in memory.
 #pragma once
 
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/plan.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/plan/plan.hpp>
 
 #include <span>
 

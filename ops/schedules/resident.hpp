@@ -5,18 +5,18 @@
 // `InStretches`, a warp holds instead one unbroken stretch of the tile's first half, and one of its second. Then a
 // lane's packs lie at constant distances, and half of them are sure to be in the row, which saves many instructions.
 //
-// resident_products.hpp tells where narrow columns are. Columns beyond the width hold junk, which reductions and stores
+// resident/products.hpp tells where narrow columns are. Columns beyond the width hold junk, which reductions and stores
 // leave out.
 #pragma once
 
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
-#include <weft/ops/detail/code.hpp>
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/reductions.hpp>
-#include <weft/ops/schedules/resident_prefetch.hpp>
-#include <weft/ops/schedules/resident_products.hpp>
-#include <weft/ops/schedules/resident_stores.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/functions/reductions.hpp>
+#include <weft/ops/plan/code.hpp>
+#include <weft/ops/schedules/resident/prefetch.hpp>
+#include <weft/ops/schedules/resident/products.hpp>
+#include <weft/ops/schedules/resident/stores.hpp>
 
 #include <algorithm>
 #include <type_traits>

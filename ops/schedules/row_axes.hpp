@@ -1,8 +1,8 @@
 // Turns the axes of a stack into rows.
 #pragma once
 
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/plan.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/plan/plan.hpp>
 
 #include <span>
 

@@ -3,9 +3,9 @@
 #include <weft/backends/gemm.hpp>
 #include <weft/backends/parallel.hpp>
 #include <weft/backends/target.hpp>
-#include <weft/ops/detail/function_key.hpp>
-#include <weft/ops/detail/program_name.hpp>
-#include <weft/ops/detail/reductions.hpp>
+#include <weft/ops/bind/program_name.hpp>
+#include <weft/ops/functions/key.hpp>
+#include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
 #include <weft/ops/schedules/operands.hpp>
 

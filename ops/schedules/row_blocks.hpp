@@ -6,9 +6,9 @@
 #pragma once
 
 #include <weft/backends/stream.hpp>
-#include <weft/ops/detail/arena.hpp>
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/places.hpp>
+#include <weft/ops/bind/arena.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/bind/places.hpp>
 
 #include <span>
 #include <vector>

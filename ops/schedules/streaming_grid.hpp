@@ -1,8 +1,8 @@
 // How the groups of the streaming schedule lie on a CPU or a GPU.
 #pragma once
 
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/plan.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/plan/plan.hpp>
 
 #include <span>
 

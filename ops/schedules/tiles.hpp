@@ -2,9 +2,9 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/list.hpp>
-#include <weft/ops/detail/plan.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/graph/list.hpp>
+#include <weft/ops/plan/plan.hpp>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Prints the inputs, the results of every table row, and the type rules for every pair of types.
 #include <numpy/inputs.hpp>
 
-#include <weft/ops/detail/trace/reduce.hpp>
+#include <weft/ops/trace/reduce.hpp>
 
 namespace numpy_test {
 

@@ -1,5 +1,5 @@
 // What the lanes of a resident kernel ask into the cache, which no result shows.
-#include <weft/ops/schedules/resident_prefetch.hpp>
+#include <weft/ops/schedules/resident/prefetch.hpp>
 
 #include <gtest/gtest.h>
 

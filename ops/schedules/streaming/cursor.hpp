@@ -4,10 +4,10 @@
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/backends/rolled.hpp>
-#include <weft/ops/detail/code.hpp>
-#include <weft/ops/detail/frame.hpp>
-#include <weft/ops/detail/reductions.hpp>
-#include <weft/ops/detail/sparse/functions.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/functions/reductions.hpp>
+#include <weft/ops/functions/sparse.hpp>
+#include <weft/ops/plan/code.hpp>
 
 #include <algorithm>
 #include <type_traits>

@@ -1,0 +1,39 @@
+// The scratch memory of one call.
+#pragma once
+
+#include <weft/backends/stream.hpp>
+#include <weft/core/detail/scratch.hpp>
+#include <weft/ops/bind/matrix.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace weft::detail {
+
+class Arena {
+ public:
+  /// A dry one only counts, for `explain`.
+  Arena(const Stream& stream, bool dry) : stream_(stream), dry_(dry) {}
+
+  std::byte* allocate(Index bytes) {
+    bytes_ += bytes;
+    return dry_ || bytes == 0 ? nullptr : blocks_.emplace_back(stream_, static_cast<std::size_t>(bytes)).data();
+  }
+
+  /// A row-major matrix whose rows start at multiples of `alignment` elements.
+  Matrix matrix(Type type, Extents extents, Index alignment = 1) {
+    const Index pitch = round_up(extents.cols, alignment);
+    return Matrix::packed(allocate(extents.all_rows() * pitch * size_of(type)), type, extents, pitch);
+  }
+
+  bool is_dry() const { return dry_; }
+  Index bytes() const { return bytes_; }
+
+ private:
+  const Stream& stream_;
+  bool dry_;
+  Index bytes_ = 0;
+  std::vector<Scratch> blocks_;
+};
+
+}  // namespace weft::detail

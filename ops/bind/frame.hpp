@@ -1,0 +1,225 @@
+// What a kernel is told at run time.
+#pragma once
+
+#include <weft/backends/compiler.hpp>
+#include <weft/backends/lanes.hpp>
+#include <weft/backends/pack.hpp>
+#include <weft/backends/stream.hpp>
+#include <weft/core/detail/sparse/pattern.hpp>
+#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/plan/plan.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Where one step reads or writes, and over which extents. An extent of 1 has stride 0, which is all that
+/// broadcasting needs. A step that reduces or accumulates has its operand's extents, and one of no rows is left out.
+///
+/// Kept values and partial results are private to a group: `data` is group 0's. Those of an outer product are `depth`
+/// lines, `row_stride` apart.
+struct MatrixBinding {
+  std::byte* data = nullptr;
+  Index rows = 1, cols = 1, depth = 1;
+  Index row_stride = 0, col_stride = 0;
+  /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
+  /// join or a take; where partial results, staged rows or a side matrix lie on chip, or a tile in scratch.
+  Index number = 0;
+  bool dense = true;        // every row can be accessed in whole packs
+  bool staged = false;      // a warp stores its short rows as one stretch; a CPU moves a strip of each column
+  bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
+  bool uncached = false;    // a CPU stores its whole packs past the cache
+  bool shared = false;      // a kept value has a row for each row of the launch, for a GEMM to read or write
+};
+
+/// The column that an index names among `width`, or -1. Indices may be unchecked, in the passes of a guard.
+WEFT_INLINE Index column_named(Index index, Index width) {
+  return index < -width || index >= width ? -1 : index < 0 ? index + width : index;
+}
+
+/// What only passes with stacks or sparse rows need. The offset of a sparse row is its number.
+struct Binding : MatrixBinding {
+  Stack stack = no_stack, stack_strides{};
+  Pattern pattern{};
+};
+
+/// How the groups of a launch share sparse rows: by the entries that `offsets` counts, with `row_weight` more for each
+/// row. Without offsets, evenly.
+struct Balance {
+  enum Takes : std::uint8_t { all_rows, short_rows, listed_rows };
+
+  Integers offsets, long_rows;
+  Index long_row_count = 0, row_weight = 0;
+  Takes takes = all_rows;
+};
+
+/// The most rows that the streaming schedule takes through a step together, on a CPU and on a GPU.
+inline constexpr int max_batch = 16, max_gpu_batch = 64;
+
+/// The most blocks in a strip of the abreast schedule.
+inline constexpr int max_strip = 256;
+
+/// The private memory of all the groups of a launch, unless one alone needs more.
+inline constexpr Index max_private_bytes = Index{1} << 29;
+
+struct Domain {
+  Index rows = 0;              // of all matrices of a stack together
+  Index wide = 0, narrow = 0;  // the widths, when all steps agree on them
+  Index shortfall = 0;         // the elements that the last row lacks, when the rows were recut
+  Index group_bytes = 0;       // the distance between two groups' private memory
+  std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
+  int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
+  int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
+  int ahead = 0;               // unless 0, a kernel asks the row that many further on into the cache
+  bool resumes = false;        // the partial results already hold those of earlier rows
+
+  // What is left of a stack once its axes have been merged into the rows wherever the strides allow.
+  Index matrix_rows = rows;
+  Stack stack = no_stack;
+
+  Balance balance{};
+
+  WEFT_INLINE bool has_stack() const { return matrix_rows != rows; }
+};
+
+/// The elements from one tile of a strip to the next. The line between them keeps them apart in the cache's sets.
+constexpr Index tile_pitch(Index width, int pack, int element_size) { return width * pack + cache_line / element_size; }
+
+/// The rows [first, last) that a group takes.
+struct Share {
+  Index first, last;
+};
+
+WEFT_INLINE Share even_share(Index rows, Index group, Index groups) {
+  const Index share = rows / groups, extra = rows % groups, first = group * share + (group < extra ? group : extra);
+  return {first, first + share + (group < extra ? 1 : 0)};
+}
+
+/// A row of the domain, in a pass without stacks and in one with.
+template <bool Stacked>
+struct RowAt {
+  Index row = 0;
+
+  RowAt() = default;
+  WEFT_INLINE RowAt(const Domain&, Index number) : row(number) {}
+
+  WEFT_INLINE Index offset_in(const MatrixBinding& b) const { return row * b.row_stride; }
+
+  /// Results of one pass can differ in their number of rows. With `Repeats`, a value of one row serves them all.
+  template <bool Repeats>
+  WEFT_INLINE bool lies_in(const MatrixBinding& b) const {
+    return row < b.rows || (Repeats && b.rows == 1);
+  }
+};
+
+template <>
+struct RowAt<true> : RowAt<false> {
+  bool has_stack = false;
+  Stack layer{};
+
+  RowAt() = default;
+  WEFT_INLINE RowAt(const Domain& domain, Index number) : RowAt<false>(domain, number), has_stack(domain.has_stack()) {
+    if (!has_stack) return;
+    Index rest = number / domain.matrix_rows;
+    row = number - rest * domain.matrix_rows;
+    WEFT_UNROLL
+    for (int axis = stack_rank - 1; axis >= 0; --axis) {
+      const Index extent = domain.stack[axis], above = rest < extent ? 0 : rest / extent;
+      layer[axis] = rest - above * extent;
+      rest = above;
+    }
+  }
+
+  WEFT_INLINE Index offset_in(const Binding& b) const {
+    Index offset = row * b.row_stride;
+    WEFT_UNROLL
+    for (int axis = 0; axis < stack_rank; ++axis) offset += has_stack ? layer[axis] * b.stack_strides[axis] : 0;
+    return offset;
+  }
+
+  template <bool Repeats>
+  WEFT_INLINE bool lies_in(const Binding& b) const {
+    bool inside = RowAt<false>::lies_in<Repeats>(b);
+    WEFT_UNROLL
+    for (int axis = 0; axis < stack_rank; ++axis) {
+      inside &= !has_stack || layer[axis] < b.stack[axis] || (Repeats && b.stack[axis] == 1);
+    }
+    return inside;
+  }
+};
+
+template <int Slots, bool Full>
+struct Frame : Domain {
+  std::conditional_t<Full, Binding, MatrixBinding> bindings[Slots];
+
+  /// The private memory of `group` for the step at `slot`.
+  template <class T>
+  WEFT_INLINE T* own(int slot, Index group) const {
+    return reinterpret_cast<T*>(bindings[slot].data + group * group_bytes);
+  }
+};
+
+template <class PassCode>
+using FrameOf = Frame<PassCode::slots, PassCode::stacked || PassCode::sparse>;
+
+/// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and a
+/// narrow one has up to `narrow` elements. A tile of no steps stands for the streaming schedule, or the abreast
+/// one.
+struct Tile {
+  int pack = 1, steps = 0, narrow = 1;
+  int max_lanes = 1;
+  int threads_per_processor = 0;  // as many as its registers are sure to allow
+  bool loops = false;             // a fixed grid strides over the rows
+  bool by_warps = false;          // products go through the matrix instruction of a warp
+  bool in_stretches = false;      // for contiguous rows that fill half of the tile, on whole warps
+  bool abreast = false;
+  bool in_clusters = false;  // it is compiled for those too
+  int min_lanes = 1;
+
+  constexpr bool operator==(const Tile&) const = default;
+
+  /// The hardware as far as this kernel can use it.
+  constexpr Hardware share_of(Hardware hardware) const {
+    if (!in_clusters) hardware.clusters = {};
+    return hardware;
+  }
+
+  constexpr bool can_stage() const { return pack == 1 && narrow == 1 && steps <= 16 && !in_stretches; }
+  /// Whether it suits column-major rows of some length, and so can prefetch columns and store them by sectors.
+  constexpr bool knows_columns() const { return pack == 1 && steps >= 8 && !loops && !in_stretches; }
+  /// Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
+  constexpr bool loads_ahead() const { return narrow > 1 && narrow <= 8 && pack * steps <= 8; }
+  /// The groups that have one set of partial results between them.
+  constexpr int groups_together() const { return by_warps ? block_size : 1; }
+  /// What one side matrix takes on chip.
+  constexpr int side_bytes() const { return by_warps ? block_lanes * pack * steps * narrow * 8 : 0; }
+  /// The columns that the threads of a multiprocessor hold together.
+  constexpr Index held_by_processor() const { return Index{threads_per_processor} * pack * steps; }
+  constexpr bool streams() const { return steps == 0 && !abreast; }
+  constexpr bool is_resident() const { return steps > 0; }
+};
+
+/// One compiled way to run a pass.
+struct Kernel {
+  Tile tile;
+  void (*launch)(const Stream&, const Grid&, const Domain&, std::span<const Binding>) = nullptr;
+  unsigned uncached_types = 0;  // a bit for each Type whose packs it can store past a CPU's cache
+
+  constexpr bool can_bypass_cache(Type type) const {
+    return (uncached_types >> static_cast<int>(stored(type)) & 1) != 0;
+  }
+};
+
+/// A program with its kernels for one target.
+struct Executable {
+  Program program;
+  std::span<const std::span<const Kernel>> kernels;  // for each pass; the last of each is the streaming one
+  bool is_gpu = false;
+  Hardware (*hardware)(const Stream&) = nullptr;
+  const Executable* by_columns = nullptr;  // the same program, without partial results for sums across sparse rows
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,23 @@
+// The rules of `into`: outputs have their results' shapes, do not overlap each other, and may overlap the inputs.
+#pragma once
+
+#include <weft/core/detail/array.hpp>
+#include <weft/ops/bind/places.hpp>
+
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+/// Each output with the axes of the node that is written to it. Axes of extent 1 are ignored. Throws ShapeError or
+/// OverlapError.
+std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs);
+
+/// The same with the axes of the results themselves, which if `extents` are given have those.
+std::vector<Matrix> output_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs,
+                                    std::span<const Extents> extents = {});
+
+/// Whether writing result `r` to `output` as it is computed changes no input element that is still to be read.
+bool can_write_directly(const Program& program, const Places& places, int r, const Array& output);
+
+}  // namespace weft::detail

@@ -1,0 +1,70 @@
+// The run-time extents of a program's values.
+#pragma once
+
+#include <weft/core/detail/array.hpp>
+#include <weft/core/detail/sparse/csr.hpp>
+#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/plan/plan.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+
+/// An array, or the bits of a host scalar's real and imaginary part. Of a sparse matrix, `array` has only the shape.
+struct Argument {
+  Array array;
+  std::uint64_t bits[2] = {};
+  const Csr* sparse = nullptr;
+  int cut_axis = -1;  // of a distributed array
+
+  bool is_distributed() const { return cut_axis >= 0; }
+  Index own_rows() const { return array.extents[cut_axis]; }
+  std::string label() const { return sparse != nullptr ? sparse->label() : array.label(); }
+  bool overlaps(const Array& other) const;
+};
+
+/// The argument behind an Op::array. A stack may have a lower rank than the program was traced for.
+Matrix matrix_of(const Node& node, const Array& array);
+
+class Shapes {
+ public:
+  /// Keeps references to both. Throws ShapeError or RangeError if the arguments do not fit the program.
+  Shapes(const Program& program, std::span<const Argument> arguments);
+
+  static Shapes unchecked(const Program& program, std::span<const Argument> arguments) {
+    return {program, arguments, false};
+  }
+
+  Extents operator[](Edge e) const { return extents_[e.node].flip(e.flipped); }
+
+  /// The bits of an Op::scalar with that `value`.
+  std::uint64_t scalar(std::uint64_t value) const { return arguments_[value / 2].bits[value % 2]; }
+
+  /// See host_integer().
+  std::optional<Index> integer(Edge e) const;
+
+  /// An array with the rank and extents of `term`, and nothing else.
+  Array shape(Term term) const;
+
+  /// As NumPy prints it.
+  std::string text(Term term) const;
+
+  /// For messages: "'X' of shape (3, 4)".
+  std::string describe(Term term) const;
+
+ private:
+  Shapes(const Program& program, std::span<const Argument> arguments, bool checks);
+
+  Extents infer(const Node& node) const;
+  void require(const Check& check) const;
+
+  const Program& program_;
+  std::span<const Argument> arguments_;
+  std::vector<Extents> extents_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,145 @@
+// A distributed call in which no rank needs the rows of another.
+#include <weft/ops/distributed/census.hpp>
+#include <weft/ops/distributed/partials.hpp>
+#include <weft/ops/distributed/teamwork.hpp>
+#include <weft/ops/run/guards.hpp>
+#include <weft/ops/run/prepared.hpp>
+
+#include <optional>
+
+namespace weft::detail {
+namespace {
+
+class OwnRows final : public DistributedInvocation {
+ public:
+  OwnRows(const Executable& executable, const Stream& stream, std::span<const Argument> arguments, Teamwork& team)
+      : executable_(choose_way(executable, arguments, stream)),
+        program_(executable_.program),
+        stream_(stream),
+        arguments_(arguments),
+        team_(team),
+        census_(team.exchange, static_cast<int>(arguments.size()), team.needs.origins),
+        splits_(program_, team.axes_from_cut),
+        shapes_(Shapes::unchecked(program_, arguments)),
+        all_rows_(arguments.begin(), arguments.end()) {
+    splits_.require_alignment(shapes_);
+    // Whether there are any rows is a question for all ranks together.
+    assume_rows([&](int a) { return std::max<Index>(arguments[a].own_rows(), 1); });
+    for (int p = needs_guards(program_, shapes_) ? 0 : program_.guard_passes; p < std::ssize(program_.passes); ++p) {
+      if (Partials partials(program_, p, splits_, shapes_); !partials.empty()) partials_.push_back(std::move(partials));
+    }
+    const bool combines_after_checks = !partials_.empty() && partials_.back().pass() >= program_.guard_passes;
+    confirms_ = team.confirms || ((team.needs.combines || team.needs.checks) && !combines_after_checks);
+  }
+
+  Array new_result(int r, int rank) const override {
+    return detail::new_result(program_, shapes_, arguments_, r, rank);
+  }
+
+  Mark mark_of_result(int r, int rank) const override {
+    return team_.mark_of_result(splits_[program_.results[r].edge], rank);
+  }
+
+  void run(std::span<const Array> outputs) override {
+    if (team_.needs.communicates()) plan_collectives();
+    if (team_.needs.totals) send();
+    Prepared prepared(executable_, stream_, arguments_, shapes_, outputs, false);
+    prepare_launches(prepared);
+
+    auto next = partials_.begin();
+    const Prepared::AfterPass combine = [&](int pass) {
+      if (next == partials_.end() || next->pass() != pass) return;
+      next->pack(stream_);
+      send();
+      next++->unpack(stream_, prepared.places, *whole_);
+    };
+    prepared.start(combine);
+    if (confirms_) send();
+    // If another rank fails, an output that is not yet written must keep what only its mirror holds.
+    prepared.finish(next == partials_.end() ? Intent::overwrite : Intent::write, combine);
+  }
+
+  std::string explain(std::span<const Array> outputs) override {
+    Prepared prepared(executable_, stream_, arguments_, shapes_, outputs, true);
+    prepare_launches(prepared);
+    std::string text = prepared.explain();
+    if (team_.needs.totals) text += "first a collective, to count the rows\n";
+    if (confirms_) text += "a collective before the first write, so that no rank writes unless all can\n";
+    for (const Partials& partials : partials_) {
+      text += "a collective of " + std::to_string(partials.words() * sizeof(double)) + " bytes after pass " +
+              std::to_string(partials.pass() - prepared.first_pass() + 1) + "\n";
+    }
+    return team_.needs.communicates() ? text : text + "no communication\n";
+  }
+
+ private:
+  /// Checks the shapes as if the distributed arguments had those numbers of rows.
+  template <class Rows>
+  void assume_rows(Rows rows) {
+    for (int a = 0; a < std::ssize(arguments_); ++a) {
+      if (arguments_[a].is_distributed()) all_rows_[a].array.extents[arguments_[a].cut_axis] = rows(a);
+    }
+    whole_.emplace(program_, all_rows_);
+  }
+
+  /// The other messages are empty.
+  std::size_t message_of(std::size_t i) const {
+    return i + (team_.needs.totals ? 1 : 0) + (confirms_ && partials_[i].pass() >= program_.guard_passes ? 1 : 0);
+  }
+
+  /// Messages that carry no results need not wait for any kernel.
+  Stream messenger() const { return partials_.empty() ? host_stream() : stream_; }
+
+  void plan_collectives() {
+    for (int a = 0; a < std::ssize(arguments_); ++a) {
+      if (arguments_[a].is_distributed()) census_.enter(a, arguments_[a].own_rows());
+    }
+    std::vector<Exchange::Message> messages(partials_.size() + (team_.needs.totals ? 1 : 0) + (confirms_ ? 1 : 0));
+    for (std::size_t i = 0; i < partials_.size(); ++i) messages[message_of(i)] = partials_[i].message();
+    team_.exchange.plan(messenger(), std::move(messages), signature_of(arguments_).add(program_.steps.size()),
+                        [arguments = arguments_] { return shapes_in_words(arguments); });
+  }
+
+  void send() {
+    team_.exchange.send(messenger());
+    if (std::exchange(counted_, true)) return;
+    for (const auto& [a, b] : splits_.partners()) team_.marks.arguments[a].match(team_.marks.arguments[b]);
+    assume_rows([&](int a) { return census_.total(a); });
+  }
+
+  void prepare_launches(Prepared& prepared) {
+    Places& places = prepared.places;
+    for (std::size_t i = 0; i < partials_.size(); ++i)
+      partials_[i].divert(team_.dry ? nullptr : team_.exchange.payload(message_of(i)), prepared.arena,
+                          places.diversions);
+    if (team_.needs.totals) places.whole = &*whole_;
+    for (int n = 0; team_.needs.origins && n < std::ssize(program_.nodes); ++n) {
+      const Split split = splits_[Edge{n}];
+      Dimensions& origin = places.origins.emplace_back();
+      if (split.exists() && program_.nodes[n].op == Op::index) origin[split.axis] = census_.origin(split.argument);
+    }
+    prepared.add_launches();
+  }
+
+  const Executable& executable_;
+  const Program& program_;
+  const Stream& stream_;
+  std::span<const Argument> arguments_;
+  Teamwork& team_;
+  Census census_;
+  Splits splits_;
+  Shapes shapes_;
+  std::vector<Argument> all_rows_;
+  std::optional<Shapes> whole_;
+  std::vector<Partials> partials_;
+  bool confirms_ = false, counted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<DistributedInvocation> on_own_rows(const Executable& executable, const Stream& stream,
+                                                   std::span<const Argument> arguments, Teamwork& team) {
+  return std::make_unique<OwnRows>(executable, stream, arguments, team);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,183 @@
+#include <weft/ops/distributed/splits.hpp>
+
+#include <weft/core/error.hpp>
+#include <weft/ops/functions/key.hpp>
+#include <weft/ops/functions/reductions.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+namespace {
+
+constexpr int rows_axis = last_axis - 1;
+
+}  // namespace
+
+void Needs::include(const Needs& other) {
+  gathers |= other.gathers;
+  combines |= other.combines;
+  only_sums &= other.only_sums;
+  totals |= other.totals;
+  origins |= other.origins;
+  writes_early |= other.writes_early;
+  checks |= other.checks;
+}
+
+Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
+    : program_(program), crosses_(program.nodes.size()) {
+  splits_.reserve(program.nodes.size());
+  for (int n = 0; const Node& node : program.nodes) {
+    const int rank = node.op == Op::array ? axes_from_cut[node.value] : 0;
+    splits_.push_back(rank > 0 ? Split{(node.cols ? max_rank : last_axis) - rank, static_cast<int>(node.value)}
+                               : infer(n));
+    ++n;
+  }
+  bool written = false, combined = false;
+  for (int p = 0; p < std::ssize(program.passes); ++p) {
+    const std::span<const Step> steps = program.steps_of(program.passes[p]);
+    for (const Step& step : steps) survey(step, steps, p);
+    if (combined || p < program.guard_passes) continue;
+    for (const Step& step : steps)
+      (is_partial(step, p) ? combined : written) |= is_partial(step, p) || step.result >= 0;
+  }
+  needs_.writes_early = written && combined;
+  survey_checks();
+}
+
+void Splits::survey_checks() {
+  for (const Guard& guard : program_.guards)
+    needs_.checks |= crosses_[guard.least.node] && guard.positions_of != guard.of.edge;
+  // The indices of a sparse matrix are checked again if they have been written.
+  for (int n = 0; const Node& node : program_.nodes) needs_.checks |= splits_[n++].exists() && node.sparse;
+  for (const Meeting& meeting : meetings_) {
+    const Split cut = (*this)[meeting.cut], other = (*this)[meeting.other];
+    const Node& node = program_.nodes[meeting.other.node];
+    if (other.axis == meeting.other_axis) {
+      if (cut.argument != other.argument) partners_.emplace_back(cut.argument, other.argument);
+    } else {
+      // A block that was left unmarked passes for a replicated array on a rank that holds one row of it.
+      const bool in_columns = (meeting.other_axis == last_axis) != meeting.other.flipped;
+      needs_.checks |= meeting.other_axis < rows_axis ? node.stacked : in_columns ? node.cols : node.rows;
+    }
+  }
+}
+
+Split Splits::infer(int n) {
+  const Node& node = program_.nodes[n];
+  if (node.arity == 0 || node.op == Op::length) return {};
+  Split first = (*this)[node.in[0]];
+  const bool in_columns = first.axis == last_axis;
+  switch (node.op) {
+    case Op::along:
+    case Op::across:
+    case Op::total:
+      crosses_[n] = first.exists() && (node.op == Op::total || in_columns == (node.op == Op::along));
+      return crosses_[n] ? Split() : first;
+    case Op::product:
+      return contract(node, n, last_axis, first);
+    case Op::outer:
+      return contract(node, n, rows_axis, first.flip(true));
+    case Op::scan:
+      needs_.gathers |= in_columns;
+      return first;
+    case Op::slice:
+    case Op::window:
+      needs_.gathers |= in_columns;
+      return in_columns ? Split() : first;
+    case Op::join:
+      needs_.gathers |= in_columns || (*this)[node.in[1]].axis == last_axis;
+      return common(node, 2, true);
+    case Op::take: {
+      const Split rows = common(node, 2, true), indices = (*this)[node.in[1]];
+      needs_.gathers |= in_columns || (rows.exists() && indices.axis == last_axis);
+      return rows.exists() ? rows : indices;
+    }
+    case Op::permute:
+      return {first.exists() ? Permutation{node.value}.inverse()[first.axis] : -1, first.argument};
+    default:
+      return common(node, node.arity, false);
+  }
+}
+
+/// For operands that broadcast.
+Split Splits::common(const Node& node, int operands, bool without_columns) {
+  const auto is_cut = [&](Edge e) { return (*this)[e].exists() && !(without_columns && (*this)[e].axis == last_axis); };
+  const Edge* const cut = std::find_if(node.in, node.in + operands, is_cut);
+  if (cut == node.in + operands) return {};
+  Split split = (*this)[*cut];
+  for (const Edge other : std::span(node.in, operands)) {
+    if (is_cut(other) && (*this)[other].axis != split.axis) {
+      needs_.gathers = true;
+      split.crossing = (*this)[other].argument;
+    }
+    meetings_.push_back({*cut, other, split.axis, split.axis, true});
+  }
+  return split;
+}
+
+/// A matrix product sums over `first_axis` of one operand and the rows of the other. `from_first` is the split of the
+/// former as a left factor.
+Split Splits::contract(const Node& node, int n, int first_axis, Split from_first) {
+  const Split second = (*this)[node.in[1]];
+  const bool left = from_first.axis == last_axis, right = second.axis == rows_axis;
+  if (left) meetings_.push_back({node.in[0], node.in[1], first_axis, rows_axis, false});
+  if (right) meetings_.push_back({node.in[1], node.in[0], rows_axis, first_axis, false});
+  crosses_[n] = left && right;
+  needs_.gathers |= from_first.exists() && second.exists() && !crosses_[n];
+  if (second.axis == last_axis) from_first.crossing = second.argument;
+  return from_first.exists() && !left ? from_first : second.axis == last_axis ? second : Split();
+}
+
+// A rank checks its own indices, and the next collective tells the others.
+bool Splits::is_only_for_guards(int n) const {
+  return std::ranges::none_of(program_.nodes, [n](const Node& node) {
+    return std::any_of(node.in, node.in + node.arity, [n](Edge e) { return e.node == n; });
+  });
+}
+
+bool Splits::is_partial(const Step& step, int pass) const {
+  const int n = step.source.node;
+  if (!step.writes() || !crosses_[n] || (pass < program_.guard_passes && is_only_for_guards(n))) return false;
+  return step.accumulates() || program_.steps_of(program_.passes[pass])[step.in[0]].action != Action::load;
+}
+
+void Splits::survey(const Step& step, std::span<const Step> steps, int pass) {
+  const Node& node = program_.nodes[step.source.node];
+  if (is_partial(step, pass)) {
+    needs_.combines = true;
+    needs_.only_sums &= kind_of(node.type) >= reals && (node.function == key_of<Sum> || node.function == key_of<Mean>);
+    // A row's mean is finished in the kernel, and a user's reduction is known only there.
+    constexpr std::uint64_t plain[] = {key_of<Sum>, key_of<Prod>, key_of<Min>, key_of<Max>};
+    needs_.gathers |= !step.accumulates() && std::ranges::count(plain, node.function) == 0;
+  }
+  // A reduction along a cut row can be combined after its pass only if nothing in the pass goes on from it.
+  for (const int in : std::span(step.in, step.arity)) {
+    const bool partial =
+        (steps[in].action == Action::reduce || steps[in].action == Action::product) && crosses_[steps[in].source.node];
+    needs_.gathers |= partial && step.action != Action::store;
+  }
+  if (step.action == Action::scalar && node.op == Op::length) needs_.totals |= (*this)[node.in[0]].axis == last_axis;
+  if (step.action == Action::index) {
+    const int axis = splits_[step.source.node].axis;
+    const auto counting = static_cast<Counting>(node.value);
+    needs_.origins |= counting == Counting::rows      ? axis == rows_axis
+                      : counting == Counting::columns ? axis == last_axis
+                                                      : axis >= 0;
+    needs_.totals |= needs_.origins;
+  }
+}
+
+void Splits::require_alignment(const Shapes& shapes) const {
+  for (const Meeting& meeting : meetings_) {
+    const Index own = shapes[meeting.cut].all()[meeting.cut_axis],
+                other = shapes[meeting.other].all()[meeting.other_axis];
+    const bool is_cut = (*this)[meeting.other].axis == meeting.other_axis;
+    if (is_cut ? own == other : other == 1 && meeting.broadcasts) continue;
+    const auto described = [&](Edge e) { return shapes.describe({e, max_rank}); };
+    throw ShapeError("weft::distributed: " + described(meeting.cut) + " meets " + described(meeting.other) +
+                     (is_cut ? ", but this rank holds different numbers of their rows"
+                             : " along the distributed rows, so that must be distributed too"));
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,87 @@
+// Which axis of each value of a program is cut between the ranks, and what they must therefore tell each other. It
+// follows from the program and from which arguments are distributed, never from extents.
+#pragma once
+
+#include <weft/ops/bind/shapes.hpp>
+#include <weft/ops/plan/plan.hpp>
+
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace weft::detail {
+
+/// A value's `axis`, of six, is cut as the rows of that argument are. A replicated value has none.
+struct Split {
+  int axis = -1;
+  int argument = -1;
+  int crossing = -1;  // an argument that would cut the other of the last two axes
+
+  bool exists() const { return axis >= 0; }
+
+  /// As an axis of an array of that rank. A vector may be a row or a column in the graph.
+  int axis_among(int rank) const { return rank == 1 ? 0 : axis - (max_rank - rank); }
+
+  Split flip(bool really) const {
+    return {really && axis >= last_axis - 1 ? 2 * last_axis - 1 - axis : axis, argument, crossing};
+  }
+};
+
+/// What a call's arguments need of the ranks.
+struct Needs {
+  bool gathers = false;       // some operation needs rows of other ranks, as cumsum of a distributed vector does
+  bool combines = false;      // some reduction crosses the ranks
+  bool only_sums = true;      // and all those add real or complex numbers
+  bool totals = false;        // a kernel needs the number of all rows
+  bool origins = false;       // or the number of this rank's first
+  bool writes_early = false;  // a result is written before the first of those reductions
+  bool checks = false;        // a check of this rank's rows may fail while those of others pass
+
+  bool communicates() const { return gathers || combines || totals || checks; }
+  void include(const Needs& other);
+};
+
+class Splits {
+ public:
+  /// Two arguments, of which each rank must hold equally many rows.
+  using Partners = std::pair<int, int>;
+
+  /// For each argument, the number of its axes from the distributed one to the last, or 0. Keeps a reference to the
+  /// program.
+  Splits(const Program& program, std::span<const int> axes_from_cut);
+
+  Split operator[](Edge e) const { return splits_[e.node].flip(e.flipped); }
+  /// Their `checks` leave out those of the partners and of the outputs.
+  const Needs& needs() const { return needs_; }
+  std::span<const Partners> partners() const { return partners_; }
+
+  /// Whether the step, of that pass, writes only this rank's part of a reduction.
+  bool is_partial(const Step& step, int pass) const;
+
+  /// Throws ShapeError where a cut axis meets one that is not cut alike.
+  void require_alignment(const Shapes& shapes) const;
+
+ private:
+  /// Two axes, of operands as a node sees them, whose indices run together.
+  struct Meeting {
+    Edge cut, other;
+    int cut_axis, other_axis;
+    bool broadcasts;
+  };
+
+  Split infer(int n);
+  Split common(const Node& node, int operands, bool without_columns);
+  Split contract(const Node& node, int n, int first_axis, Split from_first);
+  void survey(const Step& step, std::span<const Step> steps, int pass);
+  void survey_checks();
+  bool is_only_for_guards(int n) const;
+
+  const Program& program_;
+  std::vector<Split> splits_;
+  std::vector<bool> crosses_;
+  std::vector<Meeting> meetings_;
+  std::vector<Partners> partners_;
+  Needs needs_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,249 @@
+// Works out, at compile time, what the schedules need to know about the steps of one pass.
+#pragma once
+
+#include <weft/ops/graph/graph.hpp>
+#include <weft/ops/plan/plan.hpp>
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace weft::detail {
+
+/// A number for each step of a pass, 0 at first. A pass has at most two steps a node and one a result.
+using PerStep = List<int, 2 * Graph::capacity + Graph::max_results>;
+
+/// Finds the steps that compute from the entries of a sparse row, and those that visit them.
+constexpr bool mark_sparse_steps(std::span<Step> steps) {
+  for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
+    Step& step = steps[s];
+    if (step.sparse) step.pattern = s;
+    for (int i = 0; i < step.arity && step.computes(); ++i) step.sparse |= steps[step.in[i]].sparse;
+    if (step.action == Action::expand) step.pattern = step.in[0];
+    if (step.arity > 0 && steps[step.in[0]].function == hash_of_name("where_stored"))
+      step.pattern = steps[step.in[0]].in[1];
+  }
+  return std::any_of(steps.begin(), steps.end(), [](const Step& step) { return step.sparse; });
+}
+
+/// Whether the step would do the same work if its rows were cut to another length.
+constexpr bool is_foldable(const Step& step) {
+  if (step.width == Width::one) return !step.by_row && !step.writes();
+  return step.by_row && !step.sparse && !step.multiplies() && !step.moves_columns() && step.action != Action::across;
+}
+
+/// A pass over vectors has rows of one element, or only one row. Lay it out as one row that can be recut.
+constexpr void lay_vectors_along_the_row(std::span<Step> steps) {
+  const bool no_columns = std::all_of(steps.begin(), steps.end(), [](const Step& s) {
+    return s.width == Width::one && !s.stacked && !s.moves_columns();
+  });
+  const bool no_rows = std::none_of(steps.begin(), steps.end(), [](const Step& s) { return s.by_row; });
+  for (Step& step : steps) {
+    if (no_columns) step.source = step.source.flip();
+    if (no_columns && step.by_row) step.width = Width::wide;
+    if (no_rows) step.by_row = step.width != Width::one;
+    // An operation on a whole row is run for each row, even where they are all one vector, and so is what follows it.
+    step.by_row |= step.action > Action::map && !step.writes();
+    for (int i = 0; i < step.arity; ++i) step.by_row |= steps[step.in[i]].by_row;
+  }
+}
+
+constexpr bool is_operand_of(const Step& user, int s) {
+  return std::find(user.in, user.in + user.arity, s) != user.in + user.arity;
+}
+
+/// Whether the step takes one element from each of some rows that lie in memory, and that the pass sweeps anyway. Any
+/// schedule can load that.
+constexpr bool picks_from_memory(const Step& step, std::span<const Step> steps) {
+  const auto sweeps = [&](const Step& other) { return !other.moves_columns() && is_operand_of(other, step.in[0]); };
+  return step.picks_one() && steps[step.in[0]].moves_row() && std::any_of(steps.begin(), steps.end(), sweeps);
+}
+
+/// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
+/// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
+/// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
+/// those on sparse rows, those that move values between columns, and products of integers or complex numbers.
+constexpr bool tell_widths_apart(std::span<Step> steps) {
+  if (std::any_of(steps.begin(), steps.end(), [&](const Step& s) {
+        return s.sparse || (s.moves_columns() && !picks_from_memory(s, steps)) ||
+               (s.multiplies() && kind_of(s.type) != reals);
+      }))
+    return false;
+  const int count = static_cast<int>(steps.size());
+  PerStep colour;  // +1 for wide, -1 for narrow
+  bool consistent = true, changed = false;
+  const auto relate = [&](int a, int b, int sign) {
+    if (steps[a].width == Width::one || steps[b].width == Width::one || (colour[a] == 0 && colour[b] == 0)) return;
+    changed |= colour[a] == 0 || colour[b] == 0;
+    if (colour[a] == 0) colour[a] = sign * colour[b];
+    if (colour[b] == 0) colour[b] = sign * colour[a];
+    consistent &= colour[a] == sign * colour[b];
+  };
+  const auto spread_from = [&](int seed) {
+    if (colour[seed] != 0 || steps[seed].width == Width::one) return;
+    colour[seed] = 1;
+    do {
+      changed = false;
+      for (int s = 0; s < count; ++s) {
+        for (int i = 0; i < steps[s].arity; ++i) {
+          const bool crosses = steps[s].action == Action::product || (steps[s].action == Action::outer && i == 1);
+          relate(s, steps[s].in[i], crosses ? -1 : 1);
+        }
+      }
+    } while (changed);
+  };
+  for (const Step& step : steps) {
+    if (step.action == Action::product) spread_from(step.in[0]);
+  }
+  for (int s = 0; s < count; ++s) {
+    if (steps[s].action == Action::load && steps[s].by_row) spread_from(s);
+  }
+
+  for (int s = 0; s < count && consistent; ++s) {
+    Step& step = steps[s];
+    if (colour[s] < 0) step.width = Width::narrow;
+    if (step.action == Action::outer && step.width == Width::narrow) {  // Schedules take the wide operand first.
+      std::swap(step.in[0], step.in[1]);
+      step.source = step.source.flip();
+      step.width = Width::wide;
+    }
+  }
+  return consistent && std::none_of(steps.begin(), steps.end(), [](const Step& s) {
+           return s.action == Action::product && s.width == Width::wide;
+         });
+}
+
+/// Finds the steps that only the careful side of a fallback needs.
+constexpr void mark_rare_steps(std::span<Step> steps) {
+  PerStep has_user;
+  for (int s = static_cast<int>(steps.size()) - 1; s >= 0; --s) {
+    Step& step = steps[s];
+    const bool may_skip = step.computes() || step.action == Action::reduce || step.action == Action::literal;
+    if (!may_skip || step.only_if > s) step.only_if = -1;
+    const bool chooses = step.function == hash_of_name("fallback") && step.width == Width::one && step.by_row;
+    for (int i = 0; i < step.arity; ++i) {
+      const int need = chooses && i == 1 && step.only_if < 0 ? step.in[0] : step.only_if;
+      int& of_operand = steps[step.in[i]].only_if;
+      of_operand = has_user[step.in[i]]++ == 0 || of_operand == need ? need : -1;
+    }
+  }
+}
+
+/// A streaming schedule computes element-wise values anew in each sweep that needs them, unless they are kept.
+constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool is_sparse) {
+  constexpr int worth_keeping = 4;
+  const int count = static_cast<int>(steps.size());
+  PerStep first_read;
+  for (int s = count - 1; s >= 0; --s) {
+    const Step& step = steps[s];
+    for (int i = 0; i < step.arity; ++i) {
+      Step& in = steps[step.in[i]];
+      const int first = step.computes() ? first_read[s] : s, last = step.computes() ? step.last_read : s;
+      first_read[step.in[i]] = in.last_read < 0 ? first : std::min(first_read[step.in[i]], first);
+      in.last_read = std::max(in.last_read, last);
+      // A matrix product sweeps its operands once for every few columns, and what moves columns is not vectorised.
+      in.kept |= in.computes() && !in.sparse && in.width != Width::one &&
+                 (step.multiplies() || (keep_costly && step.moves_columns() && step.action != Action::take));
+    }
+  }
+  for (int s = 0; s < count; ++s) {
+    Step& step = steps[s];
+    const bool in_several_sweeps = first_read[s] != step.last_read;
+    step.kept |= step.action == Action::product || step.action == Action::expand ||
+                 (step.moves_columns() && step.width != Width::one);
+    if (step.action == Action::reduce && step.arity == 1) {
+      Step& in = steps[step.in[0]];
+      if (in.kept && in.computes() && in.only_if == step.only_if) in.reducer = s;
+    }
+    // Beside sparse rows, a shared vector is worked out only at the entries.
+    if (!step.computes() || step.width == Width::one || step.sparse || (is_sparse && !step.by_row)) continue;
+    for (int i = 0; i < step.arity; ++i) {
+      const Step& in = steps[step.in[i]];
+      if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, 1000);
+    }
+    const auto uses = [s](const Step& user) { return is_operand_of(user, s); };
+    step.kept |= keep_costly && in_several_sweeps && step.cost >= worth_keeping &&
+                 std::count_if(steps.begin() + s, steps.end(), uses) > 1;
+  }
+}
+
+/// Marks the wide sweep that computes most, which has the most time to spare for prefetching. In a pass that stores no
+/// rows, memory would idle meanwhile in the others, so the next sweep takes half.
+constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
+  const auto stores_rows = [](const Step& step) { return step.action == Action::store && step.width == Width::wide; };
+  for (int left = std::any_of(steps.begin(), steps.end(), stores_rows) ? 1 : 2; left > 0; --left) {
+    int longest = -1, most = -1;
+    for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
+      const Step& step = steps[s];
+      if (step.arity == 0 || step.pattern >= 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
+      if (step.prefetches || step.only_if >= 0 || steps[step.in[0]].reducer == s) continue;
+      const Step& swept = step.computes() ? step : steps[step.in[0]];
+      const int cost = step.computes() || !swept.kept ? swept.cost : 0;
+      if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
+    }
+    if (longest >= 0) steps[longest].prefetches = true;
+  }
+  // So does the first sweep over each matrix's entries.
+  PerStep visited;
+  for (Step& step : steps) step.prefetches |= step.arity > 0 && step.pattern >= 0 && visited[step.pattern]++ == 0;
+}
+
+/// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
+/// is either all the loads or all that lives across a reduction. Rare steps and takes load anew what they need.
+constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
+  const int count = static_cast<int>(steps.size());
+  const auto words = [](const Step& step) {
+    return step.width == Width::wide ? std::max(size_of(step.type) / 4, 1) : 0;
+  };
+  int carried = 0, most = 0;
+  for (const Step& step : steps) {
+    if (step.action == Action::load && step.by_row) most += words(step);
+    if (step.action == Action::across || (step.action == Action::load && !step.by_row && loops_over_rows)) {
+      carried += words(step);
+    }
+  }
+  PerStep last_user;
+  for (int s = 0; s < count; ++s) {
+    for (int i = 0; i < steps[s].arity && steps[s].only_if < 0 && !steps[s].picks_one(); ++i)
+      last_user[steps[s].in[i]] = s;
+  }
+  for (int barrier = 0; barrier < count; ++barrier) {
+    if (steps[barrier].action != Action::reduce && steps[barrier].action != Action::product) continue;
+    int live = 0;
+    for (int s = 0; s < barrier; ++s) live += last_user[s] > barrier && steps[s].by_row ? words(steps[s]) : 0;
+    most = std::max(most, live);
+  }
+  return carried + most;
+}
+
+constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
+  Pass pass{.steps = static_cast<int>(steps.size())};
+  pass.sparse = mark_sparse_steps(steps);
+  lay_vectors_along_the_row(steps);
+  pass.two_widths = tell_widths_apart(steps);
+  mark_rare_steps(steps);
+  choose_kept_values(steps, keep_costly, pass.sparse);
+  choose_prefetching_sweeps(steps);
+  for (Step& step : steps) {
+    // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
+    const bool needs_extents =
+        step.width == Width::one && (step.foreign || (keep_costly && step.by_row && step.cost >= 4));
+    if (step.kept || needs_extents || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
+    pass.accumulates |= step.accumulates();
+    pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
+    pass.has_narrow |= step.width == Width::narrow;
+    pass.has_rare_steps |= step.only_if >= 0;
+    pass.has_complex |= kind_of(step.type) == complexes;
+    pass.foldable &= is_foldable(step);
+    pass.stacked |= step.stacked;
+    if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
+    pass.multiplies_floats |= step.multiplies() && step.type == Type::float32;
+    if (step.action == Action::side) pass.side_words += size_of(step.type) / 4;
+    if (step.action == Action::outer) pass.outer_words += size_of(step.type) / 4;
+  }
+  pass.wide_words = words_per_wide_column(steps, pass.accumulates || pass.has_narrow);
+  return pass;
+}
+
+}  // namespace weft::detail

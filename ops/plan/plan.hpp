@@ -1,0 +1,121 @@
+// A plan: the passes of a program, each a list of steps that is run for every row.
+#pragma once
+
+#include <weft/ops/graph/node.hpp>
+
+#include <cstdint>
+#include <span>
+
+namespace weft::detail {
+
+enum class Action : std::uint8_t {
+  // These give a value.
+  load,     // the row of an argument, or of a value that an earlier pass stored
+  index,    // like load, but the element's offset is itself the value
+  scalar,   // a number that the host knows
+  literal,  // a number known at compile time
+  side,     // the whole of a side matrix, for a product
+  convert,
+  map,
+  expand,   // the row of the sparse in[0], with its zeros
+  reduce,   // in[0] reduced along the row, from the identity in[1] if there is one
+  product,  // the row in[0] times the side matrix in[1]
+  scan,     // these four are as in Op
+  slice,
+  join,
+  take,
+  // These add the row to the group's private partial result, which is merged with the others' after the pass.
+  total,
+  across,
+  outer,
+  // This writes the row.
+  store,
+};
+
+/// How many values a step has in each row: one, one for each column of the data, or one for each of a side matrix's.
+enum class Width : std::uint8_t { one, wide, narrow };
+
+/// Whether such a step loads or stores several values for each row.
+constexpr bool moves_row(Action action, Width width, bool by_row) {
+  return width != Width::one && (action == Action::store || (action == Action::load && by_row));
+}
+
+/// Whether such a step sums the columns of the data across the rows.
+constexpr bool sums_wide_across(Action action, Width width) { return action == Action::across && width == Width::wide; }
+
+/// Steps name each other by their position in the pass.
+struct Step {
+  Action action{};
+  Type type{};
+  Width width{};                          // of a step that gives no value: that of in[0]
+  bool by_row = false;                    // false if it can be worked out once for all rows
+  bool stacked = false, foreign = false;  // as in Node
+  std::uint64_t function = 0, bits = 0;
+  int cost = 0;
+  int arity = 0;
+  int in[max_arity]{};
+  Edge source;      // the value in the graph, in the pass's orientation
+  int result = -1;  // the result of the program that this step writes, if any
+
+  bool sparse = false;  // it loads a sparse argument, or computes from the entries of one
+  int pattern = -1;     // the sparse load whose entries it visits; such a load names itself
+
+  int only_if = -1;  // the step whose truth in a row is all that makes this one needed there
+
+  bool kept = false;        // whether a streaming schedule holds the row's values in scratch
+  bool prefetches = false;  // whether its sweep is the longest of the pass
+  int reducer = -1;         // a reduction of the kept values, which is done in the sweep that keeps them
+  int last_read = -1;       // the last step for which a streaming schedule may compute this one
+  int slot = -1;            // the position of its run-time Binding, if it has one
+
+  constexpr bool computes() const { return action == Action::convert || action == Action::map; }
+  constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
+  constexpr bool picks_one() const { return action == Action::take && width == Width::one; }
+  constexpr bool moves_row() const { return detail::moves_row(action, width, by_row); }
+  constexpr bool multiplies() const { return action == Action::product || action == Action::outer; }
+  constexpr bool has_strides() const {
+    return action == Action::load || action == Action::index || action == Action::store;
+  }
+  constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }
+  constexpr bool sums_entries_across() const { return accumulates() && pattern >= 0; }
+  constexpr bool sums_wide_across() const { return detail::sums_wide_across(action, width); }
+  constexpr bool writes() const { return action >= Action::total; }
+  constexpr bool reads_memory() const { return action == Action::load || action == Action::side; }
+};
+
+struct Pass {
+  int first_step = 0, steps = 0, slots = 0;
+  bool accumulates = false;        // it has partial results to merge
+  bool has_partial_lines = false;  // and some are more than one number
+  bool has_narrow = false, has_complex = false;
+  bool multiplies_floats = false;
+  bool has_rare_steps = false;  // which only rows in doubt take
+  bool stacked = false;         // some value has more than two axes
+  bool sparse = false;          // some step reads a sparse argument
+  bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
+  bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length
+
+  int widest = 4;                       // the bytes of the largest element among its wide values
+  int wide_words = 0;                   // the 32-bit registers that one wide column needs at once
+  int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
+};
+
+/// The size of the LongState of a step of that type.
+constexpr int state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }
+
+/// A traced and planned program, as the run-time code sees it.
+struct Program {
+  std::span<const Node> nodes;
+  std::span<const Check> checks;
+  std::span<const Guard> guards;
+  std::span<const Term> results;
+  std::span<const Step> steps;
+  std::span<const Pass> passes;
+  int guard_passes = 0;  // the first passes, which compute only what the guards need
+
+  constexpr std::span<const Step> steps_of(const Pass& pass) const {
+    return steps.subspan(pass.first_step, pass.steps);
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,129 @@
+#include <weft/ops/run/prepared.hpp>
+
+#include <weft/ops/bind/outputs.hpp>
+#include <weft/ops/graph/graph.hpp>
+#include <weft/ops/run/guards.hpp>
+
+#include <bitset>
+#include <cstdlib>
+#include <optional>
+
+namespace weft::detail {
+namespace {
+
+/// Column-major if the strides rise from axis to axis. An array with fewer than two long axes has no order.
+std::optional<Order> order_of_strides(const Array& array) {
+  std::optional<Order> order;
+  int previous = -1;
+  for (int axis = 0; axis < array.rank; ++axis) {
+    if (array.extents[axis] <= 1) continue;
+    if (previous >= 0 && std::abs(array.strides[axis]) <= std::abs(array.strides[previous])) return Order::row_major;
+    if (previous >= 0) order = Order::column_major;
+    previous = axis;
+  }
+  return order;
+}
+
+}  // namespace
+
+Array new_result(const Program& program, const Shapes& shapes, std::span<const Argument> arguments, int r, int rank) {
+  const Edge result = program.results[r].edge;
+  Array array = shapes.shape({result, rank});
+  array.element_size = size_of(program.nodes[result.node].type);
+  std::optional<Order> order;
+  for (const Argument& argument : arguments) order = order ? order : order_of_strides(argument.array);
+  set_contiguous_strides(array, order.value_or(Order::row_major));
+  return array;
+}
+
+Prepared::Prepared(const Executable& executable, const Stream& stream, std::span<const Argument> arguments,
+                   const Shapes& shapes, std::span<const Array> outputs, bool dry)
+    : arena(stream, dry),
+      places{shapes, arguments},
+      executable_(executable),
+      program_(executable.program),
+      stream_(stream),
+      outputs_(outputs),
+      first_pass_(needs_guards(program_, shapes) ? 0 : program_.guard_passes) {
+  place_arguments();
+  place_views(true);
+  places.results = result_matrices(program_, shapes, outputs);
+  for (int r = 0; r < static_cast<int>(outputs.size()); ++r) {
+    if (can_write_directly(program_, places, r, outputs[r])) continue;
+    Matrix& result = places.results[r];
+    deferred_.push_back({result, arena.matrix(result.type, result.extents)});
+    result = deferred_.back().from;
+  }
+  place_stored_values();
+  place_views(false);
+}
+
+void Prepared::place_arguments() {
+  places.nodes.resize(program_.nodes.size());
+  for (std::size_t n = 0; n < program_.nodes.size(); ++n) {
+    const Node& node = program_.nodes[n];
+    if (node.op == Op::array) places.nodes[n] = matrix_of(node, places.arguments[node.value].array);
+  }
+}
+
+/// The views of arguments come first, for the checks of overlap that decide where other values are stored.
+void Prepared::place_views(bool of_arguments) {
+  for (int n = 0; n < static_cast<int>(program_.nodes.size()); ++n) {
+    const Node& node = program_.nodes[n];
+    const Node& source = program_.nodes[viewed_by(program_.nodes.data(), Edge{n}).node];
+    if (!node.is_view() || (source.op == Op::array) != of_arguments) continue;
+    const Matrix whole = places.nodes[node.in[0].node].flip(node.in[0].flipped);
+    places.nodes[n] = node.op == Op::permute ? whole.permuted({node.value})
+                                             : whole.some_columns(places.shapes.integer(node.in[1]).value_or(0),
+                                                                  places.shapes[Edge{n}].cols);
+  }
+}
+
+// Later passes find a value where it is first written: in a result, or else in scratch.
+void Prepared::place_stored_values() {
+  std::bitset<Graph::capacity> placed;
+  for (const Step& step : program_.steps.subspan(program_.passes[first_pass_].first_step)) {
+    const int n = step.source.node;
+    if (!step.writes() || placed[n] || program_.nodes[n].op == Op::array || program_.nodes[n].is_view()) continue;
+    places.nodes[n] = step.result >= 0 ? places.results[step.result] : arena.matrix(step.type, places.shapes[Edge{n}]);
+    placed[n] = true;
+  }
+}
+
+void Prepared::add_launches() {
+  launches_.reserve(program_.passes.size());
+  for (int p = first_pass_; p < std::ssize(program_.passes); ++p)
+    launches_.emplace_back(executable_, p, places, stream_, arena);
+}
+
+void Prepared::run_passes(int first, int end, const AfterPass& after_pass) const {
+  for (int p = first; p < end; ++p) {
+    launches_[p - first_pass_].run(stream_);
+    if (after_pass) after_pass(p);
+  }
+}
+
+void Prepared::start(const AfterPass& after_pass) const {
+  for (const Argument& argument : places.arguments) acquire(argument.array, stream_, Intent::read);
+  run_passes(first_pass_, program_.guard_passes, after_pass);
+  if (first_pass_ < program_.guard_passes) enforce_guards(program_, places, stream_);
+}
+
+void Prepared::finish(Intent intent, const AfterPass& after_pass) const {
+  for (const Array& output : outputs_) acquire(output, stream_, intent);
+  run_passes(program_.guard_passes, static_cast<int>(program_.passes.size()), after_pass);
+  for (const MatrixCopy& copy : deferred_) copy_matrix(stream_, copy);
+}
+
+std::string Prepared::explain() const {
+  std::string text = std::to_string(launches_.size()) + (launches_.size() == 1 ? " pass, " : " passes, ") +
+                     std::to_string(arena.bytes()) + " bytes of scratch\n";
+  for (int p = 1; const Launch& launch : launches_) {
+    text += "pass " + std::to_string(p) + ": " + launch.describe(program_, places);
+    if (p++ == program_.guard_passes - first_pass_) text += "then a wait, to check the indices\n";
+  }
+  if (!deferred_.empty()) text += "then a copy from scratch to each output that overlaps an input still to be read\n";
+  return text;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,163 @@
+// How element-wise operations are recorded. Each struct in this folder is a stateless function of placeholders that
+// works out a result's type and shape and adds its checks and nodes. So it is also a program that Fused can run.
+#pragma once
+
+#include <weft/ops/functions/key.hpp>
+#include <weft/ops/trace/expr.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail {
+
+/// The kinds of number that an element-wise function takes.
+enum class Accepts : unsigned {
+  numbers = bools | integers | reals | complexes,
+  ordered = bools | integers | reals,
+  no_bools = integers | reals | complexes,
+  whole = bools | integers,
+};
+
+/// What it gives, for operands of a common type.
+enum class Gives {
+  common,      // that type
+  number,      // likewise, but int8 for bools
+  rounded,     // likewise, and bools and integers stay as they are
+  part,        // the type of its real part
+  quotient,    // a floating type, which for integers is double
+  floating,    // the narrowest floating type that holds it
+  comparison,  // bool
+  logic,       // bool, of operands that are first tested against 0
+  choice,      // the common type of all but the first operand, which is a condition
+};
+
+/// Whether a function takes only numbers, or SIMD vectors too.
+enum class Evaluation { scalar, simd };
+
+/// The base of an element-wise function, which adds a `name` and a call operator. `Cost` is roughly its time in
+/// additions: it decides whether a value that is needed twice is kept or computed again. One of two operands may also
+/// add `each_with(a, b)`, a quicker way for a GPU to replace each element of the array `a` by its result with the one
+/// `b`.
+template <Accepts T, Gives G, Evaluation E, int Cost = 1>
+struct Function {
+  static constexpr Accepts accepts = T;
+  static constexpr Gives gives = G;
+  static constexpr bool vectorises = E == Evaluation::simd;
+  static constexpr int cost = Cost;
+};
+
+constexpr Type result_type(Gives gives, Type common, Type real) {
+  if (gives == Gives::comparison || gives == Gives::logic) return Type::boolean;
+  if (gives == Gives::number && common == Type::boolean) return Type::int8;
+  if (gives == Gives::part) return part_of(common);
+  if (gives == Gives::quotient) return as_quotient(common, real);
+  return gives == Gives::floating && kind_of(common) <= integers ? real_holding(common, real) : common;
+}
+
+/// Records an element-wise node of placeholders and numbers `X...`, with NumPy's broadcasting.
+template <class... X>
+struct Broadcast {
+  static constexpr int rank = std::max({Facts<X>::rank...});
+
+  template <Type T>
+  using Result = Expr<T, rank, (Facts<X>::axes | ...), real_of<X...>>;
+
+  /// Beside a matrix, a vector runs along the rows. Every two arrays must then broadcast.
+  template <class F>
+  static constexpr Edge record(Graph& graph, Type type, Term (&&terms)[sizeof...(X)], const char* name = F::name) {
+    static_assert(((Facts<X>::rank >= 2 ? Facts<X>::axes : 0U) | ...) != row_axis ||
+                      !((Facts<X>::rank == 1 && Facts<X>::axes == col_axis) || ...),
+                  "weft: a bare vector beside a row_* result would broadcast to a square matrix; "
+                  "say per_row(y) or per_col(y)");
+    Operands edges;
+    for (std::size_t i = 0; i < sizeof...(X); ++i) {
+      terms[i].edge = terms[i].edge.flip(terms[i].rank == 1 && rank >= 2);
+      edges.push(terms[i].edge);
+      for (std::size_t j = 0; j < i; ++j) {
+        if (terms[i].rank > 0 && terms[j].rank > 0) graph.checks.push({Check::broadcast, name, terms[j], terms[i]});
+      }
+    }
+    return graph.map(key_of<F>, F::cost, type, edges, is_foreign<F>);
+  }
+};
+
+/// -1, 0 or 1 as the first is less than, equal to or greater than the second, where no type holds both.
+struct CompareSigns : Function<Accepts::whole, Gives::common, Evaluation::scalar, 2> {
+  static constexpr const char* name = "compare";
+  WEFT_INLINE int operator()(std::int64_t a, std::uint64_t b) const {
+    return a < 0 || static_cast<std::uint64_t>(a) < b ? -1 : static_cast<std::uint64_t>(a) > b ? 1 : 0;
+  }
+  WEFT_INLINE int operator()(std::uint64_t a, std::int64_t b) const { return -(*this)(b, a); }
+};
+
+/// Fails to compile, with the reason, unless a function that takes `T` takes that kind.
+template <Accepts T, Kind K>
+constexpr bool takes_kind() {
+  constexpr bool value = (static_cast<unsigned>(T) & K) != 0;
+  static_assert(value || T != Accepts::no_bools,
+                "weft: bools cannot be subtracted or negated, as in NumPy; use ^, ! or cast<T>");
+  static_assert(value || T != Accepts::whole, "weft: &, |, ^, ~, << and >> take bools or integers, as in NumPy");
+  static_assert(value || T != Accepts::ordered, "weft: this function takes no complex numbers; use abs, real or imag");
+  return value;
+}
+
+template <class F>
+struct Map {
+  template <class First, class... Rest>
+  constexpr auto operator()(const First& first, const Rest&... rest) const {
+    using Shape = Broadcast<First, Rest...>;
+    constexpr Gives gives = F::gives;
+    constexpr Type real = real_of<First, Rest...>;
+    // A choice counts its condition as a bool, so that one between two literals has an array's type.
+    constexpr Type common =
+        promote({gives == Gives::choice ? Type::boolean : Facts<First>::type, Facts<Rest>::type...}, real);
+    constexpr Type given = result_type(gives, common, real);
+    using Result = typename Shape::template Result<given>;
+    Graph& graph = graph_of(first, rest...);
+
+    if constexpr (!takes_kind<F::accepts, kind_of(common)>()) {
+      return refused<Result>(graph);
+    } else if constexpr (gives == Gives::rounded && kind_of(common) <= integers) {
+      return first;
+    } else if constexpr (gives == Gives::comparison && differ_in_sign<First, Rest...>()) {
+      const Edge order = Shape::template record<CompareSigns>(
+          graph, Type::int64,
+          {term_of(graph, first, computed(Facts<First>::type)), term_of(graph, rest, computed(Facts<Rest>::type))...},
+          F::name);
+      const Edge zero = graph.leaf(Op::literal, Type::int64, 0);
+      return Result{&graph, graph.map(key_of<F>, F::cost, Type::boolean, {{order, zero}, 2})};
+    } else {
+      constexpr Type taken = gives == Gives::logic                                ? Type::boolean
+                             : gives == Gives::comparison || gives == Gives::part ? computed(common)
+                                                                                  : computed(given);
+      constexpr Type made = gives == Gives::comparison ? Type::boolean : gives == Gives::part ? part_of(taken) : taken;
+      if (gives != Gives::choice) require_fit(graph, F::name, first, given);
+      (require_fit(graph, F::name, rest, given), ...);
+      const Edge edge = Shape::template record<F>(
+          graph, made,
+          {term_of(graph, first, gives == Gives::choice ? Type::boolean : taken), term_of(graph, rest, taken)...});
+      return Result{&graph, graph.convert(edge, held(given))};
+    }
+  }
+
+ private:
+  template <class... X>
+  static constexpr bool differ_in_sign() {
+    return ((Facts<X>::type == Type::uint64) || ...) &&
+           ((kind_of(Facts<X>::type) == integers && !is_unsigned(Facts<X>::type)) || ...);
+  }
+};
+
+template <Type To>
+struct Cast {
+  template <Type T, int Rank, unsigned A, Type Real>
+  constexpr auto operator()(const Expr<T, Rank, A, Real>& x) const {
+    constexpr bool loses_part = kind_of(T) == complexes && (kind_of(To) == integers || kind_of(To) == reals);
+    static_assert(!loses_part, "weft::cast would drop the imaginary part; use real, imag or abs");
+    using Result = Expr<To, Rank, A, Real>;
+    return loses_part ? refused<Result>(*x.graph) : Result{x.graph, x.graph->convert(x.edge, stored(To))};
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,70 @@
+// From a lambda and the types of its arguments to a graph.
+#pragma once
+
+#include <weft/ops/trace/expr.hpp>
+
+#include <cstdint>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+template <class... X>
+constexpr std::tuple<X...> as_tuple(const std::tuple<X...>& results) {
+  return results;
+}
+
+template <class X>
+constexpr std::tuple<X> as_tuple(const X& result) {
+  return {result};
+}
+
+/// A parameter of a program: an array, or a host scalar.
+template <Op Kind, Type T, int Rank, Type Real>
+struct Parameter {
+  using Placeholder = Expr<T, Rank, (Rank >= 2 ? both_axes : Rank == 1 ? col_axis : no_axes), Real>;
+  static constexpr bool is_distributed_sparse = false;
+
+  static constexpr Placeholder add_to(Graph& graph, int position) {
+    if (Kind == Op::array) return {&graph, graph.leaf(Kind, T, position, Rank)};
+    return {&graph, number_leaf(graph, Kind, T, std::uint64_t{2} * position, std::uint64_t{2} * position + 1)};
+  }
+};
+
+template <Type T, Type Real, bool Transposed, bool Distributed = false>
+struct SparseParameter {
+  using Placeholder = Expr<T, 2, both_axes, Real>;
+  static constexpr bool is_distributed_sparse = Distributed;
+
+  static constexpr Placeholder add_to(Graph& graph, int position) {
+    return {&graph, graph.sparse_argument(T, position).flip(Transposed)};
+  }
+};
+
+template <class Returned>
+inline constexpr bool is_result = Traced<Returned>;
+template <class... X>
+inline constexpr bool is_result<std::tuple<X...>> = sizeof...(X) > 0 && (Traced<X> && ...);
+
+template <class F, class... Parameters>
+struct Trace {
+  using Returned = std::remove_cvref_t<decltype(F{}(std::declval<typename Parameters::Placeholder>()...))>;
+  using Results = decltype(as_tuple(std::declval<std::conditional_t<std::is_void_v<Returned>, int, Returned>>()));
+  static constexpr bool has_distributed_sparse = (Parameters::is_distributed_sparse || ...);
+
+  template <int... Position>
+  static constexpr Graph record(std::integer_sequence<int, Position...>) {
+    Graph graph;
+    const std::tuple<typename Parameters::Placeholder...> arguments{Parameters::add_to(graph, Position)...};
+    const auto add_results = [&]<class... X>(const X&... results) {
+      (graph.results.push(term_of(graph, results, stored(Facts<X>::type))), ...);
+    };
+    std::apply(add_results, as_tuple(std::apply(F{}, arguments)));
+    return graph;
+  }
+
+  static constexpr Graph graph = record(std::make_integer_sequence<int, sizeof...(Parameters)>{});
+};
+
+}  // namespace weft::detail
