@@ -17,14 +17,14 @@ namespace weft::detail {
 
 /// Every lane of a group must reach each reduce(), scan(), any() and sync().
 template <class G>
-concept LaneGroup = requires(G lanes, double value) {
+concept LaneGroup = requires(G lanes, double value, double (&values)[2]) {
   { lanes.group() } -> std::same_as<Index>;   // which group of the launch this is
   { lanes.groups() } -> std::same_as<Index>;  // and how many there are
   { lanes.first_group_of_team() } -> std::same_as<Index>;
   { lanes.lane() } -> std::same_as<int>;  // which lane of the group this thread is
   { lanes.size() } -> std::same_as<int>;  // and how many there are
   { lanes.reduce(value, std::plus<>{}) } -> std::same_as<double>;
-  { lanes.scan(value, value, std::plus<>{}) } -> std::same_as<double>;
+  { lanes.scan(values, value, std::plus<>{}) } -> std::same_as<double>;
   { lanes.any(true) } -> std::same_as<bool>;
   lanes.sync();
 };
@@ -55,11 +55,14 @@ class SingleLane {
     return value;
   }
 
-  template <class T, class Merge>
-  WEFT_INLINE static T scan(T& carry, T value, Merge merge) {
-    const T before = carry;
-    carry = merge(carry, value);
-    return before;
+  template <class T, int Ways, class Merge>
+  WEFT_INLINE static T scan(T (&values)[Ways], T total, Merge merge) {
+    for (T& value : values) {
+      const T before = total;
+      total = merge(total, value);
+      value = before;
+    }
+    return total;
   }
 
  private:
@@ -178,32 +181,35 @@ class TeamLanes {
     return value;
   }
 
-  /// Gives each lane `carry` merged with the values of the lanes before it, and merges all values into `carry`, which
-  /// is the same in every lane. The group must be plain: neither interleaved nor a cluster.
-  template <class T, class Merge>
-  WEFT_INLINE T scan(T& carry, T value, Merge merge) {
-    T earlier = value;
-    const int width = warp_size();
+  /// The neighbouring lanes whose first values come before their second ones in a scan.
+  WEFT_INLINE int scan_span() const { return size() < warp_size() ? size() : warp_size(); }
+
+  /// Replaces each value by the merge of all before it, and gives that of all. The group must be plain: neither
+  /// interleaved nor a cluster.
+  template <class T, int Ways, class Merge>
+  WEFT_INLINE T scan(T (&values)[Ways], T nothing, Merge merge) {
+    T total = nothing;
     WEFT_UNROLL
-    for (int distance = 1; distance < width; distance *= 2) {
-      if (distance >= size()) break;
-      const T other = exchange(value, distance);
-      if ((lane() & distance) != 0) earlier = lane() % distance == 0 ? other : merge(other, earlier);
-      value = merge(value, other);
+    for (T& value : values) {
+      const T own = scan_run(value, nothing, scan_span(), merge);
+      value = merge(total, value);
+      total = merge(total, own);
     }
-    T before = carry;
-    if (size() <= warp_size()) {
-      carry = merge(carry, value);
-    } else {
-      T* const mailbox = next_mailbox<T>();
-      if (lane() % warp_size() == 0) mailbox[lane() / warp_size()] = value;
-      team_.sync_team();
-      for (int warp = 0; warp * warp_size() < size(); ++warp) {
-        if (warp == lane() / warp_size()) before = carry;
-        carry = merge(carry, mailbox[warp]);
-      }
+    if (size() <= warp_size()) return total;
+    T* const mailbox = next_mailbox<T>();
+    const int warp = lane() / warp_size(), warps = size() / warp_size();
+    if (lane() % warp_size() == 0) mailbox[warp] = total;
+    team_.sync_team();
+    T before = nothing;
+    total = nothing;
+    WEFT_ROLLED
+    for (int other = 0; other < warps; ++other) {
+      before = other == warp ? total : before;
+      total = merge(total, mailbox[other]);
     }
-    return lane() % warp_size() == 0 ? before : merge(before, earlier);
+    WEFT_UNROLL
+    for (T& value : values) value = merge(before, value);
+    return total;
   }
 
   /// Merges over each run of K neighbouring lanes.
@@ -233,6 +239,22 @@ class TeamLanes {
   template <class T>
   WEFT_INLINE T* next_mailbox() {
     return reinterpret_cast<T*>(on_chip() + layout_.mailboxes + (++turn_ & 1) * layout_.mailbox_bytes);
+  }
+
+  /// scan() of one value, within each run of `span` lanes of a warp.
+  template <class T, class Merge>
+  WEFT_INLINE T scan_run(T& value, T nothing, int span, Merge merge) const {
+    T total = value;
+    value = nothing;
+    const int width = warp_size();
+    WEFT_UNROLL
+    for (int distance = 1; distance < width; distance *= 2) {
+      if (distance >= span) break;
+      const T other = exchange(total, distance);
+      if ((lane() & distance) != 0) value = merge(other, value);
+      total = merge(total, other);
+    }
+    return total;
   }
 
   /// The last stage of reduce(): each team sends its `period` values to all, into `inbox`.

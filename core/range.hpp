@@ -22,10 +22,16 @@ struct Range {
 };
 
 namespace detail {
-struct All {};
+struct All {
+  /// `weft::all(x)`, which ops/reductions.hpp defines.
+  template <class... A>
+  constexpr auto operator()(const A&... arguments) const -> decltype(call_as_function(*this, arguments...)) {
+    return call_as_function(*this, arguments...);
+  }
+};
 }  // namespace detail
 
-/// A whole axis, like NumPy's `:`.
+/// A whole axis, like NumPy's `:`. Called as a function, it is the reduction of that name.
 inline constexpr detail::All all{};
 
 namespace detail {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/complex_math.hpp>
+#include <weft/backends/special.hpp>
 #include <weft/ops/call/at_once.hpp>
 #include <weft/ops/operators.hpp>
 
@@ -20,10 +21,12 @@
 namespace weft {
 
 /// NaN if either is NaN.
-WEFT_ELEMENTWISE(minimum, Minimum, 2, ordered, common, simd, 2, (V a, V b), math::minimum(a, b))
-WEFT_ELEMENTWISE(maximum, Maximum, 2, ordered, common, simd, 2, (V a, V b), math::maximum(a, b))
+WEFT_ELEMENTWISE(minimum, Minimum, 2, ordered, common, simd, 2, keeps_zero | zero_beside_positive, (V a, V b),
+                 math::minimum(a, b))
+WEFT_ELEMENTWISE(maximum, Maximum, 2, ordered, common, simd, 2, keeps_zero | zero_beside_negative, (V a, V b),
+                 math::maximum(a, b))
 /// clamp(x, low, high), as NumPy's clip: `high` wins where the bounds cross.
-WEFT_ELEMENTWISE(clamp, Clamp, 3, ordered, common, simd, 4, (V x, V low, V high),
+WEFT_ELEMENTWISE(clamp, Clamp, 3, ordered, common, simd, 4, loses_zero, (V x, V low, V high),
                  math::minimum(math::maximum(x, low), high))
 /// Operands of one type would otherwise go to std::clamp or Kokkos::clamp, where those are in sight.
 template <class X>
@@ -32,48 +35,71 @@ constexpr auto clamp(const X& x, const X& low, const X& high) {
   return detail::elementwise<detail::Clamp>(x, low, high);
 }
 /// where(condition, a, b). Both a and b are computed.
-WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, (auto condition, V a, V b), math::select(condition, a, b))
-WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, (V x), math::is_nan(x))
+WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, zero_of_choices, (auto condition, V a, V b),
+                 math::select(condition, a, b))
+WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, keeps_zero, (V x), math::is_nan(x))
+/// Of a complex number, whether both parts are finite, and whether either is infinite.
+WEFT_ELEMENTWISE(isfinite, IsFinite, 1, numbers, comparison, scalar, 1, loses_zero, (V x), math::has_finite_parts(x))
+WEFT_ELEMENTWISE(isinf, IsInfinite, 1, numbers, comparison, scalar, 1, keeps_zero, (V x), math::has_infinite_part(x))
 /// Whether just one of the two is true.
-WEFT_ELEMENTWISE(logical_xor, LogicalXor, 2, numbers, logic, simd, 1, (V a, V b), a != b)
-WEFT_ELEMENTWISE(abs, Abs, 1, numbers, part, simd, 1, (V x), math::abs(x))
-WEFT_ELEMENTWISE(real, RealPart, 1, numbers, part, simd, 0, (V x), math::real(x))
-WEFT_ELEMENTWISE(imag, ImaginaryPart, 1, numbers, part, simd, 0, (V x), math::imag(x))
-WEFT_ELEMENTWISE(conj, Conjugate, 1, numbers, number, simd, 1, (V x), math::conj(x))
+WEFT_ELEMENTWISE(logical_xor, LogicalXor, 2, numbers, logic, simd, 1, keeps_zero, (V a, V b), a != b)
+WEFT_ELEMENTWISE(abs, Abs, 1, numbers, part, simd, 1, keeps_zero, (V x), math::abs(x))
+WEFT_ELEMENTWISE(real, RealPart, 1, numbers, part, simd, 0, keeps_zero, (V x), math::real(x))
+WEFT_ELEMENTWISE(imag, ImaginaryPart, 1, numbers, part, simd, 0, keeps_zero, (V x), math::imag(x))
+WEFT_ELEMENTWISE(conj, Conjugate, 1, numbers, number, simd, 1, keeps_zero, (V x), math::conj(x))
 /// -1, 0, 1 or NaN; of a complex number, x / abs(x).
-WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, common, scalar, 2, (V x), math::sign(x))
+WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, common, scalar, 2, keeps_zero, (V x), math::sign(x))
+/// copysign(magnitude, sign).
+WEFT_ELEMENTWISE(copysign, CopySign, 2, ordered, floating, scalar, 1, loses_zero, (V a, V b), std::copysign(a, b))
 
-/// Halves go to the even neighbour. Integers stay as they are, here and in floor and ceil.
-WEFT_ELEMENTWISE(round, Round, 1, numbers, rounded, scalar, 2, (V x), math::rint(x))
-WEFT_ELEMENTWISE(floor, Floor, 1, ordered, rounded, scalar, 2, (V x), std::floor(x))
-WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, scalar, 2, (V x), std::ceil(x))
+/// Halves go to the even neighbour. Integers stay as they are, here and in the next three.
+WEFT_ELEMENTWISE(round, Round, 1, numbers, rounded, scalar, 2, keeps_zero, (V x), math::rint(x))
+WEFT_ELEMENTWISE(floor, Floor, 1, ordered, rounded, scalar, 2, keeps_zero, (V x), std::floor(x))
+WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, scalar, 2, keeps_zero, (V x), std::ceil(x))
+WEFT_ELEMENTWISE(trunc, Truncate, 1, ordered, rounded, scalar, 2, keeps_zero, (V x), std::trunc(x))
+/// The quotient, rounded down: NumPy's `//`. An integer over 0 is 0.
+template <class... A>
+requires detail::Takes<2, A...>
+constexpr auto floor_divide(const A&... operands) { return detail::elementwise<detail::FloorDivide>(operands...); }
 
 /// pow(base, exponent). An integer to a negative integer power, which NumPy refuses, is cut towards zero.
-WEFT_ELEMENTWISE(pow, Pow, 2, numbers, number, scalar, 16, (V base, V exponent), math::power(base, exponent))
-WEFT_ELEMENTWISE(sqrt, Sqrt, 1, numbers, floating, simd, 4, (V x), math::sqrt(x))
+WEFT_ELEMENTWISE(pow, Pow, 2, numbers, number, scalar, 16, zero_beside_positive, (V base, V exponent),
+                 math::power(base, exponent))
+WEFT_ELEMENTWISE(sqrt, Sqrt, 1, numbers, floating, simd, 4, keeps_zero, (V x), math::sqrt(x))
 /// 1 / sqrt(x).
-WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, simd, 8, (V x), math::quotient(1 - V{}, math::sqrt(x)))
-WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, (V x), math::exp(x))
-WEFT_ELEMENTWISE(expm1, Expm1, 1, numbers, floating, scalar, 16, (V x), math::expm1(x))
-WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, (V x), math::log(x))
-WEFT_ELEMENTWISE(log1p, Log1p, 1, numbers, floating, scalar, 16, (V x), math::log1p(x))
+WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, simd, 8, loses_zero, (V x), math::quotient(1 - V{}, math::sqrt(x)))
+WEFT_ELEMENTWISE(cbrt, CubeRoot, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::cbrt(x))
+/// sqrt(a * a + b * b), without overflow or underflow.
+WEFT_ELEMENTWISE(hypot, Hypotenuse, 2, ordered, floating, scalar, 16, keeps_zero, (V a, V b), std::hypot(a, b))
+WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, loses_zero, (V x), math::exp(x))
+WEFT_ELEMENTWISE(exp2, Exp2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::exp2(x))
+WEFT_ELEMENTWISE(expm1, Expm1, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::expm1(x))
+WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log(x))
+WEFT_ELEMENTWISE(log2, Log2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log2(x))
+WEFT_ELEMENTWISE(log10, Log10, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log10(x))
+WEFT_ELEMENTWISE(log1p, Log1p, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::log1p(x))
+/// log(exp(a) + exp(b)), without overflow.
+WEFT_ELEMENTWISE(logaddexp, LogAddExp, 2, ordered, floating, scalar, 32, loses_zero, (V a, V b), math::logaddexp(a, b))
 /// 1 / (1 + exp(-x)).
-WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, (V x), math::sigmoid(x))
-WEFT_ELEMENTWISE(erf, Erf, 1, ordered, floating, scalar, 16, (V x), std::erf(x))
+WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, loses_zero, (V x), math::sigmoid(x))
+WEFT_ELEMENTWISE(erf, Erf, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::erf(x))
+WEFT_ELEMENTWISE(erfc, Erfc, 1, ordered, floating, scalar, 16, loses_zero, (V x), std::erfc(x))
+/// The logarithm of the magnitude of the gamma function.
+WEFT_ELEMENTWISE(lgamma, LogGamma, 1, ordered, floating, scalar, 32, loses_zero, (V x), math::lgamma(x))
 
-WEFT_ELEMENTWISE(sin, Sin, 1, numbers, floating, scalar, 16, (V x), math::sin(x))
-WEFT_ELEMENTWISE(cos, Cos, 1, numbers, floating, scalar, 16, (V x), math::cos(x))
-WEFT_ELEMENTWISE(tan, Tan, 1, numbers, floating, scalar, 16, (V x), math::tan(x))
-WEFT_ELEMENTWISE(asin, Asin, 1, numbers, floating, scalar, 16, (V x), math::asin(x))
-WEFT_ELEMENTWISE(acos, Acos, 1, numbers, floating, scalar, 16, (V x), math::acos(x))
-WEFT_ELEMENTWISE(atan, Atan, 1, numbers, floating, scalar, 16, (V x), math::atan(x))
-WEFT_ELEMENTWISE(atan2, Atan2, 2, ordered, floating, scalar, 16, (V y, V x), std::atan2(y, x))
-WEFT_ELEMENTWISE(sinh, Sinh, 1, numbers, floating, scalar, 16, (V x), math::sinh(x))
-WEFT_ELEMENTWISE(cosh, Cosh, 1, numbers, floating, scalar, 16, (V x), math::cosh(x))
-WEFT_ELEMENTWISE(tanh, Tanh, 1, numbers, floating, scalar, 16, (V x), math::tanh(x))
-WEFT_ELEMENTWISE(asinh, Asinh, 1, numbers, floating, scalar, 16, (V x), math::asinh(x))
-WEFT_ELEMENTWISE(acosh, Acosh, 1, numbers, floating, scalar, 16, (V x), math::acosh(x))
-WEFT_ELEMENTWISE(atanh, Atanh, 1, numbers, floating, scalar, 16, (V x), math::atanh(x))
+WEFT_ELEMENTWISE(sin, Sin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sin(x))
+WEFT_ELEMENTWISE(cos, Cos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cos(x))
+WEFT_ELEMENTWISE(tan, Tan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tan(x))
+WEFT_ELEMENTWISE(asin, Asin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asin(x))
+WEFT_ELEMENTWISE(acos, Acos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acos(x))
+WEFT_ELEMENTWISE(atan, Atan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atan(x))
+WEFT_ELEMENTWISE(atan2, Atan2, 2, ordered, floating, scalar, 16, loses_zero, (V y, V x), std::atan2(y, x))
+WEFT_ELEMENTWISE(sinh, Sinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sinh(x))
+WEFT_ELEMENTWISE(cosh, Cosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cosh(x))
+WEFT_ELEMENTWISE(tanh, Tanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tanh(x))
+WEFT_ELEMENTWISE(asinh, Asinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asinh(x))
+WEFT_ELEMENTWISE(acosh, Acosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acosh(x))
+WEFT_ELEMENTWISE(atanh, Atanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atanh(x))
 
 template <>
 struct detail::Together<detail::Exp> {

@@ -29,10 +29,8 @@ WEFT_INLINE To handed_over(From x) {
 
 /// `F` on operands of types `In...`, with its result in type `Out`.
 template <class F, Type Out, Type... In>
-struct UserFunction : Foreign {
+struct UserFunction : InnerFunction<8>, Foreign {
   static constexpr const char* name = "map";
-  static constexpr bool vectorises = false;
-  static constexpr int cost = 8;
 
   template <class... V>
   WEFT_INLINE auto operator()(V... x) const {
@@ -89,9 +87,10 @@ struct UserMap {
     if constexpr (accepts_functor<F, taken<X, X...>...>() && sizeof...(X) <= max_arity) {
       constexpr Type given = type_of<std::invoke_result_t<const F, PublicValueOf<taken<X, X...>>...>>;
       (require_fit(graph, "map", x, taken<X, X...>), ...);
-      return typename Shape::template Result<given>{&graph,
-                                                    Shape::template record<UserFunction<F, given, taken<X, X...>...>>(
-                                                        graph, given, {term_of(graph, x, taken<X, X...>)...})};
+      using Applied = UserFunction<F, given, taken<X, X...>...>;
+      return typename Shape::template Result<given>{
+          &graph,
+          Shape::record(graph, Applied::name, facts_of<Applied>, given, {term_of(graph, x, taken<X, X...>)...})};
     } else {
       return refused<typename Shape::template Result<Type::float64>>(graph);
     }
@@ -106,15 +105,15 @@ struct UserRowReduce {
     constexpr bool fits =
         Facts<Identity>::rank == 0 && (kind_of(T) == complexes || kind_of(Facts<Identity>::type) != complexes);
     static_assert(fits, "weft::row_reduce: the identity must be a scalar that converts to the elements' type");
-    using Result = Expr<T, Rank, A & row_axis, Real>;
+    using Result = Expr<T, Rank, A & a_column, Real>;
     Graph& graph = *x.graph;
     if constexpr (fits && accepts_functor<F, held(T), held(T)>()) {
       require_fit(graph, "row_reduce", identity, T);
-      const Edge rows = rows_of(graph, x, computed(T)).edge, start = term_of(graph, identity, computed(T)).edge;
-      const Edge edge =
-          graph.has_cols(rows)
-              ? graph.row_operation({.op = Op::along, .function = key_of<UserReduction<F, held(T)>>}, {rows, start})
-              : graph.map(key_of<UserFunction<F, held(T), held(T), held(T)>>, 8, computed(T), {{start, rows}, 2}, true);
+      const Edge rows = term_of(graph, x, computed(T)).edge, start = term_of(graph, identity, computed(T)).edge;
+      const Node node{.op = Op::reduce, .over = the_columns, .function = facts_of<UserReduction<F, held(T)>>};
+      const Edge edge = rows.has_cols() ? graph.row_operation(node, {rows, start}, frame_along(rows, last_axis))
+                                        : graph.map(facts_of<UserFunction<F, held(T), held(T), held(T)>>, computed(T),
+                                                    {{start, rows}, 2});
       return Result{&graph, graph.convert(edge, held(T))};
     } else {
       return refused<Result>(graph);

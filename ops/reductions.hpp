@@ -1,15 +1,14 @@
-// Reductions and scans. `row_*` reduces the last axis and `col_*` the first, both keeping it with extent 1, as NumPy's
-// keepdims=True does. The others reduce everything to rank 0, or with an Axis last, take that one away. The minimum or
-// maximum of nothing is a ShapeError, and NaN wins both. Outside a program they run at once, after an optional
-// execution space instance and `into`.
+// Reductions and scans. A reduction takes away all axes, or those of an Axis or Axes, unless `keepdims` follows.
+// `row_*` is short for the last axis and `col_*` for the first, with `keepdims`. The minimum or maximum of nothing is a
+// ShapeError, and NaN wins both. Outside a program they run at once, after an optional execution space instance and
+// `into`.
 #pragma once
 
 #include <weft/ops/axis.hpp>
-#include <weft/ops/call/over_axis.hpp>
+#include <weft/ops/call/on_axes.hpp>
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/ready_made/moments.hpp>
-#include <weft/ops/structure.hpp>
 #include <weft/ops/trace/reduce.hpp>
 
 #include <cstdint>
@@ -19,117 +18,119 @@
 namespace weft {
 namespace detail {
 
-template <Op Over>
-using Sums = Reduce<Sum, Over>;
-template <Op Over>
-using Means = Reduce<Mean, Over>;
-template <Op Over>
-using Minima = Reduce<Min, Over>;
-template <Op Over>
-using Maxima = Reduce<Max, Over>;
-
-/// The first column that holds the row's extreme, or with Op::total the first position in row-major order.
-template <class Extreme, Op Over>
+/// The first row-major position, among some axes, that holds their extreme.
+template <class Extreme>
 struct PositionOfExtreme {
-  static constexpr bool needs_elements = true;
-
   template <class X>
-  constexpr auto operator()(X x) const {
-    constexpr bool in_rows = Over == Op::along && Facts<X>::rank >= 2;
-    x.graph->checks.push({in_rows ? Check::has_columns : Check::has_elements,
-                          std::is_same_v<Extreme, Max> ? "argmax" : "argmin", x.term(), x.term()});
-    const bool in_two_passes = !in_rows || x.edge.flipped;
-    const auto positions = Position<(in_rows ? Counting::columns : Counting::row_major)>{}(x);
+  constexpr auto operator()(AxisSet over, X x) const {
+    Graph& graph = *x.graph;
+    graph.checks.push(
+        {Check::has_elements, std::is_same_v<Extreme, Max> ? "argmax" : "argmin", x.term(), x.term(), over});
+    const bool in_one_pass = Graph::reduces_rows(x.edge, over) && (x.edge.map.image_of(the_columns) & over) != 0;
+    const auto positions = Position{}(over, x);
     const auto search = [&] {
-      const auto found = x == Reduce<Extreme, Over>{}(x) || weft::isnan(x);
-      return Minima<Over>{}(weft::where(found, positions, std::numeric_limits<std::int64_t>::max()));
+      const auto found = x == Reduce<Extreme>{}(over, x) || weft::isnan(x);
+      return Reduce<Min>{}(over, weft::where(found, positions, std::numeric_limits<std::int64_t>::max()));
     };
-    const auto first = in_two_passes && x.graph->varies_by_pass(x.edge)
-                           ? decltype(search()){x.graph, by_pairs(*x.graph, x.edge, positions.edge, in_rows)}
+    const auto first = !in_one_pass && graph.varies_by_pass(x.edge)
+                           ? decltype(search()){&graph, by_pairs(graph, x.edge, positions.edge, over)}
                            : search();
-    if (Over == Op::along) x.graph->known_positions.intern({first.edge, rows_of(x).edge});
+    if (over == the_columns) graph.known_positions.intern({first.edge, x.edge});
     return first;
   }
 
  private:
   /// A second pass might not find again what the first one found, so one pass carries each value's position along.
-  static constexpr Edge by_pairs(Graph& graph, Edge x, Edge positions, bool in_rows) {
+  static constexpr Edge by_pairs(Graph& graph, Edge x, Edge positions, AxisSet over) {
     Edge values = graph.convert(x, Type::float64);
-    if (std::is_same_v<Extreme, Min>) values = graph.map(key_of<Negate>, 1, Type::float64, {{values}, 1});
+    if (std::is_same_v<Extreme, Min>) values = graph.map(facts_of<Negate>, Type::float64, {{values}, 1});
     const Edge pairs =
-        graph.map(key_of<FromParts>, 0, Type::complex128, {{values, graph.convert(positions, Type::float64)}, 2});
-    const Edge best = graph.reduce(in_rows ? Op::along : Op::total, key_of<FirstMax>, pairs);
-    return graph.convert(graph.map(key_of<ImaginaryPart>, 0, Type::float64, {{best}, 1}), Type::int64);
+        graph.map(facts_of<FromParts>, Type::complex128, {{values, graph.convert(positions, Type::float64)}, 2});
+    const Edge best = graph.reduce(facts_of<FirstMax>, pairs, over);
+    return graph.convert(graph.map(facts_of<ImaginaryPart>, Type::float64, {{best}, 1}), Type::int64);
   }
 };
 
-template <Op Over>
-using PositionsOfMinima = PositionOfExtreme<Min, Over>;
-template <Op Over>
-using PositionsOfMaxima = PositionOfExtreme<Max, Over>;
-
-/// Whether the row holds any element with this truth value, or with `Wanted` false, whether it holds none.
+/// Whether there is any element with this truth value, or with `Wanted` false, whether there is none.
 template <bool Wanted>
-struct RowTest {
+struct Test {
   template <class X>
-  constexpr auto operator()(const X& x) const {
-    return (Reduce<Sum, Op::along>{}(weft::cast<bool>(x) == Wanted) > 0) == Wanted;
+  constexpr auto operator()(AxisSet over, const X& x) const {
+    return (Reduce<Sum>{}(over, weft::cast<bool>(x) == Wanted) > 0) == Wanted;
   }
 };
+
+/// What a call of `weft::all` does, which is also the name of a whole axis.
+template <class... A>
+requires TakesOptions<false, A...>
+constexpr auto call_as_function(All, const A&... arguments) {
+  return reduce_axes<Test<false>>("weft::all", arguments...);
+}
 
 }  // namespace detail
 
-#define WEFT_REDUCTION(name, ...)      \
-  template <class... A>                \
-  requires detail::Takes<1, A...>      \
-  constexpr auto name(const A&... x) { \
-    using namespace detail;            \
-    return Fused<__VA_ARGS__>{}(x...); \
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_REDUCTION(name, Reducer)                                                    \
+  template <class... A>                                                                  \
+  requires detail::TakesOptions<std::is_same_v<detail::Reducer, detail::Variance>, A...> \
+  constexpr auto name(const A&... arguments) {                                           \
+    return detail::reduce_axes<detail::Reducer>("weft::" #name, arguments...);           \
   }
 
-/// Sums and products of bools are integers.
-WEFT_REDUCTION(row_sum, Reduce<Sum, Op::along>)
-WEFT_REDUCTION(row_prod, Reduce<Prod, Op::along>)
-WEFT_REDUCTION(row_mean, Reduce<Mean, Op::along>)
-/// The population variance, as are col_var and var.
-WEFT_REDUCTION(row_var, Variance<Op::along>)
-WEFT_REDUCTION(row_min, Reduce<Min, Op::along>)
-WEFT_REDUCTION(row_max, Reduce<Max, Op::along>)
-/// The first of equals, or the first NaN, as a std::int64_t.
-WEFT_REDUCTION(row_argmin, PositionsOfMinima<Op::along>)
-WEFT_REDUCTION(row_argmax, PositionsOfMaxima<Op::along>)
-WEFT_REDUCTION(row_any, RowTest<true>)
-WEFT_REDUCTION(row_all, RowTest<false>)
+#define WEFT_AT_END(name, Reducer, on_last) \
+  template <class... A>                     \
+  requires detail::Takes<1, A...>           \
+  constexpr auto name(const A&... x) { return detail::Fused<detail::AtEnd<detail::Reducer, on_last>>{}(x...); }
 
-WEFT_REDUCTION(col_sum, Reduce<Sum, Op::across>)
-WEFT_REDUCTION(col_mean, Reduce<Mean, Op::across>)
-WEFT_REDUCTION(col_var, Variance<Op::across>)
-WEFT_REDUCTION(col_min, Reduce<Min, Op::across>)
-WEFT_REDUCTION(col_max, Reduce<Max, Op::across>)
-
-/// The running sum, minimum and maximum along the last axis.
-WEFT_REDUCTION(cumsum, Scan<Sum>)
-WEFT_REDUCTION(cummin, Scan<Min>)
-WEFT_REDUCTION(cummax, Scan<Max>)
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_TOTAL(name, Program)                                                   \
-  WEFT_REDUCTION(name, Program<Op::total>)                                          \
-  template <class... A>                                                             \
-  requires detail::TakesAxis<A...>                                                  \
-  constexpr auto name(const A&... arguments) {                                      \
-    return detail::reduce_over_axis<detail::Program>("weft::" #name, arguments...); \
+#define WEFT_SCAN(name, R)                                                                      \
+  template <class... A>                                                                         \
+  requires detail::Takes<1, A...>                                                               \
+  constexpr auto name(const A&... x) {                                                          \
+    return detail::Fused<detail::OnAxes<detail::Scan<detail::R>, detail::the_columns>>{}(x...); \
+  }                                                                                             \
+  template <class... A>                                                                         \
+  requires detail::TakesAxis<1, A...>                                                           \
+  constexpr auto name(const A&... arguments) {                                                  \
+    return detail::on_axes<detail::Scan<detail::R>>("weft::" #name, arguments...);              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-WEFT_TOTAL(sum, Sums)
-WEFT_TOTAL(mean, Means)
-WEFT_TOTAL(var, Variance)
-WEFT_TOTAL(min, Minima)
-WEFT_TOTAL(max, Maxima)
-/// Without an Axis, the position in row-major order.
-WEFT_TOTAL(argmin, PositionsOfMinima)
-WEFT_TOTAL(argmax, PositionsOfMaxima)
+/// Sums and products of bools are integers.
+WEFT_REDUCTION(sum, Reduce<detail::Sum>)
+WEFT_REDUCTION(prod, Reduce<detail::Prod>)
+WEFT_REDUCTION(mean, Reduce<detail::Mean>)
+/// The population's, unless a Ddof follows.
+WEFT_REDUCTION(var, Variance)
+WEFT_REDUCTION(min, Reduce<detail::Min>)
+WEFT_REDUCTION(max, Reduce<detail::Max>)
+/// The first of equals, or the first NaN, as a std::int64_t. Over several axes, its position in row-major order.
+WEFT_REDUCTION(argmin, PositionOfExtreme<detail::Min>)
+WEFT_REDUCTION(argmax, PositionOfExtreme<detail::Max>)
+/// Write the `weft::` of this and of `weft::all`, which takes the same arguments.
+WEFT_REDUCTION(any, Test<true>)
+
+WEFT_AT_END(row_sum, Reduce<detail::Sum>, true)
+WEFT_AT_END(row_prod, Reduce<detail::Prod>, true)
+WEFT_AT_END(row_mean, Reduce<detail::Mean>, true)
+WEFT_AT_END(row_var, Variance, true)
+WEFT_AT_END(row_min, Reduce<detail::Min>, true)
+WEFT_AT_END(row_max, Reduce<detail::Max>, true)
+WEFT_AT_END(row_argmin, PositionOfExtreme<detail::Min>, true)
+WEFT_AT_END(row_argmax, PositionOfExtreme<detail::Max>, true)
+WEFT_AT_END(row_any, Test<true>, true)
+WEFT_AT_END(row_all, Test<false>, true)
+
+WEFT_AT_END(col_sum, Reduce<detail::Sum>, false)
+WEFT_AT_END(col_mean, Reduce<detail::Mean>, false)
+WEFT_AT_END(col_var, Variance, false)
+WEFT_AT_END(col_min, Reduce<detail::Min>, false)
+WEFT_AT_END(col_max, Reduce<detail::Max>, false)
+
+/// The running sum, product, minimum and maximum along the last axis, or along an Axis.
+WEFT_SCAN(cumsum, Sum)
+WEFT_SCAN(cumprod, Prod)
+WEFT_SCAN(cummin, Min)
+WEFT_SCAN(cummax, Max)
 
 // The second form is the one that std::min and std::max would otherwise take.
 #define WEFT_NOT_ELEMENTWISE(name)                                                                                \
@@ -149,7 +150,8 @@ WEFT_NOT_ELEMENTWISE(min)
 WEFT_NOT_ELEMENTWISE(max)
 
 #undef WEFT_NOT_ELEMENTWISE
-#undef WEFT_TOTAL
+#undef WEFT_SCAN
+#undef WEFT_AT_END
 #undef WEFT_REDUCTION
 
 }  // namespace weft

@@ -3,7 +3,7 @@
 
 #include <weft/backends/stream.hpp>
 #include <weft/core/detail/scratch.hpp>
-#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/bind/region.hpp>
 
 #include <cstddef>
 #include <vector>
@@ -20,10 +20,15 @@ class Arena {
     return dry_ || bytes == 0 ? nullptr : blocks_.emplace_back(stream_, static_cast<std::size_t>(bytes)).data();
   }
 
+  /// In row-major order.
+  Region region(Type type, const Extents& extents) {
+    return Region::packed(allocate(extents.size() * size_of(type)), type, extents);
+  }
+
   /// A row-major matrix whose rows start at multiples of `alignment` elements.
-  Matrix matrix(Type type, Extents extents, Index alignment = 1) {
-    const Index pitch = round_up(extents.cols, alignment);
-    return Matrix::packed(allocate(extents.all_rows() * pitch * size_of(type)), type, extents, pitch);
+  Matrix matrix(Type type, Index rows, Index cols, Index alignment = 1) {
+    const Index pitch = round_up(cols, alignment);
+    return Matrix::packed(allocate(rows * pitch * size_of(type)), type, rows, cols, pitch);
   }
 
   bool is_dry() const { return dry_; }

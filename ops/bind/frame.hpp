@@ -6,7 +6,7 @@
 #include <weft/backends/pack.hpp>
 #include <weft/backends/stream.hpp>
 #include <weft/core/detail/sparse/pattern.hpp>
-#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/bind/region.hpp>
 #include <weft/ops/plan/plan.hpp>
 
 #include <cstddef>
@@ -16,23 +16,46 @@
 
 namespace weft::detail {
 
+inline constexpr int outer_rank = max_rank - 2;
+
+/// A number for each axis before the rows that could not be merged into them. It is no std::array, which a kernel
+/// cannot index.
+struct OuterAxes {
+  Index at[outer_rank];
+
+  WEFT_INLINE Index& operator[](int axis) { return at[axis]; }
+  WEFT_INLINE const Index& operator[](int axis) const { return at[axis]; }
+  Index product() const { return at[0] * at[1] * at[2] * at[3]; }
+};
+
+/// What a reduction or a scan does in one launch over split rows.
+enum class Part : std::uint8_t {
+  whole,     // the rows are not split
+  offers,    // each segment leaves its partial result
+  combines,  // one group merges those of a row
+  takes,     // each segment goes on from what they came to
+  chains,    // all three at once
+};
+
 /// Where one step reads or writes, and over which extents. An extent of 1 has stride 0, which is all that
 /// broadcasting needs. A step that reduces or accumulates has its operand's extents, and one of no rows is left out.
 ///
 /// Kept values and partial results are private to a group: `data` is group 0's. Those of an outer product are `depth`
-/// lines, `row_stride` apart.
+/// lines, `row_stride` apart. A reduction or scan of split rows has `depth` segments.
 struct MatrixBinding {
   std::byte* data = nullptr;
   Index rows = 1, cols = 1, depth = 1;
   Index row_stride = 0, col_stride = 0;
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
-  /// join or a take; where partial results, staged rows or a side matrix lie on chip, or a tile in scratch.
+  /// join or a take; where partial results, staged rows or a side matrix lie on chip; where a tile, or the states of
+  /// segments, lie in scratch.
   Index number = 0;
   bool dense = true;        // every row can be accessed in whole packs
   bool staged = false;      // a warp stores its short rows as one stretch; a CPU moves a strip of each column
   bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
   bool uncached = false;    // a CPU stores its whole packs past the cache
   bool shared = false;      // a kept value has a row for each row of the launch, for a GEMM to read or write
+  Part part = Part::whole;
 };
 
 /// The column that an index names among `width`, or -1. Indices may be unchecked, in the passes of a guard.
@@ -40,10 +63,12 @@ WEFT_INLINE Index column_named(Index index, Index width) {
   return index < -width || index >= width ? -1 : index < 0 ? index + width : index;
 }
 
-/// What only passes with stacks or sparse rows need. The offset of a sparse row is its number.
+/// What only passes with outer axes or sparse rows need. The offset of a sparse row is its number.
 struct Binding : MatrixBinding {
-  Stack stack = no_stack, stack_strides{};
+  OuterAxes outer{1, 1, 1, 1}, outer_strides{};
   Pattern pattern{};
+
+  Index all_rows() const { return outer.product() * rows; }
 };
 
 /// How the groups of a launch share sparse rows: by the entries that `offsets` counts, with `row_weight` more for each
@@ -56,6 +81,9 @@ struct Balance {
   Takes takes = all_rows;
 };
 
+/// The threads in a team of several groups.
+inline constexpr int shared_team_size = 128;
+
 /// The most rows that the streaming schedule takes through a step together, on a CPU and on a GPU.
 inline constexpr int max_batch = 16, max_gpu_batch = 64;
 
@@ -66,23 +94,28 @@ inline constexpr int max_strip = 256;
 inline constexpr Index max_private_bytes = Index{1} << 29;
 
 struct Domain {
-  Index rows = 0;              // of all matrices of a stack together
+  Index rows = 0;              // on all axes together
   Index wide = 0, narrow = 0;  // the widths, when all steps agree on them
-  Index shortfall = 0;         // the elements that the last row lacks, when the rows were recut
-  Index group_bytes = 0;       // the distance between two groups' private memory
+  Index shortfall = 0;    // the elements that the last row lacks, when the rows were recut; or the last segment of each
+  Index group_bytes = 0;  // the distance between two groups' private memory
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
   int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
   int ahead = 0;               // unless 0, a kernel asks the row that many further on into the cache
   bool resumes = false;        // the partial results already hold those of earlier rows
 
-  // What is left of a stack once its axes have been merged into the rows wherever the strides allow.
+  // What is left of the axes once they have been merged into the rows wherever the strides allow.
   Index matrix_rows = rows;
-  Stack stack = no_stack;
+  OuterAxes outer{1, 1, 1, 1};
+
+  // Of split rows. `wide` is then the width of a segment.
+  Index segments = 1, whole_width = 0;
+  std::byte* shared = nullptr;  // what they tell each other
+  bool chains = false;
 
   Balance balance{};
 
-  WEFT_INLINE bool has_stack() const { return matrix_rows != rows; }
+  WEFT_INLINE bool has_outer_axes() const { return matrix_rows != rows; }
 };
 
 /// The elements from one tile of a strip to the next. The line between them keeps them apart in the cache's sets.
@@ -98,8 +131,8 @@ WEFT_INLINE Share even_share(Index rows, Index group, Index groups) {
   return {first, first + share + (group < extra ? 1 : 0)};
 }
 
-/// A row of the domain, in a pass without stacks and in one with.
-template <bool Stacked>
+/// A row of the domain, in a pass without outer axes and in one with.
+template <bool HasOuterAxes>
 struct RowAt {
   Index row = 0;
 
@@ -117,17 +150,18 @@ struct RowAt {
 
 template <>
 struct RowAt<true> : RowAt<false> {
-  bool has_stack = false;
-  Stack layer{};
+  bool has_outer_axes = false;
+  OuterAxes layer{};
 
   RowAt() = default;
-  WEFT_INLINE RowAt(const Domain& domain, Index number) : RowAt<false>(domain, number), has_stack(domain.has_stack()) {
-    if (!has_stack) return;
+  WEFT_INLINE RowAt(const Domain& domain, Index number)
+      : RowAt<false>(domain, number), has_outer_axes(domain.has_outer_axes()) {
+    if (!has_outer_axes) return;
     Index rest = number / domain.matrix_rows;
     row = number - rest * domain.matrix_rows;
     WEFT_UNROLL
-    for (int axis = stack_rank - 1; axis >= 0; --axis) {
-      const Index extent = domain.stack[axis], above = rest < extent ? 0 : rest / extent;
+    for (int axis = outer_rank - 1; axis >= 0; --axis) {
+      const Index extent = domain.outer[axis], above = rest < extent ? 0 : rest / extent;
       layer[axis] = rest - above * extent;
       rest = above;
     }
@@ -136,7 +170,7 @@ struct RowAt<true> : RowAt<false> {
   WEFT_INLINE Index offset_in(const Binding& b) const {
     Index offset = row * b.row_stride;
     WEFT_UNROLL
-    for (int axis = 0; axis < stack_rank; ++axis) offset += has_stack ? layer[axis] * b.stack_strides[axis] : 0;
+    for (int axis = 0; axis < outer_rank; ++axis) offset += has_outer_axes ? layer[axis] * b.outer_strides[axis] : 0;
     return offset;
   }
 
@@ -144,8 +178,8 @@ struct RowAt<true> : RowAt<false> {
   WEFT_INLINE bool lies_in(const Binding& b) const {
     bool inside = RowAt<false>::lies_in<Repeats>(b);
     WEFT_UNROLL
-    for (int axis = 0; axis < stack_rank; ++axis) {
-      inside &= !has_stack || layer[axis] < b.stack[axis] || (Repeats && b.stack[axis] == 1);
+    for (int axis = 0; axis < outer_rank; ++axis) {
+      inside &= !has_outer_axes || layer[axis] < b.outer[axis] || (Repeats && b.outer[axis] == 1);
     }
     return inside;
   }
@@ -163,11 +197,10 @@ struct Frame : Domain {
 };
 
 template <class PassCode>
-using FrameOf = Frame<PassCode::slots, PassCode::stacked || PassCode::sparse>;
+using FrameOf = Frame<PassCode::slots, PassCode::has_outer_axes || PassCode::sparse>;
 
 /// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and a
-/// narrow one has up to `narrow` elements. A tile of no steps stands for the streaming schedule, or the abreast
-/// one.
+/// narrow one has up to `narrow` elements. Other kernels have no steps, and need only the pack and the limits.
 struct Tile {
   int pack = 1, steps = 0, narrow = 1;
   int max_lanes = 1;
@@ -175,8 +208,7 @@ struct Tile {
   bool loops = false;             // a fixed grid strides over the rows
   bool by_warps = false;          // products go through the matrix instruction of a warp
   bool in_stretches = false;      // for contiguous rows that fill half of the tile, on whole warps
-  bool abreast = false;
-  bool in_clusters = false;  // it is compiled for those too
+  bool in_clusters = false;       // it is compiled for those too
   int min_lanes = 1;
 
   constexpr bool operator==(const Tile&) const = default;
@@ -198,13 +230,13 @@ struct Tile {
   constexpr int side_bytes() const { return by_warps ? block_lanes * pack * steps * narrow * 8 : 0; }
   /// The columns that the threads of a multiprocessor hold together.
   constexpr Index held_by_processor() const { return Index{threads_per_processor} * pack * steps; }
-  constexpr bool streams() const { return steps == 0 && !abreast; }
-  constexpr bool is_resident() const { return steps > 0; }
+  constexpr bool holds_rows() const { return steps > 0; }
 };
 
 /// One compiled way to run a pass.
 struct Kernel {
   Tile tile;
+  std::uint64_t schedule = 0;  // the hash of its name
   void (*launch)(const Stream&, const Grid&, const Domain&, std::span<const Binding>) = nullptr;
   unsigned uncached_types = 0;  // a bit for each Type whose packs it can store past a CPU's cache
 
@@ -216,7 +248,7 @@ struct Kernel {
 /// A program with its kernels for one target.
 struct Executable {
   Program program;
-  std::span<const std::span<const Kernel>> kernels;  // for each pass; the last of each is the streaming one
+  std::span<const std::span<const Kernel>> kernels;  // for each pass
   bool is_gpu = false;
   Hardware (*hardware)(const Stream&) = nullptr;
   const Executable* by_columns = nullptr;  // the same program, without partial results for sums across sparse rows

@@ -14,15 +14,14 @@ std::string named(std::span<const Array> outputs, std::size_t r) {
   return "output " + std::to_string(r) + " '" + outputs[r].label() + "' of shape " + shape_text(outputs[r]);
 }
 
-std::optional<Matrix> as_matrix(const Array& output, Type type, Extents extents) {
-  const Dimensions all = extents.all();
+std::optional<Region> as_region(const Array& output, Type type, const Extents& extents) {
   Dimensions strides{};
   int axis = 0;
   const auto skip_ones = [&] {
     while (axis < output.rank && output.extents[axis] == 1) ++axis;
   };
   for (int i = 0; i < max_rank; ++i) {
-    const Index extent = all[i];
+    const Index extent = extents[i];
     if (extent == 1) continue;
     skip_ones();
     if (axis == output.rank || output.extents[axis] != extent) return std::nullopt;
@@ -30,24 +29,17 @@ std::optional<Matrix> as_matrix(const Array& output, Type type, Extents extents)
   }
   skip_ones();
   if (axis != output.rank) return std::nullopt;
-  return Matrix::strided(output.data, type, all, strides);
-}
-
-/// Where the node beneath a result's reorderings goes, for the result to lie in `matrix`.
-Matrix beneath(const Program& program, Edge result, const Matrix& matrix) {
-  const Node& node = program.nodes[result.node];
-  if (node.op != Op::permute) return matrix.flip(result.flipped);
-  return beneath(program, node.in[0], matrix.flip(result.flipped).permuted(Permutation{node.value}.inverse()));
+  return Region::strided(output.data, type, extents, strides);
 }
 
 /// Whether, within one pass, each element is read for the last time by the group that then writes it.
 bool reads_before_writing(std::span<const Step> steps, const Step& read, const Step& write, const Places& places) {
   if (write.accumulates()) return true;  // The merge that writes it runs after the pass.
   if (read.sparse) return false;
-  const Matrix from = places.of(read);
+  const Region from = places.of(read);
   const auto has_more_rows = [&](const Step& step) {
     if (!step.writes()) return false;
-    const Dimensions written = places.shapes[steps[step.in[0]].source].all(), held = from.extents.all();
+    const Dimensions written = places.shapes[steps[step.in[0]].source].of, held = from.extents.of;
     return !std::equal(written.begin(), written.end() - 1, held.begin(), std::less_equal<>());
   };
   return read.action == Action::load && from == places.of(write) && read.width == write.width &&
@@ -57,18 +49,18 @@ bool reads_before_writing(std::span<const Step> steps, const Step& read, const S
 
 }  // namespace
 
-std::vector<Matrix> output_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs,
-                                    std::span<const Extents> extents) {
-  std::vector<Matrix> matrices;
-  matrices.reserve(outputs.size());
+std::vector<Region> output_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs,
+                                   std::span<const Extents> extents) {
+  std::vector<Region> regions;
+  regions.reserve(outputs.size());
   for (std::size_t r = 0; r < outputs.size(); ++r) {
     const Term result = program.results[r];
-    const auto matrix =
-        as_matrix(outputs[r], program.nodes[result.edge.node].type, extents.empty() ? shapes[result.edge] : extents[r]);
-    if (!matrix)
+    const auto region =
+        as_region(outputs[r], program.nodes[result.edge.node].type, extents.empty() ? shapes[result.edge] : extents[r]);
+    if (!region)
       throw ShapeError("weft::into: " + named(outputs, r) + " cannot take " +
                        (extents.empty() ? "" : "this rank's rows of ") + "a result of shape " + shapes.text(result));
-    matrices.push_back(*matrix);
+    regions.push_back(*region);
     if (overlaps_itself(outputs[r]))
       throw OverlapError("weft::into: " + named(outputs, r) + " has elements that share memory");
     for (std::size_t earlier = 0; earlier < r && outputs[r].data != nullptr; ++earlier) {
@@ -77,14 +69,13 @@ std::vector<Matrix> output_matrices(const Program& program, const Shapes& shapes
       }
     }
   }
-  return matrices;
+  return regions;
 }
 
-std::vector<Matrix> result_matrices(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
-  std::vector<Matrix> matrices = output_matrices(program, shapes, outputs);
-  for (std::size_t r = 0; r < matrices.size(); ++r)
-    matrices[r] = beneath(program, program.results[r].edge, matrices[r]);
-  return matrices;
+std::vector<Region> result_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
+  std::vector<Region> regions = output_regions(program, shapes, outputs);
+  for (std::size_t r = 0; r < regions.size(); ++r) regions[r] = regions[r].seen(program.results[r].edge.map.inverse());
+  return regions;
 }
 
 bool can_write_directly(const Program& program, const Places& places, int r, const Array& output) {
@@ -94,7 +85,7 @@ bool can_write_directly(const Program& program, const Places& places, int r, con
     const auto write = std::find_if(steps.begin(), steps.end(), [r](const Step& step) { return step.result == r; });
     if (!written && write == steps.end()) continue;
     for (const Step& read : steps) {
-      const Node& node = program.nodes[viewed_by(program.nodes.data(), read.source).node];
+      const Node& node = program.nodes[viewed_by(program.nodes.data(), read.source.node)];
       if (!read.reads_memory() || node.op != Op::array || !places.arguments[node.value].overlaps(output)) continue;
       if (written || !reads_before_writing(steps, read, *write, places)) return false;
     }

@@ -1,7 +1,7 @@
-// Where the values of a call are, each in its node's own orientation.
+// Where the values of a call are, each with its node's own axes.
 #pragma once
 
-#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/bind/region.hpp>
 #include <weft/ops/bind/shapes.hpp>
 #include <weft/ops/plan/plan.hpp>
 
@@ -13,33 +13,33 @@ namespace weft::detail {
 /// A step that writes only this rank's part of a reduction, unfinished and elsewhere.
 struct Diversion {
   const Step* step;
-  Matrix to;
+  Region to;
 };
 
 struct Places {
   const Shapes& shapes;
   std::span<const Argument> arguments;
-  std::vector<Matrix> nodes{};  // for the arguments, all that is stored, and the views of those
-  std::vector<Matrix> results{};
+  std::vector<Region> nodes{};  // for the arguments, all that is stored, and the views of those
+  std::vector<Region> results{};
 
   // For a call on distributed rows.
   const Shapes* whole = &shapes;
   std::vector<Dimensions> origins{};  // if an index needs it: for each node, where in the whole its block starts
   std::vector<Diversion> diversions{};
 
-  Matrix home_of(const Step& step) const { return step.result >= 0 ? results[step.result] : nodes[step.source.node]; }
+  Region home_of(const Step& step) const { return step.result >= 0 ? results[step.result] : nodes[step.source.node]; }
 
-  const Matrix* diversion_of(const Step& step) const {
+  const Region* diversion_of(const Step& step) const {
     for (const Diversion& diversion : diversions) {
       if (diversion.step == &step) return &diversion.to;
     }
     return nullptr;
   }
 
-  /// What a load reads or a step writes, in the pass's orientation.
-  Matrix of(const Step& step) const {
-    const Matrix* const diverted = diversion_of(step);
-    return (diverted != nullptr ? *diverted : home_of(step)).flip(step.source.flipped);
+  /// What a load reads or a step writes, with its axes in the pass's order.
+  Region of(const Step& step) const {
+    const Region* const diverted = diversion_of(step);
+    return (diverted != nullptr ? *diverted : home_of(step)).seen(step.source.map);
   }
 };
 

@@ -1,52 +1,56 @@
 #include <weft/ops/bind/shapes.hpp>
 
 #include <weft/core/error.hpp>
-#include <weft/ops/graph/host_integer.hpp>
 
 #include <algorithm>
 
 namespace weft::detail {
 namespace {
 
-Extents broadcast_extents(Extents a, Extents b) {
-  Dimensions both = a.all();
-  const Dimensions other = b.all();
-  for (int axis = 0; axis < max_rank; ++axis) both[axis] = both[axis] == 1 ? other[axis] : both[axis];
-  return Extents::of(both);
+Extents broadcast_extents(Extents a, const Extents& b) {
+  for (int axis = 0; axis < max_rank; ++axis) a[axis] = a[axis] == 1 ? b[axis] : a[axis];
+  return a;
 }
 
-bool can_broadcast(Extents a, Extents b) {
-  return std::ranges::equal(a.all(), b.all(), [](Index m, Index n) { return m == n || m == 1 || n == 1; });
+/// Whether a check of extents holds.
+bool holds(const Check& check, const Extents& a, const Extents& b) {
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (!contains(check.axes, axis)) continue;
+    const Index m = a[check.kind == Check::contraction ? last_axis : axis], n = b[axis];
+    if (check.kind == Check::has_elements ? m == 0 : m != n && (check.kind != Check::broadcast || (m != 1 && n != 1)))
+      return false;
+  }
+  return true;
 }
 
-Extents with_cols(Extents extents, Index cols) { return {extents.rows, cols, extents.stack}; }
-
-/// Nothing if a check of extents holds.
-const char* complaint(Check::Kind kind, Extents a, Extents b) {
-  switch (kind) {
+/// What is wrong if it does not, where the first operand has that shape.
+std::string complaint(const Check& check, const Array& a) {
+  const bool on_rows = check.axes == the_rows, on_columns = check.axes == the_columns;
+  const int first_axis = max_rank - a.rank;
+  switch (check.kind) {
     case Check::broadcast:
-      return can_broadcast(a, b) ? nullptr : "the shapes do not broadcast";
+      return check.axes == every_axis ? "the shapes do not broadcast"
+             : on_rows                ? "the rows do not broadcast"
+                                      : "the stacks do not broadcast";
     case Check::contraction:
-      return a.cols == b.rows ? nullptr : "the inner extents differ";
-    case Check::same_columns:
-      return a.cols == b.cols ? nullptr : "the rows differ in length";
-    case Check::same_rows:
-      return with_cols(a, 1) == with_cols(b, 1) ? nullptr : "the rows differ";
-    case Check::rows_broadcast:
-      return can_broadcast(with_cols(a, 1), with_cols(b, 1)) ? nullptr : "the rows do not broadcast";
-    case Check::has_columns:
-      return a.cols > 0 ? nullptr : "the rows have no elements";
-    case Check::has_rows:
-      return a.rows > 0 ? nullptr : "the columns have no elements";
+      return "the inner extents differ";
+    case Check::same:
+      return on_columns ? "the rows differ in length"
+             : on_rows
+                 ? "the rows differ"
+                 : "they may differ only on axis " + std::to_string(highest_of(every_axis & ~check.axes) - first_axis);
     default:
-      return std::ranges::count(a.all(), 0) == 0 ? nullptr : "there are no elements";
+      if (check.axes == every_axis || a.rank < 2) return "there are no elements";
+      int axis = 0;
+      while (a.extents[axis] != 0 || !contains(check.axes, first_axis + axis)) ++axis;
+      return "there are no elements on axis " + std::to_string(axis);
   }
 }
 
 /// Broadcasting can describe far more elements than any memory holds.
-bool can_count(Extents extents) {
+bool can_count(const Extents& extents) {
   double count = 1;
-  for (const Index extent : extents.all()) count *= static_cast<double>(std::max<Index>(extent, 1));
+  for (const Index extent : extents.of) count *= static_cast<double>(std::max<Index>(extent, 1));
   return count < 0x1p57;
 }
 
@@ -73,12 +77,15 @@ bool Argument::overlaps(const Array& other) const {
          overlap(arrays.offsets.array(), other);
 }
 
-Matrix matrix_of(const Node& node, const Array& array) {
-  Dimensions extents = Extents().all(), strides{};
-  const int first = (node.cols ? max_rank : last_axis) - array.rank;
-  std::copy_n(array.extents.begin(), array.rank, extents.begin() + first);
-  std::copy_n(array.strides.begin(), array.rank, strides.begin() + first);
-  return Matrix::strided(array.data, node.type, extents, strides);
+Region region_of(const Node& node, const Array& array) {
+  Extents extents;
+  Dimensions strides{};
+  const int first = highest_of(node.axes) + 1 - array.rank;
+  for (int axis = 0; axis < array.rank; ++axis) {
+    extents[first + axis] = array.extents[axis];
+    strides[first + axis] = array.strides[axis];
+  }
+  return Region::strided(array.data, node.type, extents, strides);
 }
 
 Shapes::Shapes(const Program& program, std::span<const Argument> arguments) : Shapes(program, arguments, true) {}
@@ -98,30 +105,30 @@ Shapes::Shapes(const Program& program, std::span<const Argument> arguments, bool
 
 // It gives some extents even where the checks do not hold.
 Extents Shapes::infer(const Node& node) const {
-  if (node.op == Op::array) return matrix_of(node, arguments_[node.value].array).extents;
-  if (node.arity == 0 || node.op == Op::total || node.op == Op::length) return {};
+  if (node.op == Op::array) return region_of(node, arguments_[node.value].array).extents;
+  if (node.axes == 0) return {};
   Extents extents = (*this)[node.in[0]];
-  const Extents second = node.arity > 1 ? (*this)[node.in[1]] : Extents();
   switch (node.op) {
-    case Op::along:
-      return with_cols(extents, 1);
-    case Op::across:
-      return {1, extents.cols};
+    case Op::index:
+      return extents;
+    case Op::reduce:
+      return extents.seen(AxisMap::keeping(node.axes));
     case Op::product:
-      return with_cols(extents, second.cols);
+      return extents.with(last_axis, (*this)[node.in[1]].cols());
     case Op::outer:
-      return {extents.cols, second.cols};
+      return Extents::of_matrix(extents.cols(), (*this)[node.in[1]].cols());
     case Op::slice:
     case Op::window: {
-      const auto bound = [&](int i) { return std::clamp<Index>(integer(node.in[i]).value_or(0), 0, extents.cols); };
-      return with_cols(extents, std::max<Index>(bound(2) - bound(1), 0));
+      const auto bound = [&](int i) { return std::clamp<Index>(integer(node.in[i]), 0, Index{1} << 57); };
+      return extents.with(node.op == Op::slice ? last_axis : node.sliced_axis(),
+                          std::max<Index>(bound(2) - bound(1), 0));
     }
     case Op::join:
-      return with_cols(broadcast_extents(extents, second), extents.cols + second.cols);
-    case Op::take:
-      return with_cols(broadcast_extents(extents, second), second.cols);
-    case Op::permute:
-      return Extents::of(permuted(extents.all(), {node.value}));
+    case Op::take: {
+      const Extents second = (*this)[node.in[1]];
+      return broadcast_extents(extents, second)
+          .with(last_axis, second.cols() + (node.op == Op::join ? extents.cols() : 0));
+    }
     default:
       for (int i = 1; i < node.arity; ++i) extents = broadcast_extents(extents, (*this)[node.in[i]]);
       return extents;
@@ -131,7 +138,7 @@ Extents Shapes::infer(const Node& node) const {
 void Shapes::require(const Check& check) const {
   const auto subject = [&] { return std::string("weft::fuse: ") + check.operation + " of "; };
   if (check.kind == Check::fits) {
-    const Index number = integer(check.a.edge).value_or(0);
+    const Index number = integer(check.a.edge);
     const int bits = 8 * size_of(check.type);
     const bool with_sign = !is_unsigned(check.type);
     const Index high = number >> std::min(with_sign ? bits - 1 : bits, 63);
@@ -139,33 +146,40 @@ void Shapes::require(const Check& check) const {
     throw RangeError(subject() + "the number " + std::to_string(number) + ": it does not fit std::" +
                      (with_sign ? "int" : "uint") + std::to_string(bits) + "_t, the type beside it");
   }
-  if (check.kind == Check::within_columns) {
-    const Node& node = program_.nodes[check.b.edge.node];
-    const Range range{integer(node.in[1]).value_or(0), integer(node.in[2]).value_or(0)};
-    if (count_within(range, (*this)[check.a.edge].cols) >= 0) return;
-    throw RangeError(subject() + describe(check.a) + ": " + range_text(range) + " is not within its columns");
+  if (check.kind == Check::within) {
+    const Range range{integer(check.b.edge), integer(check.end)};
+    const int axis = highest_of(check.axes);
+    if (count_within(range, (*this)[check.a.edge][axis]) >= 0) return;
+    throw RangeError(subject() + describe(check.a) + ": " + range_text(range) + " is not within its " +
+                     (axis == last_axis ? "columns" : "axis " + std::to_string(axis - (max_rank - check.a.rank))));
   }
-  if (const char* problem = complaint(check.kind, (*this)[check.a.edge], (*this)[check.b.edge])) {
-    const bool binary = check.kind <= Check::rows_broadcast;
-    throw ShapeError(subject() + describe(check.a) + (binary ? " and " + describe(check.b) : "") + ": " + problem);
-  }
+  if (holds(check, (*this)[check.a.edge], (*this)[check.b.edge])) return;
+  throw ShapeError(subject() + describe(check.a) +
+                   (check.kind != Check::has_elements ? " and " + describe(check.b) : "") + ": " +
+                   complaint(check, shape(check.a)));
 }
 
-std::optional<Index> Shapes::integer(Edge e) const {
-  return host_integer(program_.nodes.data(), e, [this](std::uint64_t value) { return scalar(value); });
+Index Shapes::integer(Edge e) const {
+  const Node& node = program_.nodes[e.node];
+  if (node.op == Op::literal) return static_cast<Index>(node.value);
+  if (node.op == Op::scalar) return static_cast<Index>(scalar(node.value));
+  if (node.op == Op::length) return (*this)[node.in[0]].count(node.over);
+  Index operands[max_arity] = {};
+  for (int i = 0; i < node.arity; ++i) operands[i] = integer(node.in[i]);
+  return node.function.on_host(operands);
 }
 
 Array Shapes::shape(Term term) const {
   const Extents extents = (*this)[term.edge];
   Array array{.rank = term.rank};
-  std::copy_n(extents.all().rbegin(), term.rank, array.extents.rend() - term.rank);
-  if (term.rank == 1) array.extents[0] = extents.size();
+  for (int axis = 0; axis < term.rank; ++axis) array.extents[axis] = extents[max_rank - term.rank + axis];
   return array;
 }
 
 std::string Shapes::text(Term term) const {
   // Leave out the axes that only stand for those of a higher rank.
-  int rank = 0;
+  int rank = max_rank;
+  while (rank > 0 && (*this)[term.edge][max_rank - rank] == 1) --rank;
   for (const Argument& argument : arguments_) rank = std::max(rank, argument.array.rank);
   return shape_text(shape({term.edge, term.rank > 2 ? std::min(term.rank, rank) : term.rank}));
 }

@@ -3,11 +3,10 @@
 
 #include <weft/core/detail/array.hpp>
 #include <weft/core/detail/sparse/csr.hpp>
-#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/bind/region.hpp>
 #include <weft/ops/plan/plan.hpp>
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,8 +26,8 @@ struct Argument {
   bool overlaps(const Array& other) const;
 };
 
-/// The argument behind an Op::array. A stack may have a lower rank than the program was traced for.
-Matrix matrix_of(const Node& node, const Array& array);
+/// The argument behind an Op::array. It may have a lower rank than the program was traced for.
+Region region_of(const Node& node, const Array& array);
 
 class Shapes {
  public:
@@ -39,13 +38,14 @@ class Shapes {
     return {program, arguments, false};
   }
 
-  Extents operator[](Edge e) const { return extents_[e.node].flip(e.flipped); }
+  Extents operator[](Edge e) const { return extents_[e.node].seen(e.map); }
+  const Extents& of_node(int n) const { return extents_[n]; }
 
   /// The bits of an Op::scalar with that `value`.
   std::uint64_t scalar(std::uint64_t value) const { return arguments_[value / 2].bits[value % 2]; }
 
-  /// See host_integer().
-  std::optional<Index> integer(Edge e) const;
+  /// A literal, a host scalar, an extent, or an integer function of those. Of a real scalar, its bits.
+  Index integer(Edge e) const;
 
   /// An array with the rank and extents of `term`, and nothing else.
   Array shape(Term term) const;

@@ -96,7 +96,7 @@ struct KernelsOf {
   static const Executable& on(const Stream&) {
     constexpr bool planned = HasSteps<typename Compiled<Target, Source>::Plan>;
     static_assert(planned,
-                  "weft::fuse: the passes of a program have at most 4096 steps, and must be planned within the "
+                  "weft::fuse: the passes of a program have at most 16384 steps, and must be planned within the "
                   "compiler's limit on constant evaluation; split it in two");
     if constexpr (planned) {
       return Compiled<Target, Source>::executable;

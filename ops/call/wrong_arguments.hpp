@@ -44,7 +44,7 @@ constexpr Wrong wrong_with() {
     if (std::is_arithmetic_v<A> || std::is_enum_v<A>) return Wrong::number;
     if (ExecutionSpace<A>) return Wrong::instance;
     if (is_into<A>) return Wrong::into;
-    if (std::is_same_v<A, Axis>) return Wrong::axis;
+    if (Option<A>) return Wrong::axis;
     if (std::is_convertible_v<const A&, std::string_view>) return Wrong::text;
     if (HostValues<A>) return Wrong::host_values;
     return std::is_pointer_v<A> ? Wrong::pointer : Wrong::other;
@@ -77,7 +77,8 @@ using ArgumentNumber = std::integral_constant<int, Position>;
     static_assert(W != Wrong::instance, "weft::fuse: " name " is an execution space instance; put it first");          \
     static_assert(W != Wrong::into,                                                                                    \
                   "weft::fuse: " name " is an into(...); put one, with all outputs, before the inputs");               \
-    static_assert(W != Wrong::axis, "weft::fuse: " name " is a weft::Axis; write it inside the lambda");               \
+    static_assert(W != Wrong::axis,                                                                                    \
+                  "weft::fuse: " name " is a weft::Axis or another option; write it inside the lambda");               \
     static_assert(W != Wrong::text,                                                                                    \
                   "weft::fuse: " name                                                                                  \
                   " is a string; pass a number or an array, which a file gives by weft::load_npy or load_csv");        \

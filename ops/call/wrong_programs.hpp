@@ -48,11 +48,12 @@ constexpr bool is_within_limits() {
   constexpr bool operations = !graph.nodes.overflowed, checks = !graph.checks.overflowed,
                  guards = !graph.guards.overflowed;
   static_assert(operations,
-                "weft::fuse: a program has at most 512 distinct operations, among them those that sparse arguments "
+                "weft::fuse: a program has at most 2048 distinct operations, among them those that sparse arguments "
                 "add; split it in two");
-  static_assert(checks || !operations,
-                "weft::fuse: a program has at most 512 checks of shapes, one for each operation on two arrays, also if "
-                "repeated; keep repeated values in variables, or split it in two");
+  static_assert(
+      checks || !operations,
+      "weft::fuse: a program has at most 2048 checks of shapes, one for each operation on two arrays, also if "
+      "repeated; keep repeated values in variables, or split it in two");
   static_assert(guards || !checks || !operations,
                 "weft::fuse: a program has at most 16 uses of take_along_row or of labels; split it in two");
   return operations && checks && guards;
@@ -67,9 +68,8 @@ constexpr bool has_sound_graph() {
     if constexpr (is_within_limits<Source>()) {
       constexpr const Graph& graph = Source::graph;
       static_assert(!graph.has_bad_axis, "weft::Axis: the value has no such axis; one of rank r has -r to r - 1");
-      static_assert(!graph.has_bad_bound,
-                    "weft::columns: the bounds can be computed only with +, - and *; do the rest outside the program");
-      if constexpr (graph.has_bad_axis || graph.has_bad_bound) {
+      static_assert(!graph.has_repeated_axis || graph.has_bad_axis, "weft::Axes: an axis is named twice");
+      if constexpr (graph.has_bad_axis || graph.has_repeated_axis) {
         return false;
       } else if constexpr (has_sparse(graph)) {
         return is_within_limits<Lowered<Source, false>>();
@@ -100,7 +100,7 @@ constexpr bool is_program(std::type_identity<Trace<F, Parameters...>>) {
   } else if constexpr (constexpr int results = std::tuple_size_v<typename Source::Results>;
                        results > Graph::max_results) {
     static_assert(results <= Graph::max_results,
-                  "weft::fuse: a program has at most 16 results; split it in two, or join some with hstack");
+                  "weft::fuse: a program has at most 64 results; split it in two, or join some with hstack");
     return false;
   } else {
     return has_sound_graph<Source>();

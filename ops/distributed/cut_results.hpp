@@ -17,60 +17,46 @@ class PossibleCuts {
   };
 
   /// Takes what is known of each argument.
-  constexpr PossibleCuts(const Graph& graph, std::span<const Given> arguments) {
+  constexpr PossibleCuts(const Graph& graph, std::span<const Given> arguments) : axes_(graph.nodes.size) {
     int n = 0;  // nvcc cannot evaluate it as part of the loop.
     for (const Node& node : graph.nodes)
       axes_[n++] = node.op == Op::array ? of_argument(node, arguments[node.value]) : infer(node);
   }
 
   constexpr CutAxis operator[](Term result) const {
-    const unsigned axes = of(result.edge);
-    return axes == 0 ? CutAxis::none : axes == 1U << (max_rank - result.rank) ? CutAxis::first : CutAxis::any;
+    const AxisSet axes = of(result.edge);
+    return axes == 0 ? CutAxis::none : axes == only(max_rank - result.rank) ? CutAxis::first : CutAxis::any;
   }
 
  private:
-  // A set of the six axes has a bit for each.
-  static constexpr unsigned columns = 1U << last_axis, rows = columns >> 1;
-
-  static constexpr unsigned of_argument(const Node& node, Given given) {
+  static constexpr AxisSet of_argument(const Node& node, Given given) {
     if (given.cut == CutAxis::none) return 0;
-    const unsigned axes = given.cut == CutAxis::first ? 1 : (1U << given.rank) - 1;
-    return axes << ((node.cols ? max_rank : last_axis) - given.rank);
+    return given.cut == CutAxis::first ? only(highest_of(node.axes) + 1 - given.rank) : node.axes;
   }
 
-  constexpr unsigned of(Edge e) const {
-    const unsigned axes = axes_[e.node];
-    return e.flipped ? (axes & ~(rows | columns)) | (axes & rows) << 1 | (axes & columns) >> 1 : axes;
-  }
+  constexpr AxisSet of(Edge e) const { return e.map.image_of(axes_[e.node]); }
 
-  constexpr unsigned infer(const Node& node) const {
-    unsigned axes = 0;
-    for (int i = 0; i < node.arity; ++i) axes |= of(node.in[i]);
+  constexpr AxisSet infer(const Node& node) const {
+    AxisSet axes = 0;
+    for (int i = 0; i < (node.op == Op::index ? 1 : node.arity); ++i) axes |= of(node.in[i]);
     switch (node.op) {
       case Op::length:
-      case Op::total:
         return 0;
-      case Op::along:
-      case Op::slice:
+      case Op::reduce:
       case Op::window:
+        return axes & ~node.over;
+      case Op::slice:
       case Op::join:
-        return axes & ~columns;
-      case Op::across:
-        return axes & columns;
+        return axes & the_rows;
       case Op::product:
       case Op::outer:
-        return (of(node.in[0].flip(node.op == Op::outer)) & ~columns) | (of(node.in[1]) & columns);
-      case Op::permute: {
-        unsigned moved = 0;
-        for (int axis = 0; axis < max_rank; ++axis) moved |= (axes >> Permutation{node.value}[axis] & 1) << axis;
-        return moved;
-      }
+        return (of(node.in[0].transposed(node.op == Op::outer)) & the_rows) | (of(node.in[1]) & the_columns);
       default:
         return axes;
     }
   }
 
-  unsigned axes_[Graph::capacity]{};
+  PerItem<AxisSet> axes_;
 };
 
 }  // namespace weft::detail

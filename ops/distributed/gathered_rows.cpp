@@ -93,15 +93,15 @@ class GatheredRows final : public DistributedInvocation {
       results.push_back(Handle::uninitialized(
           stream_, "result", {own_memory(stream_), shape.element_size, max_rank, shape.extents}, gathering));
       wholes.push_back(results.back().array());
-      own.push_back(Extents::of(own_rows_of(wholes.back(), r).extents));
+      own.push_back(Extents{own_rows_of(wholes.back(), r).extents});
     }
-    const std::vector<Matrix> targets = output_matrices(program_, *shapes_, outputs, own);
+    const std::vector<Region> targets = output_regions(program_, *shapes_, outputs, own);
     whole_->run(wholes);
     team_.exchange.send(stream_);
     for (const Array& output : outputs) acquire(output, stream_, Intent::overwrite);
     for (int r = 0; r < std::ssize(outputs); ++r) {
       const Array part = own_rows_of(wholes[r], r);
-      copy_matrix(stream_, {targets[r], Matrix::strided(part.data, targets[r].type, part.extents, part.strides)});
+      copy_region(stream_, {targets[r], Region::strided(part.data, targets[r].type, {part.extents}, part.strides)});
     }
   }
 

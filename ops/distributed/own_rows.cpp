@@ -114,7 +114,7 @@ class OwnRows final : public DistributedInvocation {
                           places.diversions);
     if (team_.needs.totals) places.whole = &*whole_;
     for (int n = 0; team_.needs.origins && n < std::ssize(program_.nodes); ++n) {
-      const Split split = splits_[Edge{n}];
+      const Split split = splits_[own(program_.nodes.data(), n)];
       Dimensions& origin = places.origins.emplace_back();
       if (split.exists() && program_.nodes[n].op == Op::index) origin[split.axis] = census_.origin(split.argument);
     }

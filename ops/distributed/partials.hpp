@@ -36,7 +36,7 @@ class Partials {
     const Step* step;
     const Node* node;
     Index first_word;
-    Matrix sent, written{};
+    Region sent, written{};
   };
 
   int pass_;

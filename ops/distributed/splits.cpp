@@ -7,11 +7,6 @@
 #include <algorithm>
 
 namespace weft::detail {
-namespace {
-
-constexpr int rows_axis = last_axis - 1;
-
-}  // namespace
 
 void Needs::include(const Needs& other) {
   gathers |= other.gathers;
@@ -24,12 +19,11 @@ void Needs::include(const Needs& other) {
 }
 
 Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
-    : program_(program), crosses_(program.nodes.size()) {
+    : program_(program), crosses_(program.nodes.size()), counts_rows_(program.nodes.size()) {
   splits_.reserve(program.nodes.size());
   for (int n = 0; const Node& node : program.nodes) {
     const int rank = node.op == Op::array ? axes_from_cut[node.value] : 0;
-    splits_.push_back(rank > 0 ? Split{(node.cols ? max_rank : last_axis) - rank, static_cast<int>(node.value)}
-                               : infer(n));
+    splits_.push_back(rank > 0 ? Split{highest_of(node.axes) + 1 - rank, static_cast<int>(node.value)} : infer(n));
     ++n;
   }
   bool written = false, combined = false;
@@ -51,39 +45,45 @@ void Splits::survey_checks() {
   for (int n = 0; const Node& node : program_.nodes) needs_.checks |= splits_[n++].exists() && node.sparse;
   for (const Meeting& meeting : meetings_) {
     const Split cut = (*this)[meeting.cut], other = (*this)[meeting.other];
-    const Node& node = program_.nodes[meeting.other.node];
     if (other.axis == meeting.other_axis) {
       if (cut.argument != other.argument) partners_.emplace_back(cut.argument, other.argument);
     } else {
       // A block that was left unmarked passes for a replicated array on a rank that holds one row of it.
-      const bool in_columns = (meeting.other_axis == last_axis) != meeting.other.flipped;
-      needs_.checks |= meeting.other_axis < rows_axis ? node.stacked : in_columns ? node.cols : node.rows;
+      needs_.checks |= meeting.other.has(meeting.other_axis);
     }
   }
 }
 
 Split Splits::infer(int n) {
   const Node& node = program_.nodes[n];
-  if (node.arity == 0 || node.op == Op::length) return {};
-  Split first = (*this)[node.in[0]];
-  const bool in_columns = first.axis == last_axis;
+  if (node.arity == 0) return {};
+  const Split first = (*this)[node.in[0]];
+  const bool in_columns = first.axis == last_axis, is_over_cut = first.exists() && contains(node.over, first.axis);
+  for (const Edge in : std::span(node.in, node.arity)) counts_rows_[n] = counts_rows_[n] || counts_rows_[in.node];
+  const bool has_counted_bounds = node.arity == 3 && (counts_rows_[node.in[1].node] || counts_rows_[node.in[2].node]);
   switch (node.op) {
-    case Op::along:
-    case Op::across:
-    case Op::total:
-      crosses_[n] = first.exists() && (node.op == Op::total || in_columns == (node.op == Op::along));
+    case Op::length:
+      counts_rows_[n] = is_over_cut;
+      return {};
+    case Op::index:
+    case Op::stored:
+      return first;
+    case Op::reduce:
+      crosses_[n] = is_over_cut;
       return crosses_[n] ? Split() : first;
     case Op::product:
-      return contract(node, n, last_axis, first);
+      return contract(node, n, last_axis);
     case Op::outer:
-      return contract(node, n, rows_axis, first.flip(true));
+      return contract(node, n, rows_axis);
     case Op::scan:
       needs_.gathers |= in_columns;
       return first;
     case Op::slice:
-    case Op::window:
-      needs_.gathers |= in_columns;
-      return in_columns ? Split() : first;
+    case Op::window: {
+      const bool is_cut = node.op == Op::slice ? in_columns : is_over_cut;
+      needs_.gathers |= is_cut || has_counted_bounds;
+      return is_cut ? Split() : first;
+    }
     case Op::join:
       needs_.gathers |= in_columns || (*this)[node.in[1]].axis == last_axis;
       return common(node, 2, true);
@@ -92,8 +92,6 @@ Split Splits::infer(int n) {
       needs_.gathers |= in_columns || (rows.exists() && indices.axis == last_axis);
       return rows.exists() ? rows : indices;
     }
-    case Op::permute:
-      return {first.exists() ? Permutation{node.value}.inverse()[first.axis] : -1, first.argument};
     default:
       return common(node, node.arity, false);
   }
@@ -115,9 +113,9 @@ Split Splits::common(const Node& node, int operands, bool without_columns) {
   return split;
 }
 
-/// A matrix product sums over `first_axis` of one operand and the rows of the other. `from_first` is the split of the
-/// former as a left factor.
-Split Splits::contract(const Node& node, int n, int first_axis, Split from_first) {
+/// A matrix product sums over `first_axis` of one operand and the rows of the other.
+Split Splits::contract(const Node& node, int n, int first_axis) {
+  Split from_first = (*this)[node.in[0].transposed(first_axis == rows_axis)];
   const Split second = (*this)[node.in[1]];
   const bool left = from_first.axis == last_axis, right = second.axis == rows_axis;
   if (left) meetings_.push_back({node.in[0], node.in[1], first_axis, rows_axis, false});
@@ -145,10 +143,11 @@ void Splits::survey(const Step& step, std::span<const Step> steps, int pass) {
   const Node& node = program_.nodes[step.source.node];
   if (is_partial(step, pass)) {
     needs_.combines = true;
-    needs_.only_sums &= kind_of(node.type) >= reals && (node.function == key_of<Sum> || node.function == key_of<Mean>);
+    needs_.only_sums &=
+        kind_of(node.type) >= reals && (node.function == facts_of<Sum> || node.function == facts_of<Mean>);
     // A row's mean is finished in the kernel, and a user's reduction is known only there.
     constexpr std::uint64_t plain[] = {key_of<Sum>, key_of<Prod>, key_of<Min>, key_of<Max>};
-    needs_.gathers |= !step.accumulates() && std::ranges::count(plain, node.function) == 0;
+    needs_.gathers |= !step.accumulates() && std::ranges::count(plain, node.function.key) == 0;
   }
   // A reduction along a cut row can be combined after its pass only if nothing in the pass goes on from it.
   for (const int in : std::span(step.in, step.arity)) {
@@ -156,21 +155,16 @@ void Splits::survey(const Step& step, std::span<const Step> steps, int pass) {
         (steps[in].action == Action::reduce || steps[in].action == Action::product) && crosses_[steps[in].source.node];
     needs_.gathers |= partial && step.action != Action::store;
   }
-  if (step.action == Action::scalar && node.op == Op::length) needs_.totals |= (*this)[node.in[0]].axis == last_axis;
+  if (step.action == Action::scalar && node.op == Op::length) needs_.totals |= counts_rows_[step.source.node];
   if (step.action == Action::index) {
-    const int axis = splits_[step.source.node].axis;
-    const auto counting = static_cast<Counting>(node.value);
-    needs_.origins |= counting == Counting::rows      ? axis == rows_axis
-                      : counting == Counting::columns ? axis == last_axis
-                                                      : axis >= 0;
+    needs_.origins |= (*this)[node.in[1]].exists();
     needs_.totals |= needs_.origins;
   }
 }
 
 void Splits::require_alignment(const Shapes& shapes) const {
   for (const Meeting& meeting : meetings_) {
-    const Index own = shapes[meeting.cut].all()[meeting.cut_axis],
-                other = shapes[meeting.other].all()[meeting.other_axis];
+    const Index own = shapes[meeting.cut][meeting.cut_axis], other = shapes[meeting.other][meeting.other_axis];
     const bool is_cut = (*this)[meeting.other].axis == meeting.other_axis;
     if (is_cut ? own == other : other == 1 && meeting.broadcasts) continue;
     const auto described = [&](Edge e) { return shapes.describe({e, max_rank}); };

@@ -19,12 +19,10 @@ struct Split {
 
   bool exists() const { return axis >= 0; }
 
-  /// As an axis of an array of that rank. A vector may be a row or a column in the graph.
-  int axis_among(int rank) const { return rank == 1 ? 0 : axis - (max_rank - rank); }
+  /// As an axis of an array of that rank.
+  int axis_among(int rank) const { return axis - (max_rank - rank); }
 
-  Split flip(bool really) const {
-    return {really && axis >= last_axis - 1 ? 2 * last_axis - 1 - axis : axis, argument, crossing};
-  }
+  Split seen(AxisMap view) const { return {exists() ? view.inverse()[axis] : no_axis, argument, crossing}; }
 };
 
 /// What a call's arguments need of the ranks.
@@ -50,7 +48,7 @@ class Splits {
   /// program.
   Splits(const Program& program, std::span<const int> axes_from_cut);
 
-  Split operator[](Edge e) const { return splits_[e.node].flip(e.flipped); }
+  Split operator[](Edge e) const { return splits_[e.node].seen(e.map); }
   /// Their `checks` leave out those of the partners and of the outputs.
   const Needs& needs() const { return needs_; }
   std::span<const Partners> partners() const { return partners_; }
@@ -71,7 +69,7 @@ class Splits {
 
   Split infer(int n);
   Split common(const Node& node, int operands, bool without_columns);
-  Split contract(const Node& node, int n, int first_axis, Split from_first);
+  Split contract(const Node& node, int n, int first_axis);
   void survey(const Step& step, std::span<const Step> steps, int pass);
   void survey_checks();
   bool is_only_for_guards(int n) const;
@@ -79,6 +77,7 @@ class Splits {
   const Program& program_;
   std::vector<Split> splits_;
   std::vector<bool> crosses_;
+  std::vector<bool> counts_rows_;  // a host integer that depends on how many there are of all ranks
   std::vector<Meeting> meetings_;
   std::vector<Partners> partners_;
   Needs needs_;

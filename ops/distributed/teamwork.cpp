@@ -38,7 +38,7 @@ Exchange::Terms terms_of(const Program& program, const Ranks& ranks, const Teamw
   Signature topic = Signature().add(team.confirms);
   for (const int axes : team.axes_from_cut) topic.add(axes);
   for (const Node& node : program.nodes)
-    topic.add(node.function).add(static_cast<int>(node.op) << 8 | static_cast<int>(node.type));
+    topic.add(node.function.key).add(static_cast<int>(node.op) << 8 | static_cast<int>(node.type));
   return {
       needs.communicates() && !team.dry, needs.only_sums || needs.gathers,
       Census::size(ranks, static_cast<int>(team.axes_from_cut.size()), needs.origins || needs.gathers, needs.gathers),

@@ -3,10 +3,11 @@
 //   init<T>()                  the state of nothing
 //   accumulate(state, x)       takes in one element
 //   merge(state, state)        joins two states; it is commutative, and takes SIMD vectors as well as numbers
-//   finish(state, count)       the result, given how many elements there were
+//   finish(state, count)       the result, given how many elements there were; it takes vectors too
 #pragma once
 
 #include <weft/backends/math.hpp>
+#include <weft/ops/functions/function.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -23,6 +24,13 @@ using LongState =
 template <class R>
 struct Reduction {
   static constexpr bool needs_elements = false;
+  static constexpr int cost = 0;
+  static constexpr unsigned zeros = loses_zero;
+  static constexpr Purpose purpose = Purpose::none;
+
+  /// Whether it takes elements of type T, among those that kernels compute in.
+  template <class T>
+  static constexpr bool takes = !is_complex<T> || !R::needs_elements;
 
   template <class T>
   using StateFor = LongState<T>;
@@ -57,9 +65,15 @@ struct Sum : Reduction<Sum> {
 
 struct Mean : Sum {
   static constexpr const char* name = "mean";
+  template <class T>
+  static constexpr bool takes = !std::is_integral_v<T>;
   template <class State>
   WEFT_INLINE static State finish(State state, Index count) {
-    return math::quotient(state, static_cast<State>(count));
+    if constexpr (is_complex<State>) {
+      return math::quotient(state, static_cast<State>(count));
+    } else {
+      return math::quotient(state, static_cast<typename ElementIn<State>::type>(count) - State{});
+    }
   }
 };
 
@@ -78,6 +92,7 @@ struct Prod : Reduction<Prod> {
 struct Min : Reduction<Min> {
   static constexpr const char* name = "min";
   static constexpr bool needs_elements = true;
+  static constexpr Purpose purpose = Purpose::extreme;
   template <class T>
   WEFT_INLINE static T init() {
     return math::highest<T>();
@@ -91,6 +106,7 @@ struct Min : Reduction<Min> {
 struct Max : Reduction<Max> {
   static constexpr const char* name = "max";
   static constexpr bool needs_elements = true;
+  static constexpr Purpose purpose = Purpose::extreme;
   template <class T>
   WEFT_INLINE static T init() {
     return math::lowest<T>();
@@ -105,6 +121,8 @@ struct Max : Reduction<Max> {
 /// as the two parts of a complex number.
 struct FirstMax : Reduction<FirstMax> {
   static constexpr const char* name = "argmax";
+  template <class T>
+  static constexpr bool takes = std::is_same_v<T, Complex<double>>;
   template <class Pair>
   WEFT_INLINE static Pair init() {
     return {math::lowest<double>(), math::highest<double>()};
@@ -115,5 +133,38 @@ struct FirstMax : Reduction<FirstMax> {
     return (tie ? math::less(a.im, b.im) : a_is_nan || math::less(b.re, a.re)) ? a : b;
   }
 };
+
+/// Some reductions, for code that learns only at run time which one it has.
+template <class... R>
+struct ReductionList {
+  static constexpr bool has(std::uint64_t key) { return ((key == key_of<R>) || ...); }
+
+  /// Calls `body(reduction, element)` with values of those types, for the reduction with that key.
+  template <class Body>
+  WEFT_INLINE static void visit(std::uint64_t key, Type type, const Body& body) {
+    visit_as<Type::int64>(key, type, body);
+    visit_as<Type::uint64>(key, type, body);
+    visit_as<Type::float32>(key, type, body);
+    visit_as<Type::float64>(key, type, body);
+    visit_as<Type::complex64>(key, type, body);
+    visit_as<Type::complex128>(key, type, body);
+  }
+
+ private:
+  template <Type T, class Body>
+  WEFT_INLINE static void visit_as(std::uint64_t key, Type type, const Body& body) {
+    if (type == T) (visit_one<R, ValueOf<T>>(key, body), ...);
+  }
+
+  template <class One, class T, class Body>
+  WEFT_INLINE static void visit_one([[maybe_unused]] std::uint64_t key, [[maybe_unused]] const Body& body) {
+    if constexpr (One::template takes<T>) {
+      if (key == key_of<One>) body(One{}, T{});
+    }
+  }
+};
+
+/// Those whose partial results the library can merge: across rows, and across ranks.
+using Mergeable = ReductionList<Sum, Mean, Prod, Min, Max, FirstMax>;
 
 }  // namespace weft::detail

@@ -1,6 +1,8 @@
 // The element-wise functions in which a reduction of sparse rows is written out.
 #pragma once
 
+#include <weft/backends/special.hpp>
+#include <weft/ops/functions/function.hpp>
 #include <weft/ops/functions/reductions.hpp>
 
 #include <cmath>
@@ -11,9 +13,9 @@ namespace weft::detail {
 
 /// `value`, but only where the matrix `pattern` has entries, and in the shape of all three operands. A reduction or
 /// product of it visits just those.
-struct WhereStored {
+struct WhereStored : InnerFunction<0> {
   static constexpr const char* name = "where_stored";
-  static constexpr bool vectorises = false;
+  static constexpr Purpose purpose = Purpose::where_stored;
   template <class V, class Pattern, class Like>
   WEFT_INLINE V operator()(V value, Pattern, Like) const {
     return value;
@@ -21,14 +23,14 @@ struct WhereStored {
 };
 
 /// Whether a sparse argument has an entry in that place, even a zero. The schedule looks it up.
-struct IsStored {
+struct IsStored : InnerFunction<0> {
   static constexpr const char* name = "is_stored";
+  static constexpr Purpose purpose = Purpose::is_stored;
 };
 
 /// `stored ? product : otherwise`
-struct IfStored {
+struct IfStored : InnerFunction<0, Evaluation::simd> {
   static constexpr const char* name = "if_stored";
-  static constexpr bool vectorises = true;
   template <class V>
   WEFT_INLINE V operator()(auto stored, V product, V otherwise) const {
     return math::select(stored, product, otherwise);
@@ -37,16 +39,14 @@ struct IfStored {
 
 /// Whether both of two factors are stored, or either of two terms.
 template <bool Both>
-struct Stored {
+struct Stored : InnerFunction<0> {
   static constexpr const char* name = Both ? "both_stored" : "either_stored";
-  static constexpr bool vectorises = false;
   WEFT_INLINE bool operator()(bool a, bool b) const { return Both ? a && b : a || b; }
 };
 
 /// `stored`, in the shape of both operands.
-struct StoredLike {
+struct StoredLike : InnerFunction<0> {
   static constexpr const char* name = "stored_like";
-  static constexpr bool vectorises = false;
   template <class Like>
   WEFT_INLINE bool operator()(bool stored, Like) const {
     return stored;
@@ -56,15 +56,6 @@ struct StoredLike {
 // The terms of a matrix product cannot be masked one by one. So the infinities and NaNs of the factor that faces a
 // sparse one are taken out of it, and two more products count those that meet an entry, and add up the signs of those
 // terms.
-
-template <class T>
-WEFT_INLINE bool has_finite_parts(T x) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return math::is_finite(x);
-  } else {
-    return math::is_finite(x.re) && math::is_finite(x.im);
-  }
-}
 
 /// 1 or -1, and 0 for a zero, a NaN or a complex number.
 template <class T>
@@ -78,40 +69,36 @@ WEFT_INLINE double real_sign([[maybe_unused]] T x) {
 }
 
 /// A number, or its sign if it is not finite.
-struct MadeFinite {
+struct MadeFinite : InnerFunction<1> {
   static constexpr const char* name = "made_finite";
-  static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T x) const {
-    return has_finite_parts(x) ? x : static_cast<T>(real_sign(x));
+    return math::has_finite_parts(x) ? x : static_cast<T>(real_sign(x));
   }
 };
 
-struct NotFinite {
+struct NotFinite : InnerFunction<1> {
   static constexpr const char* name = "not_finite";
-  static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE double operator()(T x) const {
-    return has_finite_parts(x) ? 0 : 1;
+    return math::has_finite_parts(x) ? 0 : 1;
   }
 };
 
 /// With `OfInfinity`, 0 for what is finite.
 template <bool OfInfinity>
-struct RealSign {
+struct RealSign : InnerFunction<1> {
   static constexpr const char* name = OfInfinity ? "sign_of_infinity" : "real_sign";
-  static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE double operator()(T x) const {
-    return OfInfinity && has_finite_parts(x) ? 0 : real_sign(x);
+    return OfInfinity && math::has_finite_parts(x) ? 0 : real_sign(x);
   }
 };
 
 /// `sum` with `count` terms that are not finite. Of real ones, `terms` is the sum of their signs. Complex ones have
 /// none, so there it is the unmasked product.
-struct WithInfinities {
+struct WithInfinities : InnerFunction<1> {
   static constexpr const char* name = "with_infinities";
-  static constexpr bool vectorises = false;
   template <class T, class Terms>
   WEFT_INLINE T operator()(T sum, double count, Terms terms) const {
     if (count == 0) return sum;
@@ -125,9 +112,8 @@ struct WithInfinities {
 };
 
 /// How many marked places in a row of `length` have no entry. The marks may be one value that broadcasts.
-struct CountUnstored {
+struct CountUnstored : InnerFunction<1> {
   static constexpr const char* name = "count_unstored";
-  static constexpr bool vectorises = false;
   WEFT_INLINE Index operator()(Index marked, Index marks_length, Index length, Index marked_entries) const {
     return (marks_length == 1 ? marked * length : marked) - marked_entries;
   }
@@ -135,12 +121,11 @@ struct CountUnstored {
 
 /// The reduction of what was `stored` with `count` copies of `fill`.
 template <class R>
-struct WithUnstored {
+struct WithUnstored : InnerFunction<1> {
   static constexpr const char* name = std::is_same_v<R, Sum>    ? "sum_unstored"
                                       : std::is_same_v<R, Prod> ? "prod_unstored"
                                       : std::is_same_v<R, Min>  ? "min_unstored"
                                                                 : "max_unstored";
-  static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T stored, T fill, Index count) const {
     if (count == 0) return stored;
@@ -162,9 +147,8 @@ struct WithUnstored {
 };
 
 /// 0, or NaN for what is not finite.
-struct TimesZero {
+struct TimesZero : InnerFunction<1> {
   static constexpr const char* name = "times_zero";
-  static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T x) const {
     if constexpr (std::is_floating_point_v<T>) {  // An infinity times zero would raise a flag.
@@ -175,9 +159,8 @@ struct TimesZero {
   }
 };
 
-struct Average {
+struct Average : InnerFunction<4> {
   static constexpr const char* name = "average";
-  static constexpr bool vectorises = false;
   template <class T>
   WEFT_INLINE T operator()(T sum, Index count) const {
     return Mean::finish(sum, count);

@@ -1,16 +1,14 @@
 // The record of a traced program: a flat, numbered list of operations in which equal ones are merged.
 //
-// Every value is a matrix here, or above rank 2 a stack of them: a vector is one column and a scalar is one cell. A
-// transposition is not an operation but a flag on an edge, and the graph moves it outwards, so that
-// `row_sum(transpose(x))` is recorded as a flipped `col_sum(x)`. That keeps the rows of the data as the rows that the
-// kernels walk. A stack is never flipped.
+// Reordering axes is no operation: it only changes the map on an edge. Each function here takes its operands with their
+// axes in any order, records a node in the order that suits a kernel, and gives an edge that puts them back. So
+// `row_sum(transpose(x))` is the same node as `col_sum(x)`, and the rows of the data stay those that the kernels walk.
 #pragma once
 
-#include <weft/ops/functions/key.hpp>
 #include <weft/ops/graph/list.hpp>
 #include <weft/ops/graph/node.hpp>
 
-#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 
@@ -18,9 +16,18 @@ namespace weft::detail {
 
 using Operands = List<Edge, max_arity>;
 
+/// The view of `a` in which its axes have their own order.
+constexpr AxisMap frame_of(Edge a) { return a.map.inverse().completed(); }
+
+/// The same, but with that axis last.
+constexpr AxisMap frame_along(Edge a, int axis) {
+  const AxisMap frame = frame_of(a);
+  return frame.then(AxisMap::moving(frame.inverse()[axis], last_axis));
+}
+
 class Graph {
  public:
-  static constexpr int capacity = 512, max_results = 16, max_guards = 16;
+  static constexpr int capacity = 2048, max_results = 64, max_guards = 16;
 
   /// Records that `position` holds column numbers of `of`.
   struct KnownPosition {
@@ -32,63 +39,63 @@ class Graph {
   LimitedList<Node, capacity> nodes;
   LimitedList<Check, capacity> checks;
   LimitedList<Guard, max_guards> guards;
-  LimitedList<KnownPosition, capacity / 4> known_positions;  // those that do not fit are checked like any index
+  LimitedList<KnownPosition, 128> known_positions;  // those that do not fit are checked like any index
   List<Term, max_results> results;
 
   // Mistakes that the types of the placeholders do not show.
-  bool has_bad_bound = false, has_bad_axis = false;
+  bool has_bad_axis = false, has_repeated_axis = false;
 
-  constexpr bool has_rows(Edge e) const { return e.flipped ? nodes[e.node].cols : nodes[e.node].rows; }
-  constexpr bool has_cols(Edge e) const { return has_rows(e.flip()); }
   constexpr Type type(Edge e) const { return nodes[e.node].type; }
+  constexpr Edge own(int n) const { return detail::own(nodes.items, n); }
 
-  constexpr Edge leaf(Op op, Type type, std::uint64_t value, int rank = 0) {
-    return add({.op = op, .type = type, .rows = rank > 0, .cols = rank > 1, .stacked = rank > 2, .value = value}, {});
-  }
+  /// A literal or a host scalar.
+  constexpr Edge leaf(Op op, Type type, std::uint64_t value) { return add({.op = op, .type = type, .value = value}); }
 
-  constexpr Edge sparse_argument(Type type, std::uint64_t position) {
-    return add({.op = Op::array, .type = type, .rows = true, .cols = true, .value = position, .sparse = true}, {});
+  /// A vector runs down the rows, where it shares a pass with the `matmul(X, v)` that it so often meets.
+  constexpr Edge argument(Type type, std::uint64_t position, int rank, bool sparse = false) {
+    const AxisSet axes = rank == 1 ? only(rows_axis) : axes_of_rank(rank);
+    return add({.op = Op::array, .type = type, .axes = axes, .value = position, .sparse = sparse})
+        .transposed(rank == 1);
   }
 
   /// `node` as it is, but with these operands.
   constexpr Edge copy(Node node, const Operands& in) {
-    node.arity = 0;
-    for (const Edge e : in) attach(node, e);
-    return {nodes.intern(node)};
+    node.arity = in.size;
+    for (int i = 0; i < max_arity; ++i) node.in[i] = in[i];
+    return add(node);
   }
 
-  constexpr Edge index(Edge like, Counting counting) {
-    const Node& shape = nodes[like.node];
-    const Node node{.op = Op::index,
-                    .type = Type::int64,
-                    .rows = shape.rows,
-                    .cols = shape.cols,
-                    .stacked = shape.stacked,
-                    .value = static_cast<std::uint64_t>(counting) ^ like.flipped};
-    return add(node, {Edge{like.node}}).flip(like.flipped);
+  /// Each element's row-major position among the `counted` axes.
+  constexpr Edge index(Edge like, AxisSet counted) {
+    const Edge shape = own(like.node), order = like.seen(AxisMap::packing(like.axes() & counted));
+    return copy({.op = Op::index, .type = Type::int64, .axes = shape.axes()}, {{shape, order}, 2}).seen(like.map);
+  }
+
+  constexpr Edge length(Edge of, AxisSet over) {
+    return copy({.op = Op::length, .type = Type::int64, .over = of.map.inverse().image_of(over)}, {{own(of.node)}, 1});
   }
 
   constexpr Edge convert(Edge a, Type to) {
     if (type(a) == to) return a;
     if (is_short_float(type(a)) && to != Type::float32) a = convert(a, Type::float32);
-    return elementwise({.op = Op::convert, .type = to}, {{a}, 1});
+    return elementwise({.op = Op::convert, .type = to, .function = {.zeros = keeps_zero}}, {{a}, 1});
   }
 
-  constexpr Edge map(std::uint64_t function, int cost, Type type, Operands in, bool foreign = false) {
+  constexpr Edge map(const FunctionFacts& function, Type type, Operands in) {
     if (type == Type::boolean && in.size == 2) {
       settle_beside_extreme(in[0], in[1]);
       settle_beside_extreme(in[1], in[0]);
     }
-    return elementwise({.op = Op::map, .type = type, .function = function, .cost = cost, .foreign = foreign}, in);
+    return elementwise({.op = Op::map, .type = type, .function = function}, in);
   }
 
   /// Whether two passes could give `a` different bits, since they may sum a row in different orders.
   constexpr bool varies_by_pass(Edge a) const {
-    bool varies[capacity]{};
+    PerItem<bool> varies(a.node + 1);
     for (int n = 0; n <= a.node; ++n) {
       const Node& node = nodes[n];
-      if (node.reads_only_shape() || node.crosses_rows() || node.is_view()) continue;
-      const bool inexact = node.op == Op::along || node.op == Op::product || node.op == Op::scan;
+      if (node.reads_only_shape() || node.is_in_memory()) continue;
+      const bool inexact = node.op == Op::reduce || node.op == Op::product || node.op == Op::scan;
       varies[n] = inexact && kind_of(node.type) >= reals;
       for (int i = 0; i < node.arity; ++i) varies[n] |= varies[node.in[i].node];
     }
@@ -97,98 +104,144 @@ class Graph {
 
   /// `a`, stored by one pass for later ones to load.
   constexpr Edge in_memory(Edge a) {
-    const int rank = nodes[a.node].stacked ? max_rank : 2;
-    return permute(Edge{a.node}, rank, {}, rank).flip(a.flipped);
+    if (nodes[a.node].is_view()) return a;
+    return copy({.op = Op::stored, .type = type(a), .axes = nodes[a.node].axes}, {{own(a.node)}, 1}).seen(a.map);
   }
 
-  /// `op` is along, across or total. A reduction of one element must be that element.
-  constexpr Edge reduce(Op op, std::uint64_t function, Edge a) {
-    if (a.flipped)
-      return reduce(op == Op::along ? Op::across : op == Op::across ? Op::along : op, function, a.flip()).flip();
-    const bool reduces = (op != Op::across && has_cols(a)) || (op != Op::along && has_rows(a));
-    if (!reduces) return a;
-    if (op == Op::along && has_rows(a)) return row_operation({.op = op, .function = function}, {a});
-    const bool cols = op == Op::across && has_cols(a);
-    return add({.op = cols ? op : Op::total, .type = type(a), .cols = cols, .function = function}, {a});
+  /// Whether such a reduction is one of each row by itself, which a pass can then go on from.
+  static constexpr bool reduces_rows(Edge a, AxisSet over) {
+    const AxisSet kept = a.axes() & ~over;
+    return std::has_single_bit(a.axes() & over) && kept != 0 && kept != a.map.image_of(the_columns);
   }
 
-  /// An operation on whole rows, in the type of its first operand. The caller gives all but its type and its rows.
-  constexpr Edge row_operation(Node node, std::initializer_list<Edge> in) {
-    node.type = type(*in.begin());
-    for (const Edge e : in) {
-      node.rows |= has_rows(e);
-      node.stacked |= nodes[e.node].stacked;
+  /// The axes stay, with extent 1. A reduction of one element must be that element.
+  constexpr Edge reduce(const FunctionFacts& function, Edge a, AxisSet over) {
+    over &= a.axes();
+    if (over == 0) return a;
+    if (reduces_rows(a, over)) {
+      const AxisMap frame = frame_along(a, highest_of(over));
+      return row_operation({.op = Op::reduce, .over = the_columns, .function = function}, {a}, frame);
     }
-    node.needs_whole_rows = !node.is_view();
-    return add(node, in);
+    const AxisSet kept = a.axes() & ~over, columns = a.map.image_of(the_columns);
+    if (kept == 0 || kept == columns) {
+      const AxisSet axes = kept == 0 ? 0 : the_columns;
+      const Node node{
+          .op = Op::reduce, .type = type(a), .axes = axes, .over = every_axis & ~axes, .function = function};
+      return copy(node, {{own(a.node)}, 1}).seen(a.map);
+    }
+    // No kernel keeps some of its rows and sums across the others, so one axis goes first.
+    const AxisSet first = (over & columns) != 0 ? columns : only(highest_of(over));
+    return reduce(function, reduce(function, a, first), over & ~first);
   }
 
-  /// The matrix product, given the keys of the functions that multiply and sum. With a vector it is just those two.
-  constexpr Edge matmul(Edge a, Edge b, std::uint64_t times, std::uint64_t sum) {
-    if (!has_cols(a) || !has_rows(b)) return map(times, 1, type(a), {{a, b}, 2});
-    if (!has_cols(b)) return reduce(Op::along, sum, map(times, 1, type(a), {{a, b.flip()}, 2}));
-    if (!has_rows(a)) return reduce(Op::across, sum, map(times, 1, type(a), {{b, a.flip()}, 2}));
-    if (a.flipped && b.flipped) return matmul(b.flip(), a.flip(), times, sum).flip();
-    Node node{.op = a.flipped ? Op::outer : Op::product, .type = type(a), .rows = true, .cols = true, .function = sum};
-    node.stacked = nodes[a.node].stacked;
-    node.needs_whole_rows = !a.flipped;
-    return add(node, {Edge{a.node}, b});
+  /// An operation along the last axis of `frame`, in the type of its first operand. `node.axes` says whether it has
+  /// that axis itself.
+  constexpr Edge row_operation(Node node, std::initializer_list<Edge> in, AxisMap frame = AxisMap::keeping()) {
+    node.type = type(*in.begin());
+    node.needs_whole_rows = true;
+    for (const Edge e : in) {
+      node.in[node.arity] = e.seen(frame);
+      node.axes |= node.in[node.arity++].axes() & the_rows;
+    }
+    return add(node).seen(frame.inverse());
   }
 
-  /// A view of rank 2 or more with the axes in another order.
-  constexpr Edge permute(Edge a, int old_rank, const Permutation& from, int rank) {
-    const auto may_be_long = [&](int axis) {
-      return axis == last_axis ? has_cols(a) : axis == last_axis - 1 ? has_rows(a) : axis >= max_rank - old_rank;
-    };
-    return add({.op = Op::permute,
-                .type = type(a),
-                .rows = rank > 2 || may_be_long(from[last_axis - 1]),
-                .cols = may_be_long(from[last_axis]),
-                .stacked = rank > 2,
-                .value = from.packed},
-               {a});
+  /// Part of one axis of `a`, which is stored first unless it lies in memory. An extent of 1 broadcasts to the part.
+  constexpr Edge window(Edge a, int axis, Edge begin, Edge end) {
+    const AxisMap back = frame_of(a).inverse();
+    const AxisSet over = only(back[axis]), others = nodes[a.node].axes & ~over;
+    const Node node{
+        .op = Op::window, .type = type(a), .axes = others | (spans_one(begin, end) ? 0 : over), .over = over};
+    return copy(node, {{own(a.node), begin, end}, 3}).seen(back);
+  }
+
+  constexpr bool spans_one(Edge begin, Edge end) const {
+    const Node &lower = nodes[begin.node], &upper = nodes[end.node];
+    return lower.op == Op::literal && upper.op == Op::literal && upper.value - lower.value == 1;
+  }
+
+  /// The product of a row and `b`, or of anything and the matrix `b`. With a vector it is just the two functions that
+  /// multiply and sum.
+  constexpr Edge matmul(Edge a, Edge b, const FunctionFacts& times, const FunctionFacts& sum) {
+    if (!a.has_cols() || !b.has(rows_axis)) return map(times, type(a), {{a, b}, 2});
+    if (b.axes() == only(rows_axis)) return reduce(sum, map(times, type(a), {{a, b.transposed()}, 2}), the_columns);
+    if (!a.has_rows()) return reduce(sum, map(times, type(a), {{b, a.transposed()}, 2}), only(rows_axis));
+    const auto is_turned = [](Edge e) { return e.is_matrix() && e.transposed().map.is_plain(); };
+    if (is_turned(a) && is_turned(b)) return matmul(b.transposed(), a.transposed(), times, sum).transposed();
+    const bool sums_rows = is_turned(a);
+    return copy({.op = sums_rows ? Op::outer : Op::product,
+                 .type = type(a),
+                 .axes = a.axes(),
+                 .function = sum,
+                 .needs_whole_rows = !sums_rows},
+                {{a.transposed(sums_rows), b}, 2});
   }
 
  private:
+  static constexpr int buckets = 251;
+
+  constexpr Edge add(const Node& node) {
+    std::uint64_t hash = node.value ^ node.function.key;
+    for (int i = 0; i < node.arity; ++i) hash = hash * 31 + static_cast<std::uint64_t>(node.in[i].node);
+    int& latest = latest_in_bucket_[hash % buckets];
+    for (int n = latest; n > 0; n = earlier_in_bucket_[n - 1]) {
+      if (nodes[n - 1].function.key == node.function.key && nodes[n - 1] == node) return own(n - 1);
+    }
+    const int n = nodes.push(node);
+    if (!nodes.overflowed) earlier_in_bucket_[n] = latest, latest = n + 1;
+    return own(n);
+  }
+
   /// In `x == max(x)` some element must be found, although a later pass looks for it.
   constexpr void settle_beside_extreme(Edge& x, Edge& extreme) {
-    const Node node = nodes[extreme.node];
-    const bool is_extreme = node.function == hash_of_name("min") || node.function == hash_of_name("max");
-    if (!node.crosses_rows() || !is_extreme || node.in[0].node != x.node || !varies_by_pass(x)) return;
+    int n = extreme.node;
+    while (n != x.node && nodes[n].function.purpose == Purpose::extreme) n = nodes[n].in[0].node;
+    if (n != x.node || n == extreme.node) return;
+    const Node& top = nodes[extreme.node];
+    if ((!top.crosses_rows() && top.in[0] == own(x.node)) || !varies_by_pass(x)) return;
+    extreme = of_stored(extreme, x.node);
     x = in_memory(x);
-    extreme.node = reduce(node.op, node.function, Edge{x.node}).node;
   }
 
-  constexpr void attach(Node& node, Edge e) const {
-    node.in[node.arity++] = {e.node, e.flipped && (has_rows(e) || has_cols(e))};
+  /// The same reductions as those from node `x` to `e`, of `x` in memory.
+  constexpr Edge of_stored(Edge e, int x) {
+    if (e.node == x) return in_memory(e);
+    const Node node = nodes[e.node];
+    return copy(node, {{of_stored(node.in[0], x)}, 1}).seen(e.map);
   }
 
-  constexpr Edge add(Node node, std::initializer_list<Edge> in) {
-    for (const Edge e : in) attach(node, e);
-    return {nodes.intern(node)};
+  /// How much an operand would suffer if its axes were put in another order. What was reduced along one of several
+  /// axes of an array counts for more than the array.
+  constexpr int claim_of(Edge e) const {
+    const Node& node = nodes[e.node];
+    const int count = std::popcount(node.axes);
+    return 2 * count + (!node.needs_whole_rows ? 0 : count >= 2 && !node.has_cols() ? 3 : 1);
   }
 
-  // The node takes the orientation of the operand that would suffer most from a flip.
   constexpr Edge elementwise(Node node, const Operands& in) {
-    bool flip = false;
-    int strongest = 0;
+    Edge strongest = in[0];
+    AxisSet axes = 0;
     for (const Edge e : in) {
+      if (claim_of(e) > claim_of(strongest)) strongest = e;
+      axes |= e.axes();
+    }
+    const bool is_free = !nodes[strongest.node].needs_whole_rows && !nodes[strongest.node].has_cols();
+    const AxisMap frame = is_free && axes != strongest.axes() ? AxisMap::keeping() : frame_of(strongest);
+    node.axes = frame.image_of(axes);
+    for (Edge e : in) {
+      e = e.seen(frame);
       const Node& operand = nodes[e.node];
-      const int claim = 8 * operand.stacked + 4 * (operand.rows && operand.cols) + 2 * operand.needs_whole_rows +
-                        (operand.rows || operand.cols);
-      if (claim > strongest) flip = e.flipped;
-      strongest = std::max(strongest, claim);
+      bool streams = operand.needs_whole_rows && e.map[last_axis] == (operand.has_cols() ? last_axis : no_axis);
+      // Each of the rows that an operation on whole rows lacks would repeat it.
+      if (streams && (node.axes & the_rows & ~e.axes()) != 0) e = in_memory(e), streams = false;
+      node.needs_whole_rows |= streams;
+      node.in[node.arity++] = e;
     }
-    for (const Edge written : in) {
-      const Edge e = written.flip(flip);
-      node.rows |= has_rows(e);
-      node.cols |= has_cols(e);
-      node.stacked |= nodes[e.node].stacked;
-      node.needs_whole_rows |= !e.flipped && nodes[e.node].needs_whole_rows;
-      attach(node, e);
-    }
-    return {nodes.intern(node), flip};
+    return add(node).seen(frame.inverse());
   }
+
+  // A hash table of the nodes. Each entry is one more than a node's number.
+  int latest_in_bucket_[buckets]{}, earlier_in_bucket_[capacity]{};
 };
 
 }  // namespace weft::detail

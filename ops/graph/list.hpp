@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <stdexcept>
 
@@ -52,6 +53,22 @@ struct LimitedList : List<T, Capacity> {
     }
     return push(item);
   }
+};
+
+/// An array of any size for use within one constant expression. Its items start as `T{}`.
+template <class T>
+class PerItem {
+ public:
+  constexpr explicit PerItem(int size) : items_(new T[static_cast<std::size_t>(size) + 1]()) {}
+  constexpr ~PerItem() { delete[] items_; }
+  PerItem(const PerItem&) = delete;
+  PerItem& operator=(const PerItem&) = delete;
+
+  constexpr T& operator[](int i) { return items_[i]; }
+  constexpr const T& operator[](int i) const { return items_[i]; }
+
+ private:
+  T* items_;
 };
 
 /// A copy of `list` with no room to spare, which is what reaches the binary.

@@ -1,8 +1,8 @@
 // The entries of a traced program: its operations, and the conditions that a call must meet.
 #pragma once
 
-#include <weft/backends/copy.hpp>
-#include <weft/ops/functions/types.hpp>
+#include <weft/ops/functions/function.hpp>
+#include <weft/ops/graph/axes.hpp>
 
 #include <cstdint>
 
@@ -12,97 +12,90 @@ enum class Op : std::uint8_t {
   array,    // the argument at position `value`
   scalar,   // the host scalar at position `value / 2`: its real part, or for an odd `value` the imaginary one
   literal,  // the number with the bits `value`
-  index,    // each element's position in the shape of in[0], by the Counting `value`
-  length,   // the number of columns of in[0]
+  index,    // in the shape of in[0], each element's row-major position among the axes that in[1] shows
+  length,   // the number of elements of in[0] `over` some axes
   convert,  // in[0] in another type
   map,      // an element-wise function, with broadcasting
   expand,   // the sparse argument in[0], with its zeros written out
-  along,    // a reduction of each row; in[1], if there is one, is its identity
-  across,   // a reduction of each column
-  total,    // a reduction of everything
+  reduce,   // in[0] reduced `over` some axes; in[1], if there is one, is the identity
   product,  // in[0] in[1]: rows times a side matrix
   outer,    // transpose(in[0]) in[1]: a sum over the rows of their outer products
   scan,     // the running reduction of each row
   slice,    // the columns of in[0] from in[1] up to in[2], which are host integers
   join,     // in[0] and in[1] side by side
   take,     // from each row of in[0], the columns that in[1] names
-  // Views of what lies in memory.
-  window,   // as slice
-  permute,  // in[0] with its axes in the Permutation `value`
+  stored,   // in[0], which one pass writes for later ones to load
+  window,   // as slice, `over` any one axis of what lies in memory
 };
 
-/// The lowest bit flips with the value.
-enum class Counting : std::uint8_t { rows, columns, row_major, column_major };
-
-/// Shapes are aligned at their last axis, as in broadcasting, so that is always number 5.
-inline constexpr int last_axis = max_rank - 1;
-
-/// For each axis of a view, the axis of its source: an octal digit each, the first axis lowest.
-struct Permutation {
-  std::uint64_t packed = 0543210;
-
-  constexpr int operator[](int axis) const { return static_cast<int>(packed >> (3 * axis) & 7); }
-
-  /// Exchanges two axes of the view.
-  constexpr Permutation& swap(int a, int b) {
-    const auto difference = static_cast<std::uint64_t>((*this)[a] ^ (*this)[b]);
-    packed ^= difference << (3 * a) ^ difference << (3 * b);
-    return *this;
-  }
-
-  constexpr Permutation inverse() const {
-    Permutation back{0};
-    for (int axis = 0; axis < max_rank; ++axis) back.packed |= static_cast<std::uint64_t>(axis) << (3 * (*this)[axis]);
-    return back;
-  }
-
-  /// Moves one axis, and keeps the order of the others.
-  static constexpr Permutation moving(int from, int to) {
-    Permutation permutation;
-    for (const int step = from < to ? 1 : -1; from != to; from += step) permutation.swap(from, from + step);
-    return permutation;
-  }
-};
-
+/// A node, as the one that uses it sees it. The map has just those axes of the node that may be longer than 1.
 struct Edge {
   int node = -1;
-  bool flipped = false;
+  AxisMap map{};
 
-  constexpr Edge flip(bool really = true) const { return {node, flipped != really}; }
+  constexpr bool exists() const { return node >= 0; }
+  constexpr AxisSet axes() const { return map.axes(); }
+  constexpr bool has(int axis) const { return map[axis] != no_axis; }
+  constexpr bool has_rows() const { return (axes() & the_rows) != 0; }
+  constexpr bool has_cols() const { return has(last_axis); }
+
+  constexpr Edge seen(AxisMap view) const { return {node, map.then(view)}; }
+
+  /// With the last two axes exchanged.
+  constexpr Edge transposed(bool really = true) const {
+    return really ? Edge{node, map.with(rows_axis, map[last_axis]).with(last_axis, map[rows_axis])} : *this;
+  }
+
+  constexpr bool is_matrix() const { return (axes() & ~matrix_axes) == 0; }
+  constexpr bool is_transposed() const { return map[last_axis] == rows_axis || map[rows_axis] == last_axis; }
+
   constexpr bool operator==(const Edge&) const = default;
 };
 
 inline constexpr int max_arity = 6;
 
+/// A node has its axes in the order in which a kernel would best compute it: one that works along an axis has that
+/// last. Edges give them any other order.
 struct Node {
   Op op{};
   Type type{};
-  bool rows = false, cols = false;  // false where the extent is known to be 1
-  bool stacked = false;             // it has axes before its rows, and then `rows` too
+  AxisSet axes = 0;  // those that may be longer than 1
+  AxisSet over = 0;
   std::uint64_t value = 0;
-  std::uint64_t function = 0;  // a key: see function_key.hpp
-  int cost = 0;                // roughly, in additions
+  FunctionFacts function{};
   int arity = 0;
   Edge in[max_arity]{};
-  bool needs_whole_rows = false;  // then it is cheap only unflipped
-  bool foreign = false;           // a user's function, which must see no values but those of the data
+  bool needs_whole_rows = false;  // then it is cheap only with its own last axis last
   bool sparse = false;            // an argument in compressed rows
 
   constexpr bool operator==(const Node&) const = default;
-  constexpr bool crosses_rows() const { return op == Op::across || op == Op::total || op == Op::outer; }
+
+  constexpr bool has_cols() const { return contains(axes, last_axis); }
+  constexpr bool crosses_rows() const { return op == Op::outer || (op == Op::reduce && over != the_columns); }
   constexpr bool reads_only_shape() const { return op == Op::index || op == Op::length; }
-  constexpr bool is_view() const { return op >= Op::window; }
+  constexpr bool is_elementwise() const { return op == Op::convert || op == Op::map; }
+  constexpr bool is_view() const { return op == Op::stored || op == Op::window; }
+  constexpr bool is_in_memory() const { return op == Op::array || is_view() || crosses_rows(); }
+  constexpr bool works_along_rows() const {
+    return !is_in_memory() && !is_elementwise() && arity > 0 && !reads_only_shape();
+  }
+
+  /// Of a window.
+  constexpr int sliced_axis() const { return highest_of(over); }
 };
 
-/// The node whose memory `e` shows, with the orientation in which it does.
-constexpr Edge viewed_by(const Node* nodes, Edge e) {
-  while (nodes[e.node].is_view()) e = nodes[e.node].in[0].flip(e.flipped);
-  return e;
+/// Node `n` with its axes in its own order.
+constexpr Edge own(const Node* nodes, int n) { return {n, AxisMap::keeping(nodes[n].axes)}; }
+
+/// The node whose memory node `n` shows.
+constexpr int viewed_by(const Node* nodes, int n) {
+  while (nodes[n].is_view()) n = nodes[n].in[0].node;
+  return n;
 }
 
-/// A result that only reorders the axes of a value is written as that value.
+/// A result that is stored anyway is written where it is first computed.
 constexpr int written_for(const Node* nodes, Edge result) {
-  return nodes[result.node].op == Op::permute ? written_for(nodes, nodes[result.node].in[0]) : result.node;
+  return nodes[result.node].op == Op::stored ? nodes[result.node].in[0].node : result.node;
 }
 
 /// A value as the user sees it.
@@ -115,20 +108,18 @@ struct Term {
 /// way.
 struct Check {
   enum Kind : std::uint8_t {
-    broadcast,
-    contraction,
-    same_columns,
-    same_rows,       // all axes but the last are equal
-    rows_broadcast,  // or broadcast
-    has_columns,
-    has_rows,
-    has_elements,
-    within_columns,  // b is a slice or a window, whose bounds lie in the rows of a
-    fits,            // the host integer a fits `type`
+    broadcast,     // on these `axes`, a and b broadcast
+    same,          // or are equal
+    contraction,   // the last axis of a is as long as that one of b
+    has_elements,  // a is not empty on them
+    within,        // the host integers from b up to `end` lie on that axis of a
+    fits,          // the host integer a fits `type`
   };
   Kind kind{};
   const char* operation = "";
-  Term a, b;
+  Term a{}, b{};
+  AxisSet axes = every_axis;
+  Edge end{};
   Type type{};
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
-#include <weft/ops/functions/key.hpp>
+#include <weft/ops/functions/function.hpp>
 #include <weft/ops/graph/list.hpp>
 #include <weft/ops/plan/plan.hpp>
 
@@ -66,10 +66,12 @@ WEFT_INLINE T& cell(Cell<Id, T>& cells) {
 template <class>
 using HoldsAnywhere = bool;
 
-template <int Slots, bool Foldable, bool Stacked, class... I>
+template <int Slots, bool Foldable, bool HasOuterAxes, class... I>
 struct Code {
   static constexpr int slots = Slots;
-  static constexpr bool foldable = Foldable, stacked = Stacked, sparse = ((I::pattern >= 0) || ...);
+  static constexpr bool foldable = Foldable, has_outer_axes = HasOuterAxes, sparse = ((I::pattern >= 0) || ...);
+  static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action) && ...);
+  static constexpr bool scans = ((I::action == Action::scan) || ...);
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
   static constexpr bool loads_shared_wide = (I::loads_shared_wide || ...);
@@ -120,11 +122,6 @@ WEFT_INLINE auto compute(const Packs&... operands) {
   }
 }
 
-/// For a function of one operand, this may have `each(x)`: a quicker way for a CPU to replace each vector of an array
-/// by its result.
-template <class F>
-struct Together {};
-
 template <class I, int N>
 concept GoesTogether = is_register<typename I::Element, N> &&
     requires(decltype(Pack<typename I::Element, N>::raw) (&x)[2]) {
@@ -172,8 +169,8 @@ class Encode {
 
     template <int... I, int... J, int... K>
     static auto type(Ids<I...>, Ids<J...>, Ids<K...>)
-        -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function>::Type, s.width, s.by_row, s.kept,
-                       s.prefetches, s.reducer, s.pattern, s.slot, s.only_if, s.bits, Ids<s.in[I]...>,
+        -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function.key>::Type, s.width, s.by_row,
+                       s.kept, s.prefetches, s.reducer, s.pattern, s.slot, s.only_if, s.bits, Ids<s.in[I]...>,
                        Ids<swept.items[J]...>, Ids<second.items[K]...>>;
     using Type =
         decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{},
@@ -181,7 +178,7 @@ class Encode {
   };
 
   template <int... S>
-  static auto code(Ids<S...>) -> Code<pass.slots, pass.foldable, pass.stacked, typename At<S>::Type...>;
+  static auto code(Ids<S...>) -> Code<pass.slots, pass.foldable, pass.has_outer_axes, typename At<S>::Type...>;
 
  public:
   using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));

@@ -37,11 +37,11 @@ struct Functors {
 template <class PassCode>
 struct Naming;
 
-template <int Slots, bool Foldable, bool Stacked, class... I>
-struct Naming<Code<Slots, Foldable, Stacked, I...>> {
-  static constexpr std::uint64_t key = hash_of_all(Slots, Foldable, Stacked, hash_of_instruction(I{})...);
+template <int Slots, bool Foldable, bool HasOuterAxes, class... I>
+struct Naming<Code<Slots, Foldable, HasOuterAxes, I...>> {
+  static constexpr std::uint64_t key = hash_of_all(Slots, Foldable, HasOuterAxes, hash_of_instruction(I{})...);
   using Users = decltype((Functors<>{} + ... + std::type_identity<typename I::Function>{}));
-  using Name = typename Tagging<Code<Slots, Foldable, Stacked, I...>, typename Users::template Tag<key>>::Type;
+  using Name = typename Tagging<Code<Slots, Foldable, HasOuterAxes, I...>, typename Users::template Tag<key>>::Type;
 };
 
 /// nvcc's stub for a kernel is compiled before the name leads anywhere, so only the kernel's body may use this.

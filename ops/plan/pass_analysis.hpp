@@ -11,9 +11,6 @@
 
 namespace weft::detail {
 
-/// A number for each step of a pass, 0 at first. A pass has at most two steps a node and one a result.
-using PerStep = List<int, 2 * Graph::capacity + Graph::max_results>;
-
 /// Finds the steps that compute from the entries of a sparse row, and those that visit them.
 constexpr bool mark_sparse_steps(std::span<Step> steps) {
   for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
@@ -21,7 +18,7 @@ constexpr bool mark_sparse_steps(std::span<Step> steps) {
     if (step.sparse) step.pattern = s;
     for (int i = 0; i < step.arity && step.computes(); ++i) step.sparse |= steps[step.in[i]].sparse;
     if (step.action == Action::expand) step.pattern = step.in[0];
-    if (step.arity > 0 && steps[step.in[0]].function == hash_of_name("where_stored"))
+    if (step.arity > 0 && steps[step.in[0]].function.purpose == Purpose::where_stored)
       step.pattern = steps[step.in[0]].in[1];
   }
   return std::any_of(steps.begin(), steps.end(), [](const Step& step) { return step.sparse; });
@@ -33,18 +30,22 @@ constexpr bool is_foldable(const Step& step) {
   return step.by_row && !step.sparse && !step.multiplies() && !step.moves_columns() && step.action != Action::across;
 }
 
-/// A pass over vectors has rows of one element, or only one row. Lay it out as one row that can be recut.
-constexpr void lay_vectors_along_the_row(std::span<Step> steps) {
-  const bool no_columns = std::all_of(steps.begin(), steps.end(), [](const Step& s) {
-    return s.width == Width::one && !s.stacked && !s.moves_columns();
-  });
-  const bool no_rows = std::none_of(steps.begin(), steps.end(), [](const Step& s) { return s.by_row; });
+/// Closes the gaps between the axes of the pass. One over vectors would have rows of one element, or only one row. It
+/// becomes one row that can be recut.
+constexpr void find_widths(std::span<Step> steps) {
+  const auto has_own_axes = [](const Step& step) { return step.accumulates() || step.action == Action::side; };
+  AxisSet used = 0;
+  for (const Step& step : steps)
+    used |= has_own_axes(step) ? 0 : step.source.axes() | (step.moves_columns() ? the_columns : 0);
+  const AxisMap packing = AxisMap::packing(used);
+  const bool no_rows = (packing.axes() & the_rows) == 0;
   for (Step& step : steps) {
-    if (no_columns) step.source = step.source.flip();
-    if (no_columns && step.by_row) step.width = Width::wide;
-    if (no_rows) step.by_row = step.width != Width::one;
+    if (step.action == Action::side) continue;
+    if (!has_own_axes(step)) step.source = step.source.seen(packing);
+    const Edge value = step.accumulates() ? steps[step.in[0]].source : step.source;
+    step.width = value.has_cols() ? Width::wide : Width::one;
     // An operation on a whole row is run for each row, even where they are all one vector, and so is what follows it.
-    step.by_row |= step.action > Action::map && !step.writes();
+    step.by_row = (no_rows ? value.has_cols() : value.has_rows()) || (step.action > Action::map && !step.writes());
     for (int i = 0; i < step.arity; ++i) step.by_row |= steps[step.in[i]].by_row;
   }
 }
@@ -71,7 +72,7 @@ constexpr bool tell_widths_apart(std::span<Step> steps) {
       }))
     return false;
   const int count = static_cast<int>(steps.size());
-  PerStep colour;  // +1 for wide, -1 for narrow
+  PerItem<int> colour(count);  // +1 for wide, -1 for narrow
   bool consistent = true, changed = false;
   const auto relate = [&](int a, int b, int sign) {
     if (steps[a].width == Width::one || steps[b].width == Width::one || (colour[a] == 0 && colour[b] == 0)) return;
@@ -105,7 +106,7 @@ constexpr bool tell_widths_apart(std::span<Step> steps) {
     if (colour[s] < 0) step.width = Width::narrow;
     if (step.action == Action::outer && step.width == Width::narrow) {  // Schedules take the wide operand first.
       std::swap(step.in[0], step.in[1]);
-      step.source = step.source.flip();
+      step.source = step.source.transposed();
       step.width = Width::wide;
     }
   }
@@ -116,12 +117,12 @@ constexpr bool tell_widths_apart(std::span<Step> steps) {
 
 /// Finds the steps that only the careful side of a fallback needs.
 constexpr void mark_rare_steps(std::span<Step> steps) {
-  PerStep has_user;
+  PerItem<int> has_user(static_cast<int>(steps.size()));
   for (int s = static_cast<int>(steps.size()) - 1; s >= 0; --s) {
     Step& step = steps[s];
     const bool may_skip = step.computes() || step.action == Action::reduce || step.action == Action::literal;
     if (!may_skip || step.only_if > s) step.only_if = -1;
-    const bool chooses = step.function == hash_of_name("fallback") && step.width == Width::one && step.by_row;
+    const bool chooses = step.function.purpose == Purpose::fallback && step.width == Width::one && step.by_row;
     for (int i = 0; i < step.arity; ++i) {
       const int need = chooses && i == 1 && step.only_if < 0 ? step.in[0] : step.only_if;
       int& of_operand = steps[step.in[i]].only_if;
@@ -134,7 +135,7 @@ constexpr void mark_rare_steps(std::span<Step> steps) {
 constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool is_sparse) {
   constexpr int worth_keeping = 4;
   const int count = static_cast<int>(steps.size());
-  PerStep first_read;
+  PerItem<int> first_read(count), users(count), last_user(count);
   for (int s = count - 1; s >= 0; --s) {
     const Step& step = steps[s];
     for (int i = 0; i < step.arity; ++i) {
@@ -142,6 +143,7 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
       const int first = step.computes() ? first_read[s] : s, last = step.computes() ? step.last_read : s;
       first_read[step.in[i]] = in.last_read < 0 ? first : std::min(first_read[step.in[i]], first);
       in.last_read = std::max(in.last_read, last);
+      users[step.in[i]] += std::exchange(last_user[step.in[i]], s) != s ? 1 : 0;
       // A matrix product sweeps its operands once for every few columns, and what moves columns is not vectorised.
       in.kept |= in.computes() && !in.sparse && in.width != Width::one &&
                  (step.multiplies() || (keep_costly && step.moves_columns() && step.action != Action::take));
@@ -160,11 +162,16 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
     if (!step.computes() || step.width == Width::one || step.sparse || (is_sparse && !step.by_row)) continue;
     for (int i = 0; i < step.arity; ++i) {
       const Step& in = steps[step.in[i]];
-      if (in.width != Width::one && !in.kept) step.cost = std::min(step.cost + in.cost, 1000);
+      if (in.width != Width::one && !in.kept)
+        step.function.cost = std::min(step.function.cost + in.function.cost, 1000);
     }
-    const auto uses = [s](const Step& user) { return is_operand_of(user, s); };
-    step.kept |= keep_costly && in_several_sweeps && step.cost >= worth_keeping &&
-                 std::count_if(steps.begin() + s, steps.end(), uses) > 1;
+    step.kept |= keep_costly && in_several_sweeps && step.function.cost >= worth_keeping && users[s] > 1;
+  }
+  // A GPU holds a scan in registers, and can store it from there.
+  if (!keep_costly && steps[count - 1].action == Action::store && steps[count - 1].in[0] == count - 2 &&
+      steps[count - 2].action == Action::scan) {
+    steps[count - 2].kept = false;
+    steps[count - 2].reducer = count - 1;
   }
 }
 
@@ -179,13 +186,13 @@ constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
       if (step.arity == 0 || step.pattern >= 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
       if (step.prefetches || step.only_if >= 0 || steps[step.in[0]].reducer == s) continue;
       const Step& swept = step.computes() ? step : steps[step.in[0]];
-      const int cost = step.computes() || !swept.kept ? swept.cost : 0;
+      const int cost = step.computes() || !swept.kept ? swept.function.cost : 0;
       if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
     }
     if (longest >= 0) steps[longest].prefetches = true;
   }
   // So does the first sweep over each matrix's entries.
-  PerStep visited;
+  PerItem<int> visited(static_cast<int>(steps.size()));
   for (Step& step : steps) step.prefetches |= step.arity > 0 && step.pattern >= 0 && visited[step.pattern]++ == 0;
 }
 
@@ -203,7 +210,7 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
       carried += words(step);
     }
   }
-  PerStep last_user;
+  PerItem<int> last_user(count);
   for (int s = 0; s < count; ++s) {
     for (int i = 0; i < steps[s].arity && steps[s].only_if < 0 && !steps[s].picks_one(); ++i)
       last_user[steps[s].in[i]] = s;
@@ -220,7 +227,7 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
 constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   Pass pass{.steps = static_cast<int>(steps.size())};
   pass.sparse = mark_sparse_steps(steps);
-  lay_vectors_along_the_row(steps);
+  find_widths(steps);
   pass.two_widths = tell_widths_apart(steps);
   mark_rare_steps(steps);
   choose_kept_values(steps, keep_costly, pass.sparse);
@@ -228,7 +235,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   for (Step& step : steps) {
     // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
     const bool needs_extents =
-        step.width == Width::one && (step.foreign || (keep_costly && step.by_row && step.cost >= 4));
+        step.width == Width::one && (step.function.foreign || (keep_costly && step.by_row && step.function.cost >= 4));
     if (step.kept || needs_extents || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
@@ -236,7 +243,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.has_rare_steps |= step.only_if >= 0;
     pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);
-    pass.stacked |= step.stacked;
+    pass.has_outer_axes |= !step.source.is_matrix();
     if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
     pass.multiplies_floats |= step.multiplies() && step.type == Type::float32;
     if (step.action == Action::side) pass.side_words += size_of(step.type) / 4;

@@ -43,18 +43,23 @@ constexpr bool moves_row(Action action, Width width, bool by_row) {
 /// Whether such a step sums the columns of the data across the rows.
 constexpr bool sums_wide_across(Action action, Width width) { return action == Action::across && width == Width::wide; }
 
+/// Whether such a step can work on a segment of a row, given the partial results of the others.
+constexpr bool can_be_split(Action action) {
+  return action <= Action::literal || action == Action::convert || action == Action::map || action == Action::reduce ||
+         action == Action::scan || action == Action::total || action == Action::store;
+}
+
 /// Steps name each other by their position in the pass.
 struct Step {
   Action action{};
   Type type{};
-  Width width{};                          // of a step that gives no value: that of in[0]
-  bool by_row = false;                    // false if it can be worked out once for all rows
-  bool stacked = false, foreign = false;  // as in Node
-  std::uint64_t function = 0, bits = 0;
-  int cost = 0;
+  Width width{};             // of a step that gives no value: that of in[0]
+  bool by_row = false;       // false if it can be worked out once for all rows
+  FunctionFacts function{};  // the cost grows by that of the operands that are computed with it
+  std::uint64_t bits = 0;
   int arity = 0;
   int in[max_arity]{};
-  Edge source;      // the value in the graph, in the pass's orientation
+  Edge source;      // the value in the graph, with its axes in the pass's order
   int result = -1;  // the result of the program that this step writes, if any
 
   bool sparse = false;  // it loads a sparse argument, or computes from the entries of one
@@ -64,7 +69,7 @@ struct Step {
 
   bool kept = false;        // whether a streaming schedule holds the row's values in scratch
   bool prefetches = false;  // whether its sweep is the longest of the pass
-  int reducer = -1;         // a reduction of the kept values, which is done in the sweep that keeps them
+  int reducer = -1;         // a step that is done in its sweep: the reduction of a kept value, or the store of a scan
   int last_read = -1;       // the last step for which a streaming schedule may compute this one
   int slot = -1;            // the position of its run-time Binding, if it has one
 
@@ -90,7 +95,7 @@ struct Pass {
   bool has_narrow = false, has_complex = false;
   bool multiplies_floats = false;
   bool has_rare_steps = false;  // which only rows in doubt take
-  bool stacked = false;         // some value has more than two axes
+  bool has_outer_axes = false;  // some value has more than two
   bool sparse = false;          // some step reads a sparse argument
   bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
   bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length

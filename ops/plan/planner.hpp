@@ -1,9 +1,10 @@
 // Cuts a graph into passes, at compile time.
 //
 // Most values are computed in the pass that uses them and never reach memory. Four kinds must be stored first: a
-// reduction across rows, a computed side matrix, an operation on whole rows that is wanted flipped, and what a view
-// shows. Each stored value and each result is a task, whose level is the number of stored values on its deepest path.
-// Tasks of one level that read the same rows share a pass.
+// reduction across rows, a computed side matrix, an operation along an axis that is not the pass's last, and what a
+// view shows. Each stored value and each result is a task, whose level is the number of stored values on its deepest
+// path. Tasks of one level that read the same rows share a pass. What passes of several levels need is computed in
+// each, unless it is cheaper to store it.
 #pragma once
 
 #include <weft/ops/graph/graph.hpp>
@@ -11,17 +12,29 @@
 #include <weft/ops/plan/plan.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 
 namespace weft::detail {
+
+/// Room for all the orders in which passes want the axes of the nodes of `graph`.
+constexpr int value_bound(const Graph& graph) {
+  int orders = 2;
+  for (const Node& node : graph.nodes) {
+    if ((node.axes & ~matrix_axes) == 0) continue;
+    for (int i = 0; i < node.arity; ++i) orders += node.in[i].map.is_plain() ? 0 : 2;
+  }
+  return std::min(orders, 32) * graph.nodes.size;
+}
 
 /// Enough room for the steps of any plan of `graph`, up to a size that compilers can evaluate.
 constexpr int step_bound(const Graph& graph) {
   int tasks = graph.results.size;
-  for (const Node& node : graph.nodes) tasks += node.op == Op::product ? 2 : node.op >= Op::along ? 1 : 0;
-  return std::min((graph.guards.size > 0 ? 2 : 1) * tasks * (2 * graph.nodes.size + 1), 4096);
+  for (const Node& node : graph.nodes) tasks += node.op == Op::product ? 2 : node.op >= Op::reduce ? 1 : 0;
+  return std::min((graph.guards.size > 0 ? 2 : 1) * tasks * (value_bound(graph) + 1), 16384);
 }
 
-template <int Nodes, int MaxSteps>
+template <int Nodes, int MaxValues, int MaxSteps>
 class Planner {
  public:
   static constexpr int max_tasks = Nodes + Graph::max_results;
@@ -31,224 +44,306 @@ class Planner {
   int guard_passes = 0;
 
   /// `keep_costly` asks for costly values that several sweeps need to be kept in scratch, not computed again.
-  constexpr Planner(const Graph& graph, bool keep_costly) {
-    for (int n = 0; n < Nodes; ++n) nodes_[n] = graph.nodes[n];
-    for (int n = 0; n < Nodes; ++n) assign_levels(n);
+  constexpr Planner(const Graph& graph, bool keep_costly) : nodes_(graph.nodes.items), keep_costly_(keep_costly) {
+    for (int n = 0; n < Nodes; ++n) survey(n);
     for (const Guard& guard : graph.guards) {
-      need_stored(guard.least);
-      need_stored(guard.greatest);
+      need_stored(guard.least.node);
+      need_stored(guard.greatest.node);
     }
-    plan_tasks(keep_costly);
+    plan_tasks();
     guard_passes = passes.size;
     for (int r = 0; r < graph.results.size; ++r) add_task(written_for(nodes_, graph.results[r].edge), r);
-    plan_tasks(keep_costly);
+    plan_tasks();
   }
 
  private:
+  static constexpr int never = 1 << 30;
+
   struct Task {
     int node = 0, result = -1, level = 0;
     bool accumulates = false;
     int leader = 0;  // the task that stands for its pass
   };
 
-  /// A value for each node in each orientation.
-  template <class T>
-  struct ByEdge {
-    T items[Nodes][2]{};
-    constexpr T& operator[](Edge e) { return items[e.node][e.flipped]; }
+  struct About {
+    int level = 0;               // of the pass that would store the node
+    int ready[max_rank + 1]{};   // the first level whose pass can use it, for one more than the axis that it has last
+    std::uint64_t matrices = 0;  // a bit for each of those in memory that computing it reads
+    bool multiplies = false;     // and whether that takes a matrix product, or a sweep of sparse entries
+    bool has_task = false;
+    int first_level = never;  // that computes it
+    bool is_kept = false;     // by that level, for the later ones
+    int first_value = -1;
   };
 
-  constexpr void plan_tasks(bool keep_costly) {
+  /// A node with its axes in the order of some pass.
+  struct Value {
+    Edge edge;
+    int next = -1;            // of the same node
+    int walk = 0;             // the last that reached it
+    int step = 0;             // in the pass being emitted
+    int reader = -1, of = 0;  // a task that reads it, of the level being grouped if `of` says so
+  };
+
+  constexpr void plan_tasks() {
     int top = 0;
     for (const Task& task : tasks_) top = std::max(top, task.level);
     // A task can only call for tasks of lower levels.
-    for (int level = top; level >= 0; --level) group_tasks(level);
+    for (int level = top; level >= 0 && top > 0; --level) for_each_task(level, &Planner::find_operands);
+    for (int level = top; level > 0; --level) for_each_task(level, &Planner::weigh);
     for (int level = 0; level <= top; ++level) {
-      for (int t = 0; t < tasks_.size; ++t) {
-        if (tasks_[t].level == level && tasks_[t].leader == t) emit_pass(t, keep_costly);
-      }
+      ++grouping_;
+      rowless_ = -1;
+      for_each_task(level, &Planner::group);
+      for_each_task(level, &Planner::emit_pass);
     }
+    for (int n = 0; n < Nodes && tasks_.size > 0; ++n)
+      about_[n].has_task = about_[n].is_kept = false, about_[n].first_level = never;
     tasks_.size = 0;
   }
 
-  constexpr bool has_rows(Edge e) const { return e.flipped ? nodes_[e.node].cols : nodes_[e.node].rows; }
-
-  /// Operand `i` of `e`, in the orientation in which `e` is wanted.
-  constexpr Edge operand(Edge e, int i) const {
-    const Edge in = nodes_[e.node].in[i];
-    return in.flip(e.flipped && (has_rows(in) || has_rows(in.flip())));
-  }
-
-  constexpr bool comes_from_memory(Edge e) const {
-    const Node& node = nodes_[e.node];
-    return node.op == Op::array || node.is_view() || node.crosses_rows() || (e.flipped && node.op >= Op::along);
-  }
-
-  /// The value whose rows `e` has, or some columns of them.
-  constexpr Edge with_rows_of(Edge e) const {
-    return nodes_[e.node].op == Op::window && !e.flipped ? with_rows_of(nodes_[e.node].in[0]) : e;
-  }
-
-  /// How many operands of `e` the pass that uses `e` computes row by row.
-  constexpr int streamed_operands(Edge e) const {
-    const Node& node = nodes_[e.node];
-    if (comes_from_memory(e) || node.reads_only_shape()) return 0;
-    return node.op == Op::product || node.op == Op::slice ? 1 : node.arity;
-  }
-
-  constexpr int level_once_stored(Edge e) const {
-    const int n = viewed_by(nodes_, e).node;
-    return nodes_[n].op == Op::array ? 0 : level_[n] + 1;
-  }
-
-  constexpr void assign_levels(int n) {
-    const Node& node = nodes_[n];
-    for (const bool flipped : {false, true}) {
-      const Edge e{n, flipped};
-      int level = 0;
-      for (int i = 0; i < node.arity && !node.reads_only_shape(); ++i) {
-        const bool side = node.op == Op::product && i == 1;
-        level = std::max(level, side ? level_once_stored(node.in[i]) : ready_[operand(e, i)]);
-      }
-      if (!flipped) level_[n] = level;
-      ready_[e] = comes_from_memory(e) ? level_once_stored(e) : level;
+  constexpr void for_each_task(int level, void (Planner::*work)(int)) {
+    for (int t = 0; t < tasks_.size; ++t) {
+      if (tasks_[t].level == level) (this->*work)(t);
     }
   }
 
-  constexpr bool has_task(int n) const {
-    return std::any_of(tasks_.begin(), tasks_.end(), [n](const Task& task) { return task.node == n; });
+  /// Whether a pass that has that axis of the node last has the node's own rows.
+  static constexpr bool has_own_rows(const Node& node, int column) {
+    return column == (node.has_cols() ? last_axis : no_axis);
+  }
+
+  static constexpr bool must_load(const Node& node, int column) {
+    if (node.op == Op::expand) return column == no_axis;  // A sparse matrix can be read by columns too.
+    return node.is_in_memory() || (node.works_along_rows() && !has_own_rows(node, column));
+  }
+
+  constexpr bool is_loaded(Edge e, int level) const {
+    const About& about = about_[e.node];
+    return must_load(nodes_[e.node], e.map[last_axis]) || (about.is_kept && level > about.first_level);
+  }
+
+  static constexpr bool takes_rows(const Node& node) { return node.op != Op::expand && node.works_along_rows(); }
+
+  /// Operand `i` of `e`, in the pass that computes `e`.
+  constexpr Edge operand(Edge e, int i) const {
+    const Node& node = nodes_[e.node];
+    return node.in[i].seen(takes_rows(node) ? e.map.with(last_axis, last_axis) : e.map);
+  }
+
+  /// How many of its operands the pass that computes a node has row by row.
+  static constexpr int streamed_operands(const Node& node) {
+    return node.reads_only_shape() ? 0 : node.op == Op::product || node.op == Op::slice ? 1 : node.arity;
+  }
+
+  constexpr int level_once_stored(int n) const {
+    n = viewed_by(nodes_, n);
+    return nodes_[n].op == Op::array ? 0 : about_[n].level + 1;
+  }
+
+  /// The first level that could compute the node with that axis last.
+  constexpr int level_along(const Node& node, int column) const {
+    int level = node.op == Op::product ? level_once_stored(node.in[1].node) : 0;
+    for (int i = 0; i < streamed_operands(node); ++i)
+      level = std::max(level, about_[node.in[i].node].ready[column == no_axis ? 0 : node.in[i].map[column] + 1]);
+    return level;
+  }
+
+  constexpr void survey(int n) {
+    const Node& node = nodes_[n];
+    About& about = about_[n];
+    about.level = level_along(node, last_axis);
+    for (int column = no_axis; column <= last_axis; ++column) {
+      if (column != no_axis && !contains(node.axes, column)) continue;
+      about.ready[column + 1] = must_load(node, column) ? level_once_stored(n)
+                                : takes_rows(node)      ? about.level
+                                                        : level_along(node, column);
+    }
+    if (node.is_in_memory()) {
+      if (node.has_cols() && node.axes != the_columns) about.matrices = std::uint64_t{1} << viewed_by(nodes_, n) % 64;
+      return;
+    }
+    const Purpose purpose = node.function.purpose;
+    about.multiplies = node.op == Op::product || purpose == Purpose::product_term || purpose == Purpose::where_stored;
+    for (int i = 0; i < streamed_operands(node); ++i) {
+      const Edge in = node.in[i];
+      if (must_load(nodes_[in.node], in.map[last_axis]) && !nodes_[in.node].is_in_memory()) continue;
+      about.matrices |= about_[in.node].matrices;
+      about.multiplies |= about_[in.node].multiplies;
+    }
   }
 
   /// A reduction that is returned twice is copied from where it is first stored.
   constexpr void add_task(int n, int result) {
-    const bool accumulates = nodes_[n].crosses_rows() && !has_task(n);
-    const int level = accumulates ? level_[n] : ready_[Edge{n}];
+    const bool accumulates = nodes_[n].crosses_rows() && !about_[n].has_task;
+    const int level = accumulates ? about_[n].level : about_[n].ready[nodes_[n].has_cols() ? last_axis + 1 : 0];
     tasks_.push({n, result, level, accumulates, tasks_.size});
+    about_[n].has_task = true;
   }
 
-  constexpr void need_stored(Edge e) {
-    const int n = viewed_by(nodes_, e).node;
-    if (nodes_[n].op != Op::array && !has_task(n)) add_task(n, -1);
+  constexpr void need_stored(int n) {
+    n = viewed_by(nodes_, n);
+    if (nodes_[n].op != Op::array && !about_[n].has_task) add_task(n, -1);
   }
 
-  /// Marks all that the task's pass must load or compute.
-  constexpr void mark(const Task& task, ByEdge<bool>& used) const {
-    for (int i = 0; task.accumulates && i < nodes_[task.node].arity; ++i) used[nodes_[task.node].in[i]] = true;
-    if (!task.accumulates) used[Edge{task.node}] = true;
+  constexpr Value& value_of(Edge e) {
+    int& first = about_[e.node].first_value;
+    for (int v = first; v >= 0; v = values_[v].next) {
+      if (values_[v].edge.map == e.map) return values_[v];
+    }
+    return values_[first = values_.push({e, first})];
+  }
+
+  /// Calls `visit(edge, is_loaded)` for all that the task's pass loads or computes, users first, and marks them with
+  /// the current walk. It leaves out the operands of a value for which `visit` gives false.
+  template <class Visit>
+  constexpr void walk(int t, Visit visit) {
+    const Task task = tasks_[t];
+    for (int i = 0; task.accumulates && i < nodes_[task.node].arity; ++i)
+      value_of(nodes_[task.node].in[i]).walk = walk_;
+    if (!task.accumulates) value_of(own(nodes_, task.node)).walk = walk_;
     for (int n = task.node; n >= 0; --n) {
-      for (const Edge e : {Edge{n, false}, Edge{n, true}}) {
-        for (int i = 0; used[e] && i < streamed_operands(e); ++i) used[operand(e, i)] = true;
+      for (int v = about_[n].first_value; v >= 0; v = values_[v].next) {
+        if (values_[v].walk != walk_) continue;
+        const Edge e = values_[v].edge;
+        const bool loaded = is_loaded(e, task.level);
+        if (!visit(e, loaded) || loaded) continue;
+        for (int i = 0; i < streamed_operands(nodes_[n]); ++i) value_of(operand(e, i)).walk = walk_;
       }
     }
   }
 
-  constexpr void group_tasks(int level) {
-    ByEdge<int> reader;  // 1 + a task that reads this
-    int rowless = 0;     // likewise for tasks that have only one row
-    for (int t = 0; t < tasks_.size; ++t) {
-      if (tasks_[t].level != level) continue;
-      ByEdge<bool> used;
-      mark(tasks_[t], used);
-      bool any_rows = false;
-      for (int i = 0; i < 2 * Nodes; ++i) {
-        const Edge e{i / 2, i % 2 == 1};
-        if (!used[e]) continue;
-        if (comes_from_memory(e)) {
-          need_stored(e);
-        } else if (nodes_[e.node].op == Op::product) {
-          need_stored(nodes_[e.node].in[1]);
-        }
-        if (has_rows(e)) join(t, reader[with_rows_of(e)]);
-        any_rows |= has_rows(e);
-      }
-      if (!any_rows) join(t, rowless);
-    }
+  constexpr void find_operands(int t) {
+    ++walk_;
+    walk(t, [&](Edge e, bool loaded) {
+      const Node& node = nodes_[e.node];
+      if (loaded) need_stored(e.node);
+      if (!loaded && node.op == Op::product) need_stored(node.in[1].node);
+      if (!loaded && has_own_rows(node, e.map[last_axis]))
+        about_[e.node].first_level = std::min(about_[e.node].first_level, tasks_[t].level);
+      return true;
+    });
   }
 
-  constexpr void join(int t, int& reader) {
-    if (reader == 0) reader = t + 1;
-    const int from = tasks_[t].leader, to = tasks_[reader - 1].leader;
+  /// Has an earlier pass store what it made of whole rows, if the task would otherwise multiply again, or read a matrix
+  /// only for that. Sweeping a row that it reads anyway costs less than the memory would.
+  constexpr void weigh(int t) {
+    const auto is_candidate = [&](Edge e) {
+      const Node& node = nodes_[e.node];
+      return about_[e.node].first_level < tasks_[t].level && has_own_rows(node, e.map[last_axis]) &&
+             (node.op == Op::product || (!node.has_cols() && about_[e.node].matrices != 0));
+    };
+    std::uint64_t read_anyway = 0;
+    ++walk_;
+    walk(t, [&](Edge e, bool loaded) {
+      if (loaded && nodes_[e.node].is_in_memory()) read_anyway |= about_[e.node].matrices;
+      return !is_candidate(e);
+    });
+    ++walk_;
+    walk(t, [&](Edge e, bool loaded) {
+      About& about = about_[e.node];
+      if (loaded || !is_candidate(e)) return true;
+      if (!about.multiplies && (about.matrices & ~read_anyway) == 0) return false;
+      about.is_kept = true;
+      if (!about.has_task) tasks_.push({e.node, -1, about.first_level, false, tasks_.size});
+      about.has_task = true;
+      return false;
+    });
+  }
+
+  /// The value whose rows `e` has, or some columns of them.
+  constexpr Edge with_rows_of(Edge e) const {
+    const Node& node = nodes_[e.node];
+    const bool cuts_rows = node.op == Op::window && node.over == the_columns && has_own_rows(node, e.map[last_axis]);
+    return cuts_rows ? with_rows_of(node.in[0].seen(e.map.with(last_axis, last_axis))) : e;
+  }
+
+  constexpr void group(int t) {
+    bool any_rows = false;
+    ++walk_;
+    walk(t, [&](Edge e, bool) {
+      if (!e.has_rows()) return true;
+      Value& value = value_of(with_rows_of(e));
+      if (std::exchange(value.of, grouping_) != grouping_) value.reader = t;
+      join(t, value.reader);
+      return any_rows = true;
+    });
+    if (!any_rows) join(t, rowless_ = rowless_ < 0 ? t : rowless_);
+  }
+
+  constexpr void join(int t, int other) {
+    const int from = tasks_[t].leader, to = tasks_[other].leader;
+    if (from == to) return;
     for (Task& task : tasks_) task.leader = task.leader == from ? to : task.leader;
   }
 
   // Values come first, then accumulations, then stores, so that an input is overwritten as late as possible.
-  constexpr void emit_pass(int leader, bool keep_costly) {
+  constexpr void emit_pass(int leader) {
+    if (tasks_[leader].leader != leader) return;
     first_step_ = steps.size;
-    ByEdge<bool> used;
-    for (const Task& task : tasks_) {
-      if (task.leader == leader) mark(task, used);
+    ++walk_;
+    for (int t = 0; t < tasks_.size; ++t) {
+      if (tasks_[t].leader == leader) walk(t, [](Edge, bool) { return true; });
     }
-    for (int i = 0; i < 2 * Nodes; ++i) {
-      const Edge e{i / 2, i % 2 == 1};
-      if (used[e]) step_of_[e] = emit_value(e);
+    for (int n = 0; n < Nodes; ++n) {
+      for (int v = about_[n].first_value; v >= 0; v = values_[v].next) {
+        if (values_[v].walk == walk_) values_[v].step = emit_value(values_[v].edge, tasks_[leader].level);
+      }
     }
     for (const bool accumulates : {true, false}) {
       for (const Task& task : tasks_) {
         if (task.leader == leader && task.accumulates == accumulates) emit_task(task);
       }
     }
-    Pass pass = analyse_pass(std::span<Step>(steps.items).subspan(first_step_, steps.size - first_step_), keep_costly);
+    Pass pass = analyse_pass(std::span<Step>(steps.items).subspan(first_step_, steps.size - first_step_), keep_costly_);
     pass.first_step = first_step_;
     passes.push(pass);
   }
 
   constexpr int emit(const Step& step) { return steps.push(step) - first_step_; }
 
-  constexpr Step step_like(Edge e, Action action) const {
-    return {.action = action,
-            .type = nodes_[e.node].type,
-            .width = has_rows(e.flip()) ? Width::wide : Width::one,
-            .by_row = has_rows(e),
-            .stacked = nodes_[e.node].stacked,
-            .source = e,
-            .sparse = nodes_[e.node].sparse};
+  constexpr Step step_for(Edge e, Action action) const {
+    return {.action = action, .type = nodes_[e.node].type, .source = e, .sparse = nodes_[e.node].sparse};
   }
 
-  constexpr int emit_value(Edge e) {
-    if (comes_from_memory(e)) return emit(step_like(e, Action::load));
+  constexpr int emit_value(Edge e, int level) {
+    if (is_loaded(e, level)) return emit(step_for(e, Action::load));
     const Node& node = nodes_[e.node];
-    Step step = step_like(e, action_of(node.op));
+    Step step = step_for(e, action_of(node));
     step.function = node.function;
-    step.cost = node.cost;
-    step.foreign = node.foreign;
     if (node.op == Op::literal) step.bits = node.value;
-    for (int i = 0; i < streamed_operands(e); ++i) step.in[step.arity++] = step_of_[operand(e, i)];
-    if (node.op == Op::product) {
-      const Node& side = nodes_[node.in[1].node];
-      step.in[step.arity++] =
-          emit({.action = Action::side, .type = side.type, .source = node.in[1], .sparse = side.sparse});
-    }
+    for (int i = 0; i < streamed_operands(node); ++i) step.in[step.arity++] = value_of(operand(e, i)).step;
+    if (node.op == Op::product) step.in[step.arity++] = emit(step_for(node.in[1], Action::side));
     return emit(step);
   }
 
   constexpr void emit_task(const Task& task) {
     const Node& node = nodes_[task.node];
-    Step step = step_like(task.accumulates ? node.in[0] : Edge{task.node}, Action::store);
-    if (task.accumulates) {
-      step.action = action_of(node.op);
-      step.function = node.function;
-      for (int i = 0; i < node.arity; ++i) step.in[step.arity++] = step_of_[node.in[i]];
-    } else {
-      step.in[step.arity++] = step_of_[step.source];
-    }
-    step.source = Edge{task.node};
+    Step step = step_for(own(nodes_, task.node), task.accumulates ? action_of(node) : Action::store);
+    step.sparse = false;
     step.result = task.result;
+    if (task.accumulates) step.function = node.function;
+    for (int i = 0; i < (task.accumulates ? node.arity : 1); ++i)
+      step.in[step.arity++] = value_of(task.accumulates ? node.in[i] : step.source).step;
     emit(step);
   }
 
-  static constexpr Action action_of(Op op) {
-    constexpr Action in_order_of_op[] = {
-        Action::load,  Action::scalar, Action::literal, Action::index,  Action::scalar, Action::convert,
-        Action::map,   Action::expand, Action::reduce,  Action::across, Action::total,  Action::product,
-        Action::outer, Action::scan,   Action::slice,   Action::join,   Action::take};
-    return in_order_of_op[static_cast<int>(op)];
+  static constexpr Action action_of(const Node& node) {
+    if (node.op == Op::reduce && node.crosses_rows()) return node.has_cols() ? Action::across : Action::total;
+    constexpr Action in_order_of_op[] = {Action::load,   Action::scalar,  Action::literal, Action::index,
+                                         Action::scalar, Action::convert, Action::map,     Action::expand,
+                                         Action::reduce, Action::product, Action::outer,   Action::scan,
+                                         Action::slice,  Action::join,    Action::take};
+    return in_order_of_op[static_cast<int>(node.op)];
   }
 
-  Node nodes_[Nodes]{};
-  int level_[Nodes]{};   // the level of the pass that would store the node
-  ByEdge<int> ready_;    // the first level whose pass can use it
-  ByEdge<int> step_of_;  // its step in the pass being emitted
+  const Node* nodes_;
+  bool keep_costly_;
+  About about_[Nodes]{};
+  List<Value, MaxValues> values_;
   List<Task, max_tasks> tasks_;
+  int walk_ = 0, grouping_ = 0;
+  int rowless_ = -1;  // a task of the level being grouped that has only one row
   int first_step_ = 0;
 };
 

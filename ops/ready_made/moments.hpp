@@ -35,7 +35,7 @@ constexpr auto reach_of(const X& x) {
 }
 
 /// The squared magnitude. Unlike `*`, it may be contracted with the sum that takes it.
-struct Square : Function<Accepts::numbers, Gives::part, Evaluation::simd> {
+struct Square : Function<Accepts::numbers, Gives::part, Evaluation::simd, 1, keeps_zero> {
   static constexpr const char* name = "square";
   template <class V>
   WEFT_INLINE auto operator()(V x) const {
@@ -159,8 +159,8 @@ struct RowMoments {
   Real scaled_variance;
 };
 
-constexpr auto row_moments(auto x, auto epsilon) {
-  constexpr Reduce<Mean, Op::along> mean_of;
+constexpr auto row_moments(auto x, auto epsilon, AxisSet along = the_columns) {
+  const auto mean_of = [along](auto terms) { return Reduce<Mean>{}(along, terms); };
   const auto mean = mean_of(x);
   const auto variance = mean_of(square_of(x - mean));
   const auto doubt = Map<DoubtsVariance>{}(size_of_mean(mean), variance, epsilon);
@@ -193,7 +193,7 @@ constexpr auto standardised(auto given, auto epsilon) {
 /// x / sqrt(row_mean(x * x) + epsilon)
 constexpr auto over_root_mean_square(auto given, auto epsilon) {
   return unchecked(*given.graph, [&] {
-    constexpr Reduce<Mean, Op::along> mean_of;
+    constexpr AtEnd<Reduce<Mean>> mean_of;
     const auto x = as_floating(given, epsilon);
     const auto quick = mean_of(square_of(x)) + epsilon;
     const auto doubt = Map<DoubtsSquare>{}(quick);
@@ -205,40 +205,40 @@ constexpr auto over_root_mean_square(auto given, auto epsilon) {
 }
 
 /// The mean squared distance from the mean.
-template <Op Over>
 struct Variance {
-  static constexpr bool needs_elements = false;
-
   template <class X>
-  constexpr auto operator()(const X& given) const {
+  constexpr auto operator()(AxisSet over, const X& given) const {
     const auto x = as_floating(given);
-    using Result = decltype(real(mean_of(x)));
+    using Result = decltype(real(x));
     Graph& graph = *x.graph;
     return unchecked(graph, [&] {
-      if constexpr (Over == Op::along && Facts<X>::rank >= 2) {
-        if (!x.edge.flipped && graph.has_rows(x.edge)) {
-          const auto m = row_moments(x, 1);
-          return fallback(m.doubt, m.scaled_variance / m.scale / m.scale, m.variance);
-        }
-      }
-      return Result{&graph, graph.convert(in_two_passes(given).edge, held(Facts<Result>::type))};
+      if (!Graph::reduces_rows(x.edge, over))
+        return Result{&graph, graph.convert(in_two_passes(over, given).edge, held(Facts<Result>::type))};
+      const auto m = row_moments(x, 1, over);
+      return fallback(m.doubt, m.scaled_variance / m.scale / m.scale, m.variance);
     });
   }
 
- private:
-  static constexpr Reduce<Mean, Over> mean_of{};
+  /// With `lost` degrees of freedom.
+  template <class X>
+  constexpr auto operator()(AxisSet over, const X& x, auto lost) const {
+    const auto count = length_of(x, over);
+    return (*this)(over, x) * (count / maximum(count - lost, 0));
+  }
 
+ private:
   /// Across rows, each reduction that waits for another costs a pass. So there is one formula, in double.
   template <class X>
-  static constexpr auto in_two_passes(const X& given) {
+  static constexpr auto in_two_passes(AxisSet over, const X& given) {
+    [[maybe_unused]] const auto mean_of = [over](auto terms) { return Reduce<Mean>{}(over, terms); };
     if constexpr (kind_of(Facts<X>::type) == complexes) {
-      return in_two_passes(real(given)) + in_two_passes(imag(given));
+      return in_two_passes(over, real(given)) + in_two_passes(over, imag(given));
     } else if constexpr (size_of(Facts<X>::type) < 8) {
       const auto x = Cast<Type::float64>{}(given);
       return mean_of(square_of(x - mean_of(x)));
     } else {
       const auto x = Cast<Type::float64>{}(given);
-      const auto low = Reduce<Min, Over, false>{}(x), high = Reduce<Max, Over, false>{}(x), mean = mean_of(x);
+      const auto low = Reduce<Min, false>{}(over, x), high = Reduce<Max, false>{}(over, x), mean = mean_of(x);
       const auto centre = where(isnan(mean), high, clamp(mean, low, high));  // The sum may have overflowed.
       const auto scale = Map<ScaleForMagnitude>{}(maximum(high, -low));
       const auto away = scale_and_shift(x, scale, centre * scale);  // Its mean is the centre's rounding error.

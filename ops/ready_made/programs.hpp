@@ -6,8 +6,9 @@
 #include <weft/ops/fuse.hpp>
 #include <weft/ops/ready_made/moments.hpp>
 #include <weft/ops/reductions.hpp>
-#include <weft/ops/trace/columns.hpp>
+#include <weft/ops/structure.hpp>
 #include <weft/ops/trace/fallback.hpp>
+#include <weft/ops/trace/parts.hpp>
 
 #include <limits>
 #include <type_traits>
@@ -48,7 +49,7 @@ requires(Rank > 0 && (T == Type::float32 || T == Type::float64) &&
 };
 
 /// row_max, but -infinity for a row of no elements.
-constexpr auto row_ceiling(auto x) { return Reduce<Max, Op::along, false>{}(x); }
+constexpr auto row_ceiling(auto x) { return AtEnd<Reduce<Max, false>>{}(x); }
 
 /// x less its row's maximum, so that no exponential overflows.
 constexpr auto lowered(auto x) { return as_floating(x) - row_ceiling(as_floating(x)); }
@@ -113,7 +114,7 @@ struct Normalize : ReadyMade<Normalize> {
 
 struct CrossEntropy : ReadyMade<CrossEntropy, Role::rows> {
   constexpr auto operator()(auto x, auto target) const {
-    x.graph->checks.push({Check::same_columns, "cross_entropy", rows_of(x), rows_of(target)});
+    x.graph->checks.push({Check::same, "cross_entropy", x.term(), target.term(), the_columns});
     return without_last_axis(row_sum(target * where(target == 0, 0, -LogSoftmax{}(x))));
   }
 };
@@ -124,11 +125,11 @@ struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
     static_assert(kind_of(Facts<Labels>::type) == integers, "weft::cross_entropy: labels must be integers");
     Graph& graph = *x.graph;
     const auto label = with_last_axis(labels);
-    const Term rows = rows_of(x);
-    graph.checks.push({Check::same_rows, "cross_entropy", rows, label.term()});
+    const Term rows = x.term();
+    graph.checks.push({Check::same, "cross_entropy", rows, label.term(), the_rows});
     guard_indices(graph, "cross_entropy", rows, term_of(graph, labels, Type::int64).edge, false);
     const Node& source = graph.nodes[rows.edge.node];
-    const bool can_load = (source.op == Op::array || source.is_view()) && !source.sparse && !rows.edge.flipped;
+    const bool can_load = (source.op == Op::array || source.is_view()) && !source.sparse && rows.edge.map.is_plain();
     // To take from anything else, the pass would have to stream.
     const decltype(row_sum(as_floating(x))) chosen{
         &graph, can_load ? as_floating(take_unchecked(x, label)).edge

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <initializer_list>
 #include <optional>
 
 namespace weft::detail {
@@ -24,26 +23,29 @@ struct Fill {
   bool loses_sign = false;          // a zero in it may have either sign, so it serves only where that cannot show
   int same_as = -1;                 // in a product, the factor whose fill it is
 
-  constexpr bool exists() const { return pattern.node >= 0; }
+  constexpr bool exists() const { return pattern.exists(); }
 
-  constexpr Fill flip(bool really = true) const {
-    return really ? Fill{pattern.flip(), known, cols, rows, loses_sign, same_as} : *this;
+  /// The same for the value as `e` sees it. Beyond the axes of a matrix it is of no use.
+  constexpr Fill seen_by(Edge e) const {
+    if (!e.is_matrix()) return {};
+    return e.is_transposed() ? Fill{pattern.transposed(), known, cols, rows, loses_sign, same_as} : *this;
   }
 };
 
 class Fills {
  public:
-  explicit constexpr Fills(const Graph& graph) : graph_(graph) {
+  explicit constexpr Fills(const Graph& graph) : graph_(graph), fills_(graph.nodes.size), gaps_(graph.nodes.size) {
     for (int n = 0; n < graph.nodes.size; ++n) {
       const Node& node = graph.nodes[n];
-      if (node.sparse) fills_[n] = {Edge{n}, Fill::zero};
-      if (is_function(node) && !node.stacked) fills_[n] = of_function(node);
-      gaps_[n] = vanishes(Edge{n}) ? fills_[n].known : gaps_of(node);
-      if (is_sparse(Edge{n}) && !vanishes(Edge{n})) fills_[n] = {};
+      const Edge e = graph.own(n);
+      if (node.sparse) fills_[n] = {e, Fill::zero};
+      if (is_function(node) && e.is_matrix()) fills_[n] = of_function(node);
+      gaps_[n] = vanishes(e) ? fills_[n].known : gaps_of(node);
+      if (is_sparse(e) && !vanishes(e)) fills_[n] = {};
     }
   }
 
-  constexpr Fill operator[](Edge e) const { return fills_[e.node].flip(e.flipped); }
+  constexpr Fill operator[](Edge e) const { return fills_[e.node].seen_by(e); }
 
   /// Whether `e` is zero, or else NaN, wherever some sparse argument has no entry.
   constexpr bool vanishes(Edge e) const { return (*this)[e].exists() && (*this)[e].known != Fill::anything; }
@@ -54,13 +56,11 @@ class Fills {
 
   /// Whether the places that operand `i` stores decide those of a sparse node.
   constexpr bool takes_gaps_from(const Node& node, int i) const {
-    const bool is_first_only = is_one_of(node, {"divide"}) || (!is_function(node) && node.op != Op::join);
-    return is_sparse(node.in[i]) && (is_first_only ? i == 0 : i > 0 || !is_one_of(node, {"where"}));
+    const bool is_first_only = has(node, zero_of_first) || (!is_function(node) && node.op != Op::join);
+    return is_sparse(node.in[i]) && (is_first_only ? i == 0 : i > 0 || !has(node, zero_of_choices));
   }
 
-  static constexpr bool multiplies(const Node& node) {
-    return node.op == Op::map && is_one_of(node, {"multiply", "matmul"});
-  }
+  static constexpr bool multiplies(const Node& node) { return has(node, zero_of_either); }
 
   /// What is not stored, times anything, is 0. This is the operand for which that holds, or -1.
   constexpr int ruling_factor(const Node& node) const {
@@ -70,26 +70,9 @@ class Fills {
   }
 
  private:
-  static constexpr bool is_function(const Node& node) {
-    return (node.op == Op::convert || node.op == Op::map) && !node.foreign;
-  }
+  static constexpr bool is_function(const Node& node) { return node.is_elementwise() && !node.function.foreign; }
 
-  static constexpr bool is_one_of(const Node& node, std::initializer_list<const char*> names) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](const char* name) { return node.function == hash_of_name(name); });
-  }
-
-  /// The functions that give zero if all their operands are zero. One that is missing here is only slower.
-  static constexpr bool keeps_zero(const Node& node) {
-    return node.op == Op::convert ||
-           is_one_of(node, {"add",         "subtract",   "negate",      "positive",    "minimum",    "maximum",
-                            "less",        "greater",    "not_equal",   "logical_and", "logical_or", "logical_xor",
-                            "bitwise_and", "bitwise_or", "bitwise_xor", "isnan",       "abs",        "sign",
-                            "square",      "real",       "imag",        "conj",        "round",      "floor",
-                            "ceil",        "sqrt",       "expm1",       "log1p",       "erf",        "sin",
-                            "tan",         "asin",       "atan",        "sinh",        "tanh",       "asinh",
-                            "atanh"});
-  }
+  static constexpr bool has(const Node& node, Zeros zeros) { return (node.function.zeros & zeros) != 0; }
 
   /// The literal that `e` is, if any. One that a float would round to zero counts as none, and so does one that is not
   /// finite, since nvcc cannot compare a NaN at compile time.
@@ -110,23 +93,20 @@ class Fills {
   }
 
   /// Whether the node is such as `X > 1` or `minimum(X, 5)`, where a literal leaves a zero as it is.
-  constexpr bool has_harmless_literal(const Node& node, bool by_gaps) const {
-    if (node.arity != 2 || known(node.in[0], by_gaps) != Fill::zero) return false;
-    const double number = literal(node.in[1]).value_or(0);
-    return (number > 0 && is_one_of(node, {"greater", "greater_equal", "equal", "minimum"})) ||
-           (number < 0 && is_one_of(node, {"less", "less_equal", "equal", "maximum"}));
+  constexpr bool has_harmless_literal(const Node& node) const {
+    const double number = node.arity == 2 ? literal(node.in[1]).value_or(0) : 0;
+    return (number > 0 && has(node, zero_beside_positive)) || (number < 0 && has(node, zero_beside_negative));
   }
 
   constexpr Fill::Known known_of_function(const Node& node, bool by_gaps = false) const {
-    if (has_harmless_literal(node, by_gaps)) return Fill::zero;
     const Fill::Known first = known(node.in[0], by_gaps);
     Fill::Known least = Fill::zero;
-    for (int i = is_one_of(node, {"where"}) ? 1 : 0; i < node.arity; ++i)
+    for (int i = has(node, zero_of_choices) ? 1 : 0; i < node.arity; ++i)
       least = std::min(least, known(node.in[i], by_gaps));
-    const Fill::Known result = keeps_zero(node) || is_one_of(node, {"where"}) ? least
-                               : is_one_of(node, {"divide"})                  ? std::min(first, Fill::zero_or_nan)
-                               : is_one_of(node, {"pow"}) && literal(node.in[1]) > 0.0 ? first
-                                                                                       : Fill::anything;
+    const Fill::Known result = has_harmless_literal(node)                            ? first
+                               : has(node, keeps_zero) || has(node, zero_of_choices) ? least
+                               : has(node, zero_of_first) ? std::min(first, Fill::zero_or_nan)
+                                                          : Fill::anything;
     return result == Fill::zero_or_nan && kind_of(node.type) < reals ? Fill::anything : result;
   }
 
@@ -152,8 +132,8 @@ class Fills {
       const Fill in = (*this)[node.in[i]];
       if (in.exists() && fill.exists() && in.pattern != fill.pattern) return {};
       if (in.exists()) fill.pattern = in.pattern;
-      fill.rows |= in.exists() ? in.rows : graph_.has_rows(node.in[i]);
-      fill.cols |= in.exists() ? in.cols : graph_.has_cols(node.in[i]);
+      fill.rows |= in.exists() ? in.rows : node.in[i].has_rows();
+      fill.cols |= in.exists() ? in.cols : node.in[i].has_cols();
       fill.loses_sign |= in.loses_sign;
     }
     if (!fill.exists()) return {};
@@ -164,8 +144,8 @@ class Fills {
   }
 
   const Graph& graph_;
-  Fill fills_[Graph::capacity]{};
-  Fill::Known gaps_[Graph::capacity]{};
+  PerItem<Fill> fills_;
+  PerItem<Fill::Known> gaps_;
 };
 
 }  // namespace weft::detail

@@ -10,16 +10,14 @@
 #include <weft/ops/plan/code_name.hpp>
 #include <weft/ops/plan/planner.hpp>
 #include <weft/ops/rewrites/sparse_lowering.hpp>
-#include <weft/ops/schedules/abreast.hpp>
-#include <weft/ops/schedules/resident.hpp>
-#include <weft/ops/schedules/streaming.hpp>
-#include <weft/ops/schedules/tiles.hpp>
+#include <weft/ops/schedules/list.hpp>
 #include <weft/ops/trace/expr.hpp>
 #include <weft/ops/trace/program.hpp>
 
 #include <algorithm>
 #include <span>
 #include <utility>
+#include <variant>
 
 namespace weft::detail {
 
@@ -30,39 +28,13 @@ struct Planned {
   static constexpr auto guards = trimmed<Source::graph.guards.size>(Source::graph.guards);
   static constexpr auto results = trimmed<Source::graph.results.size>(Source::graph.results);
 
-  static constexpr auto planner = Planner<nodes.size, step_bound(Source::graph)>(Source::graph, KeepCostly);
+  static constexpr auto planner =
+      Planner<nodes.size, value_bound(Source::graph), step_bound(Source::graph)>(Source::graph, KeepCostly);
   static constexpr auto steps = trimmed<planner.steps.size>(planner.steps);
   static constexpr auto passes = trimmed<planner.passes.size>(planner.passes);
   static constexpr Program program{nodes.span(), checks.span(), guards.span(),       results.span(),
                                    steps.span(), passes.span(), planner.guard_passes};
 };
-
-inline namespace WEFT_SIMD {
-
-/// The functor that a target launches. `Steps` is 0 for the streaming schedule.
-template <class Name, class PassFrame, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
-struct PassKernel {
-  PassFrame frame;
-
-  template <LaneGroup Lanes>
-  WEFT_INLINE void operator()(Lanes& lanes) const {
-    using PassCode = CodeNamed<Name>;
-    if constexpr (Steps > 0) {
-      Resident<PassCode, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
-    } else {
-      streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::All{});
-    }
-  }
-};
-
-template <class PassCode, int N>
-struct AbreastKernel {
-  FrameOf<PassCode> frame;
-
-  void operator()(const SingleLane& lane) const { Abreast<PassCode, N>(frame, lane).run(typename PassCode::All{}); }
-};
-
-}  // namespace WEFT_SIMD
 
 template <class Target, class Limits, class Functor>
 void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings) {
@@ -78,29 +50,57 @@ consteval unsigned uncached_types(Ids<T...>) {
   return ((unsigned{stores_uncached<ValueOf<static_cast<Type>(T)>, N>} << T) | ...);
 }
 
-template <class Target, class Plan, int P>
-struct PassKernels {
-  static constexpr auto tiles = tiles_for<Target>(Plan::passes[P]);
+/// The kernels that one schedule has for pass `P`.
+template <class Target, class Plan, int P, HasKernels S>
+class KernelsBy {
+  static constexpr Tiles tiles = S::template tiles<Target>(Plan::passes[P]);
+
+  template <int I>
+  struct Chosen {
+    static constexpr Tile tile = tiles[I];
+  };
 
   template <int I>
   static constexpr Kernel kernel() {
     constexpr Tile tile = tiles[I];
     using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.in_clusters>;
-    using PassCode = typename Encode<Plan, P>::Type;
-    using Functor =
-        std::conditional_t<tile.abreast, AbreastKernel<PassCode, tile.pack>,
-                           PassKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, tile.pack, tile.steps,
-                                      tile.narrow, tile.loops, tile.by_warps, tile.in_stretches>>;
+    using Functor = typename S::template Functor<typename Encode<Plan, P>::Type, Chosen<I>>;
     constexpr auto types = std::make_integer_sequence<int, static_cast<int>(Type::count)>{};
-    return {tile, &launch_pass<Target, Limits, Functor>, uncached_types<tile.pack>(types)};
+    return {tile, hash_of<S>, &launch_pass<Target, Limits, Functor>, uncached_types<tile.pack>(types)};
   }
 
-  template <int... I>
-  static constexpr List<Kernel, tiles.size> list(Ids<I...>) {
-    return {{kernel<I>()...}, tiles.size};
+  template <class Kernels, int... I>
+  static constexpr void add_each([[maybe_unused]] Kernels& kernels, Ids<I...>) {
+    (kernels.push(kernel<I>()), ...);
   }
 
-  static constexpr auto kernels = list(std::make_integer_sequence<int, tiles.size>{});
+ public:
+  template <class Kernels>
+  static constexpr void add_to(Kernels& kernels) {
+    add_each(kernels, std::make_integer_sequence<int, tiles.size>{});
+  }
+};
+
+template <class Target, class Plan, int P, class All = AnySchedule>
+class PassKernels;
+
+template <class Target, class Plan, int P, class... S>
+class PassKernels<Target, Plan, P, std::variant<S...>> {
+  using Kernels = List<Kernel, 32>;
+
+  template <class One>
+  static constexpr void add_those_of([[maybe_unused]] Kernels& kernels) {
+    if constexpr (HasKernels<One>) KernelsBy<Target, Plan, P, One>::add_to(kernels);
+  }
+
+  static constexpr Kernels list() {
+    Kernels all;
+    (add_those_of<S>(all), ...);
+    return all;
+  }
+
+ public:
+  static constexpr auto kernels = trimmed<list().size>(list());
 };
 
 constexpr bool has_sparse(const Graph& graph) {

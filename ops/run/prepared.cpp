@@ -47,11 +47,11 @@ Prepared::Prepared(const Executable& executable, const Stream& stream, std::span
       first_pass_(needs_guards(program_, shapes) ? 0 : program_.guard_passes) {
   place_arguments();
   place_views(true);
-  places.results = result_matrices(program_, shapes, outputs);
+  places.results = result_regions(program_, shapes, outputs);
   for (int r = 0; r < static_cast<int>(outputs.size()); ++r) {
     if (can_write_directly(program_, places, r, outputs[r])) continue;
-    Matrix& result = places.results[r];
-    deferred_.push_back({result, arena.matrix(result.type, result.extents)});
+    Region& result = places.results[r];
+    deferred_.push_back({result, arena.region(result.type, result.extents)});
     result = deferred_.back().from;
   }
   place_stored_values();
@@ -62,7 +62,7 @@ void Prepared::place_arguments() {
   places.nodes.resize(program_.nodes.size());
   for (std::size_t n = 0; n < program_.nodes.size(); ++n) {
     const Node& node = program_.nodes[n];
-    if (node.op == Op::array) places.nodes[n] = matrix_of(node, places.arguments[node.value].array);
+    if (node.op == Op::array) places.nodes[n] = region_of(node, places.arguments[node.value].array);
   }
 }
 
@@ -70,12 +70,12 @@ void Prepared::place_arguments() {
 void Prepared::place_views(bool of_arguments) {
   for (int n = 0; n < static_cast<int>(program_.nodes.size()); ++n) {
     const Node& node = program_.nodes[n];
-    const Node& source = program_.nodes[viewed_by(program_.nodes.data(), Edge{n}).node];
+    const Node& source = program_.nodes[viewed_by(program_.nodes.data(), n)];
     if (!node.is_view() || (source.op == Op::array) != of_arguments) continue;
-    const Matrix whole = places.nodes[node.in[0].node].flip(node.in[0].flipped);
-    places.nodes[n] = node.op == Op::permute ? whole.permuted({node.value})
-                                             : whole.some_columns(places.shapes.integer(node.in[1]).value_or(0),
-                                                                  places.shapes[Edge{n}].cols);
+    Region& view = places.nodes[n] = places.nodes[node.in[0].node];
+    if (node.op != Op::window) continue;
+    const int axis = node.sliced_axis();
+    view = view.part(axis, places.shapes.integer(node.in[1]), places.shapes.of_node(n)[axis]);
   }
 }
 
@@ -85,7 +85,8 @@ void Prepared::place_stored_values() {
   for (const Step& step : program_.steps.subspan(program_.passes[first_pass_].first_step)) {
     const int n = step.source.node;
     if (!step.writes() || placed[n] || program_.nodes[n].op == Op::array || program_.nodes[n].is_view()) continue;
-    places.nodes[n] = step.result >= 0 ? places.results[step.result] : arena.matrix(step.type, places.shapes[Edge{n}]);
+    places.nodes[n] =
+        step.result >= 0 ? places.results[step.result] : arena.region(step.type, places.shapes.of_node(n));
     placed[n] = true;
   }
 }
@@ -98,7 +99,7 @@ void Prepared::add_launches() {
 
 void Prepared::run_passes(int first, int end, const AfterPass& after_pass) const {
   for (int p = first; p < end; ++p) {
-    launches_[p - first_pass_].run(stream_);
+    launches_[p - first_pass_].run();
     if (after_pass) after_pass(p);
   }
 }
@@ -112,14 +113,14 @@ void Prepared::start(const AfterPass& after_pass) const {
 void Prepared::finish(Intent intent, const AfterPass& after_pass) const {
   for (const Array& output : outputs_) acquire(output, stream_, intent);
   run_passes(program_.guard_passes, static_cast<int>(program_.passes.size()), after_pass);
-  for (const MatrixCopy& copy : deferred_) copy_matrix(stream_, copy);
+  for (const RegionCopy& copy : deferred_) copy_region(stream_, copy);
 }
 
 std::string Prepared::explain() const {
   std::string text = std::to_string(launches_.size()) + (launches_.size() == 1 ? " pass, " : " passes, ") +
                      std::to_string(arena.bytes()) + " bytes of scratch\n";
   for (int p = 1; const Launch& launch : launches_) {
-    text += "pass " + std::to_string(p) + ": " + launch.describe(program_, places);
+    text += "pass " + std::to_string(p) + ": " + launch.describe();
     if (p++ == program_.guard_passes - first_pass_) text += "then a wait, to check the indices\n";
   }
   if (!deferred_.empty()) text += "then a copy from scratch to each output that overlaps an input still to be read\n";

@@ -52,7 +52,7 @@ class Prepared {
   std::span<const Array> outputs_;
   int first_pass_;
   std::vector<Launch> launches_;
-  std::vector<MatrixCopy> deferred_;  // results that wait in scratch until all inputs have been read
+  std::vector<RegionCopy> deferred_;  // results that wait in scratch until all inputs have been read
 };
 
 }  // namespace weft::detail

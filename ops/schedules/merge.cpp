@@ -21,34 +21,14 @@ struct MergeKernel {
   WEFT_INLINE void operator()(Lanes& lanes) const {
     for (int m = 0; m < size; ++m) {
       const Merge& merge = merges[m];
-      if (merge.to.type == Type::int64) run<std::int64_t>(lanes, merge);
-      if (merge.to.type == Type::uint64) run<std::uint64_t>(lanes, merge);
-      if (merge.to.type == Type::float32) run<float>(lanes, merge);
-      if (merge.to.type == Type::float64) run<double>(lanes, merge);
-      if (merge.to.type == Type::complex64) run<Complex<float>>(lanes, merge);
-      if (merge.to.type == Type::complex128) run<Complex<double>>(lanes, merge);
-    }
-  }
-
-  template <class T, LaneGroup Lanes>
-  WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
-    if (merge.reduction == key_of<Sum>) run<T, Sum>(lanes, merge);
-    if (merge.reduction == key_of<Prod>) run<T, Prod>(lanes, merge);
-    if constexpr (!std::is_integral_v<T>) {
-      if (merge.reduction == key_of<Mean>) run<T, Mean>(lanes, merge);
-    }
-    if constexpr (std::is_same_v<T, Complex<double>>) {
-      if (merge.reduction == key_of<FirstMax>) run<T, FirstMax>(lanes, merge);
-    } else if constexpr (!is_complex<T>) {
-      if (merge.reduction == key_of<Min>) run<T, Min>(lanes, merge);
-      if (merge.reduction == key_of<Max>) run<T, Max>(lanes, merge);
+      Mergeable::visit(merge.reduction, merge.to.type, [&]<class R, class T>(R, T) { run<T, R>(lanes, merge); });
     }
   }
 
   template <class T, class R, LaneGroup Lanes>
   WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
     using State = LongState<T>;
-    const Index cols = merge.to.extents.cols, elements = merge.to.extents.rows * cols;
+    const Index cols = merge.to.cols, elements = merge.to.rows * cols;
     const Index stride = merge.group_bytes / Index{sizeof(State)};
     // Threads of a CPU take stretches, so that each line of memory goes to one of them. A GPU's groups take turns.
     constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
@@ -91,7 +71,7 @@ void merge_partials(const Stream& stream, std::span<const Merge> merges) {
     Index elements = 0, groups = 0;
     for (; kernel.size < MergeKernel::capacity && !merges.empty(); merges = merges.subspan(1)) {
       kernel.merges[kernel.size++] = merges.front();
-      elements = std::max(elements, merges.front().to.extents.size());
+      elements = std::max(elements, merges.front().to.rows * merges.front().to.cols);
       groups = std::max(groups, merges.front().groups);
     }
     stream.visit([&]<class Exec>(const Exec&) {

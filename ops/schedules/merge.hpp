@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/stream.hpp>
-#include <weft/ops/bind/matrix.hpp>
+#include <weft/ops/bind/region.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace weft::detail {
 /// Each group holds a LongState for every element of `to`, in lines `pitch` states apart.
 struct Merge {
   Matrix to;
-  std::uint64_t reduction = 0;          // the key of a reduction in reductions.hpp
+  std::uint64_t reduction = 0;          // the key of one that is Mergeable
   const std::byte* partials = nullptr;  // group 0's
   Index pitch = 0;
   Index count = 0;  // the elements that went into each result

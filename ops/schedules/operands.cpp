@@ -9,10 +9,17 @@ namespace weft::detail {
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu) {
   // Packs and elements come in powers of two.
   Index strides = binding.rows == 1 ? 0 : binding.row_stride;
-  for (const Index stride : binding.stack_strides.at) strides |= stride;
+  for (const Index stride : binding.outer_strides.at) strides |= stride;
   const auto address = reinterpret_cast<std::uintptr_t>(binding.data);
   const bool aligned = (address & (pack * size_of(type) - 1)) == 0 && (strides & (pack - 1)) == 0;
   return binding.col_stride == 1 && (aligned || !is_gpu);
+}
+
+void mark_dense(std::span<const Step> steps, std::span<Binding> bindings, int pack, bool is_gpu) {
+  for (const Step& step : steps) {
+    if (step.action == Action::load || step.action == Action::store)
+      bindings[step.slot].dense = is_dense(bindings[step.slot], step.type, pack, is_gpu);
+  }
 }
 
 bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {

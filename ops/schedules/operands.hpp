@@ -11,6 +11,9 @@ namespace weft::detail {
 /// Whether every row of `binding` can be accessed in packs of `pack` elements.
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 
+/// Sets Binding::dense of the loads and stores so.
+void mark_dense(std::span<const Step> steps, std::span<Binding> bindings, int pack, bool is_gpu);
+
 /// Whether `step` stores what another of `steps` loads.
 bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings);
 

@@ -1,58 +1,107 @@
 // How the operations that reorder, add, drop or count axes are recorded.
 #pragma once
 
+#include <weft/ops/axis.hpp>
 #include <weft/ops/trace/expr.hpp>
+
+#include <cstddef>
+#include <span>
 
 namespace weft::detail {
 
-/// `x`, of rank 3 or more before or after, as a view with other axes.
-template <int NewRank, Type T, int Rank, unsigned A, Type Real>
-constexpr auto permuted(const Expr<T, Rank, A, Real>& x, const Permutation& from) {
-  return Expr<T, NewRank, both_axes, Real>{x.graph, x.graph->permute(x.edge, Rank, from, NewRank)};
+/// The one of six axes that `number` names in an array of that rank, or no_axis.
+constexpr int axis_named(Index number, int rank) {
+  if (number < -rank || number >= rank) return no_axis;
+  return static_cast<int>(number < 0 ? max_rank + number : max_rank - rank + number);
+}
+
+/// The same for several, in a program. A mistake is noted for a static_assert, and the trace goes on.
+constexpr AxisSet axes_named(Graph& graph, std::span<const Index> numbers, int rank) {
+  AxisSet axes = 0;
+  for (const Index number : numbers) {
+    const int axis = axis_named(number, rank);
+    graph.has_bad_axis |= axis == no_axis;
+    graph.has_repeated_axis |= axis != no_axis && contains(axes, axis);
+    axes |= only(axis == no_axis ? last_axis : axis);
+  }
+  return axes;
+}
+
+template <int NewRank,
+          unsigned NewOutline = (NewRank >= 2   ? a_matrix
+                                 : NewRank == 1 ? a_row
+                                                : a_cell),
+          Type T, int Rank, unsigned A, Type Real>
+constexpr auto rearranged(const Expr<T, Rank, A, Real>& x, AxisMap view = AxisMap::keeping()) {
+  return Expr<T, NewRank, NewOutline, Real>{x.graph, x.edge.seen(view)};
 }
 
 /// Reverses the axes.
 struct Transpose {
   template <Type T, int Rank, unsigned A, Type Real>
   constexpr auto operator()(const Expr<T, Rank, A, Real>& x) const {
-    if constexpr (Rank > 2) {
-      Permutation reversed;
-      for (int i = 0; i < Rank / 2; ++i) reversed.swap(max_rank - Rank + i, last_axis - i);
-      return permuted<Rank>(x, reversed);
-    } else {
-      constexpr unsigned swapped = Rank == 2 && (A == row_axis || A == col_axis) ? A ^ both_axes : A;
-      return Expr<T, Rank, swapped, Real>{x.graph, x.edge.flip(Rank == 2)};
-    }
+    AxisMap reversed;
+    for (int i = 0; i < Rank; ++i) reversed = reversed.with(max_rank - Rank + i, last_axis - i);
+    constexpr unsigned outline = Rank > 2 ? a_matrix : Rank == 2 && (A == a_column || A == a_row) ? A ^ a_matrix : A;
+    return rearranged<Rank, outline>(x, reversed);
   }
 };
+
+template <Type T, int Rank, unsigned A, Type Real, std::size_t Count>
+constexpr auto permuted(const Expr<T, Rank, A, Real>& x, const Axes<Count>& order) {
+  AxisMap view;
+  const bool is_whole = axes_named(*x.graph, order.numbers, Rank) == axes_of_rank(Rank) && !x.graph->has_bad_axis;
+  for (int i = 0; i < Rank && is_whole && Count == Rank; ++i)
+    view = view.with(max_rank - Rank + i, axis_named(order.numbers[i], Rank));
+  return rearranged<Rank>(x, view);
+}
+
+/// `x` with an axis of extent 1, which is that one of the result's.
+template <Type T, int Rank, unsigned A, Type Real>
+constexpr auto with_axis(const Expr<T, Rank, A, Real>& x, int axis) {
+  const Expr<(is_weak(T) ? stored(T) : T), Rank, A, Real> array{x.graph, x.edge};
+  return rearranged<Rank + 1>(array, AxisMap::moving(last_axis - Rank, axis));
+}
 
 /// `x[..., None]`.
 template <Type T, int Rank, unsigned A, Type Real>
 constexpr auto with_last_axis(const Expr<T, Rank, A, Real>& x) {
-  using Result = Expr<T, Rank + 1, A == no_axes ? no_axes : row_axis, Real>;
-  return Result{x.graph,
-                Rank < 2 ? x.edge : x.graph->permute(x.edge, Rank, Permutation::moving(0, last_axis), Rank + 1)};
+  return rearranged<Rank + 1, (A == a_cell ? a_cell : a_column)>(with_axis(x, last_axis));
+}
+
+/// `x` without `Count` axes, which have extent 1.
+template <int Count, Type T, int Rank, unsigned A, Type Real>
+constexpr auto without_axes(const Expr<T, Rank, A, Real>& x, AxisSet axes) {
+  return rearranged<(Rank > Count ? Rank - Count : 0)>(x, AxisMap::packing(every_axis & ~axes));
 }
 
 /// `x[..., 0]`, for a last axis of extent 1.
 template <Type T, int Rank, unsigned A, Type Real>
 constexpr auto without_last_axis(const Expr<T, Rank, A, Real>& x) {
-  if constexpr (Rank > 2) {
-    return permuted<Rank - 1>(x, Permutation::moving(last_axis, 0));
-  } else {
-    constexpr unsigned axes = Rank == 2 && A != no_axes ? col_axis : no_axes;
-    return Expr<T, Rank - 1, axes, Real>{x.graph, x.edge};
-  }
+  constexpr unsigned outline = Rank > 2 ? a_matrix : Rank == 2 && A != a_cell ? a_row : a_cell;
+  return rearranged<Rank - 1, outline>(without_axes<1>(x, the_columns));
 }
 
-/// Each element's position.
-template <Counting By>
+/// Each element's row-major position among some axes.
 struct Position {
   template <Type T, int Rank, unsigned A, Type Real>
-  constexpr auto operator()(const Expr<T, Rank, A, Real>& x) const {
-    static_assert(By != Counting::rows || Rank == 2, "weft::row_index takes a matrix");
-    static_assert(By != Counting::columns || Rank > 0, "weft::col_index takes no scalar");
-    return Expr<Type::count, Rank, A, Real>{x.graph, x.graph->index(x.edge, Rank < 2 ? Counting::rows : By)};
+  constexpr auto operator()(AxisSet counted, const Expr<T, Rank, A, Real>& x) const {
+    return Expr<Type::count, Rank, A, Real>{x.graph, x.graph->index(x.edge, counted)};
+  }
+};
+
+/// The number of elements on some axes, as a host integer.
+template <Type T, int Rank, unsigned A, Type Real>
+constexpr auto length_of(const Expr<T, Rank, A, Real>& x, AxisSet axes) {
+  return Expr<Type::any_int, 0, a_cell, Real>{x.graph, x.graph->length(x.edge, axes)};
+}
+
+/// An `Operation`, which takes a set of axes before its operands, as a program on those.
+template <class Operation, AxisSet Set>
+struct OnAxes {
+  template <class... X>
+  constexpr auto operator()(const X&... x) const {
+    return Operation{}(Set, x...);
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include <weft/core/error.hpp>
 #include <weft/core/range.hpp>
-#include <weft/ops/functions/key.hpp>
+#include <weft/ops/functions/function.hpp>
 #include <weft/ops/graph/graph.hpp>
 
 #include <bit>
@@ -15,11 +15,11 @@ namespace weft::detail {
 
 /// Which of NumPy's last two axes may be longer than 1. A vector has only columns; a `row_sum` has only rows.
 /// Any axes before those count as rows.
-enum Axes : unsigned { no_axes = 0, col_axis = 1, row_axis = 2, both_axes = 3 };
+enum Outline : unsigned { a_cell = 0, a_row = 1, a_column = 2, a_matrix = 3 };
 
 /// A handle on a node of the graph being traced. Its type holds only what result types and compile errors depend on,
 /// so it stays small however long the program: `row_max(x)` of a float matrix is an
-/// Expr<Type::float32, 2, row_axis, Type::float32>. `Real` is the program's choice where NumPy would promote to double.
+/// Expr<Type::float32, 2, a_column, Type::float32>. `Real` is the program's choice where NumPy would promote to double.
 /// The last parameter makes argument-dependent lookup search namespace weft, and no other.
 template <Type T, int Rank, unsigned A, Type Real, class = Range>
 struct Expr {
@@ -39,14 +39,14 @@ template <class N>
 struct Facts {
   static constexpr Type type = type_of_number<N>, real = Type::float32;
   static constexpr int rank = 0;
-  static constexpr unsigned axes = no_axes;
+  static constexpr unsigned outline = a_cell;
 };
 
 template <Type T, int Rank, unsigned A, Type Real>
 struct Facts<Expr<T, Rank, A, Real>> {
   static constexpr Type type = T, real = Real;
   static constexpr int rank = Rank;
-  static constexpr unsigned axes = A;
+  static constexpr unsigned outline = A;
 };
 
 template <class X>
@@ -87,9 +87,8 @@ constexpr std::uint64_t bits_of(const N& number, [[maybe_unused]] bool imaginary
   }
 }
 
-struct FromParts {
+struct FromParts : InnerFunction<0> {
   static constexpr const char* name = "complex";
-  static constexpr bool vectorises = false;
   WEFT_INLINE Complex<double> operator()(double re, double im) const { return {re, im}; }
 };
 
@@ -97,7 +96,7 @@ struct FromParts {
 constexpr Edge number_leaf(Graph& graph, Op op, Type type, std::uint64_t real, std::uint64_t imaginary) {
   const Edge first = graph.leaf(op, stored(part_of(type)), real);
   if (type != Type::any_complex) return first;
-  return graph.map(key_of<FromParts>, 0, Type::complex128, {{first, graph.leaf(op, Type::float64, imaginary)}, 2});
+  return graph.map(facts_of<FromParts>, Type::complex128, {{first, graph.leaf(op, Type::float64, imaginary)}, 2});
 }
 
 /// `x` as a node of the given type. A number becomes a literal.
@@ -110,25 +109,12 @@ constexpr Term term_of(Graph& graph, const X& x, Type type) {
   }
 }
 
-/// `x`, with a vector laid along one row.
-template <Traced X>
-constexpr Term rows_of(const X& x) {
-  return {x.edge.flip(Facts<X>::rank == 1), Facts<X>::rank};
-}
-
-/// The same, as a node of the given type.
-template <class X>
-constexpr Term rows_of(Graph& graph, const X& x, Type type) {
-  const Term term = term_of(graph, x, type);
-  return {term.edge.flip(term.rank == 1), term.rank};
-}
-
 /// As in NumPy, a literal or host integer must fit the integer type that it takes from its neighbours.
 template <class X>
 constexpr void require_fit(Graph& graph, const char* operation, const X& x, Type type) {
   if (Facts<X>::type != Type::any_int || kind_of(type) != integers || stored(type) == Type::int64) return;
   const Term number = term_of(graph, x, Type::int64);
-  graph.checks.push({Check::fits, operation, number, number, type});
+  graph.checks.push({.kind = Check::fits, .operation = operation, .a = number, .b = number, .type = type});
 }
 
 /// Stands for the result of an operation that a static_assert has refused, so that no further errors follow.

@@ -8,6 +8,7 @@ namespace weft::detail {
 
 struct Fallback : Function<Accepts::numbers, Gives::choice, Evaluation::simd> {
   static constexpr const char* name = "fallback";
+  static constexpr Purpose purpose = Purpose::fallback;
   template <class V>
   WEFT_INLINE V operator()(auto doubt, V careful, V quick) const {
     return math::select(doubt, careful, quick);

@@ -2,57 +2,27 @@
 // works out a result's type and shape and adds its checks and nodes. So it is also a program that Fused can run.
 #pragma once
 
-#include <weft/ops/functions/key.hpp>
+#include <weft/ops/functions/function.hpp>
 #include <weft/ops/trace/expr.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace weft::detail {
 
-/// The kinds of number that an element-wise function takes.
-enum class Accepts : unsigned {
-  numbers = bools | integers | reals | complexes,
-  ordered = bools | integers | reals,
-  no_bools = integers | reals | complexes,
-  whole = bools | integers,
-};
+template <class F, std::size_t... I>
+Index on_integers(const Index* operands) {
+  return static_cast<Index>(F{}(operands[I]...));
+}
 
-/// What it gives, for operands of a common type.
-enum class Gives {
-  common,      // that type
-  number,      // likewise, but int8 for bools
-  rounded,     // likewise, and bools and integers stay as they are
-  part,        // the type of its real part
-  quotient,    // a floating type, which for integers is double
-  floating,    // the narrowest floating type that holds it
-  comparison,  // bool
-  logic,       // bool, of operands that are first tested against 0
-  choice,      // the common type of all but the first operand, which is a condition
-};
-
-/// Whether a function takes only numbers, or SIMD vectors too.
-enum class Evaluation { scalar, simd };
-
-/// The base of an element-wise function, which adds a `name` and a call operator. `Cost` is roughly its time in
-/// additions: it decides whether a value that is needed twice is kept or computed again. One of two operands may also
-/// add `each_with(a, b)`, a quicker way for a GPU to replace each element of the array `a` by its result with the one
-/// `b`.
-template <Accepts T, Gives G, Evaluation E, int Cost = 1>
-struct Function {
-  static constexpr Accepts accepts = T;
-  static constexpr Gives gives = G;
-  static constexpr bool vectorises = E == Evaluation::simd;
-  static constexpr int cost = Cost;
-};
-
-constexpr Type result_type(Gives gives, Type common, Type real) {
-  if (gives == Gives::comparison || gives == Gives::logic) return Type::boolean;
-  if (gives == Gives::number && common == Type::boolean) return Type::int8;
-  if (gives == Gives::part) return part_of(common);
-  if (gives == Gives::quotient) return as_quotient(common, real);
-  return gives == Gives::floating && kind_of(common) <= integers ? real_holding(common, real) : common;
+/// The facts of F, which the host can also apply to the integers that it knows, as in `columns(x, 0, k - 1)`.
+template <class F, std::size_t... I>
+constexpr FunctionFacts facts_on_host(std::index_sequence<I...>) {
+  FunctionFacts facts = facts_of<F>;
+  facts.on_host = &on_integers<F, I...>;
+  return facts;
 }
 
 /// Records an element-wise node of placeholders and numbers `X...`, with NumPy's broadcasting.
@@ -61,24 +31,23 @@ struct Broadcast {
   static constexpr int rank = std::max({Facts<X>::rank...});
 
   template <Type T>
-  using Result = Expr<T, rank, (Facts<X>::axes | ...), real_of<X...>>;
+  using Result = Expr<T, rank, (Facts<X>::outline | ...), real_of<X...>>;
 
-  /// Beside a matrix, a vector runs along the rows. Every two arrays must then broadcast.
-  template <class F>
-  static constexpr Edge record(Graph& graph, Type type, Term (&&terms)[sizeof...(X)], const char* name = F::name) {
-    static_assert(((Facts<X>::rank >= 2 ? Facts<X>::axes : 0U) | ...) != row_axis ||
-                      !((Facts<X>::rank == 1 && Facts<X>::axes == col_axis) || ...),
+  /// Every two arrays must broadcast.
+  static constexpr Edge record(Graph& graph, const char* name, const FunctionFacts& function, Type type,
+                               Term (&&terms)[sizeof...(X)]) {
+    static_assert(((Facts<X>::rank >= 2 ? Facts<X>::outline : 0U) | ...) != a_column ||
+                      !((Facts<X>::rank == 1 && Facts<X>::outline == a_row) || ...),
                   "weft: a bare vector beside a row_* result would broadcast to a square matrix; "
                   "say per_row(y) or per_col(y)");
     Operands edges;
     for (std::size_t i = 0; i < sizeof...(X); ++i) {
-      terms[i].edge = terms[i].edge.flip(terms[i].rank == 1 && rank >= 2);
       edges.push(terms[i].edge);
       for (std::size_t j = 0; j < i; ++j) {
         if (terms[i].rank > 0 && terms[j].rank > 0) graph.checks.push({Check::broadcast, name, terms[j], terms[i]});
       }
     }
-    return graph.map(key_of<F>, F::cost, type, edges, is_foreign<F>);
+    return graph.map(function, type, edges);
   }
 };
 
@@ -121,12 +90,11 @@ struct Map {
     } else if constexpr (gives == Gives::rounded && kind_of(common) <= integers) {
       return first;
     } else if constexpr (gives == Gives::comparison && differ_in_sign<First, Rest...>()) {
-      const Edge order = Shape::template record<CompareSigns>(
-          graph, Type::int64,
-          {term_of(graph, first, computed(Facts<First>::type)), term_of(graph, rest, computed(Facts<Rest>::type))...},
-          F::name);
+      const Edge order = Shape::record(
+          graph, F::name, facts_of<CompareSigns>, Type::int64,
+          {term_of(graph, first, computed(Facts<First>::type)), term_of(graph, rest, computed(Facts<Rest>::type))...});
       const Edge zero = graph.leaf(Op::literal, Type::int64, 0);
-      return Result{&graph, graph.map(key_of<F>, F::cost, Type::boolean, {{order, zero}, 2})};
+      return Result{&graph, graph.map(facts_of<F>, Type::boolean, {{order, zero}, 2})};
     } else {
       constexpr Type taken = gives == Gives::logic                                ? Type::boolean
                              : gives == Gives::comparison || gives == Gives::part ? computed(common)
@@ -134,8 +102,11 @@ struct Map {
       constexpr Type made = gives == Gives::comparison ? Type::boolean : gives == Gives::part ? part_of(taken) : taken;
       if (gives != Gives::choice) require_fit(graph, F::name, first, given);
       (require_fit(graph, F::name, rest, given), ...);
-      const Edge edge = Shape::template record<F>(
-          graph, made,
+      FunctionFacts function = facts_of<F>;
+      if constexpr (taken == Type::int64 && made == Type::int64 && gives != Gives::choice)
+        function = facts_on_host<F>(std::index_sequence_for<First, Rest...>{});
+      const Edge edge = Shape::record(
+          graph, F::name, function, made,
           {term_of(graph, first, gives == Gives::choice ? Type::boolean : taken), term_of(graph, rest, taken)...});
       return Result{&graph, graph.convert(edge, held(given))};
     }

@@ -23,22 +23,22 @@ constexpr std::tuple<X> as_tuple(const X& result) {
 /// A parameter of a program: an array, or a host scalar.
 template <Op Kind, Type T, int Rank, Type Real>
 struct Parameter {
-  using Placeholder = Expr<T, Rank, (Rank >= 2 ? both_axes : Rank == 1 ? col_axis : no_axes), Real>;
+  using Placeholder = Expr<T, Rank, (Rank >= 2 ? a_matrix : Rank == 1 ? a_row : a_cell), Real>;
   static constexpr bool is_distributed_sparse = false;
 
   static constexpr Placeholder add_to(Graph& graph, int position) {
-    if (Kind == Op::array) return {&graph, graph.leaf(Kind, T, position, Rank)};
+    if (Kind == Op::array) return {&graph, graph.argument(T, position, Rank)};
     return {&graph, number_leaf(graph, Kind, T, std::uint64_t{2} * position, std::uint64_t{2} * position + 1)};
   }
 };
 
 template <Type T, Type Real, bool Transposed, bool Distributed = false>
 struct SparseParameter {
-  using Placeholder = Expr<T, 2, both_axes, Real>;
+  using Placeholder = Expr<T, 2, a_matrix, Real>;
   static constexpr bool is_distributed_sparse = Distributed;
 
   static constexpr Placeholder add_to(Graph& graph, int position) {
-    return {&graph, graph.sparse_argument(T, position).flip(Transposed)};
+    return {&graph, graph.argument(T, position, 2, true).transposed(Transposed)};
   }
 };
 

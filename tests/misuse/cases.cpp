@@ -37,8 +37,10 @@ void in_the_lambda(const Matrix& X, const Vector& y, double scale, int n) {
   fuse([](auto x) { return matmul(x, 2); })(X);
   // error: a division such as n / 2
   fuse([](auto q, auto k) { return columns(q, 0, k / 2); })(X, n);
-  // error: the bounds can be computed only with +, - and *
-  fuse([](auto q, auto k) { return columns(q, 0, k % 2); })(X, n);
+  // error: an axis is named twice
+  fuse([](auto x) { return sum(x, weft::Axes{1, -1}); })(X);
+  // error: name each axis once
+  fuse([](auto x) { return permute(x, weft::Axes{0}); })(X);
   // error: the value has no such axis
   fuse([](auto x) { return sum(x, weft::Axis{2}); })(X);
   using namespace std;
@@ -76,7 +78,7 @@ void in_the_arguments(const Matrix& X, double* pointer, const Kokkos::View<doubl
   product(X, X, into(X));
   // error: argument 2 is an execution space instance; put it first
   product(into(X), exec, X, X);
-  // error: argument 2 is a weft::Axis; write it inside the lambda
+  // error: argument 2 is a weft::Axis or another option; write it inside the lambda
   product(X, weft::Axis{0});
   // error: argument 2 is a number of a type that programs lack; cast it
   product(X, 2.0L);
@@ -107,17 +109,20 @@ void in_the_arrays(const Kokkos::DynRankView<double>& any_rank, const Kokkos::Vi
 }
 
 void beyond_the_limits(const Matrix& X, const weft::Tensor<int, 2>& I) {
-  // error: at most 16 results
-  fuse([](auto x) { return std::tuple{x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x}; })(X);
-  // error: at most 512 distinct operations
+  // error: at most 64 results
   fuse([](auto x) {
-    for (int i = 0; i < 512; ++i) x = sin(x);
+    return [x]<int... I>(std::integer_sequence<int, I...>) { return std::tuple{(void(I), x)...}; }
+    (std::make_integer_sequence<int, 65>{});
+  })(X);
+  // error: at most 2048 distinct operations
+  fuse([](auto x) {
+    for (int i = 0; i < 2048; ++i) x = sin(x);
     return x;
   })(X);
-  // error: at most 512 checks of shapes
+  // error: at most 2048 checks of shapes
   fuse([](auto x) {
     auto square = x * x;
-    for (int i = 0; i < 512; ++i) square = x * x;
+    for (int i = 0; i < 2048; ++i) square = x * x;
     return square;
   })(X);
   // error: at most 16 uses of take_along_row

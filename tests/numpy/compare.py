@@ -4,6 +4,7 @@
 """
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -36,7 +37,7 @@ def difference(got: np.ndarray, wanted: np.ndarray, text: str) -> str | None:
 
 def check_values(records: list[Record], paths: list[Path]) -> Iterator[str | None]:
     arrays = {record["name"]: array_of(record) for record in records if "name" in record}
-    names = {"np": np} | {name: arrays[name] for name in INPUTS}
+    names = {"np": np, "math": math} | {name: arrays[name] for name in INPUTS}
     for row in (row for path in paths for row in rows(path)):
         for position, (numpy, weft) in enumerate(zip(row.numpy, row.weft)):
             problem = difference(arrays[f"{row.name}.{position}"], np.asarray(eval(numpy, names)), numpy)

@@ -1,7 +1,9 @@
 // The grids that a GPU larger than the simulated one would be asked to launch.
-#include <weft/ops/schedules/choice.hpp>
-#include <weft/ops/schedules/streaming_grid.hpp>
-#include <weft/ops/schedules/tiles.hpp>
+#include <weft/ops/schedules/resident/choice.hpp>
+#include <weft/ops/schedules/resident/tiles.hpp>
+#include <weft/ops/schedules/streaming/grid.hpp>
+
+#include <weft/ops/schedules/streaming/schedule.hpp>
 
 #include <support/simulated_gpu.hpp>
 
@@ -22,7 +24,7 @@ std::vector<Kernel> kernels_for(Type type, int values, bool accumulates = false)
   const Pass pass{
       .accumulates = accumulates, .foldable = false, .widest = size_of(type), .wide_words = values * size_of(type) / 4};
   std::vector<Kernel> kernels;
-  for (const Tile& tile : tiles_for<SimulatedGpu>(pass)) kernels.push_back({tile});
+  for (const Tile& tile : resident_tiles(pass, true, true)) kernels.push_back({tile});
   return kernels;
 }
 
@@ -38,14 +40,19 @@ struct Load {
   Domain domain;
 };
 
+Tile streaming_tile(Type type) {
+  return StreamingSchedule::tiles<SimulatedGpu>({.widest = std::max(size_of(type), 4)})[0];
+}
+
+/// It has no kernel if the rows should stream.
 Choice choose(const std::vector<Kernel>& kernels, Type type, Index rows, Index n, bool column_major = false) {
   const Load load(type, rows, n, column_major);
-  return choose_kernel(kernels, load.step, load.binding, load.domain, true, h100);
+  return choose_tile(kernels, load.step, load.binding, load.domain, h100).value_or(Choice());
 }
 
 Grid streamed(Type type, Index rows, Index n, bool column_major = false) {
   const Load load(type, rows, n, column_major);
-  const Tile tile = kernels_for(type, 1).back().tile;
+  const Tile tile = streaming_tile(type);
   Grid grid = streaming_grid(tile, load.domain, true, h100, true);
   spread_long_rows(tile, load.step, load.binding, load.domain, h100, grid);
   return grid;
@@ -57,7 +64,7 @@ void expect_launchable(Type type, int values, Index rows, bool column_major) {
   int largest_cluster = 0;
   for (Index n = 1; n < 600000; n += 1 + n / 256) {
     const auto [kernel, grid] = choose(kernels, type, rows, n, column_major);
-    if (!kernel->tile.is_resident()) continue;
+    if (kernel == nullptr) continue;
     SCOPED_TRACE(testing::PrintToString(std::tuple{size_of(type), values, rows, n, column_major}));
     ASSERT_GE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, n);
     if (kernel->tile.in_stretches) {
@@ -115,7 +122,7 @@ TEST(Choice, ClustersThatLoopAllRunAtOnce) {
   for (const bool column_major : {false, true}) {
     for (Index n = 8193; n <= 131072; n += n / 64) {
       const auto [kernel, grid] = choose(kernels, Type::float64, 100000, n, column_major);
-      if (column_major && !kernel->tile.is_resident()) continue;
+      if (column_major && kernel == nullptr) continue;
       SCOPED_TRACE(testing::PrintToString(std::tuple{n, column_major}));
       ASSERT_GT(grid.cluster, 1);
       ASSERT_GE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, n);
@@ -158,13 +165,14 @@ void expect_no_clusters(const Hardware& gpu) {
     for (Index n = 1; n < 2000000; n += 1 + n / 8) {
       for (const bool column_major : {false, true}) {
         const Load load(Type::float32, 1000, n, column_major);
-        auto [kernel, grid] = choose_kernel(kernels, load.step, load.binding, load.domain, true, gpu);
-        if (kernel->tile.streams()) {
-          grid = streaming_grid(kernel->tile, load.domain, true, gpu, true);
-          spread_long_rows(kernel->tile, load.step, load.binding, load.domain, gpu, grid);
+        auto [kernel, grid] = choose_tile(kernels, load.step, load.binding, load.domain, gpu).value_or(Choice());
+        const Tile tile = kernel != nullptr ? kernel->tile : streaming_tile(Type::float32);
+        if (kernel == nullptr) {
+          grid = streaming_grid(tile, load.domain, true, gpu, true);
+          spread_long_rows(tile, load.step, load.binding, load.domain, gpu, grid);
         }
         ASSERT_EQ(grid.cluster, 1) << n;
-        ASSERT_LE(grid.team_size, std::max(kernel->tile.max_lanes, shared_team_size)) << n;
+        ASSERT_LE(grid.team_size, std::max(tile.max_lanes, shared_team_size)) << n;
         ASSERT_EQ(grid.team_size % gpu.warp, 0) << n;
         ASSERT_LE(GroupLayout(grid, gpu.warp).on_chip_bytes(), gpu.team_bytes) << n;
       }
@@ -179,8 +187,8 @@ TEST(Choice, AGpuWithoutClustersGetsNone) {
 
 TEST(Choice, FewKernelsAreCompiledForClusters) {
   const std::vector<Kernel> kernels = kernels_for(Type::float32, 1);
-  EXPECT_EQ(std::ranges::count_if(kernels, [](const Kernel& kernel) { return kernel.tile.in_clusters; }), 4);
-  EXPECT_EQ(kernels.size(), 16U);
+  EXPECT_EQ(std::ranges::count_if(kernels, [](const Kernel& kernel) { return kernel.tile.in_clusters; }), 3);
+  EXPECT_EQ(kernels.size(), 15U);
 }
 
 TEST(Choice, LongRowsStreamInClusters) {
@@ -190,7 +198,7 @@ TEST(Choice, LongRowsStreamInClusters) {
   const Grid by_columns = streamed(Type::float32, 256, 1 << 20, true);
   EXPECT_EQ(by_columns.interleave, 32);
   EXPECT_EQ(by_columns.groups(), 256);
-  EXPECT_FALSE(choose(kernels_for(Type::float32, 1), Type::float32, 256, 65537, true).kernel->tile.is_resident());
+  EXPECT_EQ(choose(kernels_for(Type::float32, 1), Type::float32, 256, 65537, true).kernel, nullptr);
 }
 
 }  // namespace

@@ -174,7 +174,7 @@ TEST(Refusals, NameTheAxisTheNumberOrBothShapes) {
       [&] {
         max(bytes.slice(all, Range{0, 0}, all), Axis{1});
       },
-      ThrowsMessage<ShapeError>(HasSubstr("of shape (2, 0, 4) has no elements on axis 1")));
+      ThrowsMessage<ShapeError>(HasSubstr("of shape (2, 0, 4): there are no elements on axis 1")));
   EXPECT_THAT(to_vector(bytes + 255), Each(255));
   EXPECT_THAT([&] { bytes + bytes.reshape(3, 2, 4); },
               ThrowsMessage<ShapeError>(testing::ContainsRegex("shape .2, 3, 4. and .* shape .3, 2, 4.")));

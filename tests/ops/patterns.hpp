@@ -27,7 +27,7 @@ constexpr int passes_over_first() {
   for (const Pass& pass : program.passes) {
     const auto steps = program.steps_of(pass);
     count += std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
-      return step.reads_memory() && viewed_by(program.nodes.data(), step.source).node == 0;
+      return step.reads_memory() && viewed_by(program.nodes.data(), step.source.node) == 0;
     });
   }
   return count;

@@ -23,7 +23,7 @@ inline constexpr bool goes_by_bands =
 template <class I, class C>
 WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
   using R = typename I::Function;
-  using State = typename R::template StateFor<typename I::Element>;
+  using State = StateOf<I>;
   const Index cols = binding<I>(c).cols;
   [[maybe_unused]] State states[max_batch];
   Share band{};

@@ -49,7 +49,8 @@ struct Cursor {
 
   const FrameOf<PassCode>& frame;
   Lanes& lanes;
-  RowAt<PassCode::stacked> at{};
+  RowAt<PassCode::has_outer_axes> at{};
+  Index row = 0, segment = 0;  // of split rows
   int in_batch = 0;
   bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and gives no results
   typename PassCode::template Each<Scalars> scalars{};
@@ -62,6 +63,22 @@ struct Cursor {
   std::conditional_t<(held_pattern >= 0), Held<typename HeldLoad::Element>, bool> held{};
 
   WEFT_INLINE int batch() const { return on_cpu ? frame.batch : 1; }
+
+  /// A launch over split rows counts segments. Those of one place in all rows follow one another, as they do in the
+  /// memory of a column-major matrix.
+  WEFT_INLINE void move_to(Index number) {
+    if constexpr (PassCode::can_be_split) {
+      if (frame.segments > 1) segment = number / frame.rows;
+      row = number -= segment * frame.rows;
+    }
+    at = {frame, number};
+  }
+
+  /// Where the current row or segment starts.
+  template <class AnyBinding>
+  WEFT_INLINE Index offset_in(const AnyBinding& b) const {
+    return at.offset_in(b) + (PassCode::can_be_split ? segment * frame.wide * b.col_stride : 0);
+  }
 };
 
 template <class C, int Id>
@@ -104,7 +121,10 @@ WEFT_INLINE const auto& binding(const C& c) {
 
 template <class I, class C>
 WEFT_INLINE Index width(const C& c) {
-  return binding<I>(c).cols - (C::Steps::foldable && c.at.row == c.frame.rows - 1 ? c.frame.shortfall : 0);
+  const bool is_last = C::Steps::can_be_split && c.frame.segments > 1
+                           ? c.segment == c.frame.segments - 1
+                           : C::Steps::foldable && c.at.row == c.frame.rows - 1;
+  return binding<I>(c).cols - (is_last ? c.frame.shortfall : 0);
 }
 
 template <class I, class C>
@@ -112,7 +132,7 @@ WEFT_INLINE auto* row_of(const C& c) {
   using T = typename I::Element;
   if (I::kept && !binding<I>(c).shared)
     return c.frame.template own<T>(I::slot, c.lanes.group()) + c.in_batch * binding<I>(c).row_stride;
-  return reinterpret_cast<T*>(binding<I>(c).data) + c.at.offset_in(binding<I>(c));
+  return reinterpret_cast<T*>(binding<I>(c).data) + c.offset_in(binding<I>(c));
 }
 
 template <class I, class C>
@@ -169,6 +189,10 @@ WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
   }
 }
 
+/// What the reduction or scan I holds of many elements.
+template <class I>
+using StateOf = typename I::Function::template StateFor<typename I::Element>;
+
 /// The state of nothing, for the reduction of step `Reducer`.
 template <class Reducer, class State, class C>
 WEFT_INLINE State identity(C& c) {
@@ -207,7 +231,7 @@ template <class I, class C, class P, class Values>
 WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
   if constexpr (I::action == Action::index) {
     const auto& index = binding<I>(c);
-    const Index first = index.number + c.at.offset_in(index) + place.column * index.col_stride;
+    const Index first = index.number + c.offset_in(index) + place.column * index.col_stride;
     return without_junk(place.count, iota<P::size>(first, index.col_stride));
   } else if constexpr (I::action == Action::load && I::pattern >= 0) {
     return broadcast<1>(sparse_element<I>(c, place));

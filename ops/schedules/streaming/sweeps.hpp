@@ -210,8 +210,7 @@ WEFT_INLINE State reduce_columns(C& c, Share columns, State before) {
 
 template <class I, class Reducer, class C>
 WEFT_INLINE auto reduce_columns(C& c) {
-  using State = typename Reducer::Function::template StateFor<typename I::Element>;
-  return reduce_columns<I, Reducer>(c, {0, width<I>(c)}, identity<Reducer, State>(c));
+  return reduce_columns<I, Reducer>(c, {0, width<I>(c)}, identity<Reducer, StateOf<Reducer>>(c));
 }
 
 /// The columns that are stored past the cache. A line that is stored partly so and partly not is very slow, so unless
@@ -231,7 +230,7 @@ template <class I, class C>
 WEFT_INLINE void write(C& c) {
   auto* const row = row_of<I>(c);
   if constexpr (I::width == Width::one) {
-    if (c.lanes.lane() == 0) *row = scalar<input<I, 0>>(c);
+    if (c.lanes.lane() == 0 && c.segment == 0) *row = scalar<input<I, 0>>(c);
   } else {
     constexpr bool may_bypass = C::on_cpu && !I::kept && stores_uncached<typename I::Element, C::pack>;
     const Index stride = binding<I>(c).col_stride;

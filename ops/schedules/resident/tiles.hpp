@@ -1,20 +1,15 @@
-// Which kernels a pass is compiled into. At run time, the first of those that fit with the least work is taken.
+// Which resident kernels a pass is compiled into. At run time, the first of those that fit with the least work is
+// taken.
 #pragma once
 
 #include <weft/backends/pack.hpp>
 #include <weft/ops/bind/frame.hpp>
-#include <weft/ops/graph/list.hpp>
 #include <weft/ops/plan/plan.hpp>
+#include <weft/ops/schedules/schedule.hpp>
 
 #include <algorithm>
 
 namespace weft::detail {
-
-/// The threads in a team of several groups.
-inline constexpr int shared_team_size = 128;
-
-/// The most lanes that the streaming schedule puts in a GPU's team, for dense rows.
-inline constexpr int max_streaming_lanes = 512;
 
 /// The threads of a multiprocessor, if each needs that many registers for its values.
 constexpr int threads_with(int registers) {
@@ -32,8 +27,6 @@ constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, 
   const int threads = threads_with(pack * steps * words + 2 * narrow + spare_registers);
   return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
 }
-
-using Tiles = List<Tile, 17>;
 
 /// Adds a tile that multiplies by warps, with as many of those steps as the registers and the chip have room for.
 constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narrow) {
@@ -114,36 +107,23 @@ constexpr void allow_clusters(Tiles& tiles) {
   }
 }
 
-template <class Target>
-constexpr Tiles tiles_for(const Pass& pass) {
+constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bool has_clusters) {
   const int pack = 16 / pass.widest;
   Tiles tiles;
-  if (Target::is_gpu && pass.two_widths) {
-    if (pass.has_narrow) {
-      add_tiles_with_products(tiles, pass, Target::has_matrix_instruction && !pass.multiplies_floats);
-    } else if (pack == 1) {
-      tiles.push(resident_tile(pass, 1, 2, 1, 256));
-      tiles.push(resident_tile(pass, 1, 5, 1, max_team_size));
-    } else if (pass.accumulates) {
-      tiles.push(resident_tile(pass, pack, 4, 1, 256));
-      tiles.push(resident_tile(pass, pack, 8, 1, max_team_size));
-      tiles.push(resident_tile(pass, 1, 10, 1, 256));
-      tiles.push(resident_tile(pass, 1, 16, 1, max_team_size));
-    } else {
-      add_row_local_tiles(tiles, pass);
-    }
-    if (Target::has_clusters && !pass.foldable) allow_clusters(tiles);
+  if (pass.has_narrow) {
+    add_tiles_with_products(tiles, pass, has_matrix_instruction && !pass.multiplies_floats);
+  } else if (pack == 1) {
+    tiles.push(resident_tile(pass, 1, 2, 1, 256));
+    tiles.push(resident_tile(pass, 1, 5, 1, max_team_size));
+  } else if (pass.accumulates) {
+    tiles.push(resident_tile(pass, pack, 4, 1, 256));
+    tiles.push(resident_tile(pass, pack, 8, 1, max_team_size));
+    tiles.push(resident_tile(pass, 1, 10, 1, 256));
+    tiles.push(resident_tile(pass, 1, 16, 1, max_team_size));
+  } else {
+    add_row_local_tiles(tiles, pass);
   }
-  if (!Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex)
-    tiles.push({.pack = Target::pack_bytes / pass.widest, .abreast = true});
-  // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes or more.
-  const int streaming_pack =
-      Target::pack_bytes / std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0);
-  // Sparse rows wait for memory, and need as many warps as will fit.
-  const int gpu_lanes = pass.sparse ? 2 * max_streaming_lanes : max_streaming_lanes;
-  tiles.push({.pack = streaming_pack,
-              .max_lanes = Target::is_gpu ? gpu_lanes : 1,
-              .in_clusters = Target::has_clusters && !pass.sparse});
+  if (has_clusters && !pass.foldable) allow_clusters(tiles);
   return tiles;
 }
 

@@ -5,12 +5,14 @@
 // very long rows is a cluster.
 #pragma once
 
+#include <weft/ops/plan/code_name.hpp>
 #include <weft/ops/schedules/streaming/bands.hpp>
 #include <weft/ops/schedules/streaming/batches.hpp>
 #include <weft/ops/schedules/streaming/cursor.hpp>
 #include <weft/ops/schedules/streaming/entries.hpp>
 #include <weft/ops/schedules/streaming/moves.hpp>
 #include <weft/ops/schedules/streaming/products.hpp>
+#include <weft/ops/schedules/streaming/scans.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
 namespace weft::detail {
@@ -29,7 +31,11 @@ WEFT_INLINE void reduce(C& c) {
     }
   };
   const auto state = c.lanes.reduce(own(), R{});
-  scalar<Reducer::id>(c) = static_cast<typename I::Element>(R::finish(state, width<I>(c)));
+  if (part_in_launch<Reducer>(c) == Part::offers) {
+    if (c.lanes.lane() == 0) states_of<Reducer>(c)[c.segment] = static_cast<StateOf<Reducer>>(state);
+  } else {
+    scalar<Reducer::id>(c) = static_cast<typename I::Element>(R::finish(state, width<I>(c)));
+  }
 }
 
 /// The steps that write a row's worth of memory.
@@ -68,14 +74,19 @@ WEFT_INLINE void run_on_row(C& c) {
   if constexpr (I::action == Action::load || I::action == Action::index) {
     own = element_of<I>(c, 0);
   } else if constexpr (I::action == Action::reduce) {
-    if constexpr (Input<C, I, 0>::reducer != I::id) reduce<I, I>(c);
+    if (const Part part = part_in_launch<I>(c); part >= Part::combines) {
+      const auto state = part == Part::takes ? states_of<I>(c)[binding<I>(c).depth] : combine_segments<I>(c);
+      own = static_cast<typename I::Element>(I::Function::finish(state, c.frame.whole_width));
+    } else if constexpr (Input<C, I, 0>::reducer != I::id) {
+      reduce<I, I>(c);
+    }
   } else if constexpr (I::width == Width::one && (I::action == Action::slice || I::action == Action::take)) {
     if (binding<I>(c).cols > 0) own = picked<I>(c, 0);
   } else if constexpr (I::action == Action::total && I::width == Width::one) {
-    if (C::on_cpu || !c.idle) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
+    if ((C::on_cpu || !c.idle) && c.segment == 0) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
   } else if constexpr (I::action == Action::total) {
     if (C::on_cpu || !c.idle) own = I::Function::merge(own, reduce_columns<I, I>(c));
-  } else {
+  } else if constexpr (I::action != Action::store || Input<C, I, 0>::reducer != I::id) {
     // Lanes read what other lanes keep, and a store may overwrite what they read.
     c.lanes.sync();
     if (C::on_cpu || I::action < Action::total || I::pattern >= 0 || !c.idle) run_writing_step<I>(c);
@@ -115,7 +126,7 @@ WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
     WEFT_NO_UNROLL
     for (int i = 0; i < (serves_all ? 1 : count); ++i) {
       c.in_batch = i;
-      c.at = {c.frame, first + i};
+      c.move_to(first + i);
       run_step<I>(c);
     }
   }
@@ -158,7 +169,7 @@ WEFT_INLINE void finish_partial([[maybe_unused]] C& c) {
 /// The rows that this team takes, or their positions in the list of long ones.
 template <class C>
 WEFT_INLINE Share rows_of_team(const C& c) {
-  const Index rows = c.frame.rows, team = c.lanes.team(), teams = c.lanes.teams();
+  const Index rows = c.frame.rows * c.frame.segments, team = c.lanes.team(), teams = c.lanes.teams();
   const Balance& balance = c.frame.balance;
   if constexpr (!C::on_cpu && !C::Steps::sparse) {
     // Rows side by side then begin at whole sectors.
@@ -190,6 +201,26 @@ WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
   (accumulate_batch<At<C, Id>>(c, saved, rows), ...);
 }
 
+/// Asks the cache for a segment that is soon to be handed out.
+template <class I, class C>
+WEFT_INLINE void prefetch_segment([[maybe_unused]] const C& c) {
+  if constexpr (I::action == Action::load && I::width == Width::wide) {
+    if (binding<I>(c).col_stride == 1) prefetch_stretch(row_of<I>(c), static_cast<int>(width<I>(c)));
+  }
+}
+
+/// The number of the next segment that no team has taken, for a launch that chains them.
+template <class C, int... Id>
+WEFT_INLINE Index next_segment(C& c, Ids<Id...>) {
+  Index ticket = 0;
+  if (c.lanes.lane() == 0) {
+    ticket = static_cast<Index>(next_ticket(reinterpret_cast<std::uint64_t*>(c.frame.shared)));
+    c.move_to(ticket + c.frame.ahead);
+    if (c.segment < c.frame.segments) (prefetch_segment<At<C, Id>>(c), ...);
+  }
+  return c.lanes.reduce(ticket, Sum{});
+}
+
 template <class C, int... Id>
 WEFT_INLINE void run(C c, Ids<Id...>) {
   (start_partial<At<C, Id>>(c), ...);
@@ -201,7 +232,13 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
   }
   // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
   // with the work on another.
+  constexpr bool may_chain = !C::on_cpu && C::Steps::can_be_split && C::Steps::scans;
+  if (may_chain && c.frame.chains) first = 0, last = c.frame.rows * c.frame.segments;
   for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
+    if constexpr (may_chain) {
+      if (c.frame.chains) i = next_segment(c, Ids<Id...>{});
+      if (i >= last) break;
+    }
     Index row = i;
     c.doubts = {};
     if constexpr (!C::on_cpu) {
@@ -222,5 +259,16 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
 }
 
 }  // namespace streaming
+
+template <class Name, class PassFrame, int N>
+struct StreamingKernel {
+  PassFrame frame;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
+    streaming::run(streaming::Cursor<CodeNamed<Name>, Lanes, N>{frame, lanes}, typename CodeNamed<Name>::All{});
+  }
+};
+
 }  // namespace WEFT_SIMD
 }  // namespace weft::detail

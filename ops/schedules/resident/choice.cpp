@@ -1,10 +1,9 @@
-#include <weft/ops/schedules/choice.hpp>
+#include <weft/ops/schedules/resident/choice.hpp>
 
-#include <weft/ops/bind/matrix.hpp>
-#include <weft/ops/schedules/cpu_caches.hpp>
+#include <weft/ops/bind/region.hpp>
 #include <weft/ops/schedules/operands.hpp>
-#include <weft/ops/schedules/streaming_grid.hpp>
-#include <weft/ops/schedules/tiles.hpp>
+#include <weft/ops/schedules/resident/tiles.hpp>
+#include <weft/ops/schedules/streaming/grid.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -18,13 +17,6 @@ namespace {
 
 /// With more on chip, too few teams would fit.
 constexpr Index most_staged_bytes = Index{24} * 1024;
-
-/// The distance between successive elements, if that is the same all through the matrix in row-major order.
-std::optional<Index> line_stride(Extents extents, Index row_stride, Index col_stride) {
-  if (extents.cols == 1) return row_stride;
-  if (extents.rows == 1 || row_stride == extents.cols * col_stride) return col_stride;
-  return std::nullopt;
-}
 
 bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                     const Domain& domain) {
@@ -171,84 +163,23 @@ bool is_better_halved(const Choice& choice, int piece, const Domain& domain, con
 
 }  // namespace
 
-bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain) {
-  bool regular = true;
-  domain.rows = domain.wide = domain.narrow = -1;
-  domain.stack = {-1, -1, -1, -1};
-  const auto agree = [&](Index& shared, Index extent) {
-    regular &= extent > 0 && (shared < 0 || shared == extent);
-    shared = std::max(shared, extent);
-  };
-  for (const Step& step : steps) {
-    if (step.action <= Action::map || step.picks_one()) continue;
-    const Binding& binding = bindings[step.slot];
-    const bool visits_all = step.pattern < 0 || step.action == Action::expand;
-    if (step.action == Action::product) {
-      if (visits_all) agree(domain.wide, bindings[steps[step.in[1]].slot].rows);
-      agree(domain.narrow, binding.cols);
-      continue;
-    }
-    const Width width = steps[step.in[0]].width;
-    if (width != Width::one && visits_all) agree(width == Width::wide ? domain.wide : domain.narrow, binding.cols);
-    if (step.action == Action::outer) agree(domain.narrow, binding.depth);
-    if (!step.writes()) continue;
-    agree(domain.rows, binding.rows);
-    for (int axis = 0; axis < stack_rank; ++axis) agree(domain.stack[axis], binding.stack[axis]);
-  }
-  domain.matrix_rows = domain.rows;
-  domain.rows = Extents{domain.rows, 1, domain.stack}.size();
-  if (domain.wide < 0) domain.wide = 1;
-  if (domain.narrow < 0) domain.narrow = 1;
-  return regular;
-}
-
-void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, bool is_gpu) {
-  const Extents extents{domain.rows, domain.wide};
-  const Index width = std::min<Index>(is_gpu ? 512 : 4096, extents.size()), rows = divide_up(extents.size(), width);
-  for (const bool by_columns : {false, true}) {
-    const auto stride_of = [&](const Binding& b) {
-      return by_columns ? line_stride(extents.flip(true), b.col_stride, b.row_stride)
-                        : line_stride(extents, b.row_stride, b.col_stride);
-    };
-    if (std::any_of(steps.begin(), steps.end(),
-                    [&](const Step& step) { return step.has_strides() && !stride_of(bindings[step.slot]); })) {
-      continue;
-    }
-    for (const Step& step : steps) {
-      if (step.slot < 0 || step.width == Width::one) continue;
-      Binding& binding = bindings[step.slot];
-      binding.col_stride = stride_of(binding).value_or(0);
-      binding.row_stride = width * binding.col_stride;
-      binding.rows = rows;
-      binding.cols = width;
-    }
-    domain = {.rows = rows, .wide = width, .narrow = 1, .shortfall = rows * width - extents.size()};
-    return;
-  }
-}
-
-Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
-                     const Domain& domain, bool regular, const Hardware& hardware) {
-  Choice best{&kernels.back(), {}};
-  if (!regular || kernels.size() == 1) return best;
-  if (kernels[0].tile.abreast)
-    return suits_abreast(kernels[0].tile, steps, bindings, domain) ? Choice{kernels.data(), {}} : best;
-  const std::span<const Kernel> resident = kernels.first(kernels.size() - 1);
+std::optional<Choice> choose_tile(std::span<const Kernel> kernels, std::span<const Step> steps,
+                                  std::span<const Binding> bindings, const Domain& domain, const Hardware& hardware) {
   if (kernels[0].tile.narrow > 1 || !runs_down_the_rows(steps, bindings))
-    return least_work(resident, steps, bindings, domain, 1, hardware).value_or(best);
+    return least_work(kernels, steps, bindings, domain, 1, hardware);
 
   // Fewer rows go side by side until there are lanes enough for one, and perhaps once more.
   std::optional<Choice> found;
-  for (int interleave = rows_side_by_side(resident, domain, hardware); interleave > 0 && !found; interleave /= 2)
-    found = least_work(resident, steps, bindings, domain, interleave, hardware);
-  if (!found) return best;
+  for (int interleave = rows_side_by_side(kernels, domain, hardware); interleave > 0 && !found; interleave /= 2)
+    found = least_work(kernels, steps, bindings, domain, interleave, hardware);
+  if (!found) return found;
   const int piece = found->grid.interleave * widest_moved(steps);
   if (found->grid.interleave > 1 && is_better_halved(*found, piece, domain, hardware))
-    return least_work(resident, steps, bindings, domain, found->grid.interleave / 2, hardware).value_or(*found);
+    return least_work(kernels, steps, bindings, domain, found->grid.interleave / 2, hardware).value_or(*found);
   // Streaming reads a row several times, but in long pieces of each column.
   const bool is_scattered = piece < 2 * sector_bytes && found->grid.lanes > 1 &&
                             found->grid.interleave < std::min<Index>(domain.rows, hardware.warp);
-  return is_scattered && streams_side_by_side(steps, bindings, domain) ? best : *found;
+  return is_scattered && streams_side_by_side(steps, bindings, domain) ? std::nullopt : found;
 }
 
 void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, Grid& grid) {
@@ -262,7 +193,7 @@ void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::spa
 void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain,
                       Grid& grid) {
   // Up to five stores of a lane come back to back, and those of a warp then fill whole sectors by themselves.
-  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 5 || domain.has_stack() ||
+  if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 5 || domain.has_outer_axes() ||
       domain.shortfall > 0)
     return;
   for (const Step& step : steps) {
@@ -280,7 +211,7 @@ void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Bind
                    Grid& grid) {
   const int rows = grid.groups_per_team();
   if (!tile.knows_columns() || (grid.interleave == 1 && grid.lanes > 1) || domain.wide < 8 || domain.rows <= rows ||
-      domain.has_stack() || domain.shortfall > 0)
+      domain.has_outer_axes() || domain.shortfall > 0)
     return;
   const auto splits_sectors = [&](const Step& step) {
     if (step.action != Action::store || step.width != Width::wide) return false;
@@ -304,7 +235,7 @@ void overlap_teams(const Tile& tile, std::span<const Step> steps, std::span<Bind
 
 int rows_ahead(const Tile& tile, const Grid& grid, std::span<const Step> steps, const Domain& domain,
                const Hardware& hardware) {
-  if (domain.has_stack() || (grid.lanes < hardware.warp && grid.interleave == 1)) return 0;
+  if (domain.has_outer_axes() || (grid.lanes < hardware.warp && grid.interleave == 1)) return 0;
   if (!tile.loops && grid.lanes <= 256 && grid.interleave == 1 && !(tile.in_stretches && tile.pack == 1)) return 0;
   const auto at_once = static_cast<int>(groups_at_once(tile, grid, hardware));
   if (tile.loops) {

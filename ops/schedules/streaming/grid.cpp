@@ -1,7 +1,6 @@
-#include <weft/ops/schedules/streaming_grid.hpp>
+#include <weft/ops/schedules/streaming/grid.hpp>
 
 #include <weft/ops/schedules/operands.hpp>
-#include <weft/ops/schedules/tiles.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -47,17 +46,17 @@ int choose_cluster(Index shares, Index row_bytes, int largest, const Hardware& h
 
 bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
   const bool sparse = std::ranges::any_of(steps, &Step::sparse);
-  return !domain.has_stack() && std::ranges::none_of(steps, [&](const Step& step) {
+  return !domain.has_outer_axes() && std::ranges::none_of(steps, [&](const Step& step) {
     if (step.writes() && bindings[step.slot].rows != domain.rows) return true;
     if (step.sums_entries_across() && bindings[steps[step.pattern].slot].cols != bindings[step.slot].cols) return true;
-    return (step.action == Action::side && step.sparse) || (sparse && step.foreign);
+    return (step.action == Action::side && step.sparse) || (sparse && step.function.foreign);
   });
 }
 
 Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, const Hardware& hardware, bool shares_warps,
                     Index entries) {
   const Index width = std::max({domain.wide, domain.narrow, Index{1}});
-  const Index most = std::min(tile.abreast ? divide_up(domain.rows, tile.pack) : domain.rows, most_groups(domain));
+  const Index most = std::min(domain.rows, most_groups(domain));
   if (!is_gpu)
     return {.teams = std::min(most, std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1,
                                                       hardware.processors))};

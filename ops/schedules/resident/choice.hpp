@@ -1,28 +1,18 @@
-// Picks the kernel and the grid for one pass, from the widths and strides of its operands.
+// Picks the resident kernel and the grid for one pass, from the widths and strides of its operands.
 #pragma once
 
 #include <weft/ops/bind/frame.hpp>
 #include <weft/ops/plan/plan.hpp>
+#include <weft/ops/schedules/schedule.hpp>
 
+#include <optional>
 #include <span>
 
 namespace weft::detail {
 
-/// Finds the rows and widths of a pass. Gives false if its steps do not agree on them: a run-time extent of 1 can
-/// broadcast to different lengths in different places.
-bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain);
-
-/// Recuts the rows of a foldable pass to a length that suits the target, if every operand lies along one line.
-void fold_rows(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, bool is_gpu);
-
-struct Choice {
-  const Kernel* kernel;
-  Grid grid;  // of a resident kernel
-};
-
-/// The resident kernel that fits with the least work, or else the streaming one.
-Choice choose_kernel(std::span<const Kernel> kernels, std::span<const Step> steps, std::span<const Binding> bindings,
-                     const Domain& domain, bool regular, const Hardware& hardware);
+/// The kernel that fits with the least work, unless none does or streaming would be quicker.
+std::optional<Choice> choose_tile(std::span<const Kernel> kernels, std::span<const Step> steps,
+                                  std::span<const Binding> bindings, const Domain& domain, const Hardware& hardware);
 
 /// Finds room on chip for the side matrices of a resident kernel that keeps them there.
 void place_sides_on_chip(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, Grid& grid);

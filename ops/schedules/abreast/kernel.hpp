@@ -36,6 +36,11 @@ class Abreast {
       const Index last = std::min(first + run, share.last);
       for (Share strip{first, first}; strip.first < last; strip.first = strip.last) {
         strip.last = std::min(strip.first + Index{N} * frame_.strip, last);
+        if constexpr (PassCode::has_outer_axes) {
+          const RowAt<true> at(frame_, strip.first);
+          strip.last = std::min(strip.last, strip.first + frame_.matrix_rows - at.row);
+          (find_origin<At<Id>>(at, strip.first), ...);
+        }
         (move_strip<At<Id>, Action::load>(strip), ...);
         for (row_ = strip.first, in_strip_ = 0; row_ < strip.last; row_ += N, ++in_strip_) {
           count_ = static_cast<int>(std::min<Index>(strip.last - row_, N));
@@ -77,6 +82,21 @@ class Abreast {
     return frame_.bindings[I::slot];
   }
 
+  /// A strip ends where the rows of a matrix do, so within it they are evenly spaced.
+  template <class I>
+  void find_origin([[maybe_unused]] const RowAt<true>& at, [[maybe_unused]] Index row) {
+    if constexpr (I::slot >= 0)
+      origins_[I::slot] = at.offset_in(frame_.bindings[I::slot]) - row * binding<I>().row_stride;
+    if constexpr (I::moves_row) cell<I::id>(aheads_) = choose_ahead<I>();
+  }
+
+  /// Where row 0 would lie, at that spacing.
+  template <class I>
+  Index origin() const {
+    if constexpr (PassCode::has_outer_axes) return origins_[I::slot];
+    return 0;
+  }
+
   template <class I>
   Index width() const {
     return I::width == Width::wide ? frame_.wide : I::width == Width::narrow ? frame_.narrow : 1;
@@ -100,8 +120,8 @@ class Abreast {
   template <class I>
   RowBlock<typename I::Element> rows(Index first, Index count) const {
     const MatrixBinding& b = binding<I>();
-    return {reinterpret_cast<typename I::Element*>(b.data) + first * b.row_stride, b.row_stride, b.col_stride,
-            width<I>(), static_cast<int>(count)};
+    return {reinterpret_cast<typename I::Element*>(b.data) + (origin<I>() + first * b.row_stride), b.row_stride,
+            b.col_stride, width<I>(), static_cast<int>(count)};
   }
 
   template <class I>
@@ -129,7 +149,8 @@ class Abreast {
       return compute_from<I>(values, typename I::Inputs{});
     } else if constexpr (I::action == Action::index) {
       const MatrixBinding& b = binding<I>();
-      const auto positions = iota<N>(b.number + row_ * b.row_stride + column * b.col_stride, b.row_stride);
+      const auto positions =
+          iota<N>(b.number + origin<I>() + row_ * b.row_stride + column * b.col_stride, b.row_stride);
       return count_ == N ? positions : without_junk(count_, positions);
     } else if constexpr (I::action == Action::load && !I::by_row) {
       return broadcast<N>(
@@ -220,9 +241,7 @@ class Abreast {
     const Index length = width<std::conditional_t<I::kept, I, At<input<I, 0>>>>();
     auto& result = cell<Reducer::id>(singles_) = reduce_columns<I, Reducer>(length);
     using T = typename I::Element;
-    if constexpr (std::is_same_v<typename Reducer::Function, Mean>)
-      result = map_vectors<T>([](auto sum, auto n) { return math::quotient(sum, n); }, result,
-                              broadcast<N>(static_cast<T>(length)));
+    result = map_vectors<T>([length](auto state) { return Reducer::Function::finish(state, length); }, result);
   }
 
   /// `value`, with `nothing` in place of the rows that the last block lacks.
@@ -407,10 +426,18 @@ class Abreast {
   const SingleLane& lane_;
   std::byte* tiles_;
   Index row_ = 0, in_strip_ = 0;
+  Index origins_[PassCode::has_outer_axes ? PassCode::slots : 1]{};
   int count_ = N;
   typename PassCode::template Each<HoldsAnywhere> doubts_{};
   typename PassCode::template Each<Ahead> aheads_{};
   typename PassCode::template Each<Value> singles_{};  // the values of width one
+};
+
+template <class PassCode, int N>
+struct AbreastKernel {
+  FrameOf<PassCode> frame;
+
+  void operator()(const SingleLane& lane) const { Abreast<PassCode, N>(frame, lane).run(typename PassCode::All{}); }
 };
 
 }  // namespace WEFT_SIMD

@@ -14,6 +14,7 @@
 #include <weft/ops/bind/frame.hpp>
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/plan/code.hpp>
+#include <weft/ops/plan/code_name.hpp>
 #include <weft/ops/schedules/resident/prefetch.hpp>
 #include <weft/ops/schedules/resident/products.hpp>
 #include <weft/ops/schedules/resident/stores.hpp>
@@ -58,7 +59,7 @@ class Resident {
       row_ = active_ ? first + offset : frame_.rows - 1;
       if constexpr (PassCode::foldable)
         width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
-      if constexpr (PassCode::stacked) {
+      if constexpr (PassCode::has_outer_axes) {
         const RowAt<true> at(frame_, row_);
         (find_row<At<Id>>(at), ...);
       }
@@ -89,7 +90,7 @@ class Resident {
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
   static constexpr bool loads_early = I::action == Action::load&& I::by_row;
-  static constexpr bool loads_ahead = tile.loads_ahead() && !PassCode::stacked;
+  static constexpr bool loads_ahead = tile.loads_ahead() && !PassCode::has_outer_axes;
   // Among kernels that multiply by warps, those for shorter rows have warps enough to keep memory busy.
   static constexpr bool prefetches_rows = ByWarps ? N * Steps > 16 : K > 1;
   // A vector that all rows share is in cache, so it need not take up registers until it is used.
@@ -185,7 +186,7 @@ class Resident {
   /// Where the current row starts, in elements.
   template <class I>
   WEFT_INLINE Index row_offset() const {
-    if constexpr (PassCode::stacked) return I::by_row ? offsets_[I::slot] : 0;
+    if constexpr (PassCode::has_outer_axes) return I::by_row ? offsets_[I::slot] : 0;
     return I::by_row ? row_ * frame_.bindings[I::slot].row_stride : 0;
   }
 
@@ -256,7 +257,7 @@ class Resident {
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
       const MatrixBinding& binding = frame_.bindings[I::slot];
-      if (row + groups_together > frame_.rows || (PassCode::stacked && frame_.has_stack())) return;
+      if (row + groups_together > frame_.rows || (PassCode::has_outer_axes && frame_.has_outer_axes())) return;
       if constexpr (ByWarps) {
         if (lanes_.rank_in_warp() == 0 && binding.col_stride == 1 && binding.row_stride == width<I::width>())
           prefetch_stretch(address<I>(row * binding.row_stride, 0), block_size * width<I::width>());
@@ -578,11 +579,24 @@ class Resident {
   Lanes& lanes_;
   int width_, lane_ = lanes_.lane();
   Index row_ = 0;
-  Index offsets_[PassCode::stacked ? PassCode::slots : 1]{};
+  Index offsets_[PassCode::has_outer_axes ? PassCode::slots : 1]{};
   bool active_ = true;
   typename PassCode::template Each<Registers> registers_{};
   typename PassCode::template Each<NextRegisters> next_{};
   typename PassCode::template Each<HoldsAnywhere> doubts_{};
 };
 
+inline namespace WEFT_SIMD {
+
+template <class Name, class PassFrame, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
+struct ResidentKernel {
+  PassFrame frame;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& lanes) const {
+    Resident<CodeNamed<Name>, Lanes, N, Steps, K, Loops, ByWarps, InStretches>(frame, lanes).run();
+  }
+};
+
+}  // namespace WEFT_SIMD
 }  // namespace weft::detail

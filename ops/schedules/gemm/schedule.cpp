@@ -1,4 +1,4 @@
-#include <weft/ops/schedules/row_blocks.hpp>
+#include <weft/ops/schedules/gemm/schedule.hpp>
 
 #include <weft/backends/gemm.hpp>
 #include <weft/backends/parallel.hpp>
@@ -46,7 +46,7 @@ struct RealForm {
   Matrix to, from;
 
   WEFT_INLINE void operator()(Index e) const {
-    const Index i = e / from.extents.cols, j = e % from.extents.cols;
+    const Index i = e / from.cols, j = e % from.cols;
     const Complex<T> z = reinterpret_cast<const Complex<T>*>(from.data)[i * from.row_stride + j * from.col_stride];
     Complex<T>* const at = reinterpret_cast<Complex<T>*>(to.data) + 2 * i * to.row_stride + j;
     at[0] = z;
@@ -61,7 +61,7 @@ constexpr Index most_gemm_extent = std::numeric_limits<int>::max() / 2;  // Comp
 /// A matrix with contiguous rows, as the parts of its elements.
 Matrix as_reals(const Matrix& m) {
   if (kind_of(m.type) == reals) return m;
-  return {m.data, part_of(m.type), {m.extents.rows, 2 * m.extents.cols}, 2 * m.row_stride, 1};
+  return {m.data, part_of(m.type), m.rows, 2 * m.cols, 2 * m.row_stride, 1};
 }
 
 template <class F>
@@ -72,24 +72,37 @@ void with_part_type(Type type, const F& f) {
 /// With the stride of an axis of extent 1 put back.
 template <class T>
 GemmMatrix<T> gemm_matrix(const Matrix& m) {
-  const Index rows = m.extents.rows, cols = m.extents.cols;
+  const Index rows = m.rows, cols = m.cols;
   if (rows == 1 && (cols == 1 || m.col_stride == 1)) return {reinterpret_cast<T*>(m.data), 1, cols, cols, 1};
   return {reinterpret_cast<T*>(m.data), rows, cols, rows == 1 ? 1 : m.row_stride, cols == 1 ? 1 : m.col_stride};
 }
 
 bool has_contiguous_rows(const Matrix& m) {
-  return m.col_stride == 1 && m.row_stride >= m.extents.cols && m.row_stride <= most_gemm_extent;
+  return m.col_stride == 1 && m.row_stride >= m.cols && m.row_stride <= most_gemm_extent;
 }
 
-/// What a load reads, with the axes of a stack merged into its rows.
+/// What a load reads, with the outer axes merged into its rows.
 Matrix bound_matrix(const Step& step, const Binding& binding) {
-  return {binding.data, step.type, {binding.rows, binding.cols}, binding.row_stride, binding.col_stride};
+  return {binding.data, step.type, binding.rows, binding.cols, binding.row_stride, binding.col_stride};
 }
+
+struct Size {
+  Index rows = 0, cols = 0;
+};
 
 /// The extents of the small matrix that a step multiplies by, or sums to.
-Extents side_extents(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
+Size side_extents(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings) {
   const Binding& binding = bindings[step.action == Action::product ? steps[step.in[1]].slot : step.slot];
-  return step.action == Action::product ? Extents{binding.rows, binding.cols} : Extents{binding.cols, binding.depth};
+  return step.action == Action::product ? Size{binding.rows, binding.cols} : Size{binding.cols, binding.depth};
+}
+
+/// The longest row that the kernel itself sweeps.
+Index swept_width(const BoundPass& pass) {
+  Index width = 1;
+  for (const Step& step : pass.steps) {
+    if (!step.multiplies() && (step.kept || step.action > Action::map)) width = std::max(width, pass[step].cols);
+  }
+  return width;
 }
 
 /// A CPU's block stays in cache. A GPU's is large enough for launches not to count.
@@ -101,44 +114,65 @@ Index choose_block_rows(Index row_bytes, const Stream& stream) {
 
 }  // namespace
 
-bool RowBlocks::suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
-                     const Tile& tile, const Stream& stream) {
+std::optional<Choice> GemmSchedule::fits(const BoundPass& pass, const Choice& rival) {
+  if (!pass.any_step(&Step::multiplies) || pass.facts.sparse) return std::nullopt;
+  const std::span<const Step> steps = pass.steps;
+  const std::span<const Binding> bindings = pass.bindings;
+  const Domain& domain = pass.domain;
+  const Stream& stream = pass.stream;
+  const Tile& tile = rival.kernel->tile;
   // Rows with a side matrix never go side by side, so a warp would take a sector for each element of a long one.
   const bool scatters = !stream.on_host() && domain.wide > 128 && runs_down_the_rows(steps, bindings);
   // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
-  if (tile.abreast || (tile.is_resident() && !scatters && (tile.narrow <= 8 || domain.wide <= 128))) return false;
-  if (domain.rows < 16 || domain.has_stack()) return false;
+  if (tile.holds_rows() && !scatters && (tile.narrow <= 8 || domain.wide <= 128)) return std::nullopt;
+  if (domain.rows < 16 || domain.has_outer_axes()) return std::nullopt;
   bool wide = false;
   for (const Step& step : steps) {
-    if ((step.multiplies() || step.writes()) && bindings[step.slot].rows != domain.rows) return false;
+    if ((step.multiplies() || step.writes()) && bindings[step.slot].rows != domain.rows) return std::nullopt;
     if (!step.multiplies()) continue;
-    const Extents side = side_extents(step, steps, bindings);
+    const Size side = side_extents(step, steps, bindings);
     const auto [least, most] = std::minmax(side.rows, side.cols);
-    if (kind_of(step.type) < reals || least < 2 || most > most_gemm_extent / 2) return false;
+    if (kind_of(step.type) < reals || least < 2 || most > most_gemm_extent / 2) return std::nullopt;
     // For each long row, streaming would send all of an outer product through a GPU's memory.
-    wide |=
-        scatters || least > 4 || (step.action == Action::outer && most >= 1024 && tile.streams() && !stream.on_host());
+    wide |= scatters || least > 4 ||
+            (step.action == Action::outer && most >= 1024 && !tile.holds_rows() && !stream.on_host());
   }
-  return wide && has_gemm(stream);
+  return wide && has_gemm(stream) ? std::optional(streaming_choice(pass)) : std::nullopt;
 }
 
-RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain, int pack,
-                     const Places& places, const Stream& stream, Arena& arena, std::vector<MatrixCopy>& side_copies)
-    : steps_(steps) {
+void GemmSchedule::plan(BoundPass& pass, const Choice& choice) {
+  kernel_ = choice.kernel;
+  steps_ = pass.steps;
   plan_stages();
+  plan_products(pass);
+  lay_out(pass, [](const BoundPass& bound, const Step& step) { return step.multiplies() || bound[step].shared; });
+
+  Domain block = pass.domain;
+  block.rows = block_rows_;
+  if (pass.is_gpu) block.wide = block.narrow = swept_width(pass);
+  grid_ = streaming_grid(kernel_->tile, block, pass.is_gpu, pass.hardware,
+                         pass.is_gpu && can_share_warps(steps_, pass.bindings, pass.domain));
+  memory_.allocate(pass, grid_.groups());
+}
+
+void GemmSchedule::plan_products(BoundPass& pass) {
+  const std::span<const Step> steps = pass.steps;
+  const std::span<Binding> bindings = pass.bindings;
+  const int pack = kernel_->tile.pack;
+  Arena& arena = pass.arena;
   Index row_bytes = 0;
   for (const Step& step : steps) {
-    const Extents side = step.multiplies() ? side_extents(step, steps, bindings) : Extents{0, 0};
+    const Size side = step.multiplies() ? side_extents(step, steps, bindings) : Size();
     row_bytes = std::max(row_bytes, (side.rows + side.cols) * size_of(step.type));
   }
-  block_rows_ = std::min(choose_block_rows(row_bytes, stream), domain.rows);
+  block_rows_ = std::min(choose_block_rows(row_bytes, pass.stream), pass.domain.rows);
 
   std::vector<Matrix> blocks(steps.size());
   const auto rows_of = [&](int s, bool may_be_transposed) -> Rows {
     const Step& step = steps[s];
     Binding& binding = bindings[step.slot];
     const auto block = [&] {
-      if (blocks[s].type != step.type) blocks[s] = arena.matrix(step.type, {block_rows_, binding.cols}, pack);
+      if (blocks[s].type != step.type) blocks[s] = arena.matrix(step.type, block_rows_, binding.cols, pack);
       return blocks[s];
     };
     if (step.kept) {
@@ -153,34 +187,34 @@ RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, c
     const bool overwritten = std::ranges::any_of(steps, [&](const Step& other) {
       return other.action == Action::store && whole.data != nullptr && bindings[other.slot].data == whole.data;
     });
-    const bool suits = has_contiguous_rows(whole) || (may_be_transposed && has_contiguous_rows(whole.flip()));
+    const bool suits = has_contiguous_rows(whole) || (may_be_transposed && has_contiguous_rows(whole.transposed()));
     return {whole, suits && !overwritten ? Matrix() : block()};
   };
 
   for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
     const Step& step = steps[s];
     if (!step.multiplies()) continue;
-    const Extents side = side_extents(step, steps, bindings);
+    const Size side = side_extents(step, steps, bindings);
     const bool is_real = kind_of(step.type) == reals;
-    const Extents real_rows{side.rows * (is_real ? 1 : 2), side.cols};
+    const Index real_rows = side.rows * (is_real ? 1 : 2);
     Product product;
     product.across = step.action == Action::outer;
     product.left = rows_of(step.in[0], is_real);
     if (product.across) {
       product.stage = static_cast<int>(enabled_.size()) - 1;
       product.right = rows_of(step.in[1], false);
-      product.to = arena.matrix(step.type, real_rows);
-      product.sums = arena.matrix(is_real ? Type::float64 : Type::complex128, side);
-      product.result = places.of(step);
+      product.to = arena.matrix(step.type, real_rows, side.cols);
+      product.sums = arena.matrix(is_real ? Type::float64 : Type::complex128, side.rows, side.cols);
+      product.result = pass.places.of(step).matrix();
       bindings[step.slot].depth = 0;
     } else {
       product.stage = stage_of_[s] - 1;
-      product.right.whole = places.of(steps[step.in[1]]);
+      product.right.whole = pass.places.of(steps[step.in[1]]).matrix();
       if (!is_real) {
-        product.complex_side = std::exchange(product.right.whole, arena.matrix(step.type, real_rows, pack));
+        product.complex_side = std::exchange(product.right.whole, arena.matrix(step.type, real_rows, side.cols, pack));
       } else if (!has_contiguous_rows(product.right.whole)) {
-        side_copies.push_back({arena.matrix(step.type, side, pack), product.right.whole});
-        product.right.whole = side_copies.back().to;
+        const Matrix given = std::exchange(product.right.whole, arena.matrix(step.type, side.rows, side.cols, pack));
+        side_copies_.push_back({product.right.whole.region(), given.region()});
       }
       product.to = rows_of(s, false).block;
     }
@@ -188,17 +222,8 @@ RowBlocks::RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, c
   }
 }
 
-Index RowBlocks::swept_width(std::span<const Binding> bindings) const {
-  Index width = 1;
-  for (const Step& step : steps_) {
-    if (!step.multiplies() && (step.kept || step.action > Action::map))
-      width = std::max(width, bindings[step.slot].cols);
-  }
-  return width;
-}
-
 // A launch computes anew what it needs of earlier ones, back to the products.
-void RowBlocks::plan_stages() {
+void GemmSchedule::plan_stages() {
   const int count = static_cast<int>(steps_.size());
   stage_of_.assign(count, 0);
   for (int s = 0; s < count; ++s) {
@@ -219,13 +244,16 @@ void RowBlocks::plan_stages() {
   }
 }
 
-void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
-                    std::span<const Binding> bindings) const {
+void GemmSchedule::run(const BoundPass& pass) const {
+  const Stream& stream = pass.stream;
+  const std::span<const Binding> bindings = pass.bindings;
+  Domain domain = pass.domain;
+  copy_sides(pass);
   for (const Product& product : products_) {
     const Matrix& side = product.complex_side;
     if (side.data == nullptr) continue;
     with_part_type(side.type, [&]<class T>(T) {
-      for_each_index(kernel_label("weft::fuse::real_form"), stream, side.extents.size(),
+      for_each_index(kernel_label("weft::fuse::real_form"), stream, side.rows * side.cols,
                      RealForm<T>{product.right.whole, side});
     });
   }
@@ -236,7 +264,7 @@ void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid
     for (const Product& product : products_) {
       for (const Rows& operand : {product.left, product.right}) {
         if (operand.whole.data != nullptr && operand.block.data != nullptr)
-          copy_matrix(stream, {operand.at(first, count), operand.whole.some_rows(first, count)});
+          copy_region(stream, {operand.at(first, count).region(), operand.whole.some_rows(first, count).region()});
       }
     }
     for (int stage = 0; stage < static_cast<int>(enabled_.size()); ++stage) {
@@ -250,7 +278,7 @@ void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid
           binding.data += first * binding.row_stride * size_of(step.type);
       }
       if (std::count(enabled_[stage].begin(), enabled_[stage].end(), true) > 0) {
-        kernel.launch(stream, grid, domain, block);
+        kernel_->launch(stream, grid_, domain, block);
         domain.resumes = true;
       }
       for (const Product& product : products_) {
@@ -259,14 +287,15 @@ void RowBlocks::run(const Stream& stream, const Kernel& kernel, const Grid& grid
     }
   }
   for (const Product& product : products_) {
-    const Merge merge{product.result, key_of<Sum>, product.sums.data, product.sums.extents.cols};
+    const Merge merge{product.result, key_of<Sum>, product.sums.data, product.sums.cols};
     if (product.across) merge_partials(stream, {&merge, 1});
   }
+  memory_.merge(stream);
 }
 
-void RowBlocks::run_product(const Stream& stream, const Product& product, Index first, Index count) const {
+void GemmSchedule::run_product(const Stream& stream, const Product& product, Index first, Index count) const {
   const Matrix to = as_reals(product.across ? product.to : product.to.some_rows(0, count));
-  const Matrix left = as_reals(product.left.at(first, count)).flip(product.across);
+  const Matrix left = as_reals(product.left.at(first, count)).transposed(product.across);
   const Matrix right = as_reals(product.across ? product.right.at(first, count) : product.right.whole);
   with_part_type(to.type, [&]<class T>(T) {
     multiply<T>(stream, {gemm_matrix<T>(to), gemm_matrix<T>(left), gemm_matrix<T>(right)});
@@ -274,10 +303,10 @@ void RowBlocks::run_product(const Stream& stream, const Product& product, Index 
     const Matrix& sums = product.sums;
     const auto* const block = reinterpret_cast<const T*>(to.data);
     const auto add = [&](const auto& each) {
-      for_each_index(kernel_label("weft::fuse::add_block"), stream, sums.extents.size(), each);
+      for_each_index(kernel_label("weft::fuse::add_block"), stream, sums.rows * sums.cols, each);
     };
     if (sums.type == Type::float64) return add(AddBlock<T>{reinterpret_cast<double*>(sums.data), block, first > 0});
-    add(AddComplexBlock<T>{reinterpret_cast<Complex<double>*>(sums.data), block, sums.extents.cols, first > 0});
+    add(AddComplexBlock<T>{reinterpret_cast<Complex<double>*>(sums.data), block, sums.cols, first > 0});
   });
 }
 

@@ -5,34 +5,22 @@
 // is one of 2n reals.
 #pragma once
 
-#include <weft/backends/stream.hpp>
-#include <weft/ops/bind/arena.hpp>
-#include <weft/ops/bind/frame.hpp>
-#include <weft/ops/bind/places.hpp>
+#include <weft/ops/schedules/streaming/schedule.hpp>
 
 #include <span>
 #include <vector>
 
 namespace weft::detail {
 
-class RowBlocks {
+class GemmSchedule : public Sweeping {
  public:
-  /// Whether the pass can run so, and is quicker than in the kernel with that tile.
-  static bool suit(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain,
-                   const Tile& tile, const Stream& stream);
-
-  /// Takes the memory of a block, and binds to it the values that a GEMM reads or writes. Adds to `side_copies` those
-  /// that must come before run().
-  RowBlocks(std::span<const Step> steps, std::span<Binding> bindings, const Domain& domain, int pack,
-            const Places& places, const Stream& stream, Arena& arena, std::vector<MatrixCopy>& side_copies);
-
-  Index block_rows() const { return block_rows_; }
-
-  /// The longest row that the kernel itself sweeps.
-  Index swept_width(std::span<const Binding> bindings) const;
-
-  void run(const Stream& stream, const Kernel& kernel, const Grid& grid, Domain domain,
-           std::span<const Binding> bindings) const;
+  static std::optional<Choice> fits(const BoundPass& pass, const Choice& rival);
+  void plan(BoundPass& pass, const Choice& choice);
+  void run(const BoundPass& pass) const;
+  std::string describe(const BoundPass& pass) const {
+    return "GEMM on blocks of " + counted(block_rows_, "row") + "; the other steps " + describe_sweeps(pass) +
+           describe_grid();
+  }
 
  private:
   /// Rows that a GEMM reads. They lie in `block`, or in `whole`, or are copied from that to `block`.
@@ -54,6 +42,8 @@ class RowBlocks {
   };
 
   void plan_stages();
+  /// Takes the memory of a block, and binds to it the values that a GEMM reads or writes.
+  void plan_products(BoundPass& pass);
   void run_product(const Stream& stream, const Product& product, Index first, Index count) const;
 
   std::span<const Step> steps_;

@@ -1,0 +1,58 @@
+// One pass with the addresses, extents and strides of a call: what a schedule is chosen for, and works on.
+#pragma once
+
+#include <weft/backends/stream.hpp>
+#include <weft/ops/bind/arena.hpp>
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/bind/places.hpp>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+Binding binding_of(const Region& region);
+
+struct BoundPass {
+  /// Keeps references to all of them.
+  BoundPass(const Executable& executable, int number, const Places& call_places, const Stream& call_stream,
+            Arena& call_arena);
+
+  Binding& operator[](const Step& step) { return bindings[step.slot]; }
+  const Binding& operator[](const Step& step) const { return bindings[step.slot]; }
+
+  template <class Test>
+  bool any_step(Test test) const {
+    return std::ranges::any_of(steps, test);
+  }
+
+  /// Those that a schedule has compiled for the pass.
+  template <class Schedule>
+  std::span<const Kernel> kernels_of() const {
+    const auto is_its = [](const Kernel& kernel) { return kernel.schedule == hash_of<Schedule>; };
+    const auto first = std::ranges::find_if(kernels, is_its);
+    return {first, std::find_if_not(first, kernels.end(), is_its)};
+  }
+
+  const Program& program;
+  const Pass& facts;
+  std::span<const Step> steps;
+  std::span<const Kernel> kernels;
+  const Places& places;
+  const Stream& stream;
+  Arena& arena;
+  bool is_gpu;
+  Hardware hardware;
+
+  std::vector<Binding> bindings;
+  Domain domain;
+  bool is_regular = false;                // its steps agree on the domain
+  Index given_rows = 0, given_width = 0;  // before they were merged or recut
+  Index bytes_read = 0, bytes_written = 0;
+
+ private:
+  Binding bind(const Step& step);
+};
+
+}  // namespace weft::detail

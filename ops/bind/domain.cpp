@@ -1,0 +1,118 @@
+#include <weft/ops/bind/domain.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace weft::detail {
+namespace {
+
+/// A binding, or a const one.
+auto& extent_on(auto& b, int axis) { return axis == last_axis ? b.cols : axis == rows_axis ? b.rows : b.outer[axis]; }
+auto& stride_on(auto& b, int axis) {
+  return axis == last_axis ? b.col_stride : axis == rows_axis ? b.row_stride : b.outer_strides[axis];
+}
+
+bool is_empty(const Binding& binding) { return binding.all_rows() == 0; }
+
+template <class Body>
+void for_each_operand(std::span<const Step> steps, std::span<Binding> bindings, Body body) {
+  for (const Step& step : steps) {
+    if (step.slot >= 0 && step.action != Action::side && !is_empty(bindings[step.slot]))
+      body(step, bindings[step.slot]);
+  }
+}
+
+}  // namespace
+
+void merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int count) {
+  Extents written;
+  Dimensions longest_step{};
+  for_each_operand(steps, bindings, [&](const Step& step, const Binding& b) {
+    for (int axis = 0; axis < count; ++axis) {
+      if (step.writes()) written[axis] = std::max(written[axis], extent_on(b, axis));
+      longest_step[axis] = std::max(longest_step[axis], std::abs(stride_on(b, axis)));
+    }
+  });
+
+  // The axis with the shortest steps through memory comes first here, and last in the kernel.
+  std::array<int, max_rank> order{};
+  int used = 0;
+  for (int axis = count - 1; axis >= 0; --axis) {
+    if (written[axis] == 1) continue;
+    int place = used++;
+    for (; place > 0 && longest_step[order[place - 1]] > longest_step[axis]; --place) order[place] = order[place - 1];
+    order[place] = axis;
+  }
+
+  // Two merge if every operand has both whole and evenly spaced, or has neither.
+  std::array<bool, max_rank> merges{};
+  for (int i = 1; i < used; ++i) {
+    const int inner = order[i - 1], outer = order[i];
+    merges[i] = true;
+    for_each_operand(steps, bindings, [&](const Step&, const Binding& b) {
+      const bool whole = extent_on(b, inner) == written[inner] && extent_on(b, outer) == written[outer];
+      merges[i] &= whole ? stride_on(b, outer) == written[inner] * stride_on(b, inner)
+                         : extent_on(b, inner) * extent_on(b, outer) == 1;
+    });
+  }
+
+  for (const Step& step : steps) {
+    if (step.slot < 0 || step.action == Action::side) continue;
+    Binding& b = bindings[step.slot];
+    const Binding old = b;
+    for (int axis = 0; axis < count; ++axis) extent_on(b, axis) = 1, stride_on(b, axis) = 0;
+    if (is_empty(old)) b.rows = 0;
+    for (int i = 0, axis = count; i < used && !is_empty(old); ++i) {
+      if (!merges[i]) stride_on(b, --axis) = stride_on(old, order[i]);
+      extent_on(b, axis) *= extent_on(old, order[i]);
+    }
+  }
+}
+
+bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain) {
+  bool regular = true;
+  domain.rows = domain.wide = domain.narrow = -1;
+  domain.outer = {-1, -1, -1, -1};
+  const auto agree = [&](Index& shared, Index extent) {
+    regular &= extent > 0 && (shared < 0 || shared == extent);
+    shared = std::max(shared, extent);
+  };
+  for (const Step& step : steps) {
+    if (step.action <= Action::map || step.picks_one()) continue;
+    const Binding& binding = bindings[step.slot];
+    const bool visits_all = step.pattern < 0 || step.action == Action::expand;
+    if (step.action == Action::product) {
+      if (visits_all) agree(domain.wide, bindings[steps[step.in[1]].slot].rows);
+      agree(domain.narrow, binding.cols);
+      continue;
+    }
+    const Width width = steps[step.in[0]].width;
+    if (width != Width::one && visits_all) agree(width == Width::wide ? domain.wide : domain.narrow, binding.cols);
+    if (step.action == Action::outer) agree(domain.narrow, binding.depth);
+    if (!step.writes()) continue;
+    agree(domain.rows, binding.rows);
+    for (int axis = 0; axis < outer_rank; ++axis) agree(domain.outer[axis], binding.outer[axis]);
+  }
+  domain.matrix_rows = domain.rows;
+  domain.rows *= domain.outer.product();
+  if (domain.wide < 0) domain.wide = 1;
+  if (domain.narrow < 0) domain.narrow = 1;
+  return regular;
+}
+
+void recut_row(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, Index width) {
+  const Index length = domain.wide;
+  width = std::min(width, length);
+  const Index rows = divide_up(length, width);
+  for (const Step& step : steps) {
+    if (step.slot < 0 || step.width == Width::one) continue;
+    Binding& binding = bindings[step.slot];
+    binding.row_stride = width * binding.col_stride;
+    binding.rows = rows;
+    binding.cols = width;
+  }
+  domain = {.rows = rows, .wide = width, .narrow = 1, .shortfall = rows * width - length};
+}
+
+}  // namespace weft::detail

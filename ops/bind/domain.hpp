@@ -1,0 +1,22 @@
+// Turns the six axes of a pass's operands into the rows and columns that a kernel walks.
+#pragma once
+
+#include <weft/ops/bind/frame.hpp>
+#include <weft/ops/plan/plan.hpp>
+
+#include <span>
+
+namespace weft::detail {
+
+/// Orders the first `count` axes by their strides, and merges neighbours wherever all operands allow it, which is most
+/// often into one. Rows are independent, so those of any pass may be reordered, and the columns of a foldable one too.
+void merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int count);
+
+/// Finds the rows and widths of a pass. Gives false if its steps do not agree on them: a run-time extent of 1 can
+/// broadcast to different lengths in different places.
+bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain);
+
+/// Cuts the one row of a foldable pass into rows of up to that width.
+void recut_row(std::span<const Step> steps, std::span<Binding> bindings, Domain& domain, Index width);
+
+}  // namespace weft::detail

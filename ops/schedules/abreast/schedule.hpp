@@ -1,0 +1,29 @@
+// A CPU's schedule for short or column-major rows: kernel.hpp tells how.
+#pragma once
+
+#include <weft/ops/schedules/abreast/kernel.hpp>
+#include <weft/ops/schedules/schedule.hpp>
+
+namespace weft::detail {
+
+class AbreastSchedule : public KernelLaunch {
+ public:
+  static constexpr const char* name = "abreast";
+
+  template <class Target>
+  static constexpr Tiles tiles(const Pass& pass) {
+    const bool suits = !Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex;
+    return {{{.pack = Target::pack_bytes / pass.widest}}, suits ? 1 : 0};
+  }
+
+  template <class PassCode, class Chosen>
+  using Functor = AbreastKernel<PassCode, Chosen::tile.pack>;
+
+  static std::optional<Choice> fits(const BoundPass& pass, const Choice&);
+  void plan(BoundPass& pass, const Choice& choice);
+  std::string describe(const BoundPass& pass) const {
+    return "SIMD across rows" + describe_threads(pass) + describe_grid();
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,18 @@
+// The one list of the schedules. The first can run any pass, and each after it is asked whether it would do better.
+#pragma once
+
+#include <weft/ops/schedules/abreast/schedule.hpp>
+#include <weft/ops/schedules/gemm/schedule.hpp>
+#include <weft/ops/schedules/resident/schedule.hpp>
+#include <weft/ops/schedules/sparse/schedule.hpp>
+#include <weft/ops/schedules/split/schedule.hpp>
+#include <weft/ops/schedules/streaming/schedule.hpp>
+
+#include <variant>
+
+namespace weft::detail {
+
+using AnySchedule =
+    std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, AbreastSchedule, SplitSchedule, SparseSchedule>;
+
+}  // namespace weft::detail

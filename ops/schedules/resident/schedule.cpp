@@ -1,0 +1,38 @@
+#include <weft/ops/schedules/operands.hpp>
+#include <weft/ops/schedules/resident/choice.hpp>
+#include <weft/ops/schedules/resident/schedule.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+
+std::optional<Choice> ResidentSchedule::fits(const BoundPass& pass, const Choice&) {
+  const std::span<const Kernel> kernels = pass.kernels_of<ResidentSchedule>();
+  if (!pass.is_regular || kernels.empty()) return std::nullopt;
+  return choose_tile(kernels, pass.steps, pass.bindings, pass.domain, pass.hardware);
+}
+
+void ResidentSchedule::plan(BoundPass& pass, const Choice& choice) {
+  kernel_ = choice.kernel;
+  grid_ = choice.grid;
+  const Tile& tile = kernel_->tile;
+  place_sides_on_chip(tile, pass.steps, pass.bindings, grid_);
+  stage_short_rows(tile, pass.steps, pass.bindings, pass.domain, grid_);
+  overlap_teams(tile, pass.steps, pass.bindings, pass.domain, grid_);
+  pass.domain.ahead = rows_ahead(tile, grid_, pass.steps, pass.domain, pass.hardware);
+  mark_dense(pass.steps, pass.bindings, tile.pack, true);
+  for (const Step& step : pass.steps) {
+    if (step.accumulates()) memory_.add(pass, step, 4, sector_bytes);
+  }
+  memory_.allocate(pass, grid_.groups() / tile.groups_together());
+}
+
+std::string ResidentSchedule::describe(const BoundPass& pass) const {
+  const Tile& tile = kernel_->tile;
+  return "in registers, " + counted(grid_.lanes, "lane") + " a row, " + counted(tile.steps, "pack") + " of " +
+         std::to_string(tile.pack) + " a lane" + (tile.in_stretches ? ", in stretches" : "") +
+         (tile.by_warps ? ", multiplied by warps" : "") +
+         (std::ranges::any_of(pass.bindings, &Binding::staged) ? ", stored by way of the chip" : "") + describe_grid();
+}
+
+}  // namespace weft::detail

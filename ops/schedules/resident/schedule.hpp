@@ -1,0 +1,32 @@
+// The schedule for rows that fit in a GPU's registers: kernel.hpp tells how.
+#pragma once
+
+#include <weft/ops/plan/code_name.hpp>
+#include <weft/ops/schedules/resident/kernel.hpp>
+#include <weft/ops/schedules/resident/tiles.hpp>
+#include <weft/ops/schedules/schedule.hpp>
+
+namespace weft::detail {
+
+class ResidentSchedule : public KernelLaunch {
+ public:
+  static constexpr const char* name = "resident";
+
+  template <class Target>
+  static constexpr Tiles tiles(const Pass& pass) {
+    return Target::is_gpu && pass.two_widths
+               ? resident_tiles(pass, Target::has_matrix_instruction, Target::has_clusters)
+               : Tiles();
+  }
+
+  template <class PassCode, class Chosen>
+  using Functor =
+      ResidentKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, Chosen::tile.pack, Chosen::tile.steps,
+                     Chosen::tile.narrow, Chosen::tile.loops, Chosen::tile.by_warps, Chosen::tile.in_stretches>;
+
+  static std::optional<Choice> fits(const BoundPass& pass, const Choice&);
+  void plan(BoundPass& pass, const Choice& choice);
+  std::string describe(const BoundPass& pass) const;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,144 @@
+#include <weft/ops/schedules/sparse/schedule.hpp>
+
+#include <weft/ops/schedules/cpu_caches.hpp>
+
+#include <algorithm>
+
+namespace weft::detail {
+namespace {
+
+/// A warp's partial results may take this share of a multiprocessor's memory. With more, too few warps fit to keep it
+/// busy.
+constexpr Index on_chip_shares = 9;
+
+Index on_chip_bytes(const Step& step, const Shapes& shapes) {
+  return step.sums_entries_across() ? round_up(shapes[step.source].size() * state_bytes(step.type), 16) : 0;
+}
+
+const Csr& matrix_read_by(const Step& step, const BoundPass& pass) {
+  return *pass.places.arguments[pass.program.nodes[step.source.node].value].sparse;
+}
+
+bool is_by_columns(const Step& load) { return load.source.map[last_axis] == rows_axis; }
+
+/// Whether its partial results are those of each team.
+bool is_on_chip(const BoundPass& pass, const Step& step) { return pass.is_gpu && step.sums_entries_across(); }
+
+}  // namespace
+
+const Executable& choose_way(const Executable& executable, std::span<const Argument> arguments, const Stream& stream) {
+  if (executable.by_columns == nullptr) return executable;
+  const Program& program = executable.program;
+  const Shapes shapes = Shapes::unchecked(program, arguments);
+  for (const Pass& pass : program.passes) {
+    Index bytes = 0;
+    for (const Step& step : program.steps_of(pass)) bytes += on_chip_bytes(step, shapes);
+    if (bytes > executable.hardware(stream).on_chip_bytes / on_chip_shares) return *executable.by_columns;
+  }
+  return executable;
+}
+
+void SparseSchedule::plan(BoundPass& pass, const Choice& choice) {
+  kernel_ = choice.kernel;
+  bind_matrices(pass);
+  make_sides_dense(pass);
+  if (!pass.is_gpu) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  lay_out(pass, is_on_chip);
+  grid_ = choose_grid(pass);
+  memory_.allocate(pass, grid_.groups());
+  for (const Step& step : pass.steps) {
+    if (!is_on_chip(pass, step)) continue;
+    Binding& binding = pass[step];
+    const Index team_bytes = binding.cols * binding.depth * state_bytes(step.type);
+    binding.row_stride = binding.cols;
+    binding.data = pass.arena.allocate(grid_.teams * team_bytes);
+    memory_.add_merge(pass, step, grid_.teams, team_bytes);
+  }
+}
+
+void SparseSchedule::bind_matrices(BoundPass& pass) {
+  const Places& places = pass.places;
+  Domain& domain = pass.domain;
+  for (const Step& step : pass.steps) {
+    if (step.sums_entries_across()) pass[step].number = lines_;
+    lines_ += on_chip_bytes(step, places.shapes);
+    if (!step.sparse || !step.reads_memory()) continue;
+    const Csr& matrix = matrix_read_by(step, pass);
+    const SortedRows rows = pass.arena.is_dry() ? SortedRows() : matrix.sorted(pass.stream, is_by_columns(step));
+    Binding& binding = pass[step];
+    binding.data = rows.values;
+    binding.pattern = rows;
+    const CsrType& type = matrix.type();
+    const Index row_count = places.shapes[step.source].count(the_rows);
+    pass.bytes_read += matrix.entries() * (type.value_size + type.column_size) + (row_count + 1) * type.offset_size;
+    // The matrix with most entries decides how the rows are shared.
+    const bool leads = step.action == Action::load && row_count == domain.rows && matrix.entries() >= entries_;
+    if (leads) domain.balance = {rows.offsets, rows.long_rows, rows.long_row_count, std::max(domain.wide, Index{16})};
+    entries_ = std::max(entries_, matrix.entries());
+  }
+}
+
+Grid SparseSchedule::choose_grid(const BoundPass& pass) const {
+  const Domain& domain = pass.domain;
+  const Hardware& hardware = pass.hardware;
+  Grid grid = streaming_grid(kernel_->tile, domain, pass.is_gpu, hardware,
+                             can_share_warps(pass.steps, pass.bindings, domain), entries_);
+  // Clearing and merging a group's partial results should cost no more than its share of the entries. To a CPU, an
+  // entry's random access costs several times as much as a partial result in order.
+  const Index work = entries_ * (pass.is_gpu ? 1 : 4) + domain.rows * domain.wide;
+  for (const Step& step : pass.steps) {
+    if (!step.sums_entries_across()) continue;
+    const Binding& binding = pass[step];
+    grid.teams = std::min(grid.teams, std::max<Index>(work / std::max<Index>(binding.cols, 1), 1));
+  }
+  if (!pass.is_gpu || lines_ == 0) return grid;
+  grid.on_chip_bytes = static_cast<int>(lines_);
+  grid.teams =
+      std::min(grid.teams, hardware.processors * (hardware.on_chip_bytes / (lines_ + resident_team_overhead_bytes)));
+  return grid;
+}
+
+void SparseSchedule::run(const BoundPass& pass) const {
+  copy_sides(pass);
+  Domain domain = pass.domain;
+  Balance& balance = domain.balance;
+  const int lanes = kernel_->tile.max_lanes;
+  const bool splits = balance.long_row_count > 0 && grid_.team_size <= lanes / 4 && grid_.on_chip_bytes == 0;
+  balance.takes = splits ? Balance::short_rows : Balance::all_rows;
+  if (grid_.teams > 0) kernel_->launch(pass.stream, grid_, domain, pass.bindings);
+  if (grid_.teams > 0 && splits) {
+    balance.takes = Balance::listed_rows;
+    domain.resumes = true;
+    kernel_->launch(pass.stream, {std::min(grid_.teams, balance.long_row_count), lanes, lanes}, domain, pass.bindings);
+  }
+  memory_.merge(pass.stream);
+}
+
+std::string SparseSchedule::describe(const BoundPass& pass) const {
+  std::string text = describe_sweeps(pass) + (grid_.on_chip_bytes > 0 ? ", with partial results on chip" : "") +
+                     describe_grid() + "\n";
+  const auto add = [&](const Step& load, const std::string& before, const std::string& after) {
+    const std::string line = "  " + before + " '" + matrix_read_by(load, pass).label() + "'" + after +
+                             (is_by_columns(load) ? ", through its column-ordered index\n" : "\n");
+    if (text.find(line) == std::string::npos) text += line;
+  };
+  for (const Step& step : pass.steps) {
+    if (step.action == Action::expand) {
+      const Step& load = pass.steps[step.pattern];
+      add(load, "dense way: expands each row of",
+          " to " + std::to_string(pass.places.shapes[load.source].cols()) + " columns");
+    } else if (step.pattern >= 0 && step.action != Action::load) {
+      const Step& load = pass.steps[step.pattern];
+      const Index entries = matrix_read_by(load, pass).entries();
+      add(load, "sparse way: visits only the " + std::to_string(entries) + " stored entries of", "");
+    } else if (step.action == Action::load && step.sparse) {
+      const auto walks_it = [&](const Step& other) { return &other != &step && other.pattern == step.pattern; };
+      if (std::ranges::none_of(pass.steps, walks_it))
+        add(step, "dense way: looks up each element that it needs of", "");
+    }
+  }
+  text.pop_back();
+  return text;
+}
+
+}  // namespace weft::detail

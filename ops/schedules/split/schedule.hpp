@@ -1,0 +1,37 @@
+// The schedule for rows that are long, and too few to fill the machine. It cuts each into segments, which the pass's
+// streaming kernel takes for rows.
+//
+// A reduction or a scan then needs other segments' results, so the pass takes several launches. In one the segments
+// offer their partial results, in the next a group combines those of each row, and later ones take them. Each launch
+// runs only the steps that it needs. On a GPU, scans alone take one launch, in which segments wait for those before
+// them.
+#pragma once
+
+#include <weft/ops/schedules/streaming/schedule.hpp>
+
+#include <vector>
+
+namespace weft::detail {
+
+class SplitSchedule : public Sweeping {
+ public:
+  static std::optional<Choice> fits(const BoundPass& pass, const Choice& rival);
+  void plan(BoundPass& pass, const Choice& choice);
+  void run(const BoundPass& pass) const;
+  std::string describe(const BoundPass& pass) const;
+
+ private:
+  struct Stage {
+    std::vector<Binding> bindings;
+    bool sweeps = false;  // if not, a group takes a whole row
+  };
+
+  void cut_rows(BoundPass& pass) const;
+  void plan_stages(const BoundPass& pass);
+
+  bool chains_ = false;
+  Index shared_bytes_ = 0;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace weft::detail

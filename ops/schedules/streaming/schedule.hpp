@@ -1,0 +1,56 @@
+// The schedule that is right for any operands: kernel.hpp tells how.
+#pragma once
+
+#include <weft/ops/plan/code_name.hpp>
+#include <weft/ops/schedules/schedule.hpp>
+#include <weft/ops/schedules/streaming/grid.hpp>
+#include <weft/ops/schedules/streaming/kernel.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace weft::detail {
+
+/// The base of the schedules that run the streaming kernel.
+class Sweeping : public KernelLaunch {
+ protected:
+  static Choice streaming_choice(const BoundPass& pass);
+
+  /// The kernel multiplies a row by each column of a side matrix in packs, so it copies those that are not dense.
+  void make_sides_dense(BoundPass& pass);
+  void copy_sides(const BoundPass& pass) const;
+
+  /// Gives each group its kept rows and its partial results, but for the steps whose memory `lies_elsewhere`.
+  void lay_out(BoundPass& pass, bool (*lies_elsewhere)(const BoundPass&, const Step&) = nullptr);
+
+  std::string describe_sweeps(const BoundPass& pass) const;
+
+  std::vector<RegionCopy> side_copies_;
+};
+
+class StreamingSchedule : public Sweeping {
+ public:
+  static constexpr const char* name = "streaming";
+
+  template <class Target>
+  static constexpr Tiles tiles(const Pass& pass) {
+    // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes or more.
+    const int pack = Target::pack_bytes / std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0);
+    // Sparse rows wait for memory, and need as many warps as will fit.
+    const int gpu_lanes = pass.sparse ? 2 * max_streaming_lanes : max_streaming_lanes;
+    return {{{.pack = pack,
+              .max_lanes = Target::is_gpu ? gpu_lanes : 1,
+              .in_clusters = Target::has_clusters && !pass.sparse}},
+            1};
+  }
+
+  template <class PassCode, class Chosen>
+  using Functor = StreamingKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, Chosen::tile.pack>;
+
+  static std::optional<Choice> fits(const BoundPass& pass, const Choice&) { return streaming_choice(pass); }
+  void plan(BoundPass& pass, const Choice& choice);
+  void run(const BoundPass& pass) const;
+  std::string describe(const BoundPass& pass) const { return describe_sweeps(pass) + describe_grid(); }
+};
+
+}  // namespace weft::detail
