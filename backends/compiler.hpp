@@ -50,6 +50,13 @@
 #define WEFT_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+/// Before a template for host and device, which the host may also instantiate with what is only its own.
+#if defined(__CUDACC__) && !defined(__clang__)
+#define WEFT_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define WEFT_EITHER_SIDE
+#endif
+
 /// Around a class template that means to declare a friend function which is not a template.
 #if defined(__clang__)
 #define WEFT_BEGIN_PLAIN_FRIEND
@@ -81,15 +88,17 @@ WEFT_INLINE To with_bits_of(const From& from) {
 #ifdef __clang__
   __builtin_memcpy(&to, &from, sizeof to);
 #else
-  memcpy(&to, &from, sizeof to);
+  memcpy(reinterpret_cast<unsigned char*>(&to), &from, sizeof to);
 #endif
   return to;
 }
 
-/// `value`, but a GPU's compiler cannot tell, and so reuses nothing that it has computed from it.
-WEFT_INLINE int opaque(int value) {
+/// `value`, but a GPU's compiler cannot tell, and so reuses nothing that it has computed from an int or a float.
+template <class T>
+WEFT_INLINE T opaque(T value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(value));
+  if constexpr (std::is_same_v<T, int>) asm volatile("" : "+r"(value));
+  if constexpr (std::is_same_v<T, float>) asm volatile("" : "+f"(value));
 #endif
   return value;
 }

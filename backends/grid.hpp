@@ -79,6 +79,7 @@ struct Grid {
   int overlap = 0;        // a team's last groups that have the same numbers as the next team's first
   int period = 1;         // the greatest Period of the kernel's reductions
   int on_chip_bytes = 0;  // of each team, for on_chip(); a multiple of 16
+  int state_bytes = 16;   // the most that a reduction merges, likewise
 
   /// Those of a cluster, if there are clusters.
   constexpr int groups_per_team() const { return team_size * cluster / lanes; }
@@ -120,7 +121,8 @@ struct GroupLayout {
       group_shift = bits;
     }
     while (spans >= 8 * ways && 2 * ways * period <= warp) ways *= 2;
-    mailbox_bytes = spans * period * 16 + (cluster > 1 ? cluster * period * 16 + signal_bytes : 0);
+    mailbox_bytes =
+        spans * period * grid.state_bytes + (cluster > 1 ? cluster * period * grid.state_bytes + signal_bytes : 0);
   }
 
   /// team / cluster, exactly, for any team that an int can count.

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <type_traits>
 
 namespace weft::detail {
 
@@ -202,7 +203,6 @@ class TeamLanes {
     team_.sync_team();
     T before = nothing;
     total = nothing;
-    WEFT_ROLLED
     for (int other = 0; other < warps; ++other) {
       before = other == warp ? total : before;
       total = merge(total, mailbox[other]);
@@ -290,6 +290,14 @@ class TeamLanes {
   WEFT_INLINE T exchange(T value, int distance) const {
     if constexpr (is_complex<T>) {
       return {exchange(value.re, distance), exchange(value.im, distance)};
+    } else if constexpr (std::is_class_v<T>) {
+      struct Words {
+        std::uint64_t at[sizeof(T) / sizeof(std::uint64_t)];  // NOLINT(bugprone-sizeof-expression)
+      };
+      auto words = with_bits_of<Words>(value);
+      WEFT_UNROLL
+      for (std::uint64_t& word : words.at) word = team_.exchange(word, distance);
+      return with_bits_of<T>(words);
     } else {
       return team_.exchange(value, distance);
     }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <weft/backends/parallel.hpp>
+#include <weft/backends/reduction.hpp>
 
 namespace weft::detail {
 
-/// A Kokkos reducer for a value that starts as `T{}` and takes in another with merge().
-template <class T, MemorySpace Space>
+/// A Kokkos reducer for the states T of a Reduction R.
+template <class R, class T, MemorySpace Space>
 struct Merged {
   using reducer = Merged;
   using value_type = T;
@@ -14,8 +15,8 @@ struct Merged {
 
   T* result;
 
-  KOKKOS_FUNCTION void init(T& value) const { value = T{}; }
-  KOKKOS_FUNCTION void join(T& value, const T& other) const { value.merge(other); }
+  KOKKOS_FUNCTION void init(T& value) const { value = R::template init<T>(); }
+  KOKKOS_FUNCTION void join(T& value, const T& other) const { value = R::merge(value, other); }
 #if KOKKOS_VERSION < 30700
   void join(volatile T& value, const volatile T& other) const {
     join(const_cast<T&>(value), const_cast<const T&>(other));
@@ -27,9 +28,9 @@ struct Merged {
 };
 
 /// Queues a reduction into which `body(i, value)` merges, in any order. `result` is in the instance's own memory.
-template <ExecutionSpace Exec, class Body, class T>
+template <class R, ExecutionSpace Exec, class Body, class T>
 void merge_indices(const char* label, const Exec& exec, Index count, const Body& body, T* result) {
-  reduce_with(label, exec, count, body, Merged<T, typename Exec::memory_space>{result});
+  reduce_with(label, exec, count, body, Merged<R, T, typename Exec::memory_space>{result});
 }
 
 }  // namespace weft::detail

@@ -244,6 +244,18 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
 #endif
 }
 
+/// The same, to a GPU's global memory. nvcc may split the plain store of a pack that was put together one element after
+/// another.
+template <class T, int N>
+WEFT_INLINE void store_pack_at_once(T* to, const Pack<T, N>& pack) {
+#if defined(__CUDA_ARCH__) && !defined(__clang__)
+  if constexpr (sizeof pack == sizeof(uint4)) {
+    __stwb(reinterpret_cast<uint4*>(to), with_bits_of<uint4>(pack));
+  } else
+#endif
+    store_pack(to, pack);
+}
+
 /// Whether store_uncached() can get past the cache with such a pack.
 template <class T, int N>
 inline constexpr bool stores_uncached =

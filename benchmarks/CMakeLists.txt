@@ -29,7 +29,7 @@ else()
 endif()
 
 add_executable(fuse_benchmark)
-weft_add_kernel_group(fuse_benchmark programs across_rows.cpp ready_made.cpp row_local.cpp small_calls.cpp
+weft_add_kernel_group(fuse_benchmark programs across_rows.cpp axes.cpp ready_made.cpp row_local.cpp small_calls.cpp
                       sparse_rows.cpp)
 target_link_libraries(fuse_benchmark PRIVATE benchmark_support benchmark_peers)
 weft_enable_warnings(fuse_benchmark)
@@ -50,7 +50,8 @@ weft_enable_warnings(memory_benchmark)
 
 # Building this target prints the time that each of its files takes.
 add_library(compile_time OBJECT EXCLUDE_FROM_ALL compile_time/plain.cpp compile_time/fused.cpp
-                                                 compile_time/ready_made.cpp)
+                                                 compile_time/ready_made.cpp compile_time/plain_formula.cpp
+                                                 compile_time/fused_formula.cpp)
 target_link_libraries(compile_time PRIVATE weft::weft)
 set_target_properties(compile_time PROPERTIES UNITY_BUILD OFF
                                               CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/compile_time/timed)

@@ -4,28 +4,26 @@
 #include <weft/blas/detail/reduce.hpp>
 
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 namespace weft::detail::level1 {
 namespace {
 
-/// The greater merit wins, and among equals the lower index. That is a total order, so any merging gives one result.
 struct Candidate {
   static constexpr Index none = std::numeric_limits<Index>::max();
   std::uint64_t merit = 0;
   Index index = none;
+};
 
-  WEFT_INLINE void merge(const Candidate& other) {
-    if (other.merit > merit || (other.merit == merit && other.index < index)) *this = other;
+/// The greater merit wins, and among equals the lower index. That is a total order, so any merging gives one result.
+struct Best : Reduction<Best> {
+  template <class State>
+  WEFT_INLINE static State init() {
+    return {};
   }
-
-  void shift(Index elements) { index = index > none - elements ? none : index + elements; }
-
-  template <LaneGroup Lanes>
-  WEFT_INLINE void merge_lanes(Lanes& lanes) {
-    const auto best = lanes.reduce(merit, [](auto a, auto b) { return a > b ? a : b; });
-    index = lanes.reduce(merit == best ? index : none, [](Index a, Index b) { return a < b ? a : b; });
-    merit = best;
+  WEFT_INLINE static Candidate merge(Candidate a, Candidate b) {
+    return b.merit > a.merit || (b.merit == a.merit && b.index < a.index) ? b : a;
   }
 };
 
@@ -33,6 +31,7 @@ template <class R, int Parts>
 struct Search {
   using Real = R;
   using Working = R;
+  using Merge = Best;
   using Partial = Candidate;
   static constexpr int parts = Parts;
   static constexpr bool merges_in_any_order = true;
@@ -103,6 +102,14 @@ struct Search {
   template <int N>
   WEFT_INLINE static Candidate close(const Accumulator<N>& from) {
     return from.best;
+  }
+
+  /// Tells the candidate in these words of a message that so many elements come before those that it has seen.
+  static void shift(double* words, Index elements) {
+    Candidate best;
+    std::memcpy(reinterpret_cast<std::byte*>(&best), words, sizeof best);
+    best.index = best.index > Candidate::none - elements ? Candidate::none : best.index + elements;
+    std::memcpy(words, &best, sizeof best);
   }
 
   WEFT_INLINE static void finish(const Candidate& best, std::byte* to) {

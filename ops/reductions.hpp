@@ -35,7 +35,8 @@ struct PositionOfExtreme {
     const auto first = !in_one_pass && graph.varies_by_pass(x.edge)
                            ? decltype(search()){&graph, by_pairs(graph, x.edge, positions.edge, over)}
                            : search();
-    if (over == the_columns) graph.known_positions.intern({first.edge, x.edge});
+    const Graph::KnownPosition known{first.edge, x.edge};
+    if (over == the_columns) graph.known_positions.intern(known);
     return first;
   }
 

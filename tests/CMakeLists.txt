@@ -6,6 +6,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
   add_link_options(-no-intel-lib=libimf)
 endif()
 
+# `tools/test` leaves out the tests with the label `slow`, and the programs that only they need. `.ci/run` has them too.
+add_custom_target(slow_tests)
+function(build_with_slow_tests target)
+  set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_dependencies(slow_tests ${target})
+endfunction()
+
 add_library(weft_test_support OBJECT support/recorder.cpp support/reference.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support PUBLIC weft::weft Kokkos::kokkoskernels GTest::gmock)
@@ -39,17 +46,31 @@ target_compile_definitions(io_test PRIVATE WEFT_SAVED_FILES="${CMAKE_CURRENT_SOU
 # Two groups keep two cores busy. The test of names has using-directives, and so stands alone.
 file(GLOB first_half CONFIGURE_DEPENDS ops/[a-h]*.cpp)
 file(GLOB second_half CONFIGURE_DEPENDS ops/[i-z]*.cpp)
-weft_add_kernel_group(ops_test first_half ${first_half})
-weft_add_kernel_group(ops_test second_half ${second_half})
-set_source_files_properties(ops/names_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT weft_gpu)
   # A simulated GPU spends its time at barriers. Options of their own also take these out of their group.
   file(GLOB simulated ops/gpu_*.cpp)
   set_source_files_properties(${simulated} PROPERTIES COMPILE_OPTIONS -O0)
   target_sources(weft_test_support PRIVATE support/simulated_gpu.cpp)
+
+  list(FILTER simulated EXCLUDE REGEX "gpu_(schedules|steps)_test")
+  list(REMOVE_ITEM first_half ${simulated})
+  add_executable(simulated_gpu_test ${simulated} ops/harness.cpp ops/random/evaluator.cpp $<TARGET_OBJECTS:weft_test_main>)
+  target_link_libraries(simulated_gpu_test PRIVATE weft_test_support)
+  weft_enable_warnings(simulated_gpu_test)
+  build_with_slow_tests(simulated_gpu_test)
+  add_test(NAME simulated_gpu COMMAND simulated_gpu_test)
+  add_test(NAME simulated_gpu.warps_of_64 COMMAND simulated_gpu_test)
   add_test(NAME ops.warps_of_64 COMMAND ops_test --gtest_filter=Gpu*)
-  set_tests_properties(ops.warps_of_64 PROPERTIES ENVIRONMENT WEFT_TEST_WARPS_OF_64=1)
+  set_tests_properties(simulated_gpu.warps_of_64 ops.warps_of_64 PROPERTIES ENVIRONMENT WEFT_TEST_WARPS_OF_64=1)
+  set_tests_properties(simulated_gpu simulated_gpu.warps_of_64 ops.warps_of_64 ops.separate_mirrors PROPERTIES LABELS slow)
+
+  # These are many programs, each run on little data.
+  set_source_files_properties(ops/cpu_random_test.cpp ops/axes_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
+target_sources(ops_test PRIVATE ops/random/evaluator.cpp)
+weft_add_kernel_group(ops_test first_half ${first_half})
+weft_add_kernel_group(ops_test second_half ${second_half})
+set_source_files_properties(ops/names_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # There is room for the stacks of some of the threads. GPUs and the sanitizers need more address space to start.
 if(NOT weft_gpu AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")

@@ -17,21 +17,14 @@ namespace weft::detail::level1 {
 
 inline constexpr Index most_chunks = 1024;
 
-/// A partial result starts as `Partial{}`, takes in another with merge(), and those of all lanes with merge_lanes().
-/// shift() tells it that so many elements come before those that it has seen.
+/// A state of Sum.
 template <int K>
 struct Sums {
   double values[K] = {};
 
-  WEFT_INLINE void merge(const Sums& other) {
-    for (int k = 0; k < K; ++k) values[k] += other.values[k];
-  }
-
-  void shift(Index) {}
-
-  template <LaneGroup Lanes>
-  WEFT_INLINE void merge_lanes(Lanes& lanes) {
-    for (double& value : values) value = lanes.reduce(value, [](double a, double b) { return a + b; });
+  WEFT_INLINE friend Sums operator+(Sums a, const Sums& b) {
+    for (int k = 0; k < K; ++k) a.values[k] += b.values[k];
+    return a;
   }
 };
 
@@ -42,6 +35,7 @@ template <class R, int K = 1, int Parts = 1>
 struct Summation {
   using Real = R;
   using Working = double;
+  using Merge = Sum;
   using Partial = Sums<K>;
   static constexpr int parts = Parts;
   static constexpr bool merges_in_any_order = false;
@@ -89,9 +83,9 @@ struct ChunkKernel {
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
-    Partial partial;
+    auto partial = Op::Merge::template init<Partial>();
     sweep.for_each_stretch(lanes.group(), lanes.lane(), [&](auto stretch) { take_in(stretch, partial); });
-    partial.merge_lanes(lanes);
+    partial = lanes.reduce(partial, typename Op::Merge{});
     if (lanes.lane() != 0) return;
     if (partials == nullptr) {
       op.finish(partial, result);
@@ -117,7 +111,7 @@ struct ChunkKernel {
       for (int k = 0; k < packs; ++k) op.add(accumulators[k % chains], i + k * Place::step, x[k], y[k]);
     });
     WEFT_UNROLL
-    for (int k = 0; k < chains; ++k) partial.merge(op.close(accumulators[k]));
+    for (int k = 0; k < chains; ++k) partial = Op::Merge::merge(partial, op.close(accumulators[k]));
   }
 };
 
@@ -143,9 +137,9 @@ struct MergeKernel {
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
-    typename Op::Partial partial;
-    for (Index i = lanes.lane(); i < count; i += lanes.size()) partial.merge(partials[i]);
-    partial.merge_lanes(lanes);
+    auto partial = Op::Merge::template init<typename Op::Partial>();
+    for (Index i = lanes.lane(); i < count; i += lanes.size()) partial = Op::Merge::merge(partial, partials[i]);
+    partial = lanes.reduce(partial, typename Op::Merge{});
     if (lanes.lane() != 0) return;
     if (finishes) return op.finish(partial, result);
     *reinterpret_cast<typename Op::Partial*>(result) = partial;
@@ -153,16 +147,12 @@ struct MergeKernel {
 };
 
 /// Plans the one collective of a distributed reduction, and gives the place of its partial result.
-template <class Partial>
+template <class Op, class Partial = typename Op::Partial>
 Partial* plan_exchange(const Operands& operands) {
   Exchange& exchange = *operands.exchange();
-  const auto combine = [](const double* earlier_length, const double* earlier, double* later) {
-    Partial both[2];
-    std::memcpy(reinterpret_cast<std::byte*>(&both[0]), earlier, sizeof(Partial));
-    std::memcpy(reinterpret_cast<std::byte*>(&both[1]), later, sizeof(Partial));
-    both[1].shift(static_cast<Index>(*earlier_length));
-    both[0].merge(both[1]);
-    std::memcpy(later, &both[0], sizeof(Partial));
+  const auto combine = []([[maybe_unused]] const double* earlier_length, const double* earlier, double* later) {
+    if constexpr (requires { &Op::shift; }) Op::shift(later, static_cast<Index>(*earlier_length));
+    merge_words<typename Op::Merge, Partial>(earlier, later, 1);
   };
   exchange.counts()[0] = static_cast<double>(operands.call().length);
   exchange.plan(
@@ -199,7 +189,9 @@ void reduce_on(const Exec& exec, const Operands& operands, Route route, const Op
   const bool is_local = operands.exchange() == nullptr;
   // The bound leaves registers for several teams on a multiprocessor.
   const auto launch = [&](Index groups, const auto& kernel) {
-    Target::template launch<Bounds<1024>>(stream, operands.label(), {groups, lanes, lanes}, kernel);
+    Target::template launch<Bounds<1024>>(
+        stream, operands.label(),
+        {.teams = groups, .team_size = lanes, .lanes = lanes, .state_bytes = (sizeof(Partial) + 15) / 16 * 16}, kernel);
   };
   // `fill` queues the work that makes that many partial results.
   const auto by_way_of_partials = [&](Index count, const auto& fill) {
@@ -207,7 +199,7 @@ void reduce_on(const Exec& exec, const Operands& operands, Route route, const Op
     auto* partials = reinterpret_cast<Partial*>(scratch.data());
     fill(partials);
     if (!is_local) {
-      Partial* const shared = plan_exchange<Partial>(operands);
+      Partial* const shared = plan_exchange<Op>(operands);
       launch(1, MergeKernel<Op>{op, partials, count, reinterpret_cast<std::byte*>(shared), false});
       operands.exchange()->send(stream);
       partials = shared;
@@ -230,7 +222,8 @@ void reduce_on(const Exec& exec, const Operands& operands, Route route, const Op
   if constexpr (Op::merges_in_any_order) {
     if (groups > 1) {
       return by_way_of_partials(1, [&](Partial* best) {
-        merge_indices(operands.label(), exec, groups * lanes, EachLane<Kernel>{{op, sweep, nullptr, nullptr}}, best);
+        merge_indices<typename Op::Merge>(operands.label(), exec, groups * lanes,
+                                          EachLane<Kernel>{{op, sweep, nullptr, nullptr}}, best);
       });
     }
   }

@@ -43,12 +43,15 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
       stream(call_stream),
       arena(call_arena),
       is_gpu(executable.is_gpu),
+      is_cut(call_places.cut_passes.has(number)),
       hardware(executable.hardware(stream)) {
   bindings.reserve(facts.slots);
   for (const Step& step : steps) {
     if (step.slot >= 0) bindings.push_back(bind(step));
   }
-  if (facts.has_outer_axes && std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; }))
+  // Ranks may differ in layout, and must number the rows that they share alike.
+  if (!is_cut && facts.has_outer_axes &&
+      std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; }))
     merge_axes(steps, bindings, last_axis);
   is_regular = find_domain(steps, bindings, domain);
   given_rows = domain.rows;

@@ -43,6 +43,7 @@ struct BoundPass {
   const Stream& stream;
   Arena& arena;
   bool is_gpu;
+  bool is_cut;  // between ranks, along its rows
   Hardware hardware;
 
   std::vector<Binding> bindings;

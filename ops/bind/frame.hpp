@@ -34,14 +34,16 @@ enum class Part : std::uint8_t {
   offers,    // each segment leaves its partial result
   combines,  // one group merges those of a row
   takes,     // each segment goes on from what they came to
-  chains,    // all three at once
+  resumes,   // as takes, in a scan that starts from what other ranks came to
+  chains,    // the first three at once
 };
 
 /// Where one step reads or writes, and over which extents. An extent of 1 has stride 0, which is all that
 /// broadcasting needs. A step that reduces or accumulates has its operand's extents, and one of no rows is left out.
 ///
 /// Kept values and partial results are private to a group: `data` is group 0's. Those of an outer product are `depth`
-/// lines, `row_stride` apart. A reduction or scan of split rows has `depth` segments.
+/// lines, `row_stride` apart. A reduction or scan of split rows has `depth` segments, and
+/// once it no longer sweeps them, the `cols` of the whole row.
 struct MatrixBinding {
   std::byte* data = nullptr;
   Index rows = 1, cols = 1, depth = 1;
@@ -101,7 +103,7 @@ struct Domain {
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
   int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
-  int ahead = 0;               // unless 0, a kernel asks the row that many further on into the cache
+  int ahead = 0;               // unless 0, a kernel asks the row or segment that many further on into the cache
   bool resumes = false;        // the partial results already hold those of earlier rows
 
   // What is left of the axes once they have been merged into the rows wherever the strides allow.
@@ -109,7 +111,7 @@ struct Domain {
   OuterAxes outer{1, 1, 1, 1};
 
   // Of split rows. `wide` is then the width of a segment.
-  Index segments = 1, whole_width = 0;
+  Index segments = 1;
   std::byte* shared = nullptr;  // what they tell each other
   bool chains = false;
 
@@ -203,6 +205,7 @@ using FrameOf = Frame<PassCode::slots, PassCode::has_outer_axes || PassCode::spa
 /// narrow one has up to `narrow` elements. Other kernels have no steps, and need only the pack and the limits.
 struct Tile {
   int pack = 1, steps = 0, narrow = 1;
+  int in_flight = 0;  // the packs that a lane sweeps at once, in a kernel without steps
   int max_lanes = 1;
   int threads_per_processor = 0;  // as many as its registers are sure to allow
   bool loops = false;             // a fixed grid strides over the rows

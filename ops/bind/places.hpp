@@ -5,6 +5,7 @@
 #include <weft/ops/bind/shapes.hpp>
 #include <weft/ops/plan/plan.hpp>
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,18 @@ namespace weft::detail {
 struct Diversion {
   const Step* step;
   Region to;
+};
+
+/// The passes whose rows are cut between ranks, so that their reductions and scans need those of the others.
+struct CutPasses {
+  std::vector<bool> is_cut{};     // for each pass
+  std::vector<bool> is_shared{};  // for each node: whether its steps in those take part
+
+  /// Takes this rank's state of each row for some such steps, and leaves that of all ranks, or for a scan that of the
+  /// earlier ones.
+  std::function<void(std::span<const Diversion> states)> share{};
+
+  bool has(int pass) const { return !is_cut.empty() && is_cut[pass]; }
 };
 
 struct Places {
@@ -26,6 +39,7 @@ struct Places {
   const Shapes* whole = &shapes;
   std::vector<Dimensions> origins{};  // if an index needs it: for each node, where in the whole its block starts
   std::vector<Diversion> diversions{};
+  CutPasses cut_passes{};
 
   Region home_of(const Step& step) const { return step.result >= 0 ? results[step.result] : nodes[step.source.node]; }
 

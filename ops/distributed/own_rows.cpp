@@ -5,6 +5,7 @@
 #include <weft/ops/run/guards.hpp>
 #include <weft/ops/run/prepared.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace weft::detail {
@@ -26,8 +27,12 @@ class OwnRows final : public DistributedInvocation {
     // Whether there are any rows is a question for all ranks together.
     assume_rows([&](int a) { return std::max<Index>(arguments[a].own_rows(), 1); });
     for (int p = needs_guards(program_, shapes_) ? 0 : program_.guard_passes; p < std::ssize(program_.passes); ++p) {
-      if (Partials partials(program_, p, splits_, shapes_); !partials.empty()) partials_.push_back(std::move(partials));
+      const int rounds = splits_.is_cut(p) ? std::ranges::max(rounds_before(program_.steps_of(program_.passes[p]))) : 0;
+      for (int round = 1; round <= rounds; ++round)
+        partials_.emplace_back(program_, p, round, splits_, shapes_, team.exchange.ranks());
+      partials_.emplace_back(program_, p, splits_, shapes_);
     }
+    std::erase_if(partials_, [](const Partials& partials) { return partials.empty(); });
     const bool combines_after_checks = !partials_.empty() && partials_.back().pass() >= program_.guard_passes;
     confirms_ = team.confirms || ((team.needs.combines || team.needs.checks) && !combines_after_checks);
   }
@@ -53,6 +58,11 @@ class OwnRows final : public DistributedInvocation {
       send();
       next++->unpack(stream_, prepared.places, *whole_);
     };
+    prepared.places.cut_passes.share = [&](std::span<const Diversion> states) {
+      next->pack(stream_, states);
+      send();
+      next++->unpack(stream_, states);
+    };
     prepared.start(combine);
     if (confirms_) send();
     // If another rank fails, an output that is not yet written must keep what only its mirror holds.
@@ -66,7 +76,8 @@ class OwnRows final : public DistributedInvocation {
     if (team_.needs.totals) text += "first a collective, to count the rows\n";
     if (confirms_) text += "a collective before the first write, so that no rank writes unless all can\n";
     for (const Partials& partials : partials_) {
-      text += "a collective of " + std::to_string(partials.words() * sizeof(double)) + " bytes after pass " +
+      text += "a collective of " + std::to_string(partials.words() * sizeof(double)) +
+              (partials.is_within_pass() ? " bytes within pass " : " bytes after pass ") +
               std::to_string(partials.pass() - prepared.first_pass() + 1) + "\n";
     }
     return team_.needs.communicates() ? text : text + "no communication\n";
@@ -118,6 +129,8 @@ class OwnRows final : public DistributedInvocation {
       Dimensions& origin = places.origins.emplace_back();
       if (split.exists() && program_.nodes[n].op == Op::index) origin[split.axis] = census_.origin(split.argument);
     }
+    for (int p = 0; p < std::ssize(program_.passes); ++p) places.cut_passes.is_cut.push_back(splits_.is_cut(p));
+    for (int n = 0; n < std::ssize(program_.nodes); ++n) places.cut_passes.is_shared.push_back(splits_.crosses(n));
     prepared.add_launches();
   }
 

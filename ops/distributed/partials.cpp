@@ -4,23 +4,12 @@
 #include <weft/ops/functions/key.hpp>
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
+#include <weft/ops/schedules/split/schedule.hpp>
 
-#include <cstring>
+#include <algorithm>
 
 namespace weft::detail {
 namespace {
-
-template <class State, class R>
-void merge_words(const double* earlier, double* later, Index count) {
-  constexpr Index words = sizeof(State) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
-  for (Index i = 0; i < count * words; i += words) {
-    State both[2];
-    std::memcpy(&both[0], earlier + i, sizeof(State));
-    std::memcpy(&both[1], later + i, sizeof(State));
-    both[0] = R::merge(both[0], both[1]);
-    std::memcpy(later + i, &both[0], sizeof(State));
-  }
-}
 
 void convert_region(const Stream& stream, const Region& to, const Region& from) {
   const auto typed = [&](const Region& m) {
@@ -35,20 +24,40 @@ void convert_region(const Stream& stream, const Region& to, const Region& from) 
 
 Partials::Partials(const Program& program, int pass, const Splits& splits, const Shapes& shapes) : pass_(pass) {
   for (const Step& step : program.steps_of(program.passes[pass])) {
-    if (!splits.is_partial(step, pass)) continue;
-    const Extents extents = shapes.of_node(step.source.node);
-    parts_.push_back(
-        {&step, &program.nodes[step.source.node], words_, Region::packed(nullptr, long_type(step.type), extents)});
-    words_ += extents.size() * state_bytes(step.type) / Index{sizeof(double)};
+    if (splits.is_partial(step, pass)) add(program, step, shapes.of_node(step.source.node));
   }
+}
+
+// A scan has a line of states for each rank, in which the others have the identity.
+Partials::Partials(const Program& program, int pass, int round, const Splits& splits, const Shapes& shapes,
+                   const Ranks& ranks)
+    : pass_(pass), rank_(ranks.rank()) {
+  const std::span<const Step> steps = program.steps_of(program.passes[pass]);
+  Extents written{{}};
+  for (const Step& step : steps) {
+    for (int axis = 0; axis < last_axis && step.writes(); ++axis)
+      written[axis] = std::max(written[axis], shapes[steps[step.in[0]].source][axis]);
+  }
+  const std::vector<int> rounds = rounds_before(steps);
+  for (std::size_t s = 0; s < steps.size(); ++s) {
+    if (!steps[s].spans_row() || rounds[s] != round || !splits.crosses(steps[s].source.node)) continue;
+    add(program, steps[s],
+        Extents::of_matrix(steps[s].action == Action::scan ? ranks.size() : 1, written.count(the_rows)));
+  }
+}
+
+void Partials::add(const Program& program, const Step& step, const Extents& extents) {
+  parts_.push_back(
+      {&step, &program.nodes[step.source.node], words_, Region::packed(nullptr, long_type(step.type), extents)});
+  words_ += extents.size() * state_bytes(step.type) / Index{sizeof(double)};
 }
 
 Exchange::Message Partials::message() const {
   return {words_, [this](const double*, const double* earlier, double* later) {
             for (const Reduced& part : parts_) {
               Mergeable::visit(part.node->function.key, part.sent.type, [&]<class R, class T>(R, T) {
-                merge_words<LongState<T>, R>(earlier + part.first_word, later + part.first_word,
-                                             part.sent.extents.size());
+                merge_words<R, typename R::template StateFor<T>>(earlier + part.first_word, later + part.first_word,
+                                                                 part.sent.extents.size());
               });
             }
           }};
@@ -57,6 +66,7 @@ Exchange::Message Partials::message() const {
 void Partials::divert(std::byte* payload, Arena& arena, std::vector<Diversion>& diversions) {
   for (Reduced& part : parts_) {
     if (payload != nullptr) part.sent.data = payload + part.first_word * sizeof(double);
+    if (is_within_pass()) continue;
     const bool direct = part.step->accumulates() || part.step->type == part.sent.type;
     part.written = direct ? part.sent : arena.region(part.step->type, part.sent.extents);
     diversions.push_back({part.step, part.written});
@@ -81,6 +91,31 @@ void Partials::unpack(const Stream& stream, const Places& places, const Shapes& 
     }
   }
   merge_partials(stream, merges);
+}
+
+void Partials::pack(const Stream& stream, std::span<const Diversion> states) const {
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Region& sent = parts_[i].sent;
+    const bool has_lines = sent.extents[rows_axis] > 1;
+    const Merge of_nothing{.to = sent.matrix(), .reduction = parts_[i].node->function.key, .groups = 0};
+    if (has_lines) merge_partials(stream, {&of_nothing, 1});
+    const Region own = states[i].to.matrix().transposed().region();
+    copy_region(stream, {sent.part(rows_axis, has_lines ? rank_ : 0, 1), own});
+  }
+}
+
+void Partials::unpack(const Stream& stream, std::span<const Diversion> states) const {
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Reduced& part = parts_[i];
+    const Matrix own = states[i].to.matrix().transposed();
+    const Merge of_earlier{.to = own,
+                           .reduction = part.node->function.key,
+                           .partials = part.sent.data,
+                           .groups = rank_,
+                           .group_bytes = own.cols * size_of(own.type)};
+    part.node->op == Op::scan ? merge_partials(stream, {&of_earlier, 1})
+                              : copy_region(stream, {own.region(), part.sent});
+  }
 }
 
 }  // namespace weft::detail

@@ -1,4 +1,4 @@
-// The reductions of one pass on their way through a collective.
+// The reductions of one pass, or of one round within it, on their way through a collective.
 #pragma once
 
 #include <weft/core/detail/exchange.hpp>
@@ -15,6 +15,10 @@ class Partials {
  public:
   Partials(const Program& program, int pass, const Splits& splits, const Shapes& shapes);
 
+  /// Those that the `ranks` share in a round of a pass whose rows are cut.
+  Partials(const Program& program, int pass, int round, const Splits& splits, const Shapes& shapes, const Ranks& ranks);
+
+  bool is_within_pass() const { return rank_ >= 0; }
   int pass() const { return pass_; }
   bool empty() const { return parts_.empty(); }
   Index words() const { return words_; }
@@ -31,6 +35,10 @@ class Partials {
   /// After the collective: finishes them, and writes them where they belong. `whole` has the extents of all rows.
   void unpack(const Stream& stream, const Places& places, const Shapes& whole) const;
 
+  /// The same two within a pass, as for CutPasses::share.
+  void pack(const Stream& stream, std::span<const Diversion> states) const;
+  void unpack(const Stream& stream, std::span<const Diversion> states) const;
+
  private:
   struct Reduced {
     const Step* step;
@@ -39,7 +47,9 @@ class Partials {
     Region sent, written{};
   };
 
-  int pass_;
+  void add(const Program& program, const Step& step, const Extents& extents);
+
+  int pass_, rank_ = -1;
   std::vector<Reduced> parts_;
   Index words_ = 0;
 };

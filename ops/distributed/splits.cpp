@@ -19,7 +19,10 @@ void Needs::include(const Needs& other) {
 }
 
 Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
-    : program_(program), crosses_(program.nodes.size()), counts_rows_(program.nodes.size()) {
+    : program_(program),
+      crosses_(program.nodes.size()),
+      cut_passes_(program.passes.size()),
+      counts_rows_(program.nodes.size()) {
   splits_.reserve(program.nodes.size());
   for (int n = 0; const Node& node : program.nodes) {
     const int rank = node.op == Op::array ? axes_from_cut[node.value] : 0;
@@ -29,7 +32,9 @@ Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
   bool written = false, combined = false;
   for (int p = 0; p < std::ssize(program.passes); ++p) {
     const std::span<const Step> steps = program.steps_of(program.passes[p]);
-    for (const Step& step : steps) survey(step, steps, p);
+    survey_rows(p);
+    for (const Step& step : steps) survey(step, p);
+    combined |= cut_passes_[p] && p >= program.guard_passes;
     if (combined || p < program.guard_passes) continue;
     for (const Step& step : steps)
       (is_partial(step, p) ? combined : written) |= is_partial(step, p) || step.result >= 0;
@@ -76,7 +81,7 @@ Split Splits::infer(int n) {
     case Op::outer:
       return contract(node, n, rows_axis);
     case Op::scan:
-      needs_.gathers |= in_columns;
+      crosses_[n] = in_columns;
       return first;
     case Op::slice:
     case Op::window: {
@@ -136,24 +141,39 @@ bool Splits::is_only_for_guards(int n) const {
 bool Splits::is_partial(const Step& step, int pass) const {
   const int n = step.source.node;
   if (!step.writes() || !crosses_[n] || (pass < program_.guard_passes && is_only_for_guards(n))) return false;
-  return step.accumulates() || program_.steps_of(program_.passes[pass])[step.in[0]].action != Action::load;
+  return step.accumulates() ||
+         (!cut_passes_[pass] && program_.steps_of(program_.passes[pass])[step.in[0]].action != Action::load);
 }
 
-void Splits::survey(const Step& step, std::span<const Step> steps, int pass) {
-  const Node& node = program_.nodes[step.source.node];
-  if (is_partial(step, pass)) {
-    needs_.combines = true;
-    needs_.only_sums &=
-        kind_of(node.type) >= reals && (node.function == facts_of<Sum> || node.function == facts_of<Mean>);
-    // A row's mean is finished in the kernel, and a user's reduction is known only there.
-    constexpr std::uint64_t plain[] = {key_of<Sum>, key_of<Prod>, key_of<Min>, key_of<Max>};
-    needs_.gathers |= !step.accumulates() && std::ranges::count(plain, node.function.key) == 0;
+// What is made of cut rows and only stored can be combined after its pass. Otherwise the ranks share it within the
+// pass.
+void Splits::survey_rows(int pass) {
+  const std::span<const Step> steps = program_.steps_of(program_.passes[pass]);
+  const auto is_unfinished = [&](const Step& step) {
+    return (step.spans_row() || step.action == Action::product) && crosses_[step.source.node];
+  };
+  bool goes_on = false, can_share = true;
+  for (const Step& step : steps) {
+    for (const int in : std::span(step.in, step.arity))
+      goes_on |= is_unfinished(steps[in]) && step.action != Action::store;
+    // A user's reduction is known only to the kernel.
+    const bool is_known = Mergeable::has(step.function.key);
+    goes_on |= is_unfinished(step) && (step.action == Action::scan || !is_known || step.function.counts);
+    const Split split = (*this)[step.source];
+    can_share &= can_be_split(step.action) && !step.sparse && (!split.exists() || split.axis == last_axis) &&
+                 (is_known || !is_unfinished(step));
   }
-  // A reduction along a cut row can be combined after its pass only if nothing in the pass goes on from it.
-  for (const int in : std::span(step.in, step.arity)) {
-    const bool partial =
-        (steps[in].action == Action::reduce || steps[in].action == Action::product) && crosses_[steps[in].source.node];
-    needs_.gathers |= partial && step.action != Action::store;
+  cut_passes_[pass] = goes_on && can_share;
+  needs_.gathers |= goes_on && !can_share;
+}
+
+void Splits::survey(const Step& step, int pass) {
+  const Node& node = program_.nodes[step.source.node];
+  const bool is_shared = cut_passes_[pass] && step.spans_row() && crosses_[step.source.node];
+  if (is_shared || is_partial(step, pass)) {
+    needs_.combines = true;
+    needs_.only_sums &= kind_of(node.type) >= reals && node.function.purpose == Purpose::sum;
+    needs_.totals |= is_shared && node.function.counts;
   }
   if (step.action == Action::scalar && node.op == Op::length) needs_.totals |= counts_rows_[step.source.node];
   if (step.action == Action::index) {

@@ -27,7 +27,7 @@ struct Split {
 
 /// What a call's arguments need of the ranks.
 struct Needs {
-  bool gathers = false;       // some operation needs rows of other ranks, as cumsum of a distributed vector does
+  bool gathers = false;       // some operation needs rows of other ranks, as x + transpose(x) does
   bool combines = false;      // some reduction crosses the ranks
   bool only_sums = true;      // and all those add real or complex numbers
   bool totals = false;        // a kernel needs the number of all rows
@@ -56,6 +56,11 @@ class Splits {
   /// Whether the step, of that pass, writes only this rank's part of a reduction.
   bool is_partial(const Step& step, int pass) const;
 
+  /// Whether the ranks share partial results within that pass, which then goes on from them.
+  bool is_cut(int pass) const { return cut_passes_[pass]; }
+  /// Whether the node reduces or scans along the cut axis.
+  bool crosses(int node) const { return crosses_[node]; }
+
   /// Throws ShapeError where a cut axis meets one that is not cut alike.
   void require_alignment(const Shapes& shapes) const;
 
@@ -70,13 +75,14 @@ class Splits {
   Split infer(int n);
   Split common(const Node& node, int operands, bool without_columns);
   Split contract(const Node& node, int n, int first_axis);
-  void survey(const Step& step, std::span<const Step> steps, int pass);
+  void survey(const Step& step, int pass);
+  void survey_rows(int pass);
   void survey_checks();
   bool is_only_for_guards(int n) const;
 
   const Program& program_;
   std::vector<Split> splits_;
-  std::vector<bool> crosses_;
+  std::vector<bool> crosses_, cut_passes_;
   std::vector<bool> counts_rows_;  // a host integer that depends on how many there are of all ranks
   std::vector<Meeting> meetings_;
   std::vector<Partners> partners_;

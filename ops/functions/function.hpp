@@ -53,7 +53,7 @@ enum Zeros : unsigned {
 };
 
 /// The functions and reductions that some stage treats in a way of their own.
-enum class Purpose : std::uint8_t { none, extreme, product_term, fallback, where_stored, is_stored };
+enum class Purpose : std::uint8_t { none, sum, extreme, product_term, fallback, where_stored, is_stored };
 
 /// The base of an element-wise function, which adds a `name` and a call operator. `Cost` is roughly its time in
 /// additions: it decides whether a value that is needed twice is kept or computed again.
@@ -81,6 +81,7 @@ struct FunctionFacts {
   unsigned zeros = loses_zero;
   Purpose purpose = Purpose::none;
   bool foreign = false;                               // a user's, which must see no values but those of the data
+  bool counts = false;                                // a reduction whose result depends on the number of elements
   Index (*on_host)(const Index* operands) = nullptr;  // only where all the operands are host integers
 
   constexpr bool operator==(const FunctionFacts& other) const { return key == other.key; }

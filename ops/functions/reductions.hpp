@@ -1,12 +1,7 @@
-// Reductions. Each has the same four parts, so that packs, lanes, teams and whole processes combine in one way:
-//
-//   init<T>()                  the state of nothing
-//   accumulate(state, x)       takes in one element
-//   merge(state, state)        joins two states; it is commutative, and takes SIMD vectors as well as numbers
-//   finish(state, count)       the result, given how many elements there were; it takes vectors too
+// The reductions of programs, beside the sum.
 #pragma once
 
-#include <weft/backends/math.hpp>
+#include <weft/backends/reduction.hpp>
 #include <weft/ops/functions/function.hpp>
 
 #include <cstdint>
@@ -14,57 +9,18 @@
 
 namespace weft::detail {
 
-/// The type of the states that cover many elements. Short runs are reduced in T and then accumulated in this, which
-/// keeps a long float sum accurate.
-template <class T>
-using LongState =
-    std::conditional_t<std::is_floating_point_v<T>, double, std::conditional_t<is_complex<T>, Complex<double>, T>>;
-
-/// The parts that most reductions share. As a function object, a reduction merges.
 template <class R>
-struct Reduction {
-  static constexpr bool needs_elements = false;
-  static constexpr int cost = 0;
-  static constexpr unsigned zeros = loses_zero;
-  static constexpr Purpose purpose = Purpose::none;
-
-  /// Whether it takes elements of type T, among those that kernels compute in.
-  template <class T>
-  static constexpr bool takes = !is_complex<T> || !R::needs_elements;
-
-  template <class T>
-  using StateFor = LongState<T>;
-
-  template <class State, class T>
-  WEFT_INLINE static State accumulate(State state, T x) {
-    return R::merge(state, static_cast<State>(x));
-  }
-
-  template <class State>
-  WEFT_INLINE static State finish(State state, Index) {
-    return state;
-  }
-
-  template <class V>
-  WEFT_INLINE V operator()(V a, V b) const {
-    return R::merge(a, b);
-  }
-};
-
-struct Sum : Reduction<Sum> {
-  static constexpr const char* name = "sum";
-  template <class T>
-  WEFT_INLINE static T init() {
-    return 0;
-  }
-  template <class V>
-  WEFT_INLINE static V merge(V a, V b) {
-    return math::plus(a, b);
-  }
-};
+requires requires { R::needs_elements; }
+inline constexpr FunctionFacts facts_of<R>{.key = key_of<R>,
+                                           .purpose = R::adds             ? Purpose::sum
+                                                      : R::needs_elements ? Purpose::extreme
+                                                                          : Purpose::none,
+                                           .foreign = is_foreign<R>,
+                                           .counts = R::counts};
 
 struct Mean : Sum {
   static constexpr const char* name = "mean";
+  static constexpr bool counts = true;
   template <class T>
   static constexpr bool takes = !std::is_integral_v<T>;
   template <class State>
@@ -92,7 +48,6 @@ struct Prod : Reduction<Prod> {
 struct Min : Reduction<Min> {
   static constexpr const char* name = "min";
   static constexpr bool needs_elements = true;
-  static constexpr Purpose purpose = Purpose::extreme;
   template <class T>
   WEFT_INLINE static T init() {
     return math::highest<T>();
@@ -106,7 +61,6 @@ struct Min : Reduction<Min> {
 struct Max : Reduction<Max> {
   static constexpr const char* name = "max";
   static constexpr bool needs_elements = true;
-  static constexpr Purpose purpose = Purpose::extreme;
   template <class T>
   WEFT_INLINE static T init() {
     return math::lowest<T>();
@@ -156,6 +110,7 @@ struct ReductionList {
     if (type == T) (visit_one<R, ValueOf<T>>(key, body), ...);
   }
 
+  WEFT_EITHER_SIDE
   template <class One, class T, class Body>
   WEFT_INLINE static void visit_one([[maybe_unused]] std::uint64_t key, [[maybe_unused]] const Body& body) {
     if constexpr (One::template takes<T>) {

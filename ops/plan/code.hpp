@@ -17,10 +17,35 @@ namespace weft::detail {
 template <int... I>
 using Ids = std::integer_sequence<int, I...>;
 
+template <int Id, int... In>
+constexpr bool is_among(Ids<In...>) {
+  return ((Id == In) || ...);
+}
+
+template <int... Number>
+struct NotNegative {
+  static constexpr auto list = [] {
+    List<int, sizeof...(Number)> kept;
+    for (const int number : {Number...}) {
+      if (number >= 0) kept.push(number);
+    }
+    return kept;
+  }();
+
+  template <int... K>
+  static Ids<list.items[K]...> ids(Ids<K...>);
+  using Type = decltype(ids(std::make_integer_sequence<int, list.size>{}));
+};
+
+/// Those of the numbers that are not negative.
+template <int... Number>
+using IdsWhere = typename NotNegative<Number...>::Type;
+
 /// A Step as a type. The exponential in softmax is
-/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, 4, -1, 2, -1, 0, Ids<2>, Ids<0, 2>, Ids<>>.
-template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Pattern,
-          int Slot, int OnlyIf, std::uint64_t Bits, class In, class Swept, class SecondSwept>
+/// Instruction<3, Action::map, float, Exp, Width::wide, true, true, true, false, 4, -1, 2, -1, 0, Ids<2>, Ids<0, 2>,
+/// Ids<>>.
+template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, bool InLongPass,
+          int Reducer, int Pattern, int Slot, int OnlyIf, std::uint64_t Bits, class In, class Swept, class SecondSwept>
 struct Instruction {
   using Element = T;
   using Function = F;
@@ -31,7 +56,7 @@ struct Instruction {
   static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot, only_if = OnlyIf;
   static constexpr Action action = A;
   static constexpr Width width = S;
-  static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches;
+  static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches, in_long_pass = InLongPass;
   static constexpr bool computes = A == Action::convert || A == Action::map, moves_row = detail::moves_row(A, S, ByRow);
   static constexpr bool sums_wide_across = detail::sums_wide_across(A, S);
   static constexpr bool loads_shared_wide = A == Action::load && !ByRow && S == Width::wide;
@@ -47,6 +72,16 @@ inline constexpr int id_at<Ids<First, Rest...>, Position> = Position == 0 ? Firs
 /// The number of the instruction that is an operand of I, or -1.
 template <class I, int Position>
 inline constexpr int input = id_at<typename I::Inputs, Position>;
+
+template <class F, class T>
+struct StateIn : std::type_identity<T> {};
+template <class F, class T>
+requires requires { typename F::template StateFor<T>; }
+struct StateIn<F, T> : std::type_identity<typename F::template StateFor<T>> {};
+
+/// What the reduction of instruction I holds of many elements.
+template <class I>
+using StateOf = typename StateIn<typename I::Function, typename I::Element>::type;
 
 /// One `Value<I>` for each instruction, found by the instruction's number: cell<3>(cells).
 template <int Id, class T>
@@ -71,6 +106,7 @@ struct Code {
   static constexpr int slots = Slots;
   static constexpr bool foldable = Foldable, has_outer_axes = HasOuterAxes, sparse = ((I::pattern >= 0) || ...);
   static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action) && ...);
+  static constexpr bool is_long = (I::in_long_pass || ...);
   static constexpr bool scans = ((I::action == Action::scan) || ...);
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
@@ -84,19 +120,30 @@ struct Code {
   template <int Id>
   static constexpr int prefetchers_before = (0 + ... + int{I::id < Id && I::prefetches && I::pattern < 0});
   static constexpr int prefetchers = prefetchers_before<sizeof...(I)>;
+  using Doubts = IdsWhere<I::only_if...>;
   /// Whether other steps are run only if step `Id` is true.
   template <int Id>
-  static constexpr bool is_doubt = ((I::only_if == Id) || ...);
+  static constexpr bool is_doubt = is_among<Id>(Doubts{});
   /// The first step after `Id` that chooses by that doubt. Nothing needs the result of a rare step before then.
   template <int Id, int Doubt>
   static constexpr int next_choice =
       std::min({(I::id > Id && I::only_if < 0 && input<I, 0> == Doubt ? I::id : int{sizeof...(I)})...});
 
   using All = Ids<I::id...>;
+  using Literals = IdsWhere<(I::action == Action::literal ? I::id : -1)...>;
+  using Accumulations = IdsWhere<(I::action >= Action::total && I::action <= Action::outer ? I::id : -1)...>;
+  /// All but the literals, and those that exist only within the sweeps of others.
+  using Standalone = IdsWhere<(
+      I::action != Action::literal && (I::width == Width::one || I::kept || I::action > Action::map) ? I::id : -1)...>;
   template <template <class> class Value>
   using Each = Cells<Value, I...>;
+  // A compiler remembers a class, and would search for an alias anew at each use.
   template <int Id>
-  using At = std::remove_reference_t<decltype(cell<Id>(std::declval<Each<std::type_identity_t>&>()))>;
+  struct Find {
+    using Type = std::remove_reference_t<decltype(cell<Id>(std::declval<Each<std::type_identity_t>&>()))>;
+  };
+  template <int Id>
+  using At = typename Find<Id>::Type;
 };
 
 /// The inverse of bits_of.
@@ -109,22 +156,41 @@ WEFT_INLINE T number_with_bits(std::uint64_t bits) {
   }
 }
 
-/// What a convert or map instruction gives for these operands.
-template <class I, class... Packs>
-WEFT_INLINE auto compute(const Packs&... operands) {
-  using T = typename I::Element;
-  if constexpr (I::action == Action::convert) {
-    return convert<T>(operands...);
-  } else if constexpr (I::Function::vectorises) {
-    return map_vectors<T>(typename I::Function{}, operands...);
-  } else {
-    return map_elements<T>([](auto... x) { return math::as_written(typename I::Function{}(x...)); }, operands...);
+/// What a map of function F gives for these operands, or with no function a conversion. All the steps of long passes
+/// that have one costly function share one copy of it, `OutOfLine`.
+template <class T, class F, bool OutOfLine>
+struct Operation {
+  template <class... Packs>
+  WEFT_INLINE static auto of(const Packs&... operands) {
+    if constexpr (OutOfLine) {
+      return called(operands...);
+    } else if constexpr (std::is_void_v<F>) {
+      return convert<T>(operands...);
+    } else if constexpr (F::vectorises) {
+      return map_vectors<T>(F{}, operands...);
+    } else {
+      return map_elements<T>([](auto... x) { return math::as_written(F{}(x...)); }, operands...);
+    }
   }
-}
+
+  template <class... Packs>
+  WEFT_OUT_OF_LINE static auto called(Packs... operands) {
+    return Operation<T, F, false>::of(operands...);
+  }
+};
+
+template <class F>
+inline constexpr bool is_costly = requires {
+  requires F::cost >= 8;
+};
+
+template <class I>
+using Compute =
+    Operation<typename I::Element, typename I::Function, I::in_long_pass && is_costly<typename I::Function>>;
 
 template <class I, int N>
-concept GoesTogether = is_register<typename I::Element, N> &&
-    requires(decltype(Pack<typename I::Element, N>::raw) (&x)[2]) {
+concept GoesTogether = !I::in_long_pass && is_register<typename I::Element, N> &&
+                       requires(decltype(Pack<typename I::Element, N>::raw)(&x)[2]) {
   Together<typename I::Function>::each(x);
 };
 
@@ -146,10 +212,10 @@ class Encode {
   static constexpr const Step& step(int s) { return Planned::steps[pass.first_step + s]; }
 
   static constexpr List<int, pass.steps> swept_by(int s, int input) {
+    if (step(s).arity <= input || (input == 0 ? step(s).computes() && !step(s).kept : !step(s).moves_columns()))
+      return {};
     bool needed[pass.steps]{};
-    const bool sweeps =
-        step(s).arity > input && (input == 0 ? !step(s).computes() || step(s).kept : step(s).moves_columns());
-    for (int user = s; sweeps && user >= 0; --user) {
+    for (int user = s; user >= 0; --user) {
       const bool computed_here = user == s || (needed[user] && step(user).computes() && !step(user).kept);
       for (int i = 0; computed_here && i < step(user).arity; ++i) {
         if (step(user).computes() || i == input) needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
@@ -170,8 +236,8 @@ class Encode {
     template <int... I, int... J, int... K>
     static auto type(Ids<I...>, Ids<J...>, Ids<K...>)
         -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function.key>::Type, s.width, s.by_row,
-                       s.kept, s.prefetches, s.reducer, s.pattern, s.slot, s.only_if, s.bits, Ids<s.in[I]...>,
-                       Ids<swept.items[J]...>, Ids<second.items[K]...>>;
+                       s.kept, s.prefetches, pass.is_long, s.reducer, s.pattern, s.slot, s.only_if, s.bits,
+                       Ids<s.in[I]...>, Ids<swept.items[J]...>, Ids<second.items[K]...>>;
     using Type =
         decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{},
                       std::make_integer_sequence<int, second.size>{}));

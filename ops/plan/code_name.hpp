@@ -13,15 +13,15 @@ namespace weft::detail {
 
 /// It is the same for host and device, so it leaves out which functor of a user's a step has. The sweeps follow from
 /// the rest.
-template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, int Reducer, int Pattern,
-          int Slot, int OnlyIf, std::uint64_t Bits, int... In, class... Sweeps>
-constexpr std::uint64_t hash_of_instruction(
-    Instruction<Id, A, T, F, S, ByRow, Kept, Prefetches, Reducer, Pattern, Slot, OnlyIf, Bits, Ids<In...>, Sweeps...>) {
+template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bool Prefetches, bool InLongPass,
+          int Reducer, int Pattern, int Slot, int OnlyIf, std::uint64_t Bits, int... In, class... Sweeps>
+constexpr std::uint64_t hash_of_instruction(Instruction<Id, A, T, F, S, ByRow, Kept, Prefetches, InLongPass, Reducer,
+                                                        Pattern, Slot, OnlyIf, Bits, Ids<In...>, Sweeps...>) {
   static_assert(NumericElement<T> || is_complex<T>);  // Only their size tells the latter apart.
   std::uint64_t function = is_foreign<F>;
   if constexpr (!std::is_void_v<F> && !is_foreign<F>) function = hash_of<F>;
-  return hash_of_all(Id, A, element_type_of<T>(), sizeof(T), function, S, ByRow, Kept, Prefetches, Reducer, Pattern,
-                     Slot, OnlyIf, Bits, In...);
+  return hash_of_all(Id, A, element_type_of<T>(), sizeof(T), function, S, ByRow, Kept, Prefetches, InLongPass, Reducer,
+                     Pattern, Slot, OnlyIf, Bits, In...);
 }
 
 /// Collects the functions that are a user's.

@@ -224,13 +224,19 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
   return carried + most;
 }
 
+/// What each element costs a pass that waits for its arithmetic, and not for memory.
+inline constexpr int least_long_cost = 256;
+
 constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   Pass pass{.steps = static_cast<int>(steps.size())};
   pass.sparse = mark_sparse_steps(steps);
   find_widths(steps);
+  int cost = 0;
+  for (const Step& step : steps) cost += step.width != Width::one ? step.function.cost : 0;
+  pass.is_long = cost >= least_long_cost;
   pass.two_widths = tell_widths_apart(steps);
   mark_rare_steps(steps);
-  choose_kept_values(steps, keep_costly, pass.sparse);
+  choose_kept_values(steps, keep_costly || pass.is_long, pass.sparse);
   choose_prefetching_sweeps(steps);
   for (Step& step : steps) {
     // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
@@ -240,6 +246,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
     pass.has_narrow |= step.width == Width::narrow;
+    pass.scans |= step.action == Action::scan;
     pass.has_rare_steps |= step.only_if >= 0;
     pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);

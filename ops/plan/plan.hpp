@@ -75,6 +75,7 @@ struct Step {
 
   constexpr bool computes() const { return action == Action::convert || action == Action::map; }
   constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
+  constexpr bool spans_row() const { return action == Action::reduce || action == Action::scan; }
   constexpr bool picks_one() const { return action == Action::take && width == Width::one; }
   constexpr bool moves_row() const { return detail::moves_row(action, width, by_row); }
   constexpr bool multiplies() const { return action == Action::product || action == Action::outer; }
@@ -94,10 +95,12 @@ struct Pass {
   bool has_partial_lines = false;  // and some are more than one number
   bool has_narrow = false, has_complex = false;
   bool multiplies_floats = false;
+  bool scans = false;
   bool has_rare_steps = false;  // which only rows in doubt take
   bool has_outer_axes = false;  // some value has more than two
   bool sparse = false;          // some step reads a sparse argument
   bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
+  bool is_long = false;         // it computes so much that its code is not worth unrolling
   bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length
 
   int widest = 4;                       // the bytes of the largest element among its wide values

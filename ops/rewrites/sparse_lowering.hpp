@@ -188,9 +188,7 @@ class Lowering {
         [&](Edge in) { return dense_mask(in); });
   }
 
-  static constexpr bool adds(const FunctionFacts& reduction) {
-    return reduction == facts_of<Sum> || reduction == facts_of<Mean>;
-  }
+  static constexpr bool adds(const FunctionFacts& reduction) { return reduction.purpose == Purpose::sum; }
 
   /// No function, for a reduction that has none.
   static constexpr FunctionFacts with_unstored_for(const FunctionFacts& reduction) {

@@ -56,15 +56,11 @@ class KernelsBy {
   static constexpr Tiles tiles = S::template tiles<Target>(Plan::passes[P]);
 
   template <int I>
-  struct Chosen {
-    static constexpr Tile tile = tiles[I];
-  };
-
-  template <int I>
   static constexpr Kernel kernel() {
     constexpr Tile tile = tiles[I];
     using Limits = Bounds<std::max({tile.max_lanes, tile.threads_per_processor, shared_team_size}), tile.in_clusters>;
-    using Functor = typename S::template Functor<typename Encode<Plan, P>::Type, Chosen<I>>;
+    using Functor = typename S::template Functor<typename Encode<Plan, P>::Type, tile.pack, tile.steps, tile.narrow,
+                                                 tile.loops, tile.by_warps, tile.in_stretches>;
     constexpr auto types = std::make_integer_sequence<int, static_cast<int>(Type::count)>{};
     return {tile, hash_of<S>, &launch_pass<Target, Limits, Functor>, uncached_types<tile.pack>(types)};
   }

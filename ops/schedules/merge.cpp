@@ -27,7 +27,7 @@ struct MergeKernel {
 
   template <class T, class R, LaneGroup Lanes>
   WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
-    using State = LongState<T>;
+    using State = typename R::template StateFor<T>;
     const Index cols = merge.to.cols, elements = merge.to.rows * cols;
     const Index stride = merge.group_bytes / Index{sizeof(State)};
     // Threads of a CPU take stretches, so that each line of memory goes to one of them. A GPU's groups take turns.

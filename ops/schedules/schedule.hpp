@@ -32,7 +32,7 @@ concept Schedule = requires(S schedule, BoundPass& pass, const Choice& choice) {
 using Tiles = List<Tile, 16>;
 
 /// One that has kernels of its own also has a `name`, the `tiles<Target>(pass)` to compile, and for each of those a
-/// `Functor<PassCode, Chosen>`, where `Chosen::tile` is the tile.
+/// `Functor` of the pass's Code and the tile's fields. nvcc cannot name a kernel by a whole tile.
 template <class S>
 concept HasKernels = Schedule<S> && requires {
   S::name;

@@ -79,8 +79,8 @@ constexpr void guard_indices(Graph& graph, const char* operation, Term x, Edge i
 template <Type T, int Rank, unsigned A, Type Real, class I>
 constexpr auto take_unchecked(const Expr<T, Rank, A, Real>& x, const I& indices) {
   Graph& graph = *x.graph;
-  const Edge at = term_of(graph, indices, Type::int64).edge;
-  const Edge edge = graph.row_operation({.op = Op::take, .axes = at.axes() & the_columns}, {x.edge, at});
+  const Edge from = x.edge, at = term_of(graph, indices, Type::int64).edge;
+  const Edge edge = graph.row_operation({.op = Op::take, .axes = at.axes() & the_columns}, {from, at});
   return Expr<T, Rank, (A & a_column) | Facts<I>::outline, Real>{&graph, edge};
 }
 

@@ -116,9 +116,11 @@ TEST_F(DistributedErrors, IncludeWidthsThatDiffer) {
   }
 }
 
-TEST_F(DistributedErrors, ReachAllWhereRowsAreGathered) {
+TEST_F(DistributedErrors, ReachAllWhereRowsAreGatheredOrScanned) {
   const Vector sums = full<double>({on_last(3, 2)}, 7);
-  expect_error<ShapeError>([&] { cumsum(into(sums), spread(Vector("y", 2))); }, "cannot take this rank's rows");
+  constexpr auto gathers = fuse([](auto y) { return y + columns(y, 0, 1); });
+  expect_error<ShapeError>([&] { gathers(into(sums), spread(Vector("y", 2))); }, "cannot take this rank's rows");
+  expect_error<ShapeError>([&] { cumsum(into(sums), spread(Vector("y", 2))); }, "cannot take a result of shape (2,)");
   EXPECT_THAT(to_vector(sums), testing::Each(7));
 }
 

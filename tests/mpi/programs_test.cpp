@@ -72,10 +72,47 @@ TEST(DistributedPrograms, TakeArgumentsOfDifferentLengths) {
 TEST(DistributedPrograms, GatherWhereAnOperationNeedsOtherRows) {
   const auto symmetric = [](auto x) { return std::tuple{transpose(x) - x, sum(matmul(x, transpose(x)))}; };
   expect_right_on_ranks(symmetric, Cut(matrix(9, 9, 1)));
-  expect_right_on_ranks([](auto y) { return cumsum(y); }, Cut(vector(41, 1)));
-  const Tensor<double, 1> y("y", 4);
-  EXPECT_THAT(fuse([](auto v) { return cumsum(v); }).explain(spread(y)), HasSubstr("gathers the rows"));
-  EXPECT_THAT(to_vector(softmax(spread(y))), testing::Each(testing::DoubleEq(0.25 / all_ranks())));
+  EXPECT_THAT(fuse(symmetric).explain(spread(Tensor<double, 2>("x", 4, 4))), HasSubstr("gathers the rows"));
+}
+
+TEST(DistributedPrograms, ShareOnlyPartialResultsAlongTheCutAxis) {
+  const auto running = [](auto y) { return std::tuple{cumsum(y), cummax(cumsum(y) - y * y), sum(cummin(y))}; };
+  for (const Index n : {5, 41, 300'007}) {
+    EXPECT_EQ(expect_right_on_ranks(running, Cut(vector(n, 1))), 3);
+    EXPECT_EQ(expect_right_on_ranks([](auto y) { return cumsum(y); }, Cut(vector(n, 1))), 1);
+  }
+  const auto down = [](auto x) { return transpose(cumsum(programs::softmax(transpose(x)))); };
+  expect_right_on_ranks<float>(down, Cut(matrix(41, 7, 1)));
+  EXPECT_THAT(fuse(down).explain(spread(Tensor<float, 2>("x", 4, 7))), HasSubstr("bytes within pass"));
+
+  const auto y = vector(41, 2), offset = Values<1>(y + 4096);
+  for (const Range cut : cuts_of(41)) {
+    const auto own = spread(tensor<double>(Values<1>(rows_in(offset, cut))));
+    EXPECT_TRUE(all_close(softmax(own), rows_in(programs::softmax(reference::Array(y)), cut)));
+    EXPECT_TRUE(all_close(values_of(layer_norm(own)), rows_in(programs::normalise(reference::Array(y)), cut), 1e-11));
+    EXPECT_EQ(weft::extent(own, 0), 41);
+  }
+}
+
+TEST(DistributedPrograms, TakeAnyAxisOfAStackInAnyLayout) {
+  constexpr auto program = fuse([](auto x) {
+    return std::tuple{cumsum(x - mean(x, Axis{0}), Axis{0}), argmax(x, Axis{0}), var(x, Axes{0, 2}, Ddof{1}),
+                      weft::slice(x / weft::extent(x, 0) + position(x, Axis{0}), Axis{1}, 1, 3)};
+  });
+  const auto whole = tensor<double>(vector(7 * 3 * 4, 1)).reshape(7, 3, 4);
+  const auto expected = program(whole);
+  const auto flat = [](const auto& t) { return values_of(t.clone(Order::row_major).reshape(t.size())); };
+  for (const Range cut : cuts_of(7)) {
+    const auto own =
+        spread(whole.slice(cut, all, all).clone(own_rank() % 2 == 0 ? Order::row_major : Order::column_major));
+    EXPECT_THAT(program.explain(own), testing::Not(HasSubstr("gathers")));
+    const auto [running, first, spreads, part] = program(own);
+    EXPECT_TRUE(all_close(flat(running.local()), flat(std::get<0>(expected).slice(cut, all, all)), 1e-14));
+    EXPECT_EQ(to_vector(first), to_vector(std::get<1>(expected)));
+    EXPECT_TRUE(all_close(spreads, values_of(std::get<2>(expected))));
+    EXPECT_TRUE(all_close(flat(part.local()), flat(std::get<3>(expected).slice(cut, all, all)), 1e-14));
+    EXPECT_TRUE(all_close(sum(expand_dims(permute(own, Axes{2, 0, 1}), Axis{0})), values_of(sum(whole))));
+  }
 }
 
 TEST(DistributedPrograms, UseOnlyTheirOwnCommunicator) {

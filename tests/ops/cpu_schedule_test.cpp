@@ -8,12 +8,6 @@
 namespace weft::test {
 namespace {
 
-/// Has a call planned as for 32 threads, on any machine.
-struct LargeCpu : detail::Cpu {
-  static detail::Hardware hardware(const detail::Stream&) { return {32}; }
-};
-using ManyCores = Machine<Host::Space, LargeCpu>;
-
 constexpr bool can_bypass_cache = detail::stores_uncached<float, detail::simd_bytes / 4>;
 
 /// As a constant, it would have nvcc warn of code that cannot be reached.

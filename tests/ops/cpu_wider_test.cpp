@@ -1,4 +1,6 @@
 // The SIMD schedule on the cases of wider_cases.hpp.
+#include <ops/long_cases.hpp>
+#include <ops/split_cases.hpp>
 #include <ops/wider_cases.hpp>
 
 namespace weft::test {
@@ -16,6 +18,9 @@ TEST(CpuSchedule, GemmBlocks) { check_gemm_blocks<Host>(16385); }
 TEST(CpuSchedule, ShortTypes) { check_short_types<Host>(); }
 TEST(CpuSchedule, Complex) { check_complex<Host>(); }
 TEST(CpuSchedule, ComplexGemm) { check_complex_gemm<Host>(16385); }
+TEST(CpuSchedule, LongPasses) { check_long_passes<Host>(); }
+TEST(CpuSchedule, SplitReductions) { check_split_reductions<ManyCores>(131072, testing::HasSubstr("segments a row")); }
+TEST(CpuSchedule, SplitScans) { check_split_scans<ManyCores>({131072, 150001}, testing::HasSubstr("segments a row")); }
 
 }  // namespace
 }  // namespace weft::test

@@ -134,6 +134,13 @@ struct Machine {
 inline constexpr bool has_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSpace>;
 using Default = Machine<detail::DefaultMemorySpace>;
 using Host = Machine<Kokkos::HostSpace>;
+
+/// Has a call planned as for 32 threads, on any machine.
+struct LargeCpu : detail::Cpu {
+  static detail::Hardware hardware(const detail::Stream&) { return {32}; }
+};
+using ManyCores = Machine<Kokkos::HostSpace, LargeCpu>;
+
 using Gpu = std::conditional_t<has_gpu, Default, Machine<Kokkos::HostSpace, detail::SimulatedGpu>>;
 using GpuTarget = std::conditional_t<has_gpu, detail::TargetOf<Kokkos::DefaultExecutionSpace>, detail::SimulatedGpu>;
 

@@ -30,7 +30,7 @@ struct Quotient {
   }
 };
 
-/// Each scan chunk of a GPU has 4 columns a lane, for 32 to 512 lanes.
+/// A GPU scans 32 floats a lane at a time.
 template <class On>
 void check_moved_columns() {
   constexpr auto program = [](auto x, auto index, auto first) {

@@ -4,6 +4,7 @@ function(add_package_test way compiler)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${way} ${PROJECT_BINARY_DIR} -DCMAKE_CXX_COMPILER=${compiler}
                    -DKokkos_DIR=${Kokkos_DIR} -DKokkosKernels_DIR=${KokkosKernels_DIR}
                    -DWITH_MPI=$<TARGET_EXISTS:weft::mpi> ${ARGN})
+  set_tests_properties(package.${way} PROPERTIES LABELS slow)
 endfunction()
 
 # Clang has its own OpenMP and sanitizer libraries, and a build for a GPU has one compiler.

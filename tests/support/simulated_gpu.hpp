@@ -83,7 +83,7 @@ struct SimulatedGpu {
   static constexpr Hardware like_amd{1, 64, 9 * 1024, 64 * 1024 - team_overhead_bytes, 64 * 1024};
 
   /// Kernels learn the size of a warp as they run, so the same ones serve both.
-  static inline const Hardware model = std::getenv("WEFT_TEST_WARPS_OF_64") != nullptr ? like_amd : like_nvidia;
+  static inline Hardware model = std::getenv("WEFT_TEST_WARPS_OF_64") != nullptr ? like_amd : like_nvidia;
 
   static Hardware hardware(const Stream&) { return model; }
 

@@ -140,7 +140,7 @@ class Abreast {
 
   template <class I, class Values, int... In>
   Value<I> compute_from(Values& values, Ids<In...>) {
-    return compute<I>(operand<In>(values)...);
+    return Compute<I>::of(operand<In>(values)...);
   }
 
   template <class I, class Values>
@@ -410,7 +410,7 @@ class Abreast {
   template <class I>
   void add_to_partial([[maybe_unused]] bool is_first) {
     if constexpr (accumulates<I>) {
-      using State = LongState<typename I::Element>;
+      using State = StateOf<I>;
       const typename I::Function merge;
       const Index cols = I::action == Action::total ? 1 : width<I>();
       for (Index i = 0; i < sums<I>(); ++i) {

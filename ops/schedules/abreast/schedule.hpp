@@ -16,8 +16,8 @@ class AbreastSchedule : public KernelLaunch {
     return {{{.pack = Target::pack_bytes / pass.widest}}, suits ? 1 : 0};
   }
 
-  template <class PassCode, class Chosen>
-  using Functor = AbreastKernel<PassCode, Chosen::tile.pack>;
+  template <class PassCode, int N, int, int, bool, bool, bool>
+  using Functor = AbreastKernel<PassCode, N>;
 
   static std::optional<Choice> fits(const BoundPass& pass, const Choice&);
   void plan(BoundPass& pass, const Choice& choice);

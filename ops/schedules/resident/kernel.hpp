@@ -128,10 +128,10 @@ class Resident {
   using Line = typename LineOf<I>::type;
 
   template <class I>
-  using Registers = std::conditional_t<
-      I::action == Action::side, typename Products::template Side<typename I::Element>,
-      std::conditional_t<I::action == Action::outer, Line<I>[Products::lines],
-                         std::conditional_t<I::action == Action::total, LongState<typename I::Element>, Line<I>>>>;
+  using Registers =
+      std::conditional_t<I::action == Action::side, typename Products::template Side<typename I::Element>,
+                         std::conditional_t<I::action == Action::outer, Line<I>[Products::lines],
+                                            std::conditional_t<I::action == Action::total, StateOf<I>, Line<I>>>>;
 
   template <class I>
   using NextRegisters = std::conditional_t<loads_ahead && I::action == Action::load && I::by_row, Registers<I>, char>;
@@ -226,7 +226,7 @@ class Resident {
     using T = typename I::Element;
     auto& own = cell<I::id>(registers_);
     if constexpr (I::action == Action::total) {
-      own = I::Function::template init<LongState<T>>();
+      own = I::Function::template init<StateOf<I>>();
     } else if constexpr (I::action == Action::across) {
       WEFT_UNROLL
       for (auto& pack : own) pack = broadcast<pack_size<I::width>>(I::Function::template init<T>());
@@ -415,7 +415,7 @@ class Resident {
     constexpr Width W = I::width;
     auto& own = cell<I::id>(registers_)[p];
     if constexpr (I::computes) {
-      if (!is_foreign<typename I::Function> || (active_ && in_row<W>(p))) own = compute<I>(operand<In, W>(p)...);
+      if (!is_foreign<typename I::Function> || (active_ && in_row<W>(p))) own = Compute<I>::of(operand<In, W>(p)...);
     } else if constexpr (I::action == Action::literal) {
       own = broadcast<1>(number_with_bits<T>(I::bits));
     } else if constexpr (I::action == Action::across) {
@@ -491,7 +491,7 @@ class Resident {
     if constexpr (I::kept) {
       return cell<I::id>(registers_)[p];
     } else if constexpr (I::computes) {
-      return compute<I>(operand_among<In, I::width>(values, p)...);
+      return Compute<I>::of(operand_among<In, I::width>(values, p)...);
     } else {
       return fetch<I>(p);
     }
@@ -544,7 +544,7 @@ class Resident {
   template <class I>
   WEFT_INLINE void write_partial() {
     if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {
-      using State = LongState<typename I::Element>;
+      using State = StateOf<I>;
       State* const partial = frame_.template own<State>(I::slot, lanes_.group() / groups_together);
       const auto& own = cell<I::id>(registers_);
       const auto merge_groups = [&](State state) {

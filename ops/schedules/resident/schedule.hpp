@@ -19,10 +19,9 @@ class ResidentSchedule : public KernelLaunch {
                : Tiles();
   }
 
-  template <class PassCode, class Chosen>
+  template <class PassCode, int N, int Steps, int K, bool Loops, bool ByWarps, bool InStretches>
   using Functor =
-      ResidentKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, Chosen::tile.pack, Chosen::tile.steps,
-                     Chosen::tile.narrow, Chosen::tile.loops, Chosen::tile.by_warps, Chosen::tile.in_stretches>;
+      ResidentKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, N, Steps, K, Loops, ByWarps, InStretches>;
 
   static std::optional<Choice> fits(const BoundPass& pass, const Choice&);
   void plan(BoundPass& pass, const Choice& choice);

@@ -25,7 +25,12 @@ constexpr Tile resident_tile(const Pass& pass, int pack, int steps, int narrow, 
                              int spare_registers = 0) {
   const int words = pass.wide_words + narrow * (pass.side_words + pass.outer_words);
   const int threads = threads_with(pack * steps * words + 2 * narrow + spare_registers);
-  return {pack, steps, narrow, std::min(max_lanes, threads), threads, pass.accumulates || pass.has_narrow};
+  return {.pack = pack,
+          .steps = steps,
+          .narrow = narrow,
+          .max_lanes = std::min(max_lanes, threads),
+          .threads_per_processor = threads,
+          .loops = pass.accumulates || pass.has_narrow};
 }
 
 /// Adds a tile that multiplies by warps, with as many of those steps as the registers and the chip have room for.
@@ -110,6 +115,11 @@ constexpr void allow_clusters(Tiles& tiles) {
 constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bool has_clusters) {
   const int pack = 16 / pass.widest;
   Tiles tiles;
+  if (pass.is_long) {
+    // Registers spare it only the computing again of what several sweeps need, and one tile will do for that.
+    if (!pass.foldable) tiles.push(resident_tile(pass, 1, 4, pass.has_narrow ? 8 : 1, max_team_size));
+    return tiles;
+  }
   if (pass.has_narrow) {
     add_tiles_with_products(tiles, pass, has_matrix_instruction && !pass.multiplies_floats);
   } else if (pack == 1) {

@@ -42,7 +42,7 @@ void SparseSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   bind_matrices(pass);
   make_sides_dense(pass);
-  if (!pass.is_gpu) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
   lay_out(pass, is_on_chip);
   grid_ = choose_grid(pass);
   memory_.allocate(pass, grid_.groups());

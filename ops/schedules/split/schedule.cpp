@@ -16,12 +16,10 @@ constexpr Index least_segments = 8;
 
 bool scans(const Step& step) { return step.action == Action::scan; }
 bool reduces_row(const Step& step) { return step.action == Action::reduce; }
-bool needs_others(const Step& step) { return scans(step) || reduces_row(step); }
 
 /// What the lanes of a GPU's team hold at once.
 Index least_segment(const BoundPass& pass, const Tile& tile) {
-  return pass.is_gpu ? Index{max_streaming_lanes} * streaming::unroll * tile.pack
-                     : cpu_segment_bytes / pass.facts.widest;
+  return pass.is_gpu ? Index{max_streaming_lanes} * tile.in_flight * tile.pack : cpu_segment_bytes / pass.facts.widest;
 }
 
 /// The groups that the machine runs at once.
@@ -29,30 +27,52 @@ Index full_grid(const BoundPass& pass) {
   return Index{pass.hardware.processors} * (pass.is_gpu ? max_team_size / max_streaming_lanes : 1);
 }
 
-}  // namespace
+/// Where a step has its state of each whole row.
+Region states_of_rows(const BoundPass& pass, const Step& step) {
+  const Index each = pass[step].depth + 1;
+  std::byte* const first = pass.domain.shared == nullptr ? nullptr : pass.domain.shared + pass[step].number;
+  return Region::packed(first, long_type(step.type), Extents::of_matrix(pass.domain.rows, each))
+      .part(last_axis, each - 1, 1);
+}
 
-std::optional<Choice> SplitSchedule::fits(const BoundPass& pass, const Choice& rival) {
-  if (pass.domain.wide < 1024 || rival.kernel->tile.holds_rows()) return std::nullopt;
-  const Choice choice = streaming_choice(pass);
-  // Without segments, a GPU has a cluster for each row, unless it is scanned.
-  const Index each = pass.any_step(scans) ? 1 : choice.kernel->tile.share_of(pass.hardware).max_cluster();
+bool needs_segments(const BoundPass& pass) {
+  if (!pass.is_regular || pass.domain.wide < least_segments * max_streaming_lanes) return false;
+  const Tile& tile = pass.kernels_of<StreamingSchedule>()[0].tile;
+  // Without segments, a GPU may have a cluster for each row.
+  const Index each = tile.share_of(pass.hardware).max_cluster();
   const bool idles = 3 * pass.domain.rows * each <= 2 * Index{pass.hardware.processors};
   // A value of one to a row could be overwritten before the last segment has read it.
   const auto objects = [&](const Step& step) {
     return !can_be_split(step.action) || step.sparse ||
            (step.width == Width::one && stores_in_place(step, pass.steps, pass.bindings));
   };
-  const bool is_long = pass.domain.wide >= least_segments * least_segment(pass, choice.kernel->tile);
-  return pass.is_regular && idles && is_long && !pass.any_step(objects) ? std::optional(choice) : std::nullopt;
+  return idles && pass.domain.wide >= least_segments * least_segment(pass, tile) && !pass.any_step(objects);
+}
+
+}  // namespace
+
+std::vector<int> rounds_before(std::span<const Step> steps) {
+  std::vector<int> rounds(steps.size());
+  for (std::size_t s = 0; s < steps.size(); ++s) {
+    const Step& step = steps[s];
+    for (const int in : std::span(step.in, step.arity)) rounds[s] = std::max(rounds[s], rounds[in]);
+    if (step.only_if >= 0) rounds[s] = std::max(rounds[s], rounds[step.only_if]);
+    rounds[s] += step.spans_row() ? 1 : 0;
+  }
+  return rounds;
+}
+
+std::optional<Choice> SplitSchedule::fits(const BoundPass& pass, const Choice& rival) {
+  if (pass.is_cut || (!rival.kernel->tile.holds_rows() && needs_segments(pass))) return streaming_choice(pass);
+  return std::nullopt;
 }
 
 void SplitSchedule::cut_rows(BoundPass& pass) const {
   Domain& domain = pass.domain;
   Index width = least_segment(pass, kernel_->tile);
-  // A GPU's team waits at the end of each segment, so they are as long as will keep all teams busy, if nothing is kept.
+  // A GPU's team waits at the end of each segment, so it takes only one, unless scratch must hold that.
   if (pass.is_gpu && !chains_ && !pass.any_step(&Step::kept))
-    width *= std::max<Index>(domain.rows * domain.wide / (width * full_grid(pass) * 16), 1);
-  domain.whole_width = domain.wide;
+    width *= divide_up(domain.wide, width * (full_grid(pass) / domain.rows));
   domain.segments = divide_up(domain.wide, width);
   domain.shortfall = domain.segments * width - domain.wide;
   domain.wide = width;
@@ -63,19 +83,22 @@ void SplitSchedule::cut_rows(BoundPass& pass) const {
 
 void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
-  chains_ = pass.is_gpu && pass.any_step(scans) && !pass.any_step(reduces_row);
-  if (!pass.is_gpu) bypass_cache(*kernel_, pass.steps, pass.bindings);
-  cut_rows(pass);
+  chains_ = pass.is_gpu && !pass.is_cut && pass.facts.scans && !pass.any_step(reduces_row);
+  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  const bool has_segments = needs_segments(pass);
+  if (has_segments) cut_rows(pass);
   lay_out(pass);
   Domain& domain = pass.domain;
-  domain.ahead = chains_ ? static_cast<int>(full_grid(pass)) : 0;
+  // One team runs on each multiprocessor, and asks for about the segment that it will take next.
+  domain.ahead = chains_ ? static_cast<int>(divide_up(pass.hardware.processors * 7 / 8, domain.rows)) : 0;
   const int lanes = pass.is_gpu ? max_streaming_lanes : 1;
-  grid_ = {std::min(domain.rows * domain.segments, full_grid(pass)), lanes, lanes};
+  grid_ = has_segments ? Grid{std::min(domain.rows * domain.segments, full_grid(pass)), lanes, lanes}
+                       : streaming_grid(kernel_->tile, domain, pass.is_gpu, pass.hardware, false);
   memory_.allocate(pass, grid_.groups());
 
   shared_bytes_ = chains_ ? cache_line : 0;  // The count of the segments that have been handed out comes first.
   for (const Step& step : pass.steps) {
-    if (!needs_others(step)) continue;
+    if (!step.spans_row()) continue;
     pass[step].depth = domain.segments;
     pass[step].number = shared_bytes_;
     const Index states = domain.rows * (domain.segments + 1) * (chains_ ? 2 : 1);
@@ -87,47 +110,51 @@ void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
 }
 
 void SplitSchedule::plan_stages(const BoundPass& pass) {
-  const int count = static_cast<int>(pass.steps.size());
-  std::vector<int> waits(count);  // for how many rounds of partial results, one after another
-  for (int s = 0; s < count; ++s) {
-    const Step& step = pass.steps[s];
-    for (const int in : std::span(step.in, step.arity)) waits[s] = std::max(waits[s], waits[in]);
-    if (step.only_if >= 0) waits[s] = std::max(waits[s], waits[step.only_if]);
-    waits[s] += needs_others(step) && !chains_ ? 1 : 0;
+  const std::vector<int> rounds = chains_ ? std::vector<int>(pass.steps.size()) : rounds_before(pass.steps);
+  const int last = std::ranges::max(rounds);
+  const bool writes_apart = last == 0 || pass.is_cut ||
+                            pass.any_step([](const Step& step) { return step.writes() && step.width != Width::one; });
+  for (int round = 1; round <= last; ++round) {
+    add_stage(pass, rounds, round, Part::offers, false);
+    add_stage(pass, rounds, round, Part::combines, round == last && !writes_apart);
   }
-  const int rounds = std::ranges::max(waits);
+  if (writes_apart) add_stage(pass, rounds, 0, Part::chains, true);
+}
 
-  // The steps of that round take that `part`. With `writes`, the results follow.
-  const auto add_stage = [&](int round, Part part, bool writes) {
-    Stage& stage = stages_.emplace_back(Stage{pass.bindings});
-    std::vector<bool> needed(count);
-    for (int s = count - 1; s >= 0; --s) {
-      const Step& step = pass.steps[s];
-      const bool is_due = needs_others(step) && waits[s] == round;
-      needed[s] = needed[s] || is_due || (writes && step.writes());
-      if (step.slot >= 0 && !needed[s]) stage.bindings[step.slot].rows = 0;
-      if (!needed[s]) continue;
-      if (needs_others(step)) stage.bindings[step.slot].part = is_due ? part : Part::takes;
-      const bool sweeps = !needs_others(step) || (is_due ? part != Part::combines : scans(step));
-      stage.sweeps |= sweeps && step.width != Width::one;
-      for (int i = sweeps ? 0 : 1; i < step.arity; ++i) needed[step.in[i]] = true;
-      if (step.only_if >= 0) needed[step.only_if] = true;
-    }
-  };
-  const bool writes_rows = pass.any_step([](const Step& step) { return step.writes() && step.width != Width::one; });
-  for (int round = 1; round <= rounds; ++round) {
-    add_stage(round, Part::offers, false);
-    add_stage(round, Part::combines, round == rounds && !writes_rows);
+/// The reductions and scans of that round take that `part`. With `writes`, the results follow.
+void SplitSchedule::add_stage(const BoundPass& pass, std::span<const int> rounds, int round, Part part, bool writes) {
+  Stage& stage = stages_.emplace_back(Stage{pass.bindings});
+  std::vector<bool> needed(pass.steps.size());
+  for (int s = static_cast<int>(pass.steps.size()) - 1; s >= 0; --s) {
+    const Step& step = pass.steps[s];
+    const bool is_due = step.spans_row() && rounds[s] == round;
+    needed[s] = needed[s] || is_due || (writes && step.writes());
+    if (step.slot >= 0 && !needed[s]) stage.bindings[step.slot].rows = 0;
+    if (!needed[s]) continue;
+    const bool sweeps = !step.spans_row() || (is_due ? part != Part::combines : scans(step));
+    stage.sweeps |= sweeps && (step.width != Width::one || step.spans_row());
+    for (int i = sweeps ? 0 : 1; i < step.arity; ++i) needed[step.in[i]] = true;
+    if (step.only_if >= 0) needed[step.only_if] = true;
+    if (!step.spans_row()) continue;
+
+    Binding& binding = stage.bindings[step.slot];
+    const bool is_shared = pass.is_cut && pass.places.cut_passes.is_shared[step.source.node];
+    binding.part = is_due ? part : is_shared && scans(step) ? Part::resumes : Part::takes;
+    if (!sweeps) binding.cols = (*pass.places.whole)[pass.steps[step.in[0]].source].cols();
+    if (is_shared && binding.part == Part::combines)
+      stage.shared.insert(stage.shared.begin(), {&step, states_of_rows(pass, step)});
   }
-  if (writes_rows || rounds == 0) add_stage(chains_ ? 0 : -1, Part::chains, true);
 }
 
 void SplitSchedule::run(const BoundPass& pass) const {
-  if (chains_) zero_bytes(pass.stream, pass.domain.shared, static_cast<std::size_t>(shared_bytes_));
+  // Rows without doubt leave some states as they are, and ranks merge those too.
+  if (shared_bytes_ > 0 && (chains_ || pass.is_cut))
+    zero_bytes(pass.stream, pass.domain.shared, static_cast<std::size_t>(shared_bytes_));
   for (const Stage& stage : stages_) {
     Domain domain = pass.domain;
     if (!stage.sweeps) domain.segments = 1;
-    kernel_->launch(pass.stream, grid_, domain, stage.bindings);
+    if (grid_.teams > 0) kernel_->launch(pass.stream, grid_, domain, stage.bindings);
+    if (!stage.shared.empty()) pass.places.cut_passes.share(stage.shared);
   }
   memory_.merge(pass.stream);
 }

@@ -5,6 +5,8 @@
 // offer their partial results, in the next a group combines those of each row, and later ones take them. Each launch
 // runs only the steps that it needs. On a GPU, scans alone take one launch, in which segments wait for those before
 // them.
+//
+// Rows that are cut between ranks run the same way, and the ranks share what each has combined.
 #pragma once
 
 #include <weft/ops/schedules/streaming/schedule.hpp>
@@ -12,6 +14,9 @@
 #include <vector>
 
 namespace weft::detail {
+
+/// For each step, how many rounds of partial results, one after another, it waits for. Its own counts too.
+std::vector<int> rounds_before(std::span<const Step> steps);
 
 class SplitSchedule : public Sweeping {
  public:
@@ -23,10 +28,12 @@ class SplitSchedule : public Sweeping {
  private:
   struct Stage {
     std::vector<Binding> bindings;
-    bool sweeps = false;  // if not, a group takes a whole row
+    bool sweeps = false;              // if not, a group takes a whole row
+    std::vector<Diversion> shared{};  // what the ranks share after it
   };
 
   void cut_rows(BoundPass& pass) const;
+  void add_stage(const BoundPass& pass, std::span<const int> rounds, int round, Part part, bool writes);
   void plan_stages(const BoundPass& pass);
 
   bool chains_ = false;

@@ -12,11 +12,6 @@ namespace weft::detail {
 inline namespace WEFT_SIMD {
 namespace streaming {
 
-template <int Id, int... In>
-constexpr bool is_among(Ids<In...>) {
-  return ((Id == In) || ...);
-}
-
 template <class C, int Id, class I, int... Swept>
 constexpr bool is_operand_in_sweep(Ids<Swept...>) {
   return (is_among<Id>(typename I::Inputs{}) || ... || is_among<Id>(typename At<C, Swept>::Inputs{}));
@@ -64,7 +59,7 @@ class Saved<C, Ids<Id...>> {
 /// Adds `Ways` packs of each row, from `column`, to the partial results. `FirstWay` is as in Place.
 template <class I, int Size, int FirstWay, int Ways, class C>
 WEFT_INLINE void add_stretch(C& c, Saved<C>& saved, Share rows, Index column) {
-  using State = LongState<typename I::Element>;
+  using State = StateOf<I>;
   State* const line = partial_of<I>(c) + column;
   const Index step = Index{c.lanes.size()} * Size;
   Pack<State, Size> sums[Ways];

@@ -21,6 +21,9 @@ using math::AddProduct;
 /// Packs in flight, and independent accumulators.
 inline constexpr int unroll = 4;
 
+/// The packs that a lane of a GPU scans at once. Teams that are chained wait for each other once for that many.
+inline constexpr int scan_ways = 8;
+
 /// The entries of a sparse row that a lane loaded last, from position `first`.
 template <class T>
 struct Held {
@@ -41,7 +44,7 @@ struct Cursor {
   /// A value for each row of a batch or for all of them, or a total's one state.
   template <class I>
   using Scalars =
-      std::conditional_t<I::action == Action::total, LongState<typename I::Element>[1],
+      std::conditional_t<I::action == Action::total, StateOf<I>[1],
                          typename I::Element[on_cpu && I::width == Width::one && I::by_row ? max_batch : 1]>;
 
   template <class I>
@@ -51,6 +54,7 @@ struct Cursor {
   Lanes& lanes;
   RowAt<PassCode::has_outer_axes> at{};
   Index row = 0, segment = 0;  // of split rows
+  Index ticket = -1;           // the first lane's: the segment that it has been given for next
   int in_batch = 0;
   bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and gives no results
   typename PassCode::template Each<Scalars> scalars{};
@@ -68,7 +72,7 @@ struct Cursor {
   /// memory of a column-major matrix.
   WEFT_INLINE void move_to(Index number) {
     if constexpr (PassCode::can_be_split) {
-      if (frame.segments > 1) segment = number / frame.rows;
+      if (frame.segments > 1) segment = frame.rows == 1 ? number : number / frame.rows;
       row = number -= segment * frame.rows;
     }
     at = {frame, number};
@@ -87,6 +91,9 @@ using At = typename C::Steps::template At<Id>;
 /// The instruction that is operand `Position` of I.
 template <class C, class I, int Position>
 using Input = At<C, input<I, Position>>;
+
+template <class I, int Position>
+using SweepOf = std::conditional_t<Position == 0, typename I::Sweep, typename I::SecondSweep>;
 
 /// Where a sweep is: at `count` columns from `column`, in the `Way`th of its unrolled packs or else in the rest.
 template <int Size, int Way = unroll>
@@ -137,7 +144,7 @@ WEFT_INLINE auto* row_of(const C& c) {
 
 template <class I, class C>
 WEFT_INLINE auto* partial_of(const C& c) {
-  return c.frame.template own<LongState<typename I::Element>>(I::slot, c.lanes.group());
+  return c.frame.template own<StateOf<I>>(I::slot, c.lanes.group());
 }
 
 /// Where the partial results of a sum across rows grow. A GPU keeps those of sparse rows on chip until the end, one set
@@ -145,7 +152,7 @@ WEFT_INLINE auto* partial_of(const C& c) {
 template <class I, class C>
 WEFT_INLINE auto* lines_of(const C& c) {
   if constexpr (I::pattern >= 0 && !C::on_cpu) {
-    return reinterpret_cast<LongState<typename I::Element>*>(c.lanes.on_chip() + binding<I>(c).number);
+    return reinterpret_cast<StateOf<I>*>(c.lanes.on_chip() + binding<I>(c).number);
   } else {
     return partial_of<I>(c);
   }
@@ -189,10 +196,6 @@ WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
   }
 }
 
-/// What the reduction or scan I holds of many elements.
-template <class I>
-using StateOf = typename I::Function::template StateFor<typename I::Element>;
-
 /// The state of nothing, for the reduction of step `Reducer`.
 template <class Reducer, class State, class C>
 WEFT_INLINE State identity(C& c) {
@@ -217,13 +220,13 @@ WEFT_INLINE auto operand(C& c, Values& values) {
   if constexpr (At<C, Id>::width == Width::one) {
     return broadcast<Size>(scalar<Id>(c));
   } else {
-    return cell<Id>(values);
+    return static_cast<Cell<Id, Pack<typename At<C, Id>::Element, Size>>&>(values).value;
   }
 }
 
 template <class I, int Size, class C, class Values, int... In>
 WEFT_INLINE auto compute_from(C& c, Values& values, Ids<In...>) {
-  return compute<I>(operand<In, Size>(c, values)...);
+  return Compute<I>::of(operand<In, Size>(c, values)...);
 }
 
 /// Beyond the row's end, a pack repeats its first element. So no function sees a value that is not in the data.
@@ -256,18 +259,36 @@ WEFT_INLINE auto value_from(C& c, P, Values& values) {
   }
 }
 
+/// Gives I its value in a sweep. A long pass has one of these for each step, so it goes the shortest way.
+template <class I, class C, class P, class Values, int... In>
+WEFT_INLINE void fill(C& c, P place, Values& values, Ids<In...>) {
+  auto& own = static_cast<Cell<I::id, Pack<typename I::Element, P::size>>&>(values).value;
+  if constexpr (I::computes && !I::kept && !std::is_same_v<typename I::Function, IsStored>) {
+    own = Compute<I>::of(operand<In, P::size>(c, values)...);
+  } else {
+    own = evaluate<I>(c, place, values);
+  }
+}
+
+/// The values of a sweep at one place. Every function that takes them has their type in its name, so that is short.
+template <class C, class P, int Id, int Position, class Sweep = SweepOf<At<C, Id>, Position>>
+struct SweptCells;
+template <class C, class P, int Id, int Position, int... Swept>
+struct SweptCells<C, P, Id, Position, Ids<Swept...>> : std::type_identity<Cells<P::template Value, At<C, Swept>...>> {};
+template <class C, class P, int Id, int Position>
+struct SweptValues : SweptCells<C, P, Id, Position>::type {};
+
 template <class I, int Position = 0, class C, class P, int... Swept>
 WEFT_INLINE auto value_for(C& c, P place, Ids<Swept...>) {
-  Cells<P::template Value, At<C, Swept>...> values;
-  ((cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values)), ...);
+  SweptValues<C, P, I::id, Position> values;
+  (fill<At<C, Swept>>(c, place, values, typename At<C, Swept>::Inputs{}), ...);
   return value_from<I, Position>(c, place, values);
 }
 
 /// Any one element of that operand's row.
 template <class I, int Position, class C>
 WEFT_INLINE auto element(C& c, Index column) {
-  using Sweep = std::conditional_t<Position == 0, typename I::Sweep, typename I::SecondSweep>;
-  return value_for<I, Position>(c, Place<1>{column}, Sweep{})[0];
+  return value_for<I, Position>(c, Place<1>{column}, SweepOf<I, Position>{})[0];
 }
 
 /// One element of a value that is loaded or kept.

@@ -174,7 +174,7 @@ WEFT_INLINE void sweep_entries(C& c, Index width, Body body) {
 /// This lane's part of the reduction I.
 template <class I, class C>
 WEFT_INLINE auto reduce_entries(C& c) {
-  using State = LongState<typename I::Element>;
+  using State = StateOf<I>;
   constexpr int ways = C::on_cpu ? unroll : 1;
   const typename I::Function merge;
   State states[ways];
@@ -276,7 +276,7 @@ WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
       for (int turn = 0; turn < turns; ++turn) {
         if (turn == own_turn && e < end) {
           // An entry that is repeated gives the same sum again.
-          LongState<typename I::Element> sums[unroll];
+          StateOf<I> sums[unroll];
           const auto at = [&](int i) { return lines + static_cast<int>(entries.places[i].column * depth) + line; };
           WEFT_UNROLL
           for (int i = 0; i < unroll; ++i) sums[i] = add_value(*at(i), entries.values[i]);
@@ -292,7 +292,7 @@ WEFT_INLINE void add_in_turns(C& c, Index depth, Add add) {
 /// A sum across sparse rows. A column's partial results lie side by side.
 template <class I, class C>
 WEFT_INLINE void accumulate_entries(C& c) {
-  using State = LongState<typename I::Element>;
+  using State = StateOf<I>;
   const Index depth = I::action == Action::across ? 1 : binding<I>(c).depth;
   const auto add = [&]([[maybe_unused]] Index line) {
     if constexpr (I::action == Action::across) {

@@ -24,7 +24,9 @@ bool sums_lines(const Step& step) { return step.action == Action::across; }
 /// A group's kept rows and outer products are contiguous, and neighbouring threads would scatter their accesses to
 /// them.
 bool can_go_side_by_side(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
-  const auto objects = [](const Step& step) { return step.kept || step.action == Action::outer; };
+  const auto objects = [](const Step& step) {
+    return step.kept || step.action == Action::scan || step.action == Action::outer;
+  };
   return domain.wide >= 1024 && domain.rows > 1 && std::ranges::none_of(steps, objects) &&
          runs_down_the_rows(steps, bindings) && can_share_warps(steps, bindings, domain);
 }
@@ -60,11 +62,11 @@ Grid streaming_grid(const Tile& tile, const Domain& domain, bool is_gpu, const H
   if (!is_gpu)
     return {.teams = std::min(most, std::clamp<Index>((domain.rows * width + entries) / elements_per_thread, 1,
                                                       hardware.processors))};
-  // A lane has four packs or entries in flight.
   const Index in_row = std::max(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(width / tile.pack))),
                                 entries / std::max<Index>(domain.rows, 1));
-  const Index fewest =
-      shares_warps ? std::min<Index>(hardware.lanes_for(divide_up(in_row, 4)), hardware.warp) : hardware.warp;
+  // One lane alone would use half of each sector that it touches.
+  const Index wanted = std::max<Index>(divide_up(in_row, tile.in_flight), in_row > 4 ? 2 : 1);
+  const Index fewest = shares_warps ? std::min<Index>(hardware.lanes_for(wanted), hardware.warp) : hardware.warp;
   const int lanes = static_cast<int>(
       width < Index{16} * hardware.warp * tile.pack
           ? fewest
@@ -91,8 +93,7 @@ void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<c
     const Index each = divide_up(domain.rows, hardware.clusters_at_once(hardware.max_cluster()));
     const Index wanted = std::clamp(each, std::min(domain.rows, least), most);
     interleave = static_cast<int>(std::bit_ceil(static_cast<unsigned>(wanted)));
-  } else if (grid.lanes < max_streaming_lanes || domain.rows == 0 ||
-             std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::scan; })) {
+  } else if (grid.lanes < max_streaming_lanes || domain.rows == 0) {
     return;
   }
   const int lanes = max_streaming_lanes / interleave;

@@ -76,7 +76,7 @@ WEFT_INLINE void run_on_row(C& c) {
   } else if constexpr (I::action == Action::reduce) {
     if (const Part part = part_in_launch<I>(c); part >= Part::combines) {
       const auto state = part == Part::takes ? states_of<I>(c)[binding<I>(c).depth] : combine_segments<I>(c);
-      own = static_cast<typename I::Element>(I::Function::finish(state, c.frame.whole_width));
+      own = static_cast<typename I::Element>(I::Function::finish(state, binding<I>(c).cols));
     } else if constexpr (Input<C, I, 0>::reducer != I::id) {
       reduce<I, I>(c);
     }
@@ -99,9 +99,7 @@ WEFT_INLINE void run_step(C& c) {
   using T = typename I::Element;
   auto& own = scalar<I::id>(c);
   if (skips<I>(c)) return;
-  if constexpr (I::action == Action::literal) {
-    own = number_with_bits<T>(I::bits);
-  } else if constexpr (I::action == Action::scalar) {
+  if constexpr (I::action == Action::scalar) {
     own = number_with_bits<T>(binding<I>(c).number);
   } else if constexpr (I::computes && I::width == Width::one) {
     if constexpr (I::slot >= 0) {
@@ -142,7 +140,7 @@ WEFT_INLINE void for_each_partial(const C& c, Body body) {
 
 template <class I, class C>
 WEFT_INLINE void start_partial([[maybe_unused]] C& c) {
-  using State = LongState<typename I::Element>;
+  using State = StateOf<I>;
   if constexpr (I::action == Action::total) {
     scalar<I::id>(c) = I::Function::template init<State>();
   } else if constexpr (I::action == Action::across || I::action == Action::outer) {
@@ -160,7 +158,7 @@ WEFT_INLINE void finish_partial([[maybe_unused]] C& c) {
     auto* const partial = partial_of<I>(c);
     if (c.lanes.lane() == 0) *partial = c.frame.resumes ? I::Function::merge(*partial, state) : state;
   } else if constexpr ((I::action == Action::across || I::action == Action::outer) && I::pattern >= 0 && !C::on_cpu) {
-    auto* const partial = reinterpret_cast<LongState<typename I::Element>*>(binding<I>(c).data) +
+    auto* const partial = reinterpret_cast<StateOf<I>*>(binding<I>(c).data) +
                           c.lanes.team() * binding<I>(c).depth * binding<I>(c).row_stride;
     for_each_partial<I>(c, [&](Index i) { partial[i] = lines_of<I>(c)[i]; });
   }
@@ -201,31 +199,13 @@ WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
   (accumulate_batch<At<C, Id>>(c, saved, rows), ...);
 }
 
-/// Asks the cache for a segment that is soon to be handed out.
-template <class I, class C>
-WEFT_INLINE void prefetch_segment([[maybe_unused]] const C& c) {
-  if constexpr (I::action == Action::load && I::width == Width::wide) {
-    if (binding<I>(c).col_stride == 1) prefetch_stretch(row_of<I>(c), static_cast<int>(width<I>(c)));
-  }
-}
-
-/// The number of the next segment that no team has taken, for a launch that chains them.
-template <class C, int... Id>
-WEFT_INLINE Index next_segment(C& c, Ids<Id...>) {
-  Index ticket = 0;
-  if (c.lanes.lane() == 0) {
-    ticket = static_cast<Index>(next_ticket(reinterpret_cast<std::uint64_t*>(c.frame.shared)));
-    c.move_to(ticket + c.frame.ahead);
-    if (c.segment < c.frame.segments) (prefetch_segment<At<C, Id>>(c), ...);
-  }
-  return c.lanes.reduce(ticket, Sum{});
-}
-
-template <class C, int... Id>
-WEFT_INLINE void run(C c, Ids<Id...>) {
-  (start_partial<At<C, Id>>(c), ...);
+template <class C, int... Id, int... Literal, int... Sums>
+WEFT_INLINE void run(C c, Ids<Id...>, Ids<Literal...>, Ids<Sums...>) {
+  ((cell<Literal>(c.scalars)[0] = number_with_bits<typename At<C, Literal>::Element>(At<C, Literal>::bits)), ...);
+  (start_partial<At<C, Sums>>(c), ...);
   auto [first, last] = rows_of_team(c);
-  if constexpr (!C::on_cpu && !C::Steps::sparse && C::Steps::sums_wide_across && !(At<C, Id>::kept || ...)) {
+  if constexpr (!C::on_cpu && !C::Steps::sparse && !C::Steps::is_long && C::Steps::sums_wide_across &&
+                !(At<C, Id>::kept || ...)) {
     constexpr int batch = Saved<C>::most_rows;
     for (; c.frame.batch > 1 && first < last; first += batch)
       run_batch(c, {first, first + batch < last ? first + batch : last}, Ids<Id...>{});
@@ -236,7 +216,7 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
   if (may_chain && c.frame.chains) first = 0, last = c.frame.rows * c.frame.segments;
   for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
     if constexpr (may_chain) {
-      if (c.frame.chains) i = next_segment(c, Ids<Id...>{});
+      if (c.frame.chains) i = next_segment(c);
       if (i >= last) break;
     }
     Index row = i;
@@ -254,7 +234,7 @@ WEFT_INLINE void run(C c, Ids<Id...>) {
     }
     (run_step_on_rows<At<C, Id>>(c, row, last - i < c.batch() ? static_cast<int>(last - i) : c.batch()), ...);
   }
-  (finish_partial<At<C, Id>>(c), ...);
+  (finish_partial<At<C, Sums>>(c), ...);
   if constexpr (C::on_cpu) fence_uncached_stores();
 }
 
@@ -266,7 +246,9 @@ struct StreamingKernel {
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
-    streaming::run(streaming::Cursor<CodeNamed<Name>, Lanes, N>{frame, lanes}, typename CodeNamed<Name>::All{});
+    using PassCode = CodeNamed<Name>;
+    streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::Standalone{},
+                   typename PassCode::Literals{}, typename PassCode::Accumulations{});
   }
 };
 

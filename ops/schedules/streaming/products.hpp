@@ -35,7 +35,7 @@ WEFT_INLINE void multiply(C& c) {
 
 template <class I, class C>
 WEFT_INLINE void accumulate_outer(C& c) {
-  using State = LongState<typename I::Element>;
+  using State = StateOf<I>;
   const Index depth = binding<I>(c).depth, pitch = binding<I>(c).row_stride;
   for (Index first = 0; first < depth; first += block) {
     State factors[block];

@@ -27,58 +27,82 @@ WEFT_INLINE void scan_in_order(C& c, State carry) {
   for (; first < cols; ++first) row[first] = static_cast<typename I::Element>(carry = merge(carry, next(first)));
 }
 
-/// A GPU's lanes each hold a few packs, and scan their totals. `To` is the scan, or the store that it does itself.
-template <class I, class To, class C, class State>
-WEFT_INLINE void scan_on_lanes(C& c, State carry) {
+/// A GPU's lanes each hold a few packs of the `left` columns from `begin`, and scan their totals. `To` is the scan, or
+/// the store that it does itself. With `Whole`, the columns fill all packs, and every operand is dense.
+template <class I, class To, bool Whole, class C, class State>
+WEFT_INLINE void scan_stretch(C& c, Index begin, int left, State& carry) {
   using T = typename I::Element;
-  constexpr int n = C::pack;
+  constexpr int n = C::pack, ways = scan_ways;
   const typename I::Function merge;
-  const Index cols = width<I>(c), stride = binding<To>(c).col_stride;
-  const bool loads_packs = all_dense(c, typename I::Sweep{}), stores_packs = binding<To>(c).dense;
-  const int span = c.lanes.scan_span(), lane = c.lanes.lane(), own = ((lane & -span) * (unroll - 1) + lane) * n;
-  T* const row = row_of<To>(c);
-  for (Index begin = 0; begin < cols; begin += Index{c.lanes.size()} * unroll * n) {
-    const auto column_of = [&](int way) { return begin + own + way * span * n; };
-    const bool is_whole = column_of(unroll - 1) + n <= cols;
-    Pack<T, n> values[unroll];
-    if (loads_packs && is_whole) {
-      WEFT_UNROLL
-      for (int way = 0; way < unroll; ++way)
-        values[way] = value_for<I>(c, Place<n, 0>{column_of(way)}, typename I::Sweep{});
+  const int span = c.lanes.scan_span();
+  // Column numbers are cheaper to work out again than to hold in registers.
+  const auto own_column = [&] { return ((opaque(c.lanes.lane()) & -span) * (ways - 1) + c.lanes.lane()) * n; };
+
+  // Beyond the end, a lane loads the last columns again, so that no load waits for a branch.
+  Pack<T, n> values[ways]{};
+  int own = own_column();
+  if (Whole || (left % n == 0 && all_dense(c, typename I::Sweep{}))) {
+    WEFT_UNROLL
+    for (int way = 0; way < ways; ++way) {
+      const int column = own + way * span * n;
+      values[way] =
+          value_for<I>(c, Place<n, 0>{begin + (Whole || column < left ? column : left - n)}, typename I::Sweep{});
+    }
+  } else if constexpr (!Whole) {
+    WEFT_UNROLL
+    for (int i = 0; i < ways * n; ++i) {
+      if (i % (2 * n) == 0 && i * span >= left) break;
+      const int column = own + i / n * span * n + i % n;
+      values[i / n].set(i % n, element<I, 0>(c, begin + (column < left ? column : left - 1)));
+    }
+  }
+
+  State before[ways];
+  own = own_column();
+  WEFT_UNROLL
+  for (int way = 0; way < ways; ++way) {
+    before[way] = identity<I, State>(c);
+    if (!Whole && way * span * n >= left) continue;
+    WEFT_UNROLL
+    for (int i = 0; i < n; ++i) {
+      const T value = Whole || own + way * span * n + i < left ? values[way][i] : identity<I, T>(c);
+      before[way] = i == 0 ? static_cast<State>(value) : merge.accumulate(before[way], value);
+    }
+  }
+  const State total = c.lanes.scan(before, identity<I, State>(c), merge);
+  if (part_in_launch<I>(c) == Part::chains) carry = chain_segments<I>(c, total);
+
+  const Index stride = Whole ? 1 : binding<To>(c).col_stride;
+  T* const row = row_of<To>(c) + begin * stride;
+  own = own_column();
+  WEFT_UNROLL
+  for (int way = 0; way < ways; ++way) {
+    const int column = own + way * span * n;
+    if ((!Whole && column >= left) || (c.idle && To::id != I::id)) break;
+    State running = merge(carry, before[way]);
+    const Pack<T, n> result =
+        map_elements<T>([&](T value) { return running = merge.accumulate(running, opaque(value)); }, values[way]);
+    if (Whole || (binding<To>(c).dense && column + n <= left)) {
+      store_pack_at_once(row + column, result);
     } else {
       WEFT_UNROLL
-      for (int i = 0; i < unroll * n; ++i) {
-        const Index column = column_of(i / n) + i % n;
-        values[i / n].set(i % n, column < cols ? element<I, 0>(c, column) : identity<I, T>(c));
+      for (int i = 0; i < n; ++i) {
+        if (column + i < left) row[(column + i) * stride] = result[i];
       }
     }
+  }
+  carry = merge(carry, total);
+}
 
-    State before[unroll];
-    WEFT_UNROLL
-    for (int i = 0; i < unroll * n; ++i) {
-      const auto value = static_cast<State>(values[i / n][i % n]);
-      before[i / n] = i % n == 0 ? value : merge(before[i / n], value);
-    }
-    const State total = c.lanes.scan(before, identity<I, State>(c), merge);
-    if (part_in_launch<I>(c) == Part::chains) carry = chain_segments<I>(c, total);
-
-    WEFT_UNROLL
-    for (int way = 0; way < unroll; ++way) {
-      State running = merge(carry, before[way]);
-      WEFT_UNROLL
-      for (int i = 0; i < n; ++i)
-        values[way].set(i, static_cast<T>(running = merge.accumulate(running, values[way][i])));
-      if (c.idle && To::id != I::id) continue;
-      if (stores_packs && is_whole) {
-        store_pack(row + column_of(way), values[way]);
-      } else {
-        WEFT_UNROLL
-        for (int i = 0; i < n; ++i) {
-          if (column_of(way) + i < cols) row[(column_of(way) + i) * stride] = values[way][i];
-        }
-      }
-    }
-    carry = merge(carry, total);
+template <class I, class To, class C, class State>
+WEFT_INLINE void scan_on_lanes(C& c, State carry) {
+  const int stretch = c.lanes.size() * scan_ways * C::pack;
+  const Index cols = width<I>(c);
+  const bool is_dense = binding<To>(c).dense && all_dense(c, typename I::Sweep{});
+  for (Index begin = 0; begin < cols; begin += stretch) {
+    const int left = cols - begin < stretch ? static_cast<int>(cols - begin) : stretch;
+    is_dense&& left == stretch ? scan_stretch<I, To, true>(c, begin, left, carry)
+                               : scan_stretch<I, To, false>(c, begin, left, carry);
   }
 }
 
@@ -88,7 +112,8 @@ WEFT_INLINE void scan(C& c) {
   if constexpr (C::Steps::can_be_split) {
     const Part part = part_in_launch<I>(c);
     if (part == Part::combines) return void(combine_segments<I>(c));
-    if (part == Part::takes) carry = states_of<I>(c)[c.segment];
+    if (part == Part::resumes) carry = states_of<I>(c)[binding<I>(c).depth];
+    if (part == Part::takes || part == Part::resumes) carry = I::Function::merge(carry, states_of<I>(c)[c.segment]);
     if (part == Part::offers) {
       // Not in blocks of the elements' own type, whose rounding would show as a step from one segment to the next.
       StateOf<I> states[C::pack];

@@ -43,13 +43,14 @@ std::string Sweeping::describe_sweeps(const BoundPass& pass) const {
 void StreamingSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   make_sides_dense(pass);
-  if (!pass.is_gpu) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
   lay_out(pass);
   grid_ = streaming_grid(kernel_->tile, pass.domain, pass.is_gpu, pass.hardware,
                          pass.is_gpu && can_share_warps(pass.steps, pass.bindings, pass.domain));
   if (pass.is_gpu) {
     spread_long_rows(kernel_->tile, pass.steps, pass.bindings, pass.domain, pass.hardware, grid_);
-    if (pass.is_regular) pass.domain.batch = gpu_batch(pass.steps, pass.bindings, pass.domain, grid_, pass.hardware);
+    if (pass.is_regular && !pass.facts.is_long)
+      pass.domain.batch = gpu_batch(pass.steps, pass.bindings, pass.domain, grid_, pass.hardware);
   }
   memory_.allocate(pass, grid_.groups());
 }

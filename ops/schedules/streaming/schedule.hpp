@@ -39,13 +39,14 @@ class StreamingSchedule : public Sweeping {
     // Sparse rows wait for memory, and need as many warps as will fit.
     const int gpu_lanes = pass.sparse ? 2 * max_streaming_lanes : max_streaming_lanes;
     return {{{.pack = pack,
+              .in_flight = pass.scans ? streaming::scan_ways : streaming::unroll,
               .max_lanes = Target::is_gpu ? gpu_lanes : 1,
-              .in_clusters = Target::has_clusters && !pass.sparse}},
+              .in_clusters = Target::has_clusters && !pass.sparse && !pass.scans}},
             1};
   }
 
-  template <class PassCode, class Chosen>
-  using Functor = StreamingKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, Chosen::tile.pack>;
+  template <class PassCode, int N, int, int, bool, bool, bool>
+  using Functor = StreamingKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, N>;
 
   static std::optional<Choice> fits(const BoundPass& pass, const Choice&) { return streaming_choice(pass); }
   void plan(BoundPass& pass, const Choice& choice);

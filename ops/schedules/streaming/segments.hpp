@@ -44,20 +44,51 @@ WEFT_INLINE auto combine_segments(C& c) {
   return all;
 }
 
+template <class C>
+WEFT_INLINE void take_ticket(C& c) {
+  // If nvcc knew the address to be the same in all lanes, it would have them wait for the ticket at once.
+  std::uint64_t* const count = reinterpret_cast<std::uint64_t*>(c.frame.shared) + opaque(c.lanes.lane());
+  if (c.lanes.lane() == 0 && c.ticket < 0) c.ticket = static_cast<Index>(next_ticket(count));
+}
+
+/// The number of the next segment that no other team has taken, for a launch that chains them.
+template <class C>
+WEFT_INLINE Index next_segment(C& c) {
+  take_ticket(c);
+  const Index ticket = c.lanes.lane() == 0 ? c.ticket : 0;
+  c.ticket = -1;
+  return c.lanes.reduce(ticket, Sum{});
+}
+
+/// Memory would idle while a team waits, so it brings a later segment into the cache.
+template <class C, int... Id>
+WEFT_INLINE void prefetch_segment(const C& c, Ids<Id...>) {
+  const auto ask = [&]<class I>(I) {
+    if constexpr (I::action == Action::load && I::width == Width::wide) {
+      if (binding<I>(c).col_stride == 1)
+        prefetch_stretch(row_of<I>(c) + c.frame.ahead * c.frame.wide, static_cast<int>(c.frame.wide));
+    }
+  };
+  if (c.segment + c.frame.ahead < c.frame.segments - 1) (ask(At<C, Id>{}), ...);
+}
+
 /// Gives the state of all segments before this one, whose own is `total`, as soon as the other groups have theirs.
 ///
 /// The order of the merges depends on nothing but the segment's number, so every run gives the same bits. Segments go
-/// in runs of one for each lane. The last of a run tells the state so far, and the others only their own.
+/// in runs of one for each lane, which are a power of two. The last of a run tells the state so far, and the others
+/// only their own.
 template <class I, class C, class State>
 WEFT_INLINE State chain_segments(C& c, State total) {
   const typename I::Function merge;
   Relay<State>* const relays = states_of<I, Relay<State>>(c);
-  const int lane = c.lanes.lane(), last = c.lanes.size() - 1, place = static_cast<int>(c.segment % c.lanes.size());
+  const int lane = c.lanes.lane(), last = c.lanes.size() - 1, place = static_cast<int>(c.segment) & last;
   if (lane == 0 && place < last) relays[c.segment].send(total);
+  if (lane == last) prefetch_segment(c, typename C::Steps::All{});
   const Index awaited = c.segment - 1 - lane;
   State before = lane <= place && awaited >= 0 ? relays[awaited].receive() : identity<I, State>(c);
   before = c.lanes.reduce(before, merge);
   if (lane == 0 && place == last) relays[c.segment].send(merge(before, total));
+  take_ticket(c);  // It would otherwise wait behind the stores.
   return before;
 }
 

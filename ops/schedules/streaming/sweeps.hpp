@@ -124,10 +124,10 @@ WEFT_INLINE void visit_unrolled(C& c, Index column, Body& body, [[maybe_unused]]
 template <class C>
 inline constexpr int single_ways = (C::pack > 2 ? C::pack : 2) * unroll;
 
-/// Calls body(place, value) over this lane's share of the columns [begin, end).
+/// The part of sweep() that has several accesses in flight. Gives the first column that is left.
 template <class I, class C, class Body>
-WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
-  constexpr int n = C::pack, rest = C::rest_size;
+WEFT_INLINE Index sweep_unrolled(C& c, Index begin, Index end, Body& body) {
+  constexpr int n = C::pack;
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
   if (sweeps_packs<I>(c)) {
     if constexpr (C::on_cpu) find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
@@ -148,6 +148,15 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
         visit_unrolled<I, 1, unroll>(c, begin + lane, body, typename I::Sweep{}, Ids<0, 1, 2>{});
     }
   }
+  return begin;
+}
+
+/// Calls body(place, value) over this lane's share of the columns [begin, end).
+template <class I, class C, class Body>
+WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
+  constexpr int rest = C::rest_size;
+  const int lane = c.lanes.lane(), lanes = c.lanes.size();
+  if constexpr (!C::Steps::is_long) begin = sweep_unrolled<I>(c, begin, end, body);
   for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
     const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};
     body(place, value_for<I>(c, place, typename I::Sweep{}));
@@ -162,7 +171,8 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term te
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
   // As much as is summed in T. On a GPU, a row that is not dense goes into the one element of `rest`.
-  const Index run = Index{c.lanes.size()} * 64 * (C::on_cpu || sweeps_packs<I>(c) ? n * unroll : C::rest_size);
+  const Index run = Index{c.lanes.size()} * 64 *
+                    (C::on_cpu || (!C::Steps::is_long && sweeps_packs<I>(c)) ? n * unroll : C::rest_size);
   for (Index begin = columns.first; begin < columns.last; begin += run) {
     Pack<T, n> whole[Count][ways];
     Pack<T, C::rest_size> rest[Count];
@@ -232,7 +242,8 @@ WEFT_INLINE void write(C& c) {
   if constexpr (I::width == Width::one) {
     if (c.lanes.lane() == 0 && c.segment == 0) *row = scalar<input<I, 0>>(c);
   } else {
-    constexpr bool may_bypass = C::on_cpu && !I::kept && stores_uncached<typename I::Element, C::pack>;
+    constexpr bool may_bypass =
+        C::on_cpu && !C::Steps::is_long && !I::kept && stores_uncached<typename I::Element, C::pack>;
     const Index stride = binding<I>(c).col_stride;
     Share uncached{};
     if constexpr (may_bypass) uncached = binding<I>(c).uncached ? uncached_columns<I>(c, row) : Share{};
@@ -259,7 +270,7 @@ WEFT_INLINE void write(C& c) {
 /// Lines of partial results are padded to whole packs, so their tails need no care.
 template <class I, class C>
 WEFT_INLINE void accumulate_across(C& c, Share columns) {
-  using State = LongState<typename I::Element>;
+  using State = StateOf<I>;
   State* const line = partial_of<I>(c);
   sweep<I>(c, columns.first, columns.last, [&]<class P>(P place, const auto& value) {
     State* const at = line + place.column;

@@ -1,0 +1,98 @@
+// Programs off the rows of a matrix: long scans, few long rows, sums over a middle axis, and interior slices.
+#include "timing.hpp"
+
+#include <weft/weft.hpp>
+
+#include <cmath>
+
+namespace weft::bench {
+namespace {
+
+template <class T, class... Extents>
+auto random_tensor(std::uint64_t seed, Extents... extents) {
+  return wrap(random_view<Vector<T>>("x", seed, (Index{extents} * ...))).reshape(extents...);
+}
+
+/// Within rounding, against the largest value.
+template <class T>
+bool agree(const std::vector<T>& got, const std::vector<double>& wanted) {
+  double error = 0, scale = 0;
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    error = std::fmax(error, std::isnan(got[i]) ? HUGE_VAL : std::abs(got[i] - wanted[i]));
+    scale = std::fmax(scale, std::abs(wanted[i]));
+  }
+  return error <= (sizeof(T) == 4 ? 1e-5 : 1e-11) * scale;
+}
+
+/// The arguments are the rows, and the binary logarithm of the elements.
+template <class T>
+void scan(benchmark::State& state) {
+  const Index m = state.range(0), n = (Index{1} << state.range(1)) / m;
+  const auto x = random_tensor<T>(1, m, n), y = random_tensor<T>(2, m, n);
+  const auto is_right = [&] {
+    const std::vector<T> last = to_vector(x.slice(m - 1, all));
+    std::vector<double> sums(last.begin(), last.end());
+    for (Index i = 1; i < n; ++i) sums[i] += sums[i - 1];
+    return agree(to_vector(y.slice(m - 1, all)), sums);
+  };
+  measure(
+      state, 2.0 * sizeof(T) * static_cast<double>(m * n), [&] { cumsum(into(y), x); }, {}, [&] { assign(y, 0); },
+      is_right);
+}
+
+void few_rows(benchmark::State& state) {
+  const Index m = state.range(0), n = elements<float> / 4 / m;
+  const auto x = random_tensor<float>(1, m, n), y = random_tensor<float>(2, m, n);
+  const auto is_right = [&] { return std::abs(blas::asum(y.slice(m - 1, all)) - 1) < 1e-4; };
+  measure(
+      state, 8.0 * static_cast<double>(m * n), [&] { softmax(into(y), x); }, {}, [&] { assign(y, 0); }, is_right);
+}
+
+void middle_sum(benchmark::State& state) {
+  constexpr auto program = fuse([](auto x) { return sum(x * x, Axis{1}); });
+  const Index n = state.range(0), k = state.range(1), m = elements<float> / 2 / (n * k);
+  const auto x = random_tensor<float>(1, m, n, k);
+  const auto y = random_tensor<float>(2, m, k);
+  const auto is_right = [&] {
+    const auto line = x.slice(m - 1, all, k - 1);
+    return agree(to_vector(y.slice(m - 1, Range{k - 1, k})), {blas::dot(line, line)});
+  };
+  measure(
+      state, 4.0 * static_cast<double>(m * k * (n + 1)), [&] { program(into(y), x); }, {}, [&] { assign(y, 0); },
+      is_right);
+}
+
+/// The arguments are whether the arrays are column-major, and the width of their halo.
+void interior(benchmark::State& state) {
+  constexpr auto program = fuse([](auto u, auto v) { return u + 0.5 * v; });
+  const Index n = on_gpu ? 384 : 256, halo = state.range(1), side = n + 2 * halo;
+  const auto make = [&](std::uint64_t seed) {
+    const Range inner{halo, halo + n};
+    const auto part = random_tensor<double>(seed, side, side, side).slice(inner, inner, inner);
+    return state.range(0) != 0 ? part.transposed() : part;
+  };
+  const auto u = make(1), v = make(2), w = make(3);
+  const auto is_right = [&] {
+    std::vector<double> wanted = to_vector(u.slice(n - 1, all, 1));
+    const std::vector<double> more = to_vector(v.slice(n - 1, all, 1));
+    for (Index i = 0; i < n; ++i) wanted[i] += 0.5 * more[i];
+    return agree(to_vector(w.slice(n - 1, all, 1)), wanted);
+  };
+  measure(
+      state, 24.0 * static_cast<double>(n * n * n), [&] { program(into(w), u, v); }, {}, [&] { assign(w, 0); },
+      is_right);
+}
+
+const bool has_axes = [] {
+  const std::int64_t most = on_gpu ? 27 : 26;
+  add("axes/scan/float", scan<float>,
+      {{1, 20}, {1, 24}, {1, most}, {4, most}, {256, most}, {16384, most}, {1 << 20, most}});
+  add("axes/scan/double", scan<double>, {{1, 24}, {1, most}});
+  add("axes/few_rows", few_rows, {{1}, {4}});
+  add("axes/middle_sum", middle_sum, {{256, 256}, {32, 1024}, {1024, 32}});
+  add("axes/interior", interior, {{0, 0}, {1, 0}, {0, 1}, {1, 1}});
+  return true;
+}();
+
+}  // namespace
+}  // namespace weft::bench

@@ -1,0 +1,181 @@
+#include <ops/random/evaluator.hpp>
+
+#include <cstdlib>
+#include <functional>
+#include <stdexcept>
+
+namespace weft::test::random {
+namespace {
+
+using Number = std::int64_t;
+
+void require(bool holds) {
+  if (!holds) throw std::invalid_argument("shapes");
+}
+
+Dense tabulate(const Place& shape, const std::function<Number(Place)>& element) {
+  if (shape[0] * shape[1] * shape[2] * shape[3] > 400'000) throw TooLarge();
+  Dense result{shape};
+  for (Place p{}; p[0] < shape[0]; ++p[0]) {
+    for (p[1] = 0; p[1] < shape[1]; ++p[1]) {
+      for (p[2] = 0; p[2] < shape[2]; ++p[2]) {
+        for (p[3] = 0; p[3] < shape[3]; ++p[3]) {
+          if (std::abs(result.values.emplace_back(element(p))) >= 1 << 24) throw TooLarge();
+        }
+      }
+    }
+  }
+  return result;
+}
+
+Place with(Place place, int axis, Number number) { return place[axis] = number, place; }
+
+Place both(Place a, const Place& b, int axes = rank) {
+  for (int axis = 0; axis < axes; ++axis) {
+    require(a[axis] == b[axis] || a[axis] == 1 || b[axis] == 1);
+    a[axis] = a[axis] == 1 ? b[axis] : a[axis];
+  }
+  return a;
+}
+
+using Binary = std::function<Number(Number, Number)>;
+
+Dense apply(const Dense& a, const Dense& b, const Binary& f) {
+  return tabulate(both(a.shape, b.shape), [&](Place p) { return f(a(p), b(p)); });
+}
+
+Number greater(Number x, Number y) { return std::max(x, y); }
+Number lesser(Number x, Number y) { return std::min(x, y); }
+
+Dense running(const Dense& a, int axis, const Binary& f) {
+  Dense result = a;
+  Number stride = 1;
+  for (int inner = axis + 1; inner < rank; ++inner) stride *= a.shape[inner];
+  for (Number e = 0; e < std::ssize(a.values); ++e) {
+    if (e / stride % a.shape[axis] > 0) result.values[e] = f(result.values[e - stride], a.values[e]);
+    if (std::abs(result.values[e]) >= 1 << 23) throw TooLarge();
+  }
+  return result;
+}
+
+Dense part(const Dense& a, int axis, Number begin, Number end) {
+  require(begin >= 0 && begin <= end && end <= a.shape[axis]);
+  return tabulate(with(a.shape, axis, end - begin), [&](Place p) { return a(with(p, axis, p[axis] + begin)); });
+}
+
+/// It needs elements.
+Dense extreme(const Dense& a, int axis, const Binary& f) {
+  return part(running(a, axis, f), axis, a.shape[axis] - 1, a.shape[axis]);
+}
+
+Dense sum(const Dense& a, int axis) {
+  if (a.shape[axis] == 0) return tabulate(with(a.shape, axis, 1), [](Place) { return 0; });
+  return extreme(a, axis, std::plus<>());
+}
+
+Dense joined(const Dense& a, const Dense& b, int axis) {
+  require(with(a.shape, axis, 0) == with(b.shape, axis, 0));
+  const Number n = a.shape[axis];
+  return tabulate(with(a.shape, axis, n + b.shape[axis]),
+                  [&](Place p) { return p[axis] < n ? a(p) : b(with(p, axis, p[axis] - n)); });
+}
+
+Dense times_transpose(const Dense& a, const Dense& b) {
+  require(a.shape[3] == b.shape[3]);
+  const Place shape = with(both(a.shape, b.shape, 2), 3, b.shape[2]);
+  if (shape[0] * shape[1] * shape[2] * shape[3] * a.shape[3] > 2'000'000) throw TooLarge();
+  return tabulate(shape, [&](Place p) {
+    Number total = 0;
+    for (Number k = 0; k < a.shape[3]; ++k) total += a(with(p, 3, k)) * b({p[0], p[1], p[3], k});
+    return total;
+  });
+}
+
+Dense follow(const Move& move, const Dense& a, const Dense& b) {
+  const int axis = move.axes[0];
+  const Number n = a.shape[axis];
+  const auto positions = [&] { return tabulate(a.shape, [&](Place p) { return p[axis]; }); };
+  switch (move.kind) {
+    case Kind::wrap:
+      return apply(a, a, [](Number x, Number) { return (x % 11 + 11) % 11 - 5; });
+    case Kind::negate:
+      return apply(a, a, [](Number x, Number) { return -x; });
+    case Kind::add:
+      return apply(a, b, std::plus<>());
+    case Kind::subtract:
+      return apply(a, b, std::minus<>());
+    case Kind::multiply:
+      return apply(a, b, std::multiplies<>());
+    case Kind::maximum:
+      return apply(a, b, greater);
+    case Kind::choose:
+      return apply(a, b, [](Number x, Number y) { return x < y ? x + 1 : y * 2; });
+    case Kind::position:
+      return apply(a, positions(), std::plus<>());
+    case Kind::scale_by_extent:
+      return apply(a, a, [n](Number x, Number) { return x * n; });
+    case Kind::sum:
+      return sum(a, axis);
+    case Kind::max:
+      return extreme(a, axis, greater);
+    case Kind::argmin: {
+      const Dense misses = apply(a, extreme(a, axis, lesser), std::not_equal_to<>());
+      return extreme(apply(misses, positions(), [n](Number miss, Number i) { return miss != 0 ? n : i; }), axis,
+                     lesser);
+    }
+    case Kind::sum_of_two:
+      return sum(sum(a, axis), move.axes[1]);
+    case Kind::min_of_two:
+      return extreme(extreme(a, axis, lesser), move.axes[1], lesser);
+    case Kind::total:
+      return sum(sum(sum(sum(a, 0), 1), 2), 3);
+    case Kind::centre:
+      return apply(a, sum(a, axis), std::minus<>());
+    case Kind::cumsum:
+      return running(a, axis, std::plus<>());
+    case Kind::cummax:
+      return running(a, axis, greater);
+    case Kind::permute: {
+      Place shape{};
+      for (int i = 0; i < rank; ++i) shape[i] = a.shape[move.axes[i]];
+      return tabulate(shape, [&](Place p) {
+        Place source{};
+        for (int i = 0; i < rank; ++i) source[move.axes[i]] = p[i];
+        return a(source);
+      });
+    }
+    case Kind::drop_first:
+      return part(a, axis, 1, n);
+    case Kind::drop_last:
+      return part(a, axis, 0, n - 1);
+    case Kind::first_only:
+      return part(a, axis, 0, 1);
+    case Kind::concatenate:
+      return joined(a, b, axis);
+    case Kind::append:
+      return joined(a, tabulate(with(a.shape, axis, 1), [](Place) { return 3; }), axis);
+    default:
+      return times_transpose(a, b);
+  }
+}
+
+}  // namespace
+
+std::int64_t Dense::operator()(const Place& place) const {
+  Number offset = 0;
+  for (int axis = 0; axis < rank; ++axis) offset = offset * shape[axis] + (shape[axis] == 1 ? 0 : place[axis]);
+  return values[offset];
+}
+
+std::optional<std::array<Dense, results>> evaluate(const Recipe& recipe, const std::array<Dense, arguments>& given) {
+  std::vector<Dense> values(given.begin(), given.end());
+  try {
+    for (int m = arguments; m < recipe.size; ++m)
+      values.push_back(follow(recipe.moves[m], values[recipe.moves[m].a], values[recipe.moves[m].b]));
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+  return std::array{values[recipe.returned[0]], values[recipe.returned[1]], values[recipe.returned[2]]};
+}
+
+}  // namespace weft::test::random
