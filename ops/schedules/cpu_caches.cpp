@@ -35,9 +35,9 @@ void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<B
     if (!is_worth_bypassing(kernel, step, steps, bindings)) continue;
     Binding& b = bindings[step.slot];
     // The ends of a row that is not aligned do go through the cache, so they should be a small part of it.
+    const bool is_long = b.cols * size_of(step.type) >= Index{10} * cache_line;
     b.uncached =
-        b.col_stride == 1 && (b.row_stride == b.cols || b.rows == 1) &&
-        (b.cols * size_of(step.type) >= Index{10} * cache_line || is_dense(b, step.type, kernel.tile.pack, true));
+        b.col_stride == 1 && (is_long || (b.row_stride == b.cols && is_dense(b, step.type, kernel.tile.pack, true)));
   }
 }
 

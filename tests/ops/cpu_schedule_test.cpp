@@ -58,6 +58,16 @@ TEST(CpuSchedule, StoresLargeResultsPastTheCacheAtAnyAlignment) {
     expect_right_past_the_cache([](auto x) { return x + 3; }, 1, offset);
   }
 }
+TEST(CpuSchedule, LeavesTheHaloOfALargeResult) {
+  constexpr auto program = [](auto x) { return x + 3; };
+  const Tensor<float, 3, Host::Space> whole("y", 259, 262, 270);
+  const auto y = whole.slice(Range{1, 258}, Range{2, 260}, Range{3, 264}).transposed();
+  const auto x = Tensor<float, 3, Host::Space>("x", 1, 1, 1).broadcast_to(261, 258, 257);
+  EXPECT_EQ(Host::explain(program, into(y), x).find("too large") != std::string::npos, can_bypass_cache);
+  Host::run(program, into(y), x);
+  EXPECT_THAT(to_vector(y), testing::Each(3));
+  EXPECT_EQ(std::ranges::count(to_vector(whole), 3), y.size());
+}
 TEST(CpuSchedule, ManyThreadsStoreShortRowsPastTheCache) {
   if (!goes_across_rows()) GTEST_SKIP() << "nvcc's host code does not go across rows";
   for (const Index n : {3, 19}) expect_right_past_the_cache<ManyCores>(programs::softmax, n, 0);

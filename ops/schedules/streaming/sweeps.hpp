@@ -224,13 +224,13 @@ WEFT_INLINE auto reduce_columns(C& c) {
 }
 
 /// The columns that are stored past the cache. A line that is stored partly so and partly not is very slow, so unless
-/// all rows are whole aligned packs, their ends go through the cache.
+/// all rows are whole aligned packs with no gaps, their ends go through the cache.
 template <class I, class C, class T>
 WEFT_INLINE Share uncached_columns(const C& c, const T* row) {
   constexpr Index line = cache_line / sizeof(T);
   const Index cols = width<I>(c), stride = binding<I>(c).row_stride;
   const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(row) / sizeof(T) % line);
-  if ((head | stride) % C::pack == 0) return {0, cols / C::pack * C::pack};
+  if ((head | stride) % C::pack == 0 && stride == binding<I>(c).cols) return {0, cols / C::pack * C::pack};
   prefetch(row + c.batch() * stride + cols);  // where a later row ends
   return head < cols ? Share{head, cols - (cols - head) % line} : Share{};
 }
