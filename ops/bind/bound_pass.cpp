@@ -9,14 +9,17 @@ namespace {
 Binding binding_of(const Extents& extents) { return detail::binding_of(Region{.extents = extents}); }
 
 /// An index is bound as a region at address 0 whose offsets are the positions that it counts.
-Binding bind_index(const Node& node, Edge source, const Places& places) {
-  const Edge order = node.in[1];
+Binding bind_index(std::span<const Node> nodes, Edge source, const Places& places) {
+  const Node& node = nodes[source.node];
+  const AxisMap order = node.counted_axes();
   const Dimensions strides =
-      Region::packed(nullptr, node.type, (*places.whole)[order]).seen(order.map.inverse()).strides;
+      Region::packed(nullptr, node.type, (*places.whole)[node.in[1]].seen(order)).seen(order.inverse()).strides;
   Binding binding = detail::binding_of(
       Region::strided(nullptr, node.type, places.shapes.of_node(source.node), strides).seen(source.map));
   if (!places.origins.empty())
     binding.number = std::inner_product(strides.begin(), strides.end(), places.origins[source.node].begin(), Index{0});
+  for (int n = node.in[0].node; n != node.in[1].node; n = nodes[n].in[0].node)
+    binding.number += places.shapes.integer(nodes[n].in[1]) * strides[nodes[n].sliced_axis()];
   return binding;
 }
 
@@ -49,6 +52,9 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
   for (const Step& step : steps) {
     if (step.slot >= 0) bindings.push_back(bind(step));
   }
+  for (Binding& binding : bindings) {
+    if (facts.has_outer_axes && binding.outer.product() == 0) binding.rows = 0, binding.outer = {1, 1, 1, 1};
+  }
   // Ranks may differ in layout, and must number the rows that they share alike.
   if (!is_cut && facts.has_outer_axes &&
       std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; }))
@@ -73,7 +79,7 @@ Binding BoundPass::bind(const Step& step) {
   if (step.writes()) bytes_written += extents.size() * size_of(step.type);
 
   if (step.reads_memory() || step.action == Action::store) return binding_of(places.of(step));
-  if (step.action == Action::index) return bind_index(node, step.source, places);
+  if (step.action == Action::index) return bind_index(program.nodes, step.source, places);
 
   const auto operand = [&](int i) { return places.shapes[steps[step.in[i]].source]; };
   Binding binding = binding_of(step.action == Action::reduce || step.accumulates() ? operand(0) : extents);

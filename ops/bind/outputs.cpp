@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace weft::detail {
 namespace {
@@ -72,9 +73,22 @@ std::vector<Region> output_regions(const Program& program, const Shapes& shapes,
   return regions;
 }
 
-std::vector<Region> result_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
+std::vector<Region> write_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs) {
   std::vector<Region> regions = output_regions(program, shapes, outputs);
-  for (std::size_t r = 0; r < regions.size(); ++r) regions[r] = regions[r].seen(program.results[r].edge.map.inverse());
+  regions.resize(program.writes.size());
+  // From the last, so that a result's region lasts until its first part takes that place or a later one.
+  Index end = 0;
+  for (int w = static_cast<int>(program.writes.size()) - 1, result = -1; w >= 0; --w) {
+    const Write& write = program.writes[w];
+    Region region = regions[write.result];
+    if (write.is_part) {
+      region = region.seen(program.results[write.result].edge.map.inverse());
+      if (std::exchange(result, write.result) != write.result) end = region.extents.cols();
+      const Index width = shapes[write.edge].cols();
+      region = region.part(last_axis, end -= width, width);
+    }
+    regions[w] = region.seen(written_for(program.nodes.data(), write.edge).map.inverse());
+  }
   return regions;
 }
 

@@ -9,15 +9,15 @@
 
 namespace weft::detail {
 
-/// Each output with the axes of the node that is written to it. Axes of extent 1 are ignored. Throws ShapeError or
-/// OverlapError.
-std::vector<Region> result_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs);
-
-/// The same with the axes of the results themselves, which if `extents` are given have those.
+/// Each output with the axes of its result, which if `extents` are given has those. Axes of extent 1 are ignored.
+/// Throws ShapeError or OverlapError.
 std::vector<Region> output_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs,
                                    std::span<const Extents> extents = {});
 
-/// Whether writing result `r` to `output` as it is computed changes no input element that is still to be read.
+/// The same for each Write, with the axes of the node that is written.
+std::vector<Region> write_regions(const Program& program, const Shapes& shapes, std::span<const Array> outputs);
+
+/// Whether making Write `r` to `output` as it is computed changes no input element that is still to be read.
 bool can_write_directly(const Program& program, const Places& places, int r, const Array& output);
 
 }  // namespace weft::detail

@@ -32,8 +32,8 @@ struct CutPasses {
 struct Places {
   const Shapes& shapes;
   std::span<const Argument> arguments;
-  std::vector<Region> nodes{};  // for the arguments, all that is stored, and the views of those
-  std::vector<Region> results{};
+  std::vector<Region> nodes{};    // for the arguments, all that is stored, and the views of those
+  std::vector<Region> results{};  // for each Write
 
   // For a call on distributed rows.
   const Shapes* whole = &shapes;

@@ -35,8 +35,12 @@ Partials::Partials(const Program& program, int pass, int round, const Splits& sp
   const std::span<const Step> steps = program.steps_of(program.passes[pass]);
   Extents written{{}};
   for (const Step& step : steps) {
-    for (int axis = 0; axis < last_axis && step.writes(); ++axis)
-      written[axis] = std::max(written[axis], shapes[steps[step.in[0]].source][axis]);
+    if (!step.writes()) continue;
+    const Extents own = shapes[steps[step.in[0]].source];
+    const bool is_empty = own.count(every_axis & ~matrix_axes) == 0;
+    for (int axis = 0; axis < last_axis; ++axis) {
+      written[axis] = std::max(written[axis], !is_empty ? own[axis] : axis == rows_axis ? 0 : 1);
+    }
   }
   const std::vector<int> rounds = rounds_before(steps);
   for (std::size_t s = 0; s < steps.size(); ++s) {

@@ -177,7 +177,7 @@ void Splits::survey(const Step& step, int pass) {
   }
   if (step.action == Action::scalar && node.op == Op::length) needs_.totals |= counts_rows_[step.source.node];
   if (step.action == Action::index) {
-    needs_.origins |= (*this)[node.in[1]].exists();
+    needs_.origins |= (*this)[node.in[1]].seen(node.counted_axes()).exists();
     needs_.totals |= needs_.origins;
   }
 }

@@ -74,6 +74,15 @@ struct Function {
 template <int Cost, Evaluation E = Evaluation::scalar>
 using InnerFunction = Function<Accepts::numbers, Gives::common, E, Cost>;
 
+/// `value`, in the shape of both operands.
+struct InShapeOf : InnerFunction<0> {
+  static constexpr const char* name = "in_shape_of";
+  template <class V, class Like>
+  WEFT_INLINE V operator()(V value, Like) const {
+    return value;
+  }
+};
+
 /// A record as a value, which is how a graph holds it.
 struct FunctionFacts {
   std::uint64_t key = 0;

@@ -44,15 +44,6 @@ struct Stored : InnerFunction<0> {
   WEFT_INLINE bool operator()(bool a, bool b) const { return Both ? a && b : a || b; }
 };
 
-/// `stored`, in the shape of both operands.
-struct StoredLike : InnerFunction<0> {
-  static constexpr const char* name = "stored_like";
-  template <class Like>
-  WEFT_INLINE bool operator()(bool stored, Like) const {
-    return stored;
-  }
-};
-
 // The terms of a matrix product cannot be masked one by one. So the infinities and NaNs of the factor that faces a
 // sparse one are taken out of it, and two more products count those that meet an entry, and add up the signs of those
 // terms.

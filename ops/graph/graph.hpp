@@ -27,7 +27,7 @@ constexpr AxisMap frame_along(Edge a, int axis) {
 
 class Graph {
  public:
-  static constexpr int capacity = 2048, max_results = 64, max_guards = 16;
+  static constexpr int capacity = 2048, max_results = 64, max_writes = 2 * max_results, max_guards = 16;
 
   /// Records that `position` holds column numbers of `of`.
   struct KnownPosition {
@@ -41,6 +41,7 @@ class Graph {
   LimitedList<Guard, max_guards> guards;
   LimitedList<KnownPosition, 128> known_positions;  // those that do not fit are checked like any index
   List<Term, max_results> results;
+  List<Write, max_writes> writes;
 
   // Mistakes that the types of the placeholders do not show.
   bool has_bad_axis = false, has_repeated_axis = false;
@@ -67,8 +68,11 @@ class Graph {
 
   /// Each element's row-major position among the `counted` axes.
   constexpr Edge index(Edge like, AxisSet counted) {
-    const Edge shape = own(like.node), order = like.seen(AxisMap::packing(like.axes() & counted));
-    return copy({.op = Op::index, .type = Type::int64, .axes = shape.axes()}, {{shape, order}, 2}).seen(like.map);
+    const Edge shape = own(like.node);
+    const AxisMap order = like.map.then(AxisMap::packing(like.axes() & counted));
+    return copy({.op = Op::index, .type = Type::int64, .axes = shape.axes(), .value = order.digits},
+                {{shape, shape}, 2})
+        .seen(like.map);
   }
 
   constexpr Edge length(Edge of, AxisSet over) {

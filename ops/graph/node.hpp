@@ -12,7 +12,7 @@ enum class Op : std::uint8_t {
   array,    // the argument at position `value`
   scalar,   // the host scalar at position `value / 2`: its real part, or for an odd `value` the imaginary one
   literal,  // the number with the bits `value`
-  index,    // in the shape of in[0], each element's row-major position among the axes that in[1] shows
+  index,    // for each element of in[0], a window on in[1] or all of it, its position among the counted axes of in[1]
   length,   // the number of elements of in[0] `over` some axes
   convert,  // in[0] in another type
   map,      // an element-wise function, with broadcasting
@@ -80,6 +80,9 @@ struct Node {
     return !is_in_memory() && !is_elementwise() && arity > 0 && !reads_only_shape();
   }
 
+  /// Of an index: slowest first.
+  constexpr AxisMap counted_axes() const { return {static_cast<std::uint32_t>(value)}; }
+
   /// Of a window.
   constexpr int sliced_axis() const { return highest_of(over); }
 };
@@ -94,14 +97,21 @@ constexpr int viewed_by(const Node* nodes, int n) {
 }
 
 /// A result that is stored anyway is written where it is first computed.
-constexpr int written_for(const Node* nodes, Edge result) {
-  return nodes[result.node].op == Op::stored ? nodes[result.node].in[0].node : result.node;
+constexpr Edge written_for(const Node* nodes, Edge result) {
+  return nodes[result.node].op == Op::stored ? nodes[result.node].in[0].seen(result.map) : result;
 }
 
 /// A value as the user sees it.
 struct Term {
   Edge edge;
   int rank = 0;
+};
+
+/// A value that goes to the result with that number: all of it, or one part of a join.
+struct Write {
+  Edge edge;  // with the axes of the result's node, if it is a part
+  int result = 0;
+  bool is_part = false;
 };
 
 /// A condition on run-time extents and host scalars, recorded as the user wrote it so that an error can show it that

@@ -41,15 +41,15 @@ class Slicer {
   /// How many of a node's first operands are sliced in its place. With none, it is stored and has a window.
   constexpr int sliced_operands(const Part& part) const {
     const Node& node = graph_.nodes[part.node];
-    if (node.is_in_memory() || (node.works_along_rows() && part.axis == last_axis)) return 0;
+    if (node.is_in_memory() || node.op == Op::index || (node.works_along_rows() && part.axis == last_axis)) return 0;
     return node.op == Op::product ? 1 : node.arity;
   }
 
-  /// Lists the part after all that it needs. Gives false if they are too many, or one can have no window.
+  /// Lists the part after all that it needs. Gives false if they are too many, or one is sparse.
   constexpr bool collect(const Part& part) {
     if (std::find(parts_.begin(), parts_.end(), part) != parts_.end()) return true;
     const Node& node = graph_.nodes[part.node];
-    if (node.sparse || node.op == Op::index || ++visited_ > most_copies) return false;
+    if (node.sparse || ++visited_ > most_copies) return false;
     for (int i = 0; i < sliced_operands(part); ++i) {
       if (node.in[i].has(part.axis) && !collect({node.in[i].node, node.in[i].map[part.axis]})) return false;
     }
@@ -63,12 +63,14 @@ class Slicer {
   }
 
   constexpr Edge copy(const Part& part) {
-    if (sliced_operands(part) == 0) return graph_.window(graph_.own(part.node), part.axis, begin_, end_);
     Node node = graph_.nodes[part.node];
+    if (sliced_operands(part) == 0 && node.op != Op::index)
+      return graph_.window(graph_.own(part.node), part.axis, begin_, end_);
     if (graph_.spans_one(begin_, end_)) node.axes &= ~only(part.axis);
     Operands in;
     for (int i = 0; i < node.arity; ++i)
       in.push(i < sliced_operands(part) ? sliced(node.in[i], part.axis) : node.in[i]);
+    if (node.op == Op::index) in[0] = graph_.window(in[0], part.axis, begin_, end_);
     return graph_.copy(node, in);
   }
 

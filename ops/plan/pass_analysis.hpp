@@ -64,10 +64,10 @@ constexpr bool picks_from_memory(const Step& step, std::span<const Step> steps) 
 /// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
 /// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
 /// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
-/// those on sparse rows, those that move values between columns, and products of integers or complex numbers.
+/// those on sparse rows, those that move values to other columns, and products of integers or complex numbers.
 constexpr bool tell_widths_apart(std::span<Step> steps) {
   if (std::any_of(steps.begin(), steps.end(), [&](const Step& s) {
-        return s.sparse || (s.moves_columns() && !picks_from_memory(s, steps)) ||
+        return s.sparse || (s.moves_columns() && s.action != Action::scan && !picks_from_memory(s, steps)) ||
                (s.multiplies() && kind_of(s.type) != reals);
       }))
     return false;

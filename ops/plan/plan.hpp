@@ -60,7 +60,7 @@ struct Step {
   int arity = 0;
   int in[max_arity]{};
   Edge source;      // the value in the graph, with its axes in the pass's order
-  int result = -1;  // the result of the program that this step writes, if any
+  int result = -1;  // the number of the program's Write that this step is, if any
 
   bool sparse = false;  // it loads a sparse argument, or computes from the entries of one
   int pattern = -1;     // the sparse load whose entries it visits; such a load names itself
@@ -117,6 +117,7 @@ struct Program {
   std::span<const Check> checks;
   std::span<const Guard> guards;
   std::span<const Term> results;
+  std::span<const Write> writes;
   std::span<const Step> steps;
   std::span<const Pass> passes;
   int guard_passes = 0;  // the first passes, which compute only what the guards need

@@ -29,7 +29,7 @@ constexpr int value_bound(const Graph& graph) {
 
 /// Enough room for the steps of any plan of `graph`, up to a size that compilers can evaluate.
 constexpr int step_bound(const Graph& graph) {
-  int tasks = graph.results.size;
+  int tasks = graph.writes.size;
   for (const Node& node : graph.nodes) tasks += node.op == Op::product ? 2 : node.op >= Op::reduce ? 1 : 0;
   return std::min((graph.guards.size > 0 ? 2 : 1) * tasks * (value_bound(graph) + 1), 16384);
 }
@@ -37,7 +37,7 @@ constexpr int step_bound(const Graph& graph) {
 template <int Nodes, int MaxValues, int MaxSteps>
 class Planner {
  public:
-  static constexpr int max_tasks = Nodes + Graph::max_results;
+  static constexpr int max_tasks = Nodes + Graph::max_writes;
 
   List<Step, MaxSteps> steps;
   List<Pass, 2 * max_tasks> passes;
@@ -52,7 +52,7 @@ class Planner {
     }
     plan_tasks();
     guard_passes = passes.size;
-    for (int r = 0; r < graph.results.size; ++r) add_task(written_for(nodes_, graph.results[r].edge), r);
+    for (int r = 0; r < graph.writes.size; ++r) add_task(written_for(nodes_, graph.writes[r].edge).node, r);
     plan_tasks();
   }
 

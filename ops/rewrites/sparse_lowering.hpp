@@ -42,6 +42,7 @@ class Lowering {
       graph.guards.push(guard);
     }
     for (const Term result : old_.results) graph.results.push({dense(result.edge), result.rank});
+    for (const Write write : old_.writes) graph.writes.push({dense(write.edge), write.result, write.is_part});
   }
 
   Graph graph;
@@ -129,7 +130,7 @@ class Lowering {
     const Edge mask = !fills_.is_sparse(e) ? graph.convert(integer(1), Type::boolean)
                       : by_entries         ? is_stored(e)
                                            : dense_mask(e);
-    return graph.map(facts_of<StoredLike>, Type::boolean, {{mask, by_entries ? entries(e) : dense(e)}, 2});
+    return graph.map(facts_of<InShapeOf>, Type::boolean, {{mask, by_entries ? entries(e) : dense(e)}, 2});
   }
 
   /// What moves elements moves their mask alike.

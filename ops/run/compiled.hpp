@@ -27,13 +27,14 @@ struct Planned {
   static constexpr auto checks = trimmed<Source::graph.checks.size>(Source::graph.checks);
   static constexpr auto guards = trimmed<Source::graph.guards.size>(Source::graph.guards);
   static constexpr auto results = trimmed<Source::graph.results.size>(Source::graph.results);
+  static constexpr auto writes = trimmed<Source::graph.writes.size>(Source::graph.writes);
 
   static constexpr auto planner =
       Planner<nodes.size, value_bound(Source::graph), step_bound(Source::graph)>(Source::graph, KeepCostly);
   static constexpr auto steps = trimmed<planner.steps.size>(planner.steps);
   static constexpr auto passes = trimmed<planner.passes.size>(planner.passes);
-  static constexpr Program program{nodes.span(), checks.span(), guards.span(),       results.span(),
-                                   steps.span(), passes.span(), planner.guard_passes};
+  static constexpr Program program{nodes.span(),  checks.span(), guards.span(), results.span(),
+                                   writes.span(), steps.span(),  passes.span(), planner.guard_passes};
 };
 
 template <class Target, class Limits, class Functor>

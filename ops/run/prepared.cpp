@@ -47,9 +47,9 @@ Prepared::Prepared(const Executable& executable, const Stream& stream, std::span
       first_pass_(needs_guards(program_, shapes) ? 0 : program_.guard_passes) {
   place_arguments();
   place_views(true);
-  places.results = result_regions(program_, shapes, outputs);
-  for (int r = 0; r < static_cast<int>(outputs.size()); ++r) {
-    if (can_write_directly(program_, places, r, outputs[r])) continue;
+  places.results = write_regions(program_, shapes, outputs);
+  for (int r = 0; r < std::ssize(program_.writes); ++r) {
+    if (can_write_directly(program_, places, r, outputs[program_.writes[r].result])) continue;
     Region& result = places.results[r];
     deferred_.push_back({result, arena.region(result.type, result.extents)});
     result = deferred_.back().from;
@@ -72,7 +72,7 @@ void Prepared::place_views(bool of_arguments) {
     const Node& node = program_.nodes[n];
     const Node& source = program_.nodes[viewed_by(program_.nodes.data(), n)];
     if (!node.is_view() || (source.op == Op::array) != of_arguments) continue;
-    Region& view = places.nodes[n] = places.nodes[node.in[0].node];
+    Region& view = places.nodes[n] = places.nodes[node.in[0].node].seen(node.in[0].map);
     if (node.op != Op::window) continue;
     const int axis = node.sliced_axis();
     view = view.part(axis, places.shapes.integer(node.in[1]), places.shapes.of_node(n)[axis]);

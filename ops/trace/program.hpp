@@ -1,6 +1,7 @@
 // From a lambda and the types of its arguments to a graph.
 #pragma once
 
+#include <weft/ops/graph/writes.hpp>
 #include <weft/ops/trace/expr.hpp>
 
 #include <cstdint>
@@ -61,6 +62,7 @@ struct Trace {
       (graph.results.push(term_of(graph, results, stored(Facts<X>::type))), ...);
     };
     std::apply(add_results, as_tuple(std::apply(F{}, arguments)));
+    find_writes(graph);
     return graph;
   }
 

@@ -94,6 +94,17 @@ TEST(DistributedPrograms, ShareOnlyPartialResultsAlongTheCutAxis) {
   }
 }
 
+TEST(DistributedPrograms, ScanBesideAnEmptyStack) {
+  constexpr auto program = fuse([](auto x, auto e) { return std::tuple{cumsum(x, Axis{0}), cumsum(x * e, Axis{1})}; });
+  const auto x = matrix(5, 3, 1);
+  for (const Range cut : cuts_of(5)) {
+    const auto [sums, none] =
+        program(spread(tensor<double>(Values<2>(rows_in(x, cut)))), Tensor<double, 3>("e", 0, 1, 1));
+    EXPECT_TRUE(all_close(sums, rows_in(transpose(cumsum(transpose(x))), cut)));
+    EXPECT_EQ(none.size(), 0);
+  }
+}
+
 TEST(DistributedPrograms, TakeAnyAxisOfAStackInAnyLayout) {
   constexpr auto program = fuse([](auto x) {
     return std::tuple{cumsum(x - mean(x, Axis{0}), Axis{0}), argmax(x, Axis{0}), var(x, Axes{0, 2}, Ddof{1}),

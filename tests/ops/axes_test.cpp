@@ -32,6 +32,20 @@ TEST(Axes, NeedNoTemporary) {
   expect_none([](auto t) { return matmul(t + 1, permute(t, Axes{0, 2, 1})); });
 }
 
+TEST(Axes, JoinedResultsAreWrittenPartByPart) {
+  constexpr auto layers = [](auto t) {
+    return concatenate(Axis{0}, 1, t * t, weft::slice(t * position(t, Axis{0}), Axis{0}, 1, 3));
+  };
+  EXPECT_THAT(Host::explain(layers, Stack("T", 100, 40, 50)), HasSubstr(" 0 bytes of scratch"));
+  EXPECT_THAT(to_vector(Host::run(layers, Stack("T", {{{2, 3}}, {{4, 5}}, {{6, 7}}}))),
+              ElementsAre(1, 1, 4, 9, 16, 25, 36, 49, 4, 5, 12, 14));
+
+  constexpr auto offsets = [](auto v) { return hstack(0, cumsum(v)); };
+  using Vector = Tensor<int, 1, Kokkos::HostSpace>;
+  EXPECT_THAT(ManyCores::explain(offsets, Vector("v", 1'000'000)), HasSubstr("segments a row"));
+  EXPECT_THAT(to_vector(ManyCores::run(offsets, Vector("v", {3, 1, 2}))), ElementsAre(0, 3, 4, 6));
+}
+
 TEST(Axes, AFortranInteriorRunsAsItsCTwin) {
   constexpr auto program = [](auto u, auto v) { return u + 0.5 * v; };
   const auto interior = [] { return Stack("u", 12, 22, 32).slice(Range{1, 11}, Range{1, 21}, Range{1, 31}); };

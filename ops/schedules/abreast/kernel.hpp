@@ -308,6 +308,16 @@ class Abreast {
   }
 
   template <class I>
+  void scan() {
+    using State = StateOf<I>;
+    auto running = broadcast<N>(I::Function::template init<State>());
+    for (Index j = 0; j < width<I>(); ++j) {
+      running = map_vectors<State>(typename I::Function{}, running, convert<State>(value_for<I>(j)));
+      store_pack(tile<I>(j), convert<typename I::Element>(running));
+    }
+  }
+
+  template <class I>
   void take() {
     const auto from = rows<At<input<I, 0>>>();
     for (int i = 0; i < N; ++i) {
@@ -377,6 +387,8 @@ class Abreast {
       if constexpr (I::computes || I::action <= Action::index) cell<I::id>(singles_) = evaluate<I>(0, singles_);
     } else if constexpr (I::action == Action::reduce) {
       if constexpr (At<input<I, 0>>::reducer != I::id) reduce<I, I>();
+    } else if constexpr (I::action == Action::scan) {
+      scan<I>();
     } else if constexpr (I::reducer >= 0) {
       reduce<I, At<I::reducer>>();
     } else if constexpr (I::action == Action::take) {

@@ -4,6 +4,8 @@
 #include <weft/ops/schedules/abreast/kernel.hpp>
 #include <weft/ops/schedules/schedule.hpp>
 
+#include <algorithm>
+
 namespace weft::detail {
 
 class AbreastSchedule : public KernelLaunch {
@@ -13,7 +15,8 @@ class AbreastSchedule : public KernelLaunch {
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
     const bool suits = !Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex;
-    return {{{.pack = Target::pack_bytes / pass.widest}}, suits ? 1 : 0};
+    // The states of a scan fill one register.
+    return {{{.pack = Target::pack_bytes / std::max(pass.widest, pass.scans ? 8 : 0)}}, suits ? 1 : 0};
   }
 
   template <class PassCode, int N, int, int, bool, bool, bool>

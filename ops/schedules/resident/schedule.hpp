@@ -14,7 +14,7 @@ class ResidentSchedule : public KernelLaunch {
 
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
-    return Target::is_gpu && pass.two_widths
+    return Target::is_gpu && pass.two_widths && !pass.scans
                ? resident_tiles(pass, Target::has_matrix_instruction, Target::has_clusters)
                : Tiles();
   }

@@ -1,0 +1,45 @@
+// What is written for the results of a program.
+//
+// A result that joins values across their rows, or joins vectors, is never put together. Each part goes straight to its
+// place, in whichever pass suits it.
+#pragma once
+
+#include <weft/ops/graph/graph.hpp>
+
+namespace weft::detail {
+
+constexpr bool is_join(const Graph& graph, Edge e) { return graph.nodes[e.node].op == Op::join && e.map.is_plain(); }
+
+/// Adds the writes of the parts of `join`, or gives false.
+constexpr bool write_parts(Graph& graph, Edge join, int result, int room) {
+  List<Edge, Graph::max_writes> parts;  // last first
+  Edge rest = join;
+  for (; is_join(graph, rest) && parts.size + 1 < room; rest = graph.nodes[rest.node].in[0])
+    parts.push(graph.nodes[rest.node].in[1]);
+  parts.push(rest);
+
+  bool has_own_rows = join.has_rows();
+  for (const Edge part : parts) has_own_rows &= part.map.is_plain();
+  if (has_own_rows || parts.size == 1) return false;
+  for (int i = parts.size - 1; i >= 0; --i) {
+    Edge part = parts[i];
+    if (part.axes() == 0 && join.has_rows()) {
+      const Edge layer = graph.window(join, last_axis, graph.leaf(Op::literal, Type::int64, 0),
+                                      graph.leaf(Op::literal, Type::int64, 1));
+      part = graph.map(facts_of<InShapeOf>, graph.type(part), {{part, graph.index(layer, 0)}, 2});
+    }
+    graph.writes.push({part, result, true});
+  }
+  return true;
+}
+
+constexpr void find_writes(Graph& graph) {
+  for (int r = 0; r < graph.results.size; ++r) {
+    const Edge result = graph.results[r].edge, whole = graph.own(result.node);
+    const int room = Graph::max_writes - graph.writes.size - (graph.results.size - r - 1);
+    if (!is_join(graph, whole) || graph.nodes.overflowed || !write_parts(graph, whole, r, room))
+      graph.writes.push({result, r});
+  }
+}
+
+}  // namespace weft::detail
