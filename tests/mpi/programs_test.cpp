@@ -107,7 +107,7 @@ TEST(DistributedPrograms, ScanBesideAnEmptyStack) {
 
 TEST(DistributedPrograms, TakeAnyAxisOfAStackInAnyLayout) {
   constexpr auto program = fuse([](auto x) {
-    return std::tuple{cumsum(x - mean(x, Axis{0}), Axis{0}), argmax(x, Axis{0}), var(x, Axes{0, 2}, Ddof{1}),
+    return std::tuple{cumsum(x + mean(x, Axis{0}), Axis{0}), argmax(x, Axis{0}), var(x, Axes{0, 2}, Ddof{1}),
                       weft::slice(x / weft::extent(x, 0) + position(x, Axis{0}), Axis{1}, 1, 3)};
   });
   const auto whole = tensor<double>(vector(7 * 3 * 4, 1)).reshape(7, 3, 4);
