@@ -110,7 +110,7 @@ TEST(DistributedPrograms, TakeAnyAxisOfAStackInAnyLayout) {
     return std::tuple{cumsum(x + mean(x, Axis{0}), Axis{0}), argmax(x, Axis{0}), var(x, Axes{0, 2}, Ddof{1}),
                       weft::slice(x / weft::extent(x, 0) + position(x, Axis{0}), Axis{1}, 1, 3)};
   });
-  const auto whole = tensor<double>(vector(7 * 3 * 4, 1)).reshape(7, 3, 4);
+  const auto whole = tensor<double>(vector(84, 1)).reshape(7, 3, 4);
   const auto expected = program(whole);
   const auto flat = [](const auto& t) { return values_of(t.clone(Order::row_major).reshape(t.size())); };
   for (const Range cut : cuts_of(7)) {
