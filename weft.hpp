@@ -30,8 +30,11 @@
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/functors.hpp>
 #include <weft/ops/fuse.hpp>
+#include <weft/ops/gather.hpp>
+#include <weft/ops/neighbours.hpp>
 #include <weft/ops/operators.hpp>
 #include <weft/ops/ready_made.hpp>
+#include <weft/ops/recurrences.hpp>
 #include <weft/ops/reductions.hpp>
 #include <weft/ops/structure.hpp>
 

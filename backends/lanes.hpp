@@ -35,19 +35,10 @@ WEFT_INLINE int group_in_team(const Lanes& lanes) {
   return static_cast<int>(lanes.group() - lanes.first_group_of_team());
 }
 
-/// A CPU thread: a group of one lane, whose parallelism is in its packs.
-class SingleLane {
- public:
-  SingleLane(Index group, Index groups) : group_(group), groups_(groups) {}
-
-  WEFT_INLINE Index group() const { return group_; }
-  WEFT_INLINE Index first_group_of_team() const { return group_; }
-  WEFT_INLINE Index groups() const { return groups_; }
-  WEFT_INLINE Index team() const { return group_; }
-  WEFT_INLINE Index teams() const { return groups_; }
+/// What all groups of one lane have.
+struct OneLane {
   WEFT_INLINE static constexpr int lane() { return 0; }
   WEFT_INLINE static constexpr int size() { return 1; }
-  WEFT_INLINE static int groups_per_team() { return 1; }
   WEFT_INLINE static void sync() {}
   WEFT_INLINE static bool any(bool holds) { return holds; }
 
@@ -65,9 +56,45 @@ class SingleLane {
     }
     return total;
   }
+};
+
+/// A CPU thread, whose parallelism is in its packs.
+class SingleLane : public OneLane {
+ public:
+  SingleLane(Index group, Index groups) : group_(group), groups_(groups) {}
+
+  WEFT_INLINE Index group() const { return group_; }
+  WEFT_INLINE Index first_group_of_team() const { return group_; }
+  WEFT_INLINE Index groups() const { return groups_; }
+  WEFT_INLINE Index team() const { return group_; }
+  WEFT_INLINE Index teams() const { return groups_; }
+  WEFT_INLINE static int groups_per_team() { return 1; }
 
  private:
   Index group_, groups_;
+};
+
+inline constexpr int thread_team_size = 128;
+
+/// A GPU's thread as a group of its own, in a launch whose groups are teams of that size.
+template <LaneGroup Lanes>
+class ThreadLane : public OneLane {
+ public:
+  WEFT_INLINE explicit ThreadLane(Lanes& team) : team_(team) {}
+
+  WEFT_INLINE Index group() const { return first_group_of_team() + rank(); }
+  WEFT_INLINE Index first_group_of_team() const { return team() * thread_team_size; }
+  WEFT_INLINE Index groups() const { return team_.groups() * thread_team_size; }
+  WEFT_INLINE Index team() const { return team_.team(); }
+  WEFT_INLINE int rank() const { return team_.lane(); }
+
+  template <class T, class Merge>
+  WEFT_INLINE T reduce_team(T value, Merge merge) {
+    return team_.reduce(value, merge);
+  }
+
+ private:
+  Lanes& team_;
 };
 
 /// A group of GPU lanes. `Team` is the hardware, real or simulated. It gives its index() in the grid, the thread's

@@ -335,6 +335,32 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   return gather_elements<N>(from, tied_to(from, stride), count);
 }
 
+/// The element at an address in global memory, which no one writes while the kernel runs.
+template <class T>
+WEFT_INLINE T load_at(Index address) {
+  const T* const element = reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= 4) return __ldg(element);
+#endif
+  return *element;
+}
+
+/// Those at several, or zero for address 0.
+template <class T, int N>
+WEFT_INLINE Pack<T, N> load_each(const Pack<Index, N>& addresses) {
+#if defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
+  if constexpr (N == 8 && std::is_floating_point_v<T>) {
+    const auto at = typename VectorOf<long long, N>::Type(addresses.raw);
+    const auto valid = __builtin_ia32_cmpq512_mask(at, decltype(at){}, 4, 0xff);
+    Pack<T, N> pack{};
+    if constexpr (sizeof(T) == 8) pack.raw = __builtin_ia32_gatherdiv8df(pack.raw, nullptr, at, valid, 1);
+    if constexpr (sizeof(T) == 4) pack.raw = __builtin_ia32_gatherdiv16sf(pack.raw, nullptr, at, valid, 1);
+    return pack;
+  }
+#endif
+  return map_elements<T>([](Index address) { return address != 0 ? load_at<T>(address) : T{}; }, addresses);
+}
+
 /// Stores the first `count` elements, 1 to N, at any stride.
 template <class T, int N>
 WEFT_INLINE void scatter(T* to, Index stride, int count, const Pack<T, N>& pack) {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 
 namespace weft::detail {
 
@@ -34,6 +35,16 @@ class Ranks : public std::enable_shared_from_this<Ranks> {
   virtual void combine(double* words, Index count, const Combine& how) = 0;
 
   virtual void broadcast(std::byte* bytes, Index count, int root) = 0;
+
+  struct Transfer {
+    std::byte* bytes;
+    Index count;
+    int peer;
+    bool sends;  // or else receives; those between two ranks meet in order
+  };
+
+  /// Does these, apart from any message of the user's, while `meanwhile` runs. Only the peers wait for each other.
+  virtual void transfer(std::span<const Transfer> transfers, const std::function<void()>& meanwhile) = 0;
 
   /// A number that the ranks keep alike for each kind of call. It starts as `otherwise`.
   Index& remembered(std::uint64_t topic, Index otherwise) {

@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace weft::detail {
 namespace {
@@ -84,7 +85,34 @@ class MpiRanks final : public Ranks {
       check(MPI_Bcast(bytes + first, portion(count - first), MPI_BYTE, root, communicator()));
   }
 
-  void forget_communicator() { communicator_ = MPI_COMM_NULL; }
+  void transfer(std::span<const Transfer> transfers, const std::function<void()>& meanwhile) override {
+    if (own_ == MPI_COMM_NULL) check(MPI_Comm_dup(communicator(), &own_));
+    std::vector<MPI_Request> requests;
+    for (const auto& [bytes, count, peer, sends] : transfers) {
+      for (Index first = 0; first < count; first += most_in_one_call) {
+        MPI_Request* const request = &requests.emplace_back();
+        check(sends ? MPI_Isend(bytes + first, portion(count - first), MPI_BYTE, peer, 0, own_, request)
+                    : MPI_Irecv(bytes + first, portion(count - first), MPI_BYTE, peer, 0, own_, request));
+      }
+    }
+    const auto finish = [&] {
+      check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
+    };
+    try {
+      meanwhile();
+    } catch (...) {
+      finish();
+      throw;
+    }
+    finish();
+  }
+
+  void forget_communicator() {
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (own_ != MPI_COMM_NULL && ended == 0) MPI_Comm_free(&own_);
+    communicator_ = own_ = MPI_COMM_NULL;
+  }
 
  private:
   MPI_Comm communicator() const {
@@ -97,6 +125,7 @@ class MpiRanks final : public Ranks {
   static int portion(Index count) { return static_cast<int>(std::min(count, most_in_one_call)); }
 
   MPI_Comm communicator_;
+  MPI_Comm own_ = MPI_COMM_NULL;  // a duplicate, for messages
 };
 
 /// What a communicator holds.

@@ -37,9 +37,13 @@ struct Ddof {
   Index number;
 };
 
+/// What `take` makes of an index outside its axis: the nearest place, or the index modulo the extent.
+enum class OutOfRange { clip, wrap };
+
 namespace detail {
 
 struct KeepDims {};
+struct NearestElement {};
 
 /// How many axes an argument of that type names.
 template <class A>
@@ -51,11 +55,15 @@ template <class A>
 concept NamesAxes = (axis_count<A> > 0);
 
 template <class A>
-concept Option = NamesAxes<A> || std::is_same_v<A, KeepDims> || std::is_same_v<A, Ddof>;
+concept Option = NamesAxes<A> || std::is_same_v<A, KeepDims> || std::is_same_v<A, Ddof> ||
+    std::is_same_v<A, NearestElement> || std::is_same_v<A, OutOfRange>;
 
 }  // namespace detail
 
 /// Has a reduction keep its axes, with extent 1: `x - mean(x, weft::Axis{1}, weft::keepdims)`.
 inline constexpr detail::KeepDims keepdims{};
+
+/// Has `shift` repeat the first or the last element beyond the ends.
+inline constexpr detail::NearestElement edge{};
 
 }  // namespace weft

@@ -8,18 +8,61 @@ namespace {
 
 Binding binding_of(const Extents& extents) { return detail::binding_of(Region{.extents = extents}); }
 
-/// An index is bound as a region at address 0 whose offsets are the positions that it counts.
-Binding bind_index(std::span<const Node> nodes, Edge source, const Places& places) {
-  const Node& node = nodes[source.node];
-  const AxisMap order = node.counted_axes();
-  const Dimensions strides =
-      Region::packed(nullptr, node.type, (*places.whole)[node.in[1]].seen(order)).seen(order.inverse()).strides;
-  Binding binding = detail::binding_of(
-      Region::strided(nullptr, node.type, places.shapes.of_node(source.node), strides).seen(source.map));
+/// An index or an address: what its first element is, and what it grows by on each of its node's axes.
+struct Affine {
+  Index first = 0;
+  Dimensions strides{};
+};
+
+/// The positions that the index `node` counts, in the window `n` on its shape.
+Affine positions(std::span<const Node> nodes, const Node& node, int n, const Places& places) {
+  if (n == node.in[1].node) {
+    const AxisMap order = node.counted_axes();
+    return {0,
+            Region::packed(nullptr, node.type, (*places.whole)[node.in[1]].seen(order)).seen(order.inverse()).strides};
+  }
+  const Node& window = nodes[n];
+  Affine affine = positions(nodes, node, window.in[0].node, places);
+  Index& stride = affine.strides[window.sliced_axis()];
+  const Index extent = places.shapes.of_node(n)[window.sliced_axis()];
+  affine.first += (window.is_reversal() ? extent - 1 : places.shapes.integer(window.in[1])) * stride;
+  stride = extent == 1 ? 0 : window.is_reversal() ? -stride : stride;
+  return affine;
+}
+
+Region addressed(std::span<const Node> nodes, int n, const Places& places) {
+  if (nodes[n].is_view()) return places.shown_by(nodes, n, addressed(nodes, nodes[n].in[0].node, places));
+  const auto elsewhere = std::ranges::find(places.surroundings, n, &std::pair<int, Region>::first);
+  return elsewhere != places.surroundings.end() ? elsewhere->second : places.nodes[n];
+}
+
+Affine addresses(std::span<const Node> nodes, const Node& node, const Places& places) {
+  for (int n = node.in[0].node;; n = nodes[n].in[0].node) {
+    if (places.shapes.of_node(n).size() == 0) return {};
+    if (!nodes[n].is_view()) break;
+  }
+  const Region region = addressed(nodes, node.in[0].node, places).seen(node.in[0].map);
+  Affine affine{reinterpret_cast<Index>(region.data), region.strides};
+  for (Index& stride : affine.strides) stride *= size_of(region.type);
+  return affine;
+}
+
+Affine affine_of(std::span<const Node> nodes, int n, const Places& places) {
+  const Node& node = nodes[n];
+  if (node.op == Op::address) return addresses(nodes, node, places);
+  Affine affine = positions(nodes, node, node.in[0].node, places);
   if (!places.origins.empty())
-    binding.number = std::inner_product(strides.begin(), strides.end(), places.origins[source.node].begin(), Index{0});
-  for (int n = node.in[0].node; n != node.in[1].node; n = nodes[n].in[0].node)
-    binding.number += places.shapes.integer(nodes[n].in[1]) * strides[nodes[n].sliced_axis()];
+    affine.first +=
+        std::inner_product(affine.strides.begin(), affine.strides.end(), places.origins[n].begin(), Index{0});
+  return affine;
+}
+
+/// It is bound as a region at address 0 whose offsets are its values.
+Binding bind_affine(std::span<const Node> nodes, Edge source, const Places& places) {
+  const Affine affine = affine_of(nodes, source.node, places);
+  Binding binding = detail::binding_of(
+      Region::strided(nullptr, Type::int64, places.shapes.of_node(source.node), affine.strides).seen(source.map));
+  binding.number = affine.first;
   return binding;
 }
 
@@ -51,6 +94,11 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
   bindings.reserve(facts.slots);
   for (const Step& step : steps) {
     if (step.slot >= 0) bindings.push_back(bind(step));
+    if (step.function.state_size > 0) {
+      states.resize(facts.state_size);
+      std::copy_n(places.arguments[program.nodes[step.source.node].value].state, step.function.state_size,
+                  &states[step.bits]);
+    }
   }
   for (Binding& binding : bindings) {
     if (facts.has_outer_axes && binding.outer.product() == 0) binding.rows = 0, binding.outer = {1, 1, 1, 1};
@@ -76,14 +124,26 @@ Binding BoundPass::bind(const Step& step) {
   if (step.reads_memory() && step.sparse)
     return binding_of(Region::strided(nullptr, step.type, extents, {1, 1, 1, 1, 1, 1}));
   if (step.reads_memory()) bytes_read += extents.size() * size_of(step.type);
+  if (node.op == Op::address &&
+      !any_step([&](const Step& s) { return s.action == Action::load && s.source.node == node.in[0].node; })) {
+    const Node& read = program.nodes[node.in[0].node];
+    const Extents whole = places.shapes.of_node(viewed_by(program.nodes.data(), node.in[0].node));
+    bytes_read += whole.size() * size_of(read.type);
+  }
   if (step.writes()) bytes_written += extents.size() * size_of(step.type);
 
   if (step.reads_memory() || step.action == Action::store) return binding_of(places.of(step));
-  if (step.action == Action::index) return bind_index(program.nodes, step.source, places);
+  if (step.action == Action::index) return bind_affine(program.nodes, step.source, places);
 
   const auto operand = [&](int i) { return places.shapes[steps[step.in[i]].source]; };
   Binding binding = binding_of(step.action == Action::reduce || step.accumulates() ? operand(0) : extents);
-  if (step.action == Action::scalar) binding.number = places.whole->integer(step.source);
+  const bool has_halo =
+      node.op == Op::period && !places.surroundings.empty() && places.cut_passes.is_shared[step.source.node];
+  if (step.action == Action::scalar && !has_halo) {
+    binding.number = node.op == Op::stride
+                         ? affine_of(program.nodes, node.in[0].node, places).strides[highest_of(node.over)]
+                         : places.whole->integer(step.source);
+  }
   if (step.action == Action::slice) binding.number = places.shapes.integer(node.in[1]);
   if (step.action == Action::join || step.action == Action::take) binding.number = operand(0).cols();
   if (step.action == Action::outer) binding.depth = operand(1).cols();

@@ -27,6 +27,11 @@ struct BoundPass {
     return std::ranges::any_of(steps, test);
   }
 
+  /// Launches one of its kernels, with the domain and the bindings as a schedule has them for that.
+  void launch(const Kernel& kernel, const Grid& grid, const Domain& rows, std::span<const Binding> operands) const {
+    if (grid.teams > 0) kernel.launch(stream, grid, rows, operands, states);
+  }
+
   /// Those that a schedule has compiled for the pass.
   template <class Schedule>
   std::span<const Kernel> kernels_of() const {
@@ -47,6 +52,7 @@ struct BoundPass {
   Hardware hardware;
 
   std::vector<Binding> bindings;
+  std::vector<std::byte> states;  // of functors
   Domain domain;
   bool is_regular = false;                // its steps agree on the domain
   Index given_rows = 0, given_width = 0;  // before they were merged or recut

@@ -43,7 +43,8 @@ enum class Part : std::uint8_t {
 ///
 /// Kept values and partial results are private to a group: `data` is group 0's. Those of an outer product are `depth`
 /// lines, `row_stride` apart. A reduction or scan of split rows has `depth` segments, and
-/// once it no longer sweeps them, the `cols` of the whole row.
+/// once it no longer sweeps them, the `cols` of the whole row. A scatter has `depth` copies of its bins, `number` bytes
+/// apart.
 struct MatrixBinding {
   std::byte* data = nullptr;
   Index rows = 1, cols = 1, depth = 1;
@@ -187,8 +188,23 @@ struct RowAt<true> : RowAt<false> {
   }
 };
 
-template <int Slots, bool Full>
-struct Frame : Domain {
+/// The bytes of a pass's functors.
+template <int Size>
+struct States {
+  alignas(state_alignment) std::byte bytes[Size]{};
+
+  WEFT_INLINE const std::byte* states() const { return bytes; }
+};
+
+template <>
+struct States<0> {
+  WEFT_INLINE static const std::byte* states() { return nullptr; }
+};
+
+template <int Slots, bool Full, int StateSize>
+struct Frame : Domain, States<StateSize> {
+  static constexpr int state_size = StateSize;
+
   std::conditional_t<Full, Binding, MatrixBinding> bindings[Slots];
 
   /// The private memory of `group` for the step at `slot`.
@@ -199,7 +215,7 @@ struct Frame : Domain {
 };
 
 template <class PassCode>
-using FrameOf = Frame<PassCode::slots, PassCode::has_outer_axes || PassCode::sparse>;
+using FrameOf = Frame<PassCode::slots, PassCode::has_outer_axes || PassCode::sparse, PassCode::state_size>;
 
 /// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and a
 /// narrow one has up to `narrow` elements. Other kernels have no steps, and need only the pack and the limits.
@@ -240,7 +256,8 @@ struct Tile {
 struct Kernel {
   Tile tile;
   std::uint64_t schedule = 0;  // the hash of its name
-  void (*launch)(const Stream&, const Grid&, const Domain&, std::span<const Binding>) = nullptr;
+  void (*launch)(const Stream&, const Grid&, const Domain&, std::span<const Binding>,
+                 std::span<const std::byte> states) = nullptr;
   unsigned uncached_types = 0;  // a bit for each Type whose packs it can store past a CPU's cache
 
   constexpr bool can_bypass_cache(Type type) const {

@@ -36,7 +36,7 @@ std::optional<Region> as_region(const Array& output, Type type, const Extents& e
 /// Whether, within one pass, each element is read for the last time by the group that then writes it.
 bool reads_before_writing(std::span<const Step> steps, const Step& read, const Step& write, const Places& places) {
   if (write.accumulates()) return true;  // The merge that writes it runs after the pass.
-  if (read.sparse) return false;
+  if (read.sparse || !read.reads_memory()) return false;
   const Region from = places.of(read);
   const auto has_more_rows = [&](const Step& step) {
     if (!step.writes()) return false;
@@ -93,14 +93,19 @@ std::vector<Region> write_regions(const Program& program, const Shapes& shapes, 
 }
 
 bool can_write_directly(const Program& program, const Places& places, int r, const Array& output) {
+  const auto overlaps = [&](int n) {
+    const Node& node = program.nodes[viewed_by(program.nodes.data(), n)];
+    return node.op == Op::array && places.arguments[node.value].overlaps(output);
+  };
   bool written = false;
   for (const Pass& pass : program.passes) {
     const std::span<const Step> steps = program.steps_of(pass);
     const auto write = std::find_if(steps.begin(), steps.end(), [r](const Step& step) { return step.result == r; });
     if (!written && write == steps.end()) continue;
     for (const Step& read : steps) {
-      const Node& node = program.nodes[viewed_by(program.nodes.data(), read.source.node)];
-      if (!read.reads_memory() || node.op != Op::array || !places.arguments[node.value].overlaps(output)) continue;
+      const Node& node = program.nodes[read.source.node];
+      if (node.op == Op::address ? !overlaps(node.in[0].node) : !read.reads_memory() || !overlaps(read.source.node))
+        continue;
       if (written || !reads_before_writing(steps, read, *write, places)) return false;
     }
     written = true;

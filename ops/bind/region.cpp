@@ -18,6 +18,12 @@ Region Region::part(int axis, Index first, Index count) const {
   return strided(data + offset * size_of(type), type, extents.with(axis, count), strides);
 }
 
+Region Region::reversed(int axis) const {
+  Region other = part(axis, extents[axis] - 1, extents[axis]);
+  other.strides[axis] = -other.strides[axis];
+  return other;
+}
+
 void copy_region(const Stream& stream, const RegionCopy& copy) {
   const int bytes = size_of(copy.to.type);
   Pairing pairing{copy.to.data, copy.from.data, max_rank, copy.to.extents.of, copy.to.strides, copy.from.strides};

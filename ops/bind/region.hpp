@@ -65,6 +65,8 @@ struct Region {
   /// `count` places on one axis, from the `first`.
   Region part(int axis, Index first, Index count) const;
 
+  Region reversed(int axis) const;
+
   /// Its last two axes.
   Matrix matrix() const;
 

@@ -14,11 +14,12 @@ Extents broadcast_extents(Extents a, const Extents& b) {
 
 /// Whether a check of extents holds.
 bool holds(const Check& check, const Extents& a, const Extents& b) {
+  if (check.kind == Check::has_some_for && b.size() == 0) return true;
   for (int axis = 0; axis < max_rank; ++axis) {
     if (!contains(check.axes, axis)) continue;
     const Index m = a[check.kind == Check::contraction ? last_axis : axis], n = b[axis];
-    if (check.kind == Check::has_elements ? m == 0 : m != n && (check.kind != Check::broadcast || (m != 1 && n != 1)))
-      return false;
+    const bool needs_some = check.kind == Check::has_elements || check.kind == Check::has_some_for;
+    if (needs_some ? m == 0 : m != n && (check.kind != Check::broadcast || (m != 1 && n != 1))) return false;
   }
   return true;
 }
@@ -34,6 +35,8 @@ std::string complaint(const Check& check, const Array& a) {
                                       : "the stacks do not broadcast";
     case Check::contraction:
       return "the inner extents differ";
+    case Check::same_first:
+      return "the first must begin with the shape of the second";
     case Check::same:
       return on_columns ? "the rows differ in length"
              : on_rows
@@ -107,10 +110,14 @@ Shapes::Shapes(const Program& program, std::span<const Argument> arguments, bool
 Extents Shapes::infer(const Node& node) const {
   if (node.op == Op::array) return region_of(node, arguments_[node.value].array).extents;
   if (node.axes == 0) return {};
+  const auto bounded = [&](Edge e) { return std::clamp<Index>(integer(e), 0, Index{1} << 57); };
   Extents extents = (*this)[node.in[0]];
   switch (node.op) {
     case Op::index:
+    case Op::address:
       return extents;
+    case Op::scatter:
+      return Extents().with(last_axis, bounded(node.in[node.arity - 1]));
     case Op::reduce:
       return extents.seen(AxisMap::keeping(node.axes));
     case Op::product:
@@ -118,11 +125,10 @@ Extents Shapes::infer(const Node& node) const {
     case Op::outer:
       return Extents::of_matrix(extents.cols(), (*this)[node.in[1]].cols());
     case Op::slice:
-    case Op::window: {
-      const auto bound = [&](int i) { return std::clamp<Index>(integer(node.in[i]), 0, Index{1} << 57); };
+    case Op::window:
+      if (node.is_reversal()) return extents;
       return extents.with(node.op == Op::slice ? last_axis : node.sliced_axis(),
-                          std::max<Index>(bound(2) - bound(1), 0));
-    }
+                          std::max<Index>(bounded(node.in[2]) - bounded(node.in[1]), 0));
     case Op::join:
     case Op::take: {
       const Extents second = (*this)[node.in[1]];
@@ -146,6 +152,10 @@ void Shapes::require(const Check& check) const {
     throw RangeError(subject() + "the number " + std::to_string(number) + ": it does not fit std::" +
                      (with_sign ? "int" : "uint") + std::to_string(bits) + "_t, the type beside it");
   }
+  if (check.kind == Check::not_negative) {
+    if (integer(check.a.edge) >= 0) return;
+    throw RangeError(subject() + std::to_string(integer(check.a.edge)) + " bins: their number cannot be negative");
+  }
   if (check.kind == Check::within) {
     const Range range{integer(check.b.edge), integer(check.end)};
     const int axis = highest_of(check.axes);
@@ -153,7 +163,8 @@ void Shapes::require(const Check& check) const {
     throw RangeError(subject() + describe(check.a) + ": " + range_text(range) + " is not within its " +
                      (axis == last_axis ? "columns" : "axis " + std::to_string(axis - (max_rank - check.a.rank))));
   }
-  if (holds(check, (*this)[check.a.edge], (*this)[check.b.edge])) return;
+  const int places = check.kind == Check::same_first ? check.a.rank - check.b.rank : 0;
+  if (holds(check, (*this)[check.a.edge], (*this)[check.b.edge.seen(AxisMap::moving_up(last_axis, places))])) return;
   throw ShapeError(subject() + describe(check.a) +
                    (check.kind != Check::has_elements ? " and " + describe(check.b) : "") + ": " +
                    complaint(check, shape(check.a)));
@@ -163,7 +174,8 @@ Index Shapes::integer(Edge e) const {
   const Node& node = program_.nodes[e.node];
   if (node.op == Op::literal) return static_cast<Index>(node.value);
   if (node.op == Op::scalar) return static_cast<Index>(scalar(node.value));
-  if (node.op == Op::length) return (*this)[node.in[0]].count(node.over);
+  if (node.op == Op::length || node.op == Op::period) return (*this)[node.in[0]].count(node.over);
+  if (node.op == Op::on_host) return integer(node.in[0]);
   Index operands[max_arity] = {};
   for (int i = 0; i < node.arity; ++i) operands[i] = integer(node.in[i]);
   return node.function.on_host(operands);

@@ -13,12 +13,14 @@
 
 namespace weft::detail {
 
-/// An array, or the bits of a host scalar's real and imaginary part. Of a sparse matrix, `array` has only the shape.
+/// An array, a functor, or the bits of a host scalar's real and imaginary part. Of a sparse matrix, `array` has only
+/// the shape.
 struct Argument {
   Array array;
   std::uint64_t bits[2] = {};
   const Csr* sparse = nullptr;
-  int cut_axis = -1;  // of a distributed array
+  int cut_axis = -1;                 // of a distributed array
+  const std::byte* state = nullptr;  // of a functor
 
   bool is_distributed() const { return cut_axis >= 0; }
   Index own_rows() const { return array.extents[cut_axis]; }

@@ -16,6 +16,7 @@
 #include <array>
 #include <cstddef>
 #include <exception>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -57,6 +58,18 @@ struct ArgumentKind<A> {
   template <Type Real>
   using AsParameter = Parameter<Op::array, type, rank, Real>;
   static Argument describe(const A& array) { return {detail::describe(array)}; }
+};
+
+template <FunctorArgument F>
+struct ArgumentKind<F> {
+  static_assert(alignof(F) <= state_alignment, "weft::fuse: a functor may be aligned to at most 16 bytes");
+  static constexpr Type type = Type::boolean;
+  static constexpr int rank = 0;
+  template <Type>
+  using AsParameter = FunctorParameter<F>;
+  static Argument describe(const F& functor) {
+    return {.array = {}, .state = reinterpret_cast<const std::byte*>(std::addressof(functor))};
+  }
 };
 
 template <SparseOperand A>

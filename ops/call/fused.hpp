@@ -37,6 +37,16 @@ constexpr auto only_if([[maybe_unused]] const A& argument) {
   }
 }
 
+/// Whether a program can use all these. If not, it does not compile.
+template <class... A>
+constexpr bool are_of_the_program() {
+  constexpr bool own = ((Traced<A> || HostScalar<A> || Option<A> || is_traced_functor<A> ||
+                         (FunctorArgument<A> && std::is_empty_v<A>)) &&
+                        ...);
+  static_assert(own, "weft::fuse: a program can use only its arguments and literals; pass arrays to it as arguments");
+  return own;
+}
+
 /// What fuse() returns.
 template <class F>
 struct Fused {
@@ -45,10 +55,7 @@ struct Fused {
   template <class... A>
   constexpr auto operator()(const A&... arguments) const {
     if constexpr ((Traced<A> || ...)) {
-      constexpr bool own = ((Traced<A> || HostScalar<A>)&&...);
-      static_assert(own,
-                    "weft::fuse: a program can use only its arguments and literals; pass arrays to it as arguments");
-      if constexpr (own) {
+      if constexpr (are_of_the_program<A...>()) {
         return F{}(arguments...);
       } else {
         return std::get<0>(std::tuple_cat(only_if<Traced<A>>(arguments)...));

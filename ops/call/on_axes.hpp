@@ -28,11 +28,27 @@ concept TakesAxis =
     ((Traced<A> || AnyArray<A>) || ...) &&
     (0 + ... + int{ProgramValue<A>}) == N&& count_of_type<Axis, A...> == 1 && operand_count<A...> == N + 1;
 
+/// The same with one more option.
+template <class Further, int N, class... A>
+concept TakesAxisAnd = ((Traced<A> || AnyArray<A>) || ...) &&
+                       (0 + ... + int{ProgramValue<A>}) == N&& count_of_type<Axis, A...> == 1 &&
+                       count_of_type<Further, A...> == 1 && operand_count<A...> == N + 2;
+
 /// Those of a reduction: one operand, and each option at most once.
 template <bool HasDdof, class... A>
 concept TakesOptions = (0 + ... + int{Traced<A> || AnyArray<A>}) == 1 &&
                        (0 + ... + int{Option<A>}) + 1 == operand_count<A...> && (0 + ... + int{NamesAxes<A>}) <= 1 &&
                        count_of_type<KeepDims, A...> <= 1 && count_of_type<Ddof, A...> <= int{HasDdof};
+
+template <class A>
+concept Functor = is_traced_functor<A> || FunctorArgument<A>;
+
+template <class... A>
+concept TakesFunctor = (0 + ... + int{Functor<A>}) == 1 && ((Traced<A> || AnyArray<A>) || ...);
+
+template <class... A>
+using FunctorAmong = std::remove_cvref_t<
+    std::tuple_element_t<0, decltype(std::tuple_cat(only_if<Functor<A>>(std::declval<const A&>())...))>>;
 
 template <class A>
 constexpr int rank_of() {
@@ -79,7 +95,11 @@ auto run_on_set([[maybe_unused]] AxisSet wanted, const A&... arguments) {
     return Fused<OnAxes<Operation, Set>>{}(arguments...);
   } else {
     const auto result = Fused<OnAxes<Operation, Set>>{}(arguments...);
-    return marked<cut>(result, mark_of(result));
+    if constexpr (Operand<decltype(result)>) {
+      return marked<cut>(result, mark_of(result));
+    } else {
+      return result;
+    }
   }
 }
 
@@ -93,24 +113,32 @@ constexpr auto as_operand([[maybe_unused]] const A& argument) {
   }
 }
 
+/// The operand whose axes an `Operation` counts.
+template <class Operation, class... A>
+constexpr const auto& counted_among(const A&... arguments) {
+  if constexpr (requires { Operation::counts_axes_of_first; }) {
+    return std::get<0>(std::tuple_cat(only_if<(Traced<A> || AnyArray<A>)>(arguments)...));
+  } else {
+    return model_among(arguments...);
+  }
+}
+
 /// Records or runs an `Operation` on the axes that one of the arguments names.
 template <class Operation, class... A>
 constexpr auto on_axes([[maybe_unused]] const char* operation, const A&... arguments) {
-  const auto& model = model_among(arguments...);
-  constexpr int rank = std::max({1, rank_of<A>()...}), count = (0 + ... + axis_count<A>);
+  const auto& model = counted_among<Operation>(arguments...);
+  using Model = std::remove_cvref_t<decltype(model)>;
+  constexpr int rank = std::max(1, rank_of<Model>()), count = (0 + ... + axis_count<A>);
   const auto numbers = numbers_in(std::get<0>(std::tuple_cat(only_if<NamesAxes<A>>(arguments)...)));
   const auto operands = std::tuple_cat(as_operand(arguments)...);
   if constexpr ((Traced<A> || ...)) {
-    constexpr bool own = ((Traced<A> || HostScalar<A> || Option<A>)&&...);
-    static_assert(own, "weft::fuse: a program can use only its arguments and literals; pass arrays to it as arguments");
-    if constexpr (own) {
+    if constexpr (are_of_the_program<A...>()) {
       const AxisSet axes = axes_named(*model.graph, numbers, rank);
       return std::apply([axes](const auto&... x) { return Operation{}(axes, x...); }, operands);
     } else {
       return model;
     }
   } else {
-    using Model = std::remove_cvref_t<decltype(model)>;
     const AxisSet axes = checked_axes(operation, ArgumentKind<Model>::describe(model).array, numbers, rank);
     constexpr AxisSet first = axes_of_rank(std::min(count, rank));
     return std::apply([axes](const auto&... x) { return run_on_set<Operation, axes_of_rank(rank), first>(axes, x...); },

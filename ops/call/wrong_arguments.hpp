@@ -12,6 +12,27 @@
 
 namespace weft::detail {
 
+struct AnyCall {
+  void operator()();
+};
+
+/// The name of its call operator is ambiguous just if `F` has one, even a template.
+template <class F>
+struct BesideAnyCall : F, AnyCall {};
+
+template <class F>
+constexpr bool has_call_operator() {
+  if constexpr (std::is_final_v<F>) {
+    return true;
+  } else {
+    return !requires { &BesideAnyCall<F>::operator(); };
+  }
+}
+
+template <class A>
+concept FunctorArgument =
+    std::is_class_v<A> && !AnyArray<A> && !ViewLike<A> && !DynRankViewLike<A> && has_call_operator<A>();
+
 enum class Wrong {
   nothing,
   unreachable,
@@ -36,7 +57,7 @@ constexpr Wrong wrong_with() {
     if (!NumericElement<std::remove_const_t<typename ArrayTraits<A>::value_type>>) return Wrong::elements;
     if (can_access<Exec, typename ArrayTraits<A>::memory_space>) return Wrong::nothing;
     return StdArray<A> ? Wrong::on_host : Wrong::unreachable;
-  } else if constexpr (HostScalar<A>) {
+  } else if constexpr (HostScalar<A> || FunctorArgument<A>) {
     return Wrong::nothing;
   } else {
     if (ViewLike<A>) return Wrong::rank;
@@ -90,7 +111,7 @@ using ArgumentNumber = std::integral_constant<int, Position>;
                   "weft::fuse: " name " is a pointer; pass what it points to, or weft::wrap<Space>(pointer, {m, n})"); \
     static_assert(W != Wrong::other, "weft::fuse: " name                                                               \
                                      " is neither a number nor an array; pass a Tensor, Buffer, Kokkos::View or "      \
-                                     "CsrMatrix, and write functors inside the lambda");                               \
+                                     "CsrMatrix, or a functor with a call operator");                                  \
   }
 #define WEFT_NUMBERED(position) WEFT_WRONG_ARGUMENT(ArgumentNumber<position>, "argument " #position)
 

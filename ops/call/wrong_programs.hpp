@@ -55,7 +55,8 @@ constexpr bool is_within_limits() {
       "weft::fuse: a program has at most 2048 checks of shapes, one for each operation on two arrays, also if "
       "repeated; keep repeated values in variables, or split it in two");
   static_assert(guards || !checks || !operations,
-                "weft::fuse: a program has at most 16 uses of take_along_row or of labels; split it in two");
+                "weft::fuse: a program has at most 16 uses of take_along_row, of labels, or of take without clip or "
+                "wrap; split it in two");
   return operations && checks && guards;
 }
 

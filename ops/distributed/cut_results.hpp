@@ -41,10 +41,12 @@ class PossibleCuts {
     for (int i = 0; i < (node.op == Op::index ? 1 : node.arity); ++i) axes |= of(node.in[i]);
     switch (node.op) {
       case Op::length:
+      case Op::stride:
+      case Op::scatter:
         return 0;
       case Op::reduce:
       case Op::window:
-        return axes & ~node.over;
+        return node.is_reversal() ? axes : axes & ~node.over;
       case Op::slice:
       case Op::join:
         return axes & the_rows;

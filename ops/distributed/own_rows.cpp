@@ -1,11 +1,13 @@
-// A distributed call in which no rank needs the rows of another.
+// A distributed call in which no rank needs more than a halo of the others' rows.
 #include <weft/ops/distributed/census.hpp>
+#include <weft/ops/distributed/haloed_pass.hpp>
 #include <weft/ops/distributed/partials.hpp>
 #include <weft/ops/distributed/teamwork.hpp>
 #include <weft/ops/run/guards.hpp>
 #include <weft/ops/run/prepared.hpp>
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 
 namespace weft::detail {
@@ -27,7 +29,7 @@ class OwnRows final : public DistributedInvocation {
     // Whether there are any rows is a question for all ranks together.
     assume_rows([&](int a) { return std::max<Index>(arguments[a].own_rows(), 1); });
     for (int p = needs_guards(program_, shapes_) ? 0 : program_.guard_passes; p < std::ssize(program_.passes); ++p) {
-      const int rounds = splits_.is_cut(p) ? std::ranges::max(rounds_before(program_.steps_of(program_.passes[p]))) : 0;
+      const int rounds = splits_.is_cut(p) ? program_.passes[p].rounds : 0;
       for (int round = 1; round <= rounds; ++round)
         partials_.emplace_back(program_, p, round, splits_, shapes_, team.exchange.ranks());
       partials_.emplace_back(program_, p, splits_, shapes_);
@@ -52,7 +54,11 @@ class OwnRows final : public DistributedInvocation {
     prepare_launches(prepared);
 
     auto next = partials_.begin();
+    std::deque<HaloedPass> haloed;
     const Prepared::AfterPass combine = [&](int pass) {
+      for (const HaloedPass& one : haloed) {
+        if (one.pass() == pass) one.run();
+      }
       if (next == partials_.end() || next->pass() != pass) return;
       next->pack(stream_);
       send();
@@ -63,6 +69,11 @@ class OwnRows final : public DistributedInvocation {
       send();
       next++->unpack(stream_, states);
     };
+    for (int p = 0; team_.needs.halos && p < std::ssize(program_.passes); ++p) {
+      if (splits_.has_halos(p))
+        haloed.emplace_back(executable_, p, splits_, prepared.places, census_, team_.exchange.ranks(), stream_,
+                            prepared.arena);
+    }
     prepared.start(combine);
     if (confirms_) send();
     // If another rank fails, an output that is not yet written must keep what only its mirror holds.
@@ -75,6 +86,10 @@ class OwnRows final : public DistributedInvocation {
     std::string text = prepared.explain();
     if (team_.needs.totals) text += "first a collective, to count the rows\n";
     if (confirms_) text += "a collective before the first write, so that no rank writes unless all can\n";
+    for (int p = 0; p < std::ssize(program_.passes); ++p) {
+      if (splits_.has_halos(p))
+        text += "an exchange of halos during pass " + std::to_string(p - prepared.first_pass() + 1) + "\n";
+    }
     for (const Partials& partials : partials_) {
       text += "a collective of " + std::to_string(partials.words() * sizeof(double)) +
               (partials.is_within_pass() ? " bytes within pass " : " bytes after pass ") +
@@ -131,7 +146,7 @@ class OwnRows final : public DistributedInvocation {
     }
     for (int p = 0; p < std::ssize(program_.passes); ++p) places.cut_passes.is_cut.push_back(splits_.is_cut(p));
     for (int n = 0; n < std::ssize(program_.nodes); ++n) places.cut_passes.is_shared.push_back(splits_.crosses(n));
-    prepared.add_launches();
+    prepared.add_launches([&](int pass) { return !team_.dry && splits_.has_halos(pass); });
   }
 
   const Executable& executable_;

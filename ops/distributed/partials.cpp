@@ -4,7 +4,6 @@
 #include <weft/ops/functions/key.hpp>
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
-#include <weft/ops/schedules/split/schedule.hpp>
 
 #include <algorithm>
 
@@ -42,11 +41,9 @@ Partials::Partials(const Program& program, int pass, int round, const Splits& sp
       written[axis] = std::max(written[axis], !is_empty ? own[axis] : axis == rows_axis ? 0 : 1);
     }
   }
-  const std::vector<int> rounds = rounds_before(steps);
-  for (std::size_t s = 0; s < steps.size(); ++s) {
-    if (!steps[s].spans_row() || rounds[s] != round || !splits.crosses(steps[s].source.node)) continue;
-    add(program, steps[s],
-        Extents::of_matrix(steps[s].action == Action::scan ? ranks.size() : 1, written.count(the_rows)));
+  for (const Step& step : steps) {
+    if (!step.spans_row() || step.round != round || !splits.crosses(step.source.node)) continue;
+    add(program, step, Extents::of_matrix(step.action == Action::scan ? ranks.size() : 1, written.count(the_rows)));
   }
 }
 

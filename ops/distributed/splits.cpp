@@ -10,6 +10,7 @@ namespace weft::detail {
 
 void Needs::include(const Needs& other) {
   gathers |= other.gathers;
+  halos |= other.halos;
   combines |= other.combines;
   only_sums &= other.only_sums;
   totals |= other.totals;
@@ -34,6 +35,9 @@ Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
     const std::span<const Step> steps = program.steps_of(program.passes[p]);
     survey_rows(p);
     for (const Step& step : steps) survey(step, p);
+    needs_.halos |= has_halos(p);
+    // A rank could fail before it, and leave its neighbours waiting.
+    needs_.gathers |= has_halos(p) && p < program.guard_passes;
     combined |= cut_passes_[p] && p >= program.guard_passes;
     if (combined || p < program.guard_passes) continue;
     for (const Step& step : steps)
@@ -70,9 +74,24 @@ Split Splits::infer(int n) {
     case Op::length:
       counts_rows_[n] = is_over_cut;
       return {};
+    case Op::period:
+    case Op::stride:
+      crosses_[n] = is_over_cut && program_.nodes[node.in[0].node].op != Op::index;
+      counts_rows_[n] = false;
+      return {};
     case Op::index:
+    case Op::address:
     case Op::stored:
       return first;
+    case Op::scatter:
+      crosses_[n] = common(node, node.arity, false).exists();
+      needs_.gathers |= counts_rows_[node.in[node.arity - 1].node];
+      return {};
+    case Op::recurrence: {
+      const Split split = common(node, node.arity, false);
+      needs_.gathers |= split.axis == last_axis;
+      return split;
+    }
     case Op::reduce:
       crosses_[n] = is_over_cut;
       return crosses_[n] ? Split() : first;
@@ -87,7 +106,7 @@ Split Splits::infer(int n) {
     case Op::window: {
       const bool is_cut = node.op == Op::slice ? in_columns : is_over_cut;
       needs_.gathers |= is_cut || has_counted_bounds;
-      return is_cut ? Split() : first;
+      return is_cut && !node.is_reversal() ? Split() : first;
     }
     case Op::join:
       needs_.gathers |= in_columns || (*this)[node.in[1]].axis == last_axis;
@@ -138,6 +157,11 @@ bool Splits::is_only_for_guards(int n) const {
   });
 }
 
+bool Splits::has_halos(int pass) const {
+  return std::ranges::any_of(program_.steps_of(program_.passes[pass]),
+                             [&](const Step& step) { return leaves_block(step.source.node); });
+}
+
 bool Splits::is_partial(const Step& step, int pass) const {
   const int n = step.source.node;
   if (!step.writes() || !crosses_[n] || (pass < program_.guard_passes && is_only_for_guards(n))) return false;
@@ -175,8 +199,8 @@ void Splits::survey(const Step& step, int pass) {
     needs_.only_sums &= kind_of(node.type) >= reals && node.function.purpose == Purpose::sum;
     needs_.totals |= is_shared && node.function.counts;
   }
-  if (step.action == Action::scalar && node.op == Op::length) needs_.totals |= counts_rows_[step.source.node];
-  if (step.action == Action::index) {
+  if (step.action == Action::scalar) needs_.totals |= counts_rows_[step.source.node];
+  if (step.action == Action::index && node.op == Op::index) {
     needs_.origins |= (*this)[node.in[1]].seen(node.counted_axes()).exists();
     needs_.totals |= needs_.origins;
   }

@@ -28,6 +28,7 @@ struct Split {
 /// What a call's arguments need of the ranks.
 struct Needs {
   bool gathers = false;       // some operation needs rows of other ranks, as x + transpose(x) does
+  bool halos = false;         // some shift needs the nearest of those
   bool combines = false;      // some reduction crosses the ranks
   bool only_sums = true;      // and all those add real or complex numbers
   bool totals = false;        // a kernel needs the number of all rows
@@ -58,7 +59,11 @@ class Splits {
 
   /// Whether the ranks share partial results within that pass, which then goes on from them.
   bool is_cut(int pass) const { return cut_passes_[pass]; }
-  /// Whether the node reduces or scans along the cut axis.
+  /// Whether that pass shifts along the cut axis.
+  bool has_halos(int pass) const;
+  /// Whether the node is the stride of an address on that axis.
+  bool leaves_block(int node) const { return program_.nodes[node].op == Op::stride && crosses_[node]; }
+  /// Whether the node reduces or scans along it, or is a period or such a stride there.
   bool crosses(int node) const { return crosses_[node]; }
 
   /// Throws ShapeError where a cut axis meets one that is not cut alike.

@@ -47,13 +47,13 @@ Exchange::Terms terms_of(const Program& program, const Ranks& ranks, const Teamw
 
 }  // namespace
 
-// Outputs that exist are not written until every rank has passed its checks.
+// Outputs that exist are not written until every rank has passed its checks. Nor are halos sent.
 Teamwork::Teamwork(const Executable& executable, Ranks& ranks, const CallMarks& call_marks, bool is_dry)
     : marks(call_marks),
       axes_from_cut(axes_from_cut_of(call_marks)),
       needs(needs_of(executable, *this)),
       dry(is_dry),
-      confirms(needs.writes_early && !marks.outputs.empty()),
+      confirms(needs.halos || (needs.writes_early && !marks.outputs.empty())),
       exchange(ranks, terms_of(executable.program, ranks, *this)) {}
 
 Mark Teamwork::mark_of_result(Split split, int rank) const {

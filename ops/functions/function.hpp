@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backends/compiler.hpp>
+#include <weft/backends/ieee.hpp>
 #include <weft/ops/functions/key.hpp>
 #include <weft/ops/functions/types.hpp>
 
@@ -53,7 +54,18 @@ enum Zeros : unsigned {
 };
 
 /// The functions and reductions that some stage treats in a way of their own.
-enum class Purpose : std::uint8_t { none, sum, extreme, product_term, fallback, where_stored, is_stored };
+enum class Purpose : std::uint8_t {
+  none,
+  sum,
+  extreme,
+  product_term,
+  fallback,
+  where_stored,
+  is_stored,
+  shift,
+  placement,
+  several
+};
 
 /// The base of an element-wise function, which adds a `name` and a call operator. `Cost` is roughly its time in
 /// additions: it decides whether a value that is needed twice is kept or computed again.
@@ -74,6 +86,15 @@ struct Function {
 template <int Cost, Evaluation E = Evaluation::scalar>
 using InnerFunction = Function<Accepts::numbers, Gives::common, E, Cost>;
 
+/// `where`, for the stages before the public names.
+struct Choose : Function<Accepts::numbers, Gives::choice, Evaluation::simd> {
+  static constexpr const char* name = "choose";
+  template <class V>
+  WEFT_INLINE V operator()(auto condition, V a, V b) const {
+    return math::select(condition, a, b);
+  }
+};
+
 /// `value`, in the shape of both operands.
 struct InShapeOf : InnerFunction<0> {
   static constexpr const char* name = "in_shape_of";
@@ -83,13 +104,27 @@ struct InShapeOf : InnerFunction<0> {
   }
 };
 
+/// Whether it must see no values but those of the data: it is a user's, or takes them for addresses.
+template <class F>
+inline constexpr bool is_guarded = is_foreign<F> || requires {
+  F::reads_memory;
+};
+
+/// The bytes of a user's functor that its function needs in the kernel.
+template <class F>
+inline constexpr int state_size = 0;
+template <class F>
+requires requires { F::state_size; }
+inline constexpr int state_size<F> = F::state_size;
+
 /// A record as a value, which is how a graph holds it.
 struct FunctionFacts {
   std::uint64_t key = 0;
   int cost = 0;
   unsigned zeros = loses_zero;
   Purpose purpose = Purpose::none;
-  bool foreign = false;                               // a user's, which must see no values but those of the data
+  bool guarded = false;
+  int state_size = 0;
   bool counts = false;                                // a reduction whose result depends on the number of elements
   Index (*on_host)(const Index* operands) = nullptr;  // only where all the operands are host integers
 
@@ -97,7 +132,7 @@ struct FunctionFacts {
 };
 
 template <class F>
-inline constexpr FunctionFacts facts_of{key_of<F>, F::cost, F::zeros, F::purpose, is_foreign<F>};
+inline constexpr FunctionFacts facts_of{key_of<F>, F::cost, F::zeros, F::purpose, is_guarded<F>, state_size<F>};
 
 /// For a function of one operand, this may have `each(x)`: a quicker way for a CPU to replace each vector of an array
 /// by its result.

@@ -62,10 +62,16 @@ constexpr const char* spelling() {
 }
 
 template <class F>
-inline constexpr std::uint64_t hash_of = hash_of_name(F::name);
+constexpr const char* unique_name() {
+  if constexpr (is_foreign<F>) {
+    return spelling<F>();
+  } else {
+    return F::name;
+  }
+}
+
 template <class F>
-requires is_foreign<F>
-inline constexpr std::uint64_t hash_of<F> = hash_of_name(spelling<F>());
+inline constexpr std::uint64_t hash_of = hash_of_name(unique_name<F>());
 
 template <class F>
 struct KeyOf : Tagging<F, KeyTag<hash_of<F>>> {

@@ -15,7 +15,7 @@ inline constexpr FunctionFacts facts_of<R>{.key = key_of<R>,
                                            .purpose = R::adds             ? Purpose::sum
                                                       : R::needs_elements ? Purpose::extreme
                                                                           : Purpose::none,
-                                           .foreign = is_foreign<R>,
+                                           .guarded = is_foreign<R>,
                                            .counts = R::counts};
 
 struct Mean : Sum {

@@ -42,6 +42,13 @@ struct AxisMap {
     return map.with(to, from);
   }
 
+  /// Moves the axes up to `last` that many places towards the first.
+  static constexpr AxisMap moving_up(int last, int places) {
+    AxisMap map = keeping();
+    for (int axis = 0; axis <= last; ++axis) map = map.with(axis, axis + places <= last ? axis + places : no_axis);
+    return map;
+  }
+
   /// Closes the gaps between these axes, so that they end at `last`.
   static constexpr AxisMap packing(AxisSet axes, int last = last_axis) {
     AxisMap map;

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 
 namespace weft::detail {
 
@@ -36,10 +37,16 @@ class Graph {
     constexpr bool operator==(const KnownPosition&) const = default;
   };
 
+  /// Records that `whole` is computed element by element, and has the value of a `join`.
+  struct KnownJoin {
+    Edge whole, join;
+  };
+
   LimitedList<Node, capacity> nodes;
   LimitedList<Check, capacity> checks;
   LimitedList<Guard, max_guards> guards;
   LimitedList<KnownPosition, 128> known_positions;  // those that do not fit are checked like any index
+  LimitedList<KnownJoin, 128> known_joins;
   List<Term, max_results> results;
   List<Write, max_writes> writes;
 
@@ -51,6 +58,8 @@ class Graph {
 
   /// A literal or a host scalar.
   constexpr Edge leaf(Op op, Type type, std::uint64_t value) { return add({.op = op, .type = type, .value = value}); }
+
+  constexpr Edge integer(Index value) { return leaf(Op::literal, Type::int64, static_cast<std::uint64_t>(value)); }
 
   /// A vector runs down the rows, where it shares a pass with the `matmul(X, v)` that it so often meets.
   constexpr Edge argument(Type type, std::uint64_t position, int rank, bool sparse = false) {
@@ -75,8 +84,22 @@ class Graph {
         .seen(like.map);
   }
 
-  constexpr Edge length(Edge of, AxisSet over) {
-    return copy({.op = Op::length, .type = Type::int64, .over = of.map.inverse().image_of(over)}, {{own(of.node)}, 1});
+  constexpr Edge length(Edge of, AxisSet over, Op op = Op::length) {
+    return copy({.op = op, .type = Type::int64, .over = of.map.inverse().image_of(over)}, {{own(of.node)}, 1});
+  }
+
+  constexpr Edge address(Edge of) {
+    return copy({.op = Op::address, .type = Type::int64, .axes = nodes[of.node].axes}, {{own(of.node)}, 1})
+        .seen(of.map);
+  }
+
+  /// Of an index or an address, on an axis that it has.
+  constexpr Edge stride(Edge of, int axis) {
+    return copy({.op = Op::stride, .type = Type::int64, .over = only(of.map[axis])}, {{own(of.node)}, 1});
+  }
+
+  constexpr Edge on_host(Edge number) {
+    return nodes[number.node].op == Op::map ? copy({.op = Op::on_host, .type = Type::int64}, {{number}, 1}) : number;
   }
 
   constexpr Edge convert(Edge a, Type to) {
@@ -85,12 +108,12 @@ class Graph {
     return elementwise({.op = Op::convert, .type = to, .function = {.zeros = keeps_zero}}, {{a}, 1});
   }
 
-  constexpr Edge map(const FunctionFacts& function, Type type, Operands in) {
+  constexpr Edge map(const FunctionFacts& function, Type type, Operands in, std::uint64_t value = 0) {
     if (type == Type::boolean && in.size == 2) {
       settle_beside_extreme(in[0], in[1]);
       settle_beside_extreme(in[1], in[0]);
     }
-    return elementwise({.op = Op::map, .type = type, .function = function}, in);
+    return elementwise({.op = Op::map, .type = type, .value = value, .function = function}, in);
   }
 
   /// Whether two passes could give `a` different bits, since they may sum a row in different orders.
@@ -98,7 +121,7 @@ class Graph {
     PerItem<bool> varies(a.node + 1);
     for (int n = 0; n <= a.node; ++n) {
       const Node& node = nodes[n];
-      if (node.reads_only_shape() || node.is_in_memory()) continue;
+      if (node.is_known_to_host() || node.is_in_memory()) continue;
       const bool inexact = node.op == Op::reduce || node.op == Op::product || node.op == Op::scan;
       varies[n] = inexact && kind_of(node.type) >= reals;
       for (int i = 0; i < node.arity; ++i) varies[n] |= varies[node.in[i].node];
@@ -142,6 +165,11 @@ class Graph {
   /// that axis itself.
   constexpr Edge row_operation(Node node, std::initializer_list<Edge> in, AxisMap frame = AxisMap::keeping()) {
     node.type = type(*in.begin());
+    return along_rows(node, {in.begin(), in.size()}, frame);
+  }
+
+  /// The same, in the type that `node` has.
+  constexpr Edge along_rows(Node node, std::span<const Edge> in, AxisMap frame) {
     node.needs_whole_rows = true;
     for (const Edge e : in) {
       node.in[node.arity] = e.seen(frame);
@@ -157,6 +185,14 @@ class Graph {
     const Node node{
         .op = Op::window, .type = type(a), .axes = others | (spans_one(begin, end) ? 0 : over), .over = over};
     return copy(node, {{own(a.node), begin, end}, 3}).seen(back);
+  }
+
+  /// Likewise, that axis backwards.
+  constexpr Edge reversed(Edge a, int axis, bool may_cancel) {
+    const Node& seen = nodes[a.node];
+    const Node node{.op = Op::window, .type = seen.type, .axes = seen.axes, .over = only(a.map[axis])};
+    const bool cancels = may_cancel && seen.is_reversal() && seen.over == node.over;
+    return (cancels ? seen.in[0] : copy(node, {{own(a.node)}, 1})).seen(a.map);
   }
 
   constexpr bool spans_one(Edge begin, Edge end) const {
@@ -185,7 +221,7 @@ class Graph {
   static constexpr int buckets = 251;
 
   constexpr Edge add(const Node& node) {
-    std::uint64_t hash = node.value ^ node.function.key;
+    std::uint64_t hash = node.value ^ node.function.key ^ node.over;
     for (int i = 0; i < node.arity; ++i) hash = hash * 31 + static_cast<std::uint64_t>(node.in[i].node);
     int& latest = latest_in_bucket_[hash % buckets];
     for (int n = latest; n > 0; n = earlier_in_bucket_[n - 1]) {

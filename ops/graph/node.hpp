@@ -13,20 +13,29 @@ enum class Op : std::uint8_t {
   scalar,   // the host scalar at position `value / 2`: its real part, or for an odd `value` the imaginary one
   literal,  // the number with the bits `value`
   index,    // for each element of in[0], a window on in[1] or all of it, its position among the counted axes of in[1]
+  address,  // where in memory each element of in[0] lies, which is stored if need be
   length,   // the number of elements of in[0] `over` some axes
+  period,   // the same on one axis, at whose ends an address wraps around; 0 if a halo lies beyond them
+  stride,   // what the index or address in[0] grows by, from one place to the next `over` one axis
+  on_host,  // the host integer in[0], which kernels then need not work out
   convert,  // in[0] in another type
-  map,      // an element-wise function, with broadcasting
+  map,      // an element-wise function, with broadcasting; a functor with state is the argument at position `value`
   expand,   // the sparse argument in[0], with its zeros written out
   reduce,   // in[0] reduced `over` some axes; in[1], if there is one, is the identity
   product,  // in[0] in[1]: rows times a side matrix
   outer,    // transpose(in[0]) in[1]: a sum over the rows of their outer products
+  scatter,  // a vector as long as the last operand, into which those between are reduced, side by side from place in[0]
   scan,     // the running reduction of each row
-  slice,    // the columns of in[0] from in[1] up to in[2], which are host integers
-  join,     // in[0] and in[1] side by side
-  take,     // from each row of in[0], the columns that in[1] names
-  stored,   // in[0], which one pass writes for later ones to load
-  window,   // as slice, `over` any one axis of what lies in memory
+  recurrence,  // the carry with the number in `value`, of a LoopBody along each row; the starts are the first operands
+  slice,       // the columns of in[0] from in[1] up to in[2], which are host integers
+  join,        // in[0] and in[1] side by side
+  take,        // from each row of in[0], the columns that in[1] names
+  stored,      // in[0], which one pass writes for later ones to load
+  window,      // as slice, `over` any one axis of what lies in memory; with no bounds, that axis backwards
 };
+
+/// In the `value` of a recurrence that starts from the last column.
+inline constexpr std::uint64_t backwards = 256;
 
 /// A node, as the one that uses it sees it. The map has just those axes of the node that may be longer than 1.
 struct Edge {
@@ -52,7 +61,7 @@ struct Edge {
   constexpr bool operator==(const Edge&) const = default;
 };
 
-inline constexpr int max_arity = 6;
+inline constexpr int max_arity = 16;
 
 /// A node has its axes in the order in which a kernel would best compute it: one that works along an axis has that
 /// last. Edges give them any other order.
@@ -71,13 +80,17 @@ struct Node {
   constexpr bool operator==(const Node&) const = default;
 
   constexpr bool has_cols() const { return contains(axes, last_axis); }
-  constexpr bool crosses_rows() const { return op == Op::outer || (op == Op::reduce && over != the_columns); }
-  constexpr bool reads_only_shape() const { return op == Op::index || op == Op::length; }
+  constexpr bool crosses_rows() const {
+    return op == Op::outer || op == Op::scatter || (op == Op::reduce && over != the_columns);
+  }
+  constexpr bool is_affine() const { return op == Op::index || op == Op::address; }
+  /// Then no pass computes its operands for it.
+  constexpr bool is_known_to_host() const { return op >= Op::index && op <= Op::on_host; }
   constexpr bool is_elementwise() const { return op == Op::convert || op == Op::map; }
   constexpr bool is_view() const { return op == Op::stored || op == Op::window; }
   constexpr bool is_in_memory() const { return op == Op::array || is_view() || crosses_rows(); }
   constexpr bool works_along_rows() const {
-    return !is_in_memory() && !is_elementwise() && arity > 0 && !reads_only_shape();
+    return !is_in_memory() && !is_elementwise() && arity > 0 && !is_known_to_host();
   }
 
   /// Of an index: slowest first.
@@ -85,6 +98,7 @@ struct Node {
 
   /// Of a window.
   constexpr int sliced_axis() const { return highest_of(over); }
+  constexpr bool is_reversal() const { return op == Op::window && arity == 1; }
 };
 
 /// Node `n` with its axes in its own order.
@@ -120,8 +134,11 @@ struct Check {
   enum Kind : std::uint8_t {
     broadcast,     // on these `axes`, a and b broadcast
     same,          // or are equal
+    same_first,    // likewise, with their first axes aligned
     contraction,   // the last axis of a is as long as that one of b
     has_elements,  // a is not empty on them
+    has_some_for,  // nor that, unless b is empty
+    not_negative,  // the host integer a is not negative
     within,        // the host integers from b up to `end` lie on that axis of a
     fits,          // the host integer a fits `type`
   };
@@ -133,13 +150,14 @@ struct Check {
   Type type{};
 };
 
-/// A condition on data: that some indices name columns of `of`. It takes passes of its own, and a wait.
+/// A condition on data: that some indices name places on an `axis` of `of`. It takes passes of its own, and a wait.
 struct Guard {
   const char* operation = "";
   Term of;
   Edge least, greatest;  // of the indices
   bool wraps = false;    // whether negative ones count from the end
   Edge positions_of;     // a value whose column numbers they are known to be, if any
+  int axis = last_axis;
 };
 
 }  // namespace weft::detail

@@ -10,6 +10,14 @@ namespace weft::detail {
 
 constexpr bool is_join(const Graph& graph, Edge e) { return graph.nodes[e.node].op == Op::join && e.map.is_plain(); }
 
+/// The join that has the value of `e`, or else `e`.
+constexpr Edge as_join(const Graph& graph, Edge e) {
+  for (const auto& known : graph.known_joins) {
+    if (known.whole.node == e.node) return known.join.seen(known.whole.map.inverse()).seen(e.map);
+  }
+  return e;
+}
+
 /// Adds the writes of the parts of `join`, or gives false.
 constexpr bool write_parts(Graph& graph, Edge join, int result, int room) {
   List<Edge, Graph::max_writes> parts;  // last first
@@ -24,8 +32,7 @@ constexpr bool write_parts(Graph& graph, Edge join, int result, int room) {
   for (int i = parts.size - 1; i >= 0; --i) {
     Edge part = parts[i];
     if (part.axes() == 0 && join.has_rows()) {
-      const Edge layer = graph.window(join, last_axis, graph.leaf(Op::literal, Type::int64, 0),
-                                      graph.leaf(Op::literal, Type::int64, 1));
+      const Edge layer = graph.window(join, last_axis, graph.integer(0), graph.integer(1));
       part = graph.map(facts_of<InShapeOf>, graph.type(part), {{part, graph.index(layer, 0)}, 2});
     }
     graph.writes.push({part, result, true});
@@ -35,10 +42,14 @@ constexpr bool write_parts(Graph& graph, Edge join, int result, int room) {
 
 constexpr void find_writes(Graph& graph) {
   for (int r = 0; r < graph.results.size; ++r) {
-    const Edge result = graph.results[r].edge, whole = graph.own(result.node);
+    Edge& result = graph.results[r].edge;
+    const Edge joined = as_join(graph, result), whole = graph.own(joined.node);
     const int room = Graph::max_writes - graph.writes.size - (graph.results.size - r - 1);
-    if (!is_join(graph, whole) || graph.nodes.overflowed || !write_parts(graph, whole, r, room))
+    if (is_join(graph, whole) && !graph.nodes.overflowed && write_parts(graph, whole, r, room)) {
+      result = joined;
+    } else {
       graph.writes.push({result, r});
+    }
   }
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
-#include <weft/ops/functions/function.hpp>
+#include <weft/ops/functions/operation.hpp>
 #include <weft/ops/graph/list.hpp>
 #include <weft/ops/plan/plan.hpp>
 
@@ -13,9 +13,6 @@
 #include <utility>
 
 namespace weft::detail {
-
-template <int... I>
-using Ids = std::integer_sequence<int, I...>;
 
 template <int Id, int... In>
 constexpr bool is_among(Ids<In...>) {
@@ -53,7 +50,7 @@ struct Instruction {
   /// The steps that a sweep loads or computes, in order, to have the columns of the first input, and the second.
   using Sweep = Swept;
   using SecondSweep = SecondSwept;
-  static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot, only_if = OnlyIf;
+  static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot, only_if = OnlyIf, arity = In::size();
   static constexpr Action action = A;
   static constexpr Width width = S;
   static constexpr bool by_row = ByRow, kept = Kept, prefetches = Prefetches, in_long_pass = InLongPass;
@@ -61,6 +58,17 @@ struct Instruction {
   static constexpr bool sums_wide_across = detail::sums_wide_across(A, S);
   static constexpr bool loads_shared_wide = A == Action::load && !ByRow && S == Width::wide;
   static constexpr std::uint64_t bits = Bits;
+  // Of a recurrence, as in carry_bits().
+  static constexpr int carry = Bits % backwards,
+                       leader = A == Action::recurrence ? static_cast<int>(Bits / (2 * backwards)) : -1;
+  static constexpr bool runs_backwards = (Bits & backwards) != 0;
+};
+
+/// What a step of that type and function gives.
+template <Type T, class F>
+struct GivenBy : std::type_identity<ValueOf<T>> {};
+template <Type T, class F>
+requires(F::purpose == Purpose::several) struct GivenBy<T, F> : std::type_identity<typename F::Result> {
 };
 
 template <class Sequence, int Position>
@@ -83,31 +91,20 @@ struct StateIn<F, T> : std::type_identity<typename F::template StateFor<T>> {};
 template <class I>
 using StateOf = typename StateIn<typename I::Function, typename I::Element>::type;
 
-/// One `Value<I>` for each instruction, found by the instruction's number: cell<3>(cells).
-template <int Id, class T>
-struct Cell {
-  T value;
-};
-
-template <template <class> class Value, class... I>
-struct Cells : Cell<I::id, Value<I>>... {};
-
-template <int Id, class T>
-WEFT_INLINE T& cell(Cell<Id, T>& cells) {
-  return cells.value;
-}
-
 /// For Cells: whether a doubt holds in any of the rows that go through the steps together.
 template <class>
 using HoldsAnywhere = bool;
 
-template <int Slots, bool Foldable, bool HasOuterAxes, class... I>
+template <int Slots, int StateSize, bool Foldable, bool HasOuterAxes, class... I>
 struct Code {
-  static constexpr int slots = Slots;
+  static constexpr int slots = Slots, state_size = StateSize;
   static constexpr bool foldable = Foldable, has_outer_axes = HasOuterAxes, sparse = ((I::pattern >= 0) || ...);
   static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action) && ...);
   static constexpr bool is_long = (I::in_long_pass || ...);
   static constexpr bool scans = ((I::action == Action::scan) || ...);
+  /// Whether it has a displacement or a fetch.
+  static constexpr bool fetches =
+      ((is_displacement<typename I::Function> || std::is_same_v<typename I::Function, Fetch>) || ...);
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
   static constexpr bool loads_shared_wide = (I::loads_shared_wide || ...);
@@ -146,39 +143,6 @@ struct Code {
   using At = typename Find<Id>::Type;
 };
 
-/// The inverse of bits_of.
-template <class T>
-WEFT_INLINE T number_with_bits(std::uint64_t bits) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(math::real_with_bits(bits));
-  } else {
-    return static_cast<T>(static_cast<std::int64_t>(bits));
-  }
-}
-
-/// What a map of function F gives for these operands, or with no function a conversion. All the steps of long passes
-/// that have one costly function share one copy of it, `OutOfLine`.
-template <class T, class F, bool OutOfLine>
-struct Operation {
-  template <class... Packs>
-  WEFT_INLINE static auto of(const Packs&... operands) {
-    if constexpr (OutOfLine) {
-      return called(operands...);
-    } else if constexpr (std::is_void_v<F>) {
-      return convert<T>(operands...);
-    } else if constexpr (F::vectorises) {
-      return map_vectors<T>(F{}, operands...);
-    } else {
-      return map_elements<T>([](auto... x) { return math::as_written(F{}(x...)); }, operands...);
-    }
-  }
-
-  template <class... Packs>
-  WEFT_OUT_OF_LINE static auto called(Packs... operands) {
-    return Operation<T, F, false>::of(operands...);
-  }
-};
-
 template <class F>
 inline constexpr bool is_costly = requires {
   requires F::cost >= 8;
@@ -212,13 +176,15 @@ class Encode {
   static constexpr const Step& step(int s) { return Planned::steps[pass.first_step + s]; }
 
   static constexpr List<int, pass.steps> swept_by(int s, int input) {
-    if (step(s).arity <= input || (input == 0 ? step(s).computes() && !step(s).kept : !step(s).moves_columns()))
+    if (step(s).arity <= input ||
+        (input == 0 ? step(s).computes() && !step(s).kept : !step(s).moves_columns() || step(s).sweeps_all()))
       return {};
     bool needed[pass.steps]{};
     for (int user = s; user >= 0; --user) {
       const bool computed_here = user == s || (needed[user] && step(user).computes() && !step(user).kept);
       for (int i = 0; computed_here && i < step(user).arity; ++i) {
-        if (step(user).computes() || i == input) needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
+        if (step(user).sweeps_all() || i == input)
+          needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
       }
     }
     List<int, pass.steps> ids;
@@ -232,19 +198,21 @@ class Encode {
   struct At {
     static constexpr Step s = step(S);
     static constexpr auto swept = swept_by(S, 0), second = swept_by(S, 1);
+    using F = typename FunctionWith<s.function.key>::Type;
 
     template <int... I, int... J, int... K>
     static auto type(Ids<I...>, Ids<J...>, Ids<K...>)
-        -> Instruction<S, s.action, ValueOf<s.type>, typename FunctionWith<s.function.key>::Type, s.width, s.by_row,
-                       s.kept, s.prefetches, pass.is_long, s.reducer, s.pattern, s.slot, s.only_if, s.bits,
-                       Ids<s.in[I]...>, Ids<swept.items[J]...>, Ids<second.items[K]...>>;
+        -> Instruction<S, s.action, typename GivenBy<s.type, F>::type, F, s.width, s.by_row, s.kept, s.prefetches,
+                       pass.is_long, s.reducer, s.pattern, s.slot, s.only_if, s.bits, Ids<s.in[I]...>,
+                       Ids<swept.items[J]...>, Ids<second.items[K]...>>;
     using Type =
         decltype(type(std::make_integer_sequence<int, s.arity>{}, std::make_integer_sequence<int, swept.size>{},
                       std::make_integer_sequence<int, second.size>{}));
   };
 
   template <int... S>
-  static auto code(Ids<S...>) -> Code<pass.slots, pass.foldable, pass.has_outer_axes, typename At<S>::Type...>;
+  static auto code(Ids<S...>)
+      -> Code<pass.slots, pass.state_size, pass.foldable, pass.has_outer_axes, typename At<S>::Type...>;
 
  public:
   using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));

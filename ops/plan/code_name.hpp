@@ -17,7 +17,7 @@ template <int Id, Action A, class T, class F, Width S, bool ByRow, bool Kept, bo
           int Reducer, int Pattern, int Slot, int OnlyIf, std::uint64_t Bits, int... In, class... Sweeps>
 constexpr std::uint64_t hash_of_instruction(Instruction<Id, A, T, F, S, ByRow, Kept, Prefetches, InLongPass, Reducer,
                                                         Pattern, Slot, OnlyIf, Bits, Ids<In...>, Sweeps...>) {
-  static_assert(NumericElement<T> || is_complex<T>);  // Only their size tells the latter apart.
+  // Only their size tells complex numbers apart.
   std::uint64_t function = is_foreign<F>;
   if constexpr (!std::is_void_v<F> && !is_foreign<F>) function = hash_of<F>;
   return hash_of_all(Id, A, element_type_of<T>(), sizeof(T), function, S, ByRow, Kept, Prefetches, InLongPass, Reducer,
@@ -37,11 +37,12 @@ struct Functors {
 template <class PassCode>
 struct Naming;
 
-template <int Slots, bool Foldable, bool HasOuterAxes, class... I>
-struct Naming<Code<Slots, Foldable, HasOuterAxes, I...>> {
+template <int Slots, int StateSize, bool Foldable, bool HasOuterAxes, class... I>
+struct Naming<Code<Slots, StateSize, Foldable, HasOuterAxes, I...>> {
   static constexpr std::uint64_t key = hash_of_all(Slots, Foldable, HasOuterAxes, hash_of_instruction(I{})...);
   using Users = decltype((Functors<>{} + ... + std::type_identity<typename I::Function>{}));
-  using Name = typename Tagging<Code<Slots, Foldable, HasOuterAxes, I...>, typename Users::template Tag<key>>::Type;
+  using Name =
+      typename Tagging<Code<Slots, StateSize, Foldable, HasOuterAxes, I...>, typename Users::template Tag<key>>::Type;
 };
 
 /// nvcc's stub for a kernel is compiled before the name leads anywhere, so only the kernel's body may use this.

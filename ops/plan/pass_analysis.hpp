@@ -64,10 +64,12 @@ constexpr bool picks_from_memory(const Step& step, std::span<const Step> steps) 
 /// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
 /// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
 /// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
-/// those on sparse rows, those that move values to other columns, and products of integers or complex numbers.
+/// those on sparse rows, scatters, those that move values to other columns, and products of integers or complex
+/// numbers.
 constexpr bool tell_widths_apart(std::span<Step> steps) {
   if (std::any_of(steps.begin(), steps.end(), [&](const Step& s) {
-        return s.sparse || (s.moves_columns() && s.action != Action::scan && !picks_from_memory(s, steps)) ||
+        return s.sparse || s.action == Action::scatter ||
+               (s.moves_columns() && s.action >= Action::slice && !picks_from_memory(s, steps)) ||
                (s.multiplies() && kind_of(s.type) != reals);
       }))
     return false;
@@ -146,7 +148,8 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
       users[step.in[i]] += std::exchange(last_user[step.in[i]], s) != s ? 1 : 0;
       // A matrix product sweeps its operands once for every few columns, and what moves columns is not vectorised.
       in.kept |= in.computes() && !in.sparse && in.width != Width::one &&
-                 (step.multiplies() || (keep_costly && step.moves_columns() && step.action != Action::take));
+                 (step.multiplies() ||
+                  (keep_costly && step.moves_columns() && step.action != Action::take && !step.sweeps_all()));
     }
   }
   for (int s = 0; s < count; ++s) {
@@ -165,7 +168,10 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
       if (in.width != Width::one && !in.kept)
         step.function.cost = std::min(step.function.cost + in.function.cost, 1000);
     }
-    step.kept |= keep_costly && in_several_sweeps && step.function.cost >= worth_keeping && users[s] > 1;
+    // What has several results is in no one type, so its members are kept instead.
+    const bool is_shared = users[s] > 1 || steps[step.in[0]].function.purpose == Purpose::several;
+    step.kept |= keep_costly && in_several_sweeps && step.function.cost >= worth_keeping && is_shared &&
+                 step.function.purpose != Purpose::several;
   }
   // A GPU holds a scan in registers, and can store it from there.
   if (!keep_costly && steps[count - 1].action == Action::store && steps[count - 1].in[0] == count - 2 &&
@@ -173,6 +179,50 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
     steps[count - 2].kept = false;
     steps[count - 2].reducer = count - 1;
   }
+}
+
+/// Tells each carry which step gives it. Where only stores follow the last recurrence, that writes to the results
+/// itself.
+constexpr void lead_recurrences(std::span<Step> steps) {
+  const int count = static_cast<int>(steps.size());
+  int last_leader = -1;
+  for (int s = 0; s < count; ++s) {
+    Step& step = steps[s];
+    if (step.action != Action::recurrence) continue;
+    const auto is_the_same = [&](const Step& other) {
+      return other.function == step.function && ((other.bits ^ step.bits) & backwards) == 0 &&
+             std::equal(step.in, step.in + step.arity, other.in);
+    };
+    int leader = 0;
+    while (!is_the_same(steps[leader])) ++leader;
+    step.bits = carry_bits(step.bits, leader);
+    last_leader = std::max(last_leader, leader);
+  }
+  if (last_leader < 0) return;
+  const auto is_last_carry = [&](const Step& step) {
+    return step.action == Action::recurrence && step.bits >= carry_bits(0, last_leader);
+  };
+  const auto only_ends = [&](const Step& step) {
+    return is_last_carry(step) || (step.action == Action::store && is_last_carry(steps[step.in[0]]));
+  };
+  if (!std::all_of(steps.begin() + last_leader, steps.end(), only_ends)) return;
+  for (int s = last_leader; s < count; ++s) {
+    const auto stores_it = [s](const Step& step) { return step.action == Action::store && step.in[0] == s; };
+    if (std::count_if(steps.begin(), steps.end(), stores_it) != 1) continue;
+    steps[s].kept = false;
+    steps[s].reducer = static_cast<int>(std::find_if(steps.begin(), steps.end(), stores_it) - steps.begin());
+  }
+}
+
+/// Gives each functor with state a place among the others.
+constexpr int place_states(std::span<Step> steps) {
+  int size = 0;
+  for (Step& step : steps) {
+    if (step.function.state_size == 0) continue;
+    step.bits = static_cast<std::uint64_t>(size);
+    size += (step.function.state_size + state_alignment - 1) / state_alignment * state_alignment;
+  }
+  return size;
 }
 
 /// Marks the wide sweep that computes most, which has the most time to spare for prefetching. In a pass that stores no
@@ -183,10 +233,12 @@ constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
     int longest = -1, most = -1;
     for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
       const Step& step = steps[s];
-      if (step.arity == 0 || step.pattern >= 0 || step.moves_columns() || (step.computes() && !step.kept)) continue;
+      const bool recurs = step.action == Action::recurrence;
+      if (step.arity == 0 || step.pattern >= 0 || (step.moves_columns() && !recurs) || (step.computes() && !step.kept))
+        continue;
       if (step.prefetches || step.only_if >= 0 || steps[step.in[0]].reducer == s) continue;
-      const Step& swept = step.computes() ? step : steps[step.in[0]];
-      const int cost = step.computes() || !swept.kept ? swept.function.cost : 0;
+      const Step& swept = step.computes() || recurs ? step : steps[step.in[0]];
+      const int cost = step.computes() || recurs || !swept.kept ? swept.function.cost : 0;
       if (swept.width == Width::wide && cost > most) std::tie(longest, most) = std::pair{s, cost};
     }
     if (longest >= 0) steps[longest].prefetches = true;
@@ -237,16 +289,25 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   pass.two_widths = tell_widths_apart(steps);
   mark_rare_steps(steps);
   choose_kept_values(steps, keep_costly || pass.is_long, pass.sparse);
+  lead_recurrences(steps);
   choose_prefetching_sweeps(steps);
+  pass.state_size = place_states(steps);
   for (Step& step : steps) {
     // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
     const bool needs_extents =
-        step.width == Width::one && (step.function.foreign || (keep_costly && step.by_row && step.function.cost >= 4));
+        step.width == Width::one && (step.function.guarded || (keep_costly && step.by_row && step.function.cost >= 4));
     if (step.kept || needs_extents || (!step.computes() && step.action != Action::literal)) step.slot = pass.slots++;
     pass.accumulates |= step.accumulates();
     pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
     pass.has_narrow |= step.width == Width::narrow;
     pass.scans |= step.action == Action::scan;
+    pass.recurs |= step.action == Action::recurrence;
+    pass.shifts |= step.function.purpose == Purpose::shift;
+    pass.multiplies |= step.multiplies();
+    for (int i = 0; i < step.arity; ++i) step.round = std::max(step.round, steps[step.in[i]].round);
+    if (step.only_if >= 0) step.round = std::max(step.round, steps[step.only_if].round);
+    step.round += step.spans_row() ? 1 : 0;
+    pass.rounds = std::max(pass.rounds, step.round);
     pass.has_rare_steps |= step.only_if >= 0;
     pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);

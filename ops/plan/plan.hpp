@@ -11,7 +11,7 @@ namespace weft::detail {
 enum class Action : std::uint8_t {
   // These give a value.
   load,     // the row of an argument, or of a value that an earlier pass stored
-  index,    // like load, but the element's offset is itself the value
+  index,    // like load, but the element's offset or address is itself the value
   scalar,   // a number that the host knows
   literal,  // a number known at compile time
   side,     // the whole of a side matrix, for a product
@@ -20,7 +20,8 @@ enum class Action : std::uint8_t {
   expand,   // the row of the sparse in[0], with its zeros
   reduce,   // in[0] reduced along the row, from the identity in[1] if there is one
   product,  // the row in[0] times the side matrix in[1]
-  scan,     // these four are as in Op
+  scan,     // these five are as in Op
+  recurrence,
   slice,
   join,
   take,
@@ -28,6 +29,7 @@ enum class Action : std::uint8_t {
   total,
   across,
   outer,
+  scatter,  // whose partial results several groups may share
   // This writes the row.
   store,
 };
@@ -49,6 +51,11 @@ constexpr bool can_be_split(Action action) {
          action == Action::scan || action == Action::total || action == Action::store;
 }
 
+/// The first step of a recurrence, its `leader`, gives all the carries. `of_node` is the value of the step's node.
+constexpr std::uint64_t carry_bits(std::uint64_t of_node, int leader) {
+  return of_node + static_cast<std::uint64_t>(leader) * 2 * backwards;
+}
+
 /// Steps name each other by their position in the pass.
 struct Step {
   Action action{};
@@ -56,7 +63,7 @@ struct Step {
   Width width{};             // of a step that gives no value: that of in[0]
   bool by_row = false;       // false if it can be worked out once for all rows
   FunctionFacts function{};  // the cost grows by that of the operands that are computed with it
-  std::uint64_t bits = 0;
+  std::uint64_t bits = 0;    // of a literal; where a functor's state is; or as carry_bits() gives them
   int arity = 0;
   int in[max_arity]{};
   Edge source;      // the value in the graph, with its axes in the pass's order
@@ -69,12 +76,16 @@ struct Step {
 
   bool kept = false;        // whether a streaming schedule holds the row's values in scratch
   bool prefetches = false;  // whether its sweep is the longest of the pass
-  int reducer = -1;         // a step that is done in its sweep: the reduction of a kept value, or the store of a scan
-  int last_read = -1;       // the last step for which a streaming schedule may compute this one
-  int slot = -1;            // the position of its run-time Binding, if it has one
+  int reducer =
+      -1;  // a step that is done in its sweep: the reduction of a kept value, or the store of a scan or a recurrence
+  int last_read = -1;  // the last step for which a streaming schedule may compute this one
+  int round = 0;       // the rounds of partial results that it waits for if its row is split; its own counts too
+  int slot = -1;       // the position of its run-time Binding, if it has one
 
   constexpr bool computes() const { return action == Action::convert || action == Action::map; }
   constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
+  /// Whether one sweep gives it all its operands.
+  constexpr bool sweeps_all() const { return computes() || action == Action::recurrence || action == Action::scatter; }
   constexpr bool spans_row() const { return action == Action::reduce || action == Action::scan; }
   constexpr bool picks_one() const { return action == Action::take && width == Width::one; }
   constexpr bool moves_row() const { return detail::moves_row(action, width, by_row); }
@@ -82,7 +93,7 @@ struct Step {
   constexpr bool has_strides() const {
     return action == Action::load || action == Action::index || action == Action::store;
   }
-  constexpr bool accumulates() const { return action >= Action::total && action <= Action::outer; }
+  constexpr bool accumulates() const { return action >= Action::total && action <= Action::scatter; }
   constexpr bool sums_entries_across() const { return accumulates() && pattern >= 0; }
   constexpr bool sums_wide_across() const { return detail::sums_wide_across(action, width); }
   constexpr bool writes() const { return action >= Action::total; }
@@ -94,8 +105,8 @@ struct Pass {
   bool accumulates = false;        // it has partial results to merge
   bool has_partial_lines = false;  // and some are more than one number
   bool has_narrow = false, has_complex = false;
-  bool multiplies_floats = false;
-  bool scans = false;
+  bool multiplies = false, multiplies_floats = false;
+  bool scans = false, recurs = false, shifts = false;
   bool has_rare_steps = false;  // which only rows in doubt take
   bool has_outer_axes = false;  // some value has more than two
   bool sparse = false;          // some step reads a sparse argument
@@ -103,10 +114,16 @@ struct Pass {
   bool is_long = false;         // it computes so much that its code is not worth unrolling
   bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length
 
+  int rounds = 0;                       // the most of any step
+  int state_size = 0;                   // the bytes of all functors with state
   int widest = 4;                       // the bytes of the largest element among its wide values
   int wide_words = 0;                   // the 32-bit registers that one wide column needs at once
   int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
+
+  constexpr bool is_stencil() const { return shifts && foldable && !has_partial_lines; }
 };
+
+inline constexpr int state_alignment = 16;
 
 /// The size of the LongState of a step of that type.
 constexpr int state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }

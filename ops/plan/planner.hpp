@@ -2,9 +2,9 @@
 //
 // Most values are computed in the pass that uses them and never reach memory. Four kinds must be stored first: a
 // reduction across rows, a computed side matrix, an operation along an axis that is not the pass's last, and what a
-// view shows. Each stored value and each result is a task, whose level is the number of stored values on its deepest
-// path. Tasks of one level that read the same rows share a pass. What passes of several levels need is computed in
-// each, unless it is cheaper to store it.
+// view shows or an address leads to. Each stored value and each result is a task, whose level is the number of stored
+// values on its deepest path. Tasks of one level that read the same rows share a pass. What passes of several levels
+// need is computed in each, unless it is cheaper to store it.
 #pragma once
 
 #include <weft/ops/graph/graph.hpp>
@@ -30,7 +30,8 @@ constexpr int value_bound(const Graph& graph) {
 /// Enough room for the steps of any plan of `graph`, up to a size that compilers can evaluate.
 constexpr int step_bound(const Graph& graph) {
   int tasks = graph.writes.size;
-  for (const Node& node : graph.nodes) tasks += node.op == Op::product ? 2 : node.op >= Op::reduce ? 1 : 0;
+  for (const Node& node : graph.nodes)
+    tasks += node.op == Op::product ? 2 : node.op >= Op::reduce || node.op == Op::address ? 1 : 0;
   return std::min((graph.guards.size > 0 ? 2 : 1) * tasks * (value_bound(graph) + 1), 16384);
 }
 
@@ -133,7 +134,13 @@ class Planner {
 
   /// How many of its operands the pass that computes a node has row by row.
   static constexpr int streamed_operands(const Node& node) {
-    return node.reads_only_shape() ? 0 : node.op == Op::product || node.op == Op::slice ? 1 : node.arity;
+    if (node.op == Op::scatter) return node.arity - 1;
+    return node.is_known_to_host() ? 0 : node.op == Op::product || node.op == Op::slice ? 1 : node.arity;
+  }
+
+  /// The operand that must lie in memory, or -1.
+  static constexpr int read_whole(const Node& node) {
+    return node.op == Op::product ? node.in[1].node : node.op == Op::address ? node.in[0].node : -1;
   }
 
   constexpr int level_once_stored(int n) const {
@@ -143,7 +150,7 @@ class Planner {
 
   /// The first level that could compute the node with that axis last.
   constexpr int level_along(const Node& node, int column) const {
-    int level = node.op == Op::product ? level_once_stored(node.in[1].node) : 0;
+    int level = read_whole(node) >= 0 ? level_once_stored(read_whole(node)) : 0;
     for (int i = 0; i < streamed_operands(node); ++i)
       level = std::max(level, about_[node.in[i].node].ready[column == no_axis ? 0 : node.in[i].map[column] + 1]);
     return level;
@@ -159,8 +166,9 @@ class Planner {
                                 : takes_rows(node)      ? about.level
                                                         : level_along(node, column);
     }
-    if (node.is_in_memory()) {
-      if (node.has_cols() && node.axes != the_columns) about.matrices = std::uint64_t{1} << viewed_by(nodes_, n) % 64;
+    if (node.is_in_memory() || node.op == Op::address) {
+      const int read = viewed_by(nodes_, node.op == Op::address ? node.in[0].node : n);
+      if (node.has_cols() && node.axes != the_columns) about.matrices = std::uint64_t{1} << read % 64;
       return;
     }
     const Purpose purpose = node.function.purpose;
@@ -199,7 +207,7 @@ class Planner {
   template <class Visit>
   constexpr void walk(int t, Visit visit) {
     const Task task = tasks_[t];
-    for (int i = 0; task.accumulates && i < nodes_[task.node].arity; ++i)
+    for (int i = 0; task.accumulates && i < streamed_operands(nodes_[task.node]); ++i)
       value_of(nodes_[task.node].in[i]).walk = walk_;
     if (!task.accumulates) value_of(own(nodes_, task.node)).walk = walk_;
     for (int n = task.node; n >= 0; --n) {
@@ -218,7 +226,7 @@ class Planner {
     walk(t, [&](Edge e, bool loaded) {
       const Node& node = nodes_[e.node];
       if (loaded) need_stored(e.node);
-      if (!loaded && node.op == Op::product) need_stored(node.in[1].node);
+      if (!loaded && read_whole(node) >= 0) need_stored(read_whole(node));
       if (!loaded && has_own_rows(node, e.map[last_axis]))
         about_[e.node].first_level = std::min(about_[e.node].first_level, tasks_[t].level);
       return true;
@@ -254,6 +262,7 @@ class Planner {
   /// The value whose rows `e` has, or some columns of them.
   constexpr Edge with_rows_of(Edge e) const {
     const Node& node = nodes_[e.node];
+    if (node.op == Op::address) return with_rows_of(node.in[0].seen(e.map));
     const bool cuts_rows = node.op == Op::window && node.over == the_columns && has_own_rows(node, e.map[last_axis]);
     return cuts_rows ? with_rows_of(node.in[0].seen(e.map.with(last_axis, last_axis))) : e;
   }
@@ -311,7 +320,7 @@ class Planner {
     const Node& node = nodes_[e.node];
     Step step = step_for(e, action_of(node));
     step.function = node.function;
-    if (node.op == Op::literal) step.bits = node.value;
+    if (node.op == Op::literal || node.op == Op::recurrence) step.bits = node.value;
     for (int i = 0; i < streamed_operands(node); ++i) step.in[step.arity++] = value_of(operand(e, i)).step;
     if (node.op == Op::product) step.in[step.arity++] = emit(step_for(node.in[1], Action::side));
     return emit(step);
@@ -323,17 +332,18 @@ class Planner {
     step.sparse = false;
     step.result = task.result;
     if (task.accumulates) step.function = node.function;
-    for (int i = 0; i < (task.accumulates ? node.arity : 1); ++i)
+    for (int i = 0; i < (task.accumulates ? streamed_operands(node) : 1); ++i)
       step.in[step.arity++] = value_of(task.accumulates ? node.in[i] : step.source).step;
     emit(step);
   }
 
   static constexpr Action action_of(const Node& node) {
     if (node.op == Op::reduce && node.crosses_rows()) return node.has_cols() ? Action::across : Action::total;
-    constexpr Action in_order_of_op[] = {Action::load,   Action::scalar,  Action::literal, Action::index,
-                                         Action::scalar, Action::convert, Action::map,     Action::expand,
-                                         Action::reduce, Action::product, Action::outer,   Action::scan,
-                                         Action::slice,  Action::join,    Action::take};
+    constexpr Action in_order_of_op[] = {
+        Action::load,   Action::scalar,  Action::literal, Action::index,   Action::index, Action::scalar,
+        Action::scalar, Action::scalar,  Action::scalar,  Action::convert, Action::map,   Action::expand,
+        Action::reduce, Action::product, Action::outer,   Action::scatter, Action::scan,  Action::recurrence,
+        Action::slice,  Action::join,    Action::take};
     return in_order_of_op[static_cast<int>(node.op)];
   }
 

@@ -70,7 +70,7 @@ class Fills {
   }
 
  private:
-  static constexpr bool is_function(const Node& node) { return node.is_elementwise() && !node.function.foreign; }
+  static constexpr bool is_function(const Node& node) { return node.is_elementwise() && !node.function.guarded; }
 
   static constexpr bool has(const Node& node, Zeros zeros) { return (node.function.zeros & zeros) != 0; }
 

@@ -99,7 +99,7 @@ class Lowering {
     return known.seen(e.map);
   }
 
-  constexpr Edge zero(Type type) { return graph.convert(graph.convert(integer(0), held(type)), type); }
+  constexpr Edge zero(Type type) { return graph.convert(graph.convert(graph.integer(0), held(type)), type); }
 
   /// The mask of a sparse value. In a sweep over the entries of an argument, that argument's is known at compile time.
   constexpr Edge is_stored(Edge e) {
@@ -127,7 +127,7 @@ class Lowering {
 
   /// The mask of any value, in its whole shape. A dense one stores everything.
   constexpr Edge whole_mask(Edge e, bool by_entries) {
-    const Edge mask = !fills_.is_sparse(e) ? graph.convert(integer(1), Type::boolean)
+    const Edge mask = !fills_.is_sparse(e) ? graph.convert(graph.integer(1), Type::boolean)
                       : by_entries         ? is_stored(e)
                                            : dense_mask(e);
     return graph.map(facts_of<InShapeOf>, Type::boolean, {{mask, by_entries ? entries(e) : dense(e)}, 2});
@@ -205,8 +205,6 @@ class Lowering {
            (!fills_[rows].cols || (adds(node.function) && fills_.vanishes(rows)));
   }
 
-  constexpr Edge integer(std::uint64_t value) { return graph.leaf(Op::literal, Type::int64, value); }
-
   constexpr Edge length(Edge of_new) { return graph.length(of_new, the_columns); }
 
   constexpr bool goes_by_columns(Edge rows) const { return by_columns_ && rows.is_transposed(); }
@@ -236,7 +234,7 @@ class Lowering {
     if (adds(reduction) && fills_[rows].known == Fill::zero) return result;
     // A fill that varies along the row is zero or NaN, and only the NaNs count.
     const bool varies = fills_[rows].cols;
-    Edge marks = varies ? graph.convert(graph.convert(fill(rows), Type::boolean), Type::int64) : integer(1);
+    Edge marks = varies ? graph.convert(graph.convert(fill(rows), Type::boolean), Type::int64) : graph.integer(1);
     if (varies && goes_by_columns(rows)) marks = graph.in_memory(marks);
     const Operands counts{{graph.reduce(facts_of<Sum>, marks, the_columns), length(marks), length(dense(rows)),
                            reduce_stored(facts_of<Sum>, marks, rows)},

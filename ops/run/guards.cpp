@@ -11,7 +11,7 @@ namespace weft::detail {
 
 bool needs_guards(const Program& program, const Shapes& shapes) {
   return std::ranges::any_of(program.guards, [&](const Guard& guard) {
-    return !guard.positions_of.exists() || shapes[guard.positions_of].cols() > shapes[guard.of.edge].cols();
+    return !guard.positions_of.exists() || shapes[guard.positions_of].cols() > shapes[guard.of.edge][guard.axis];
   });
 }
 
@@ -25,10 +25,13 @@ void enforce_guards(const Program& program, const Places& places, const Stream& 
   };
   for (const Guard& guard : program.guards) {
     const Index least = fetch(guard.least), greatest = fetch(guard.greatest),
-                cols = places.shapes[guard.of.edge].cols();
+                cols = places.shapes[guard.of.edge][guard.axis];
     if (least >= (guard.wraps ? -cols : 0) && greatest < cols) continue;
     throw RangeError(std::string("weft::fuse: ") + guard.operation + " of " + places.shapes.describe(guard.of) +
-                     ": the index " + std::to_string(greatest >= cols ? greatest : least) + " names no column");
+                     ": the index " + std::to_string(greatest >= cols ? greatest : least) +
+                     (guard.axis == last_axis
+                          ? " names no column"
+                          : " is outside axis " + std::to_string(guard.axis - (max_rank - guard.of.rank))));
   }
 }
 

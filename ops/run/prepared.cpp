@@ -72,10 +72,7 @@ void Prepared::place_views(bool of_arguments) {
     const Node& node = program_.nodes[n];
     const Node& source = program_.nodes[viewed_by(program_.nodes.data(), n)];
     if (!node.is_view() || (source.op == Op::array) != of_arguments) continue;
-    Region& view = places.nodes[n] = places.nodes[node.in[0].node].seen(node.in[0].map);
-    if (node.op != Op::window) continue;
-    const int axis = node.sliced_axis();
-    view = view.part(axis, places.shapes.integer(node.in[1]), places.shapes.of_node(n)[axis]);
+    places.nodes[n] = places.shown_by(program_.nodes, n, places.nodes[node.in[0].node]);
   }
 }
 
@@ -91,15 +88,16 @@ void Prepared::place_stored_values() {
   }
 }
 
-void Prepared::add_launches() {
-  launches_.reserve(program_.passes.size());
-  for (int p = first_pass_; p < std::ssize(program_.passes); ++p)
-    launches_.emplace_back(executable_, p, places, stream_, arena);
+void Prepared::add_launches(const std::function<bool(int pass)>& is_left_out) {
+  launches_.resize(program_.passes.size() - first_pass_);
+  for (int p = first_pass_; p < std::ssize(program_.passes); ++p) {
+    if (!is_left_out || !is_left_out(p)) launches_[p - first_pass_].emplace(executable_, p, places, stream_, arena);
+  }
 }
 
 void Prepared::run_passes(int first, int end, const AfterPass& after_pass) const {
   for (int p = first; p < end; ++p) {
-    launches_[p - first_pass_].run();
+    if (const auto& launch = launches_[p - first_pass_]) launch->run();
     if (after_pass) after_pass(p);
   }
 }
@@ -119,8 +117,8 @@ void Prepared::finish(Intent intent, const AfterPass& after_pass) const {
 std::string Prepared::explain() const {
   std::string text = std::to_string(launches_.size()) + (launches_.size() == 1 ? " pass, " : " passes, ") +
                      std::to_string(arena.bytes()) + " bytes of scratch\n";
-  for (int p = 1; const Launch& launch : launches_) {
-    text += "pass " + std::to_string(p) + ": " + launch.describe();
+  for (int p = 1; const auto& launch : launches_) {
+    text += "pass " + std::to_string(p) + ": " + launch->describe();
     if (p++ == program_.guard_passes - first_pass_) text += "then a wait, to check the indices\n";
   }
   if (!deferred_.empty()) text += "then a copy from scratch to each output that overlaps an input still to be read\n";

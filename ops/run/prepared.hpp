@@ -6,6 +6,7 @@
 #include <weft/ops/run/launch.hpp>
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,8 +22,8 @@ class Prepared {
   Prepared(const Executable& executable, const Stream& stream, std::span<const Argument> arguments,
            const Shapes& shapes, std::span<const Array> outputs, bool dry);
 
-  /// Binds the passes to `places`.
-  void add_launches();
+  /// Binds the passes to `places`, but for those that an AfterPass is to run.
+  void add_launches(const std::function<bool(int pass)>& is_left_out = {});
 
   /// The number, in the program, of the first pass that runs.
   int first_pass() const { return first_pass_; }
@@ -51,7 +52,7 @@ class Prepared {
   const Stream& stream_;
   std::span<const Array> outputs_;
   int first_pass_;
-  std::vector<Launch> launches_;
+  std::vector<std::optional<Launch>> launches_;
   std::vector<RegionCopy> deferred_;  // results that wait in scratch until all inputs have been read
 };
 

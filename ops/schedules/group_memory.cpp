@@ -1,5 +1,6 @@
 #include <weft/ops/schedules/group_memory.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace weft::detail {
@@ -12,6 +13,7 @@ Index GroupMemory::take(BoundPass& pass, Index bytes) {
 }
 
 void GroupMemory::add(BoundPass& pass, const Step& step, Index pack, Index alignment) {
+  if (step.action == Action::scatter) return;
   Binding& binding = pass[step];
   const Index cols = step.action == Action::total ? 1 : binding.cols;
   binding.row_stride = round_up(cols, pack);
@@ -28,6 +30,33 @@ void GroupMemory::allocate(BoundPass& pass, Index sets) {
     if (memory != nullptr) pass[*step].data = memory + offset;
     if (step->accumulates()) add_merge(pass, *step, sets, pass.domain.group_bytes);
   }
+  for (const Step& step : pass.steps) {
+    if (step.action == Action::scatter) add_bins(pass, step, sets);
+  }
+}
+
+void GroupMemory::add_bins(BoundPass& pass, const Step& step, Index groups) {
+  const Matrix to = pass.places.of(step).matrix();
+  Binding& binding = pass[step];
+  const Index bytes = round_up(std::max<Index>(to.cols, 1) * size_of(step.type), 2 * cache_line);
+  // Copies spare the groups waiting for each other, but must be cleared and merged, and a GPU's must stay in its cache.
+  const Index worthwhile = std::min(binding.all_rows() * binding.cols * size_of(step.type),
+                                    pass.is_gpu ? pass.hardware.cache_bytes / 4 : max_private_bytes) /
+                           bytes;
+  const Index copies = std::max<Index>(pass.is_gpu            ? std::min(groups, worthwhile)
+                                       : groups <= worthwhile ? groups
+                                                              : 1,
+                                       1);
+  // What only later passes read can grow in its own place.
+  const bool in_place = copies == 1 && step.result < 0;
+  binding.data = in_place ? to.data : pass.arena.allocate(copies * bytes);
+  binding.depth = copies;
+  binding.number = bytes;
+  const Matrix all = Matrix::packed(binding.data, step.type, copies, to.cols, bytes / size_of(step.type));
+  empty_bins_.push_back({.to = all, .reduction = step.function.key, .groups = 0});
+  if (!in_place)
+    merges_.push_back(
+        {.to = to, .reduction = step.function.key, .partials = binding.data, .groups = copies, .group_bytes = bytes});
 }
 
 void GroupMemory::add_merge(const BoundPass& pass, const Step& step, Index sets, Index set_bytes) {

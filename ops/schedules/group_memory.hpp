@@ -25,6 +25,9 @@ class GroupMemory {
   /// Has merge() also merge partial results that lie elsewhere, where the step's binding says.
   void add_merge(const BoundPass& pass, const Step& step, Index sets, Index set_bytes);
 
+  /// Before the launch. A kernel starts its other partial results itself.
+  void clear(const Stream& stream) const { merge_partials(stream, empty_bins_); }
+
   void merge(const Stream& stream) const { merge_partials(stream, merges_); }
 
   /// How many partial results it merges into one, or -1 if there is no merge.
@@ -36,9 +39,11 @@ class GroupMemory {
     Index offset;
   };
 
+  void add_bins(BoundPass& pass, const Step& step, Index groups);
+
   Index bytes_ = 0;
   std::vector<Placed> placed_;
-  std::vector<Merge> merges_;
+  std::vector<Merge> merges_, empty_bins_;
 };
 
 }  // namespace weft::detail

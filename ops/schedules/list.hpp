@@ -4,6 +4,7 @@
 #include <weft/ops/schedules/abreast/schedule.hpp>
 #include <weft/ops/schedules/gemm/schedule.hpp>
 #include <weft/ops/schedules/resident/schedule.hpp>
+#include <weft/ops/schedules/side_by_side/schedule.hpp>
 #include <weft/ops/schedules/sparse/schedule.hpp>
 #include <weft/ops/schedules/split/schedule.hpp>
 #include <weft/ops/schedules/streaming/schedule.hpp>
@@ -12,7 +13,7 @@
 
 namespace weft::detail {
 
-using AnySchedule =
-    std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, AbreastSchedule, SplitSchedule, SparseSchedule>;
+using AnySchedule = std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, AbreastSchedule, SplitSchedule,
+                                 SideBySideSchedule, SparseSchedule>;
 
 }  // namespace weft::detail

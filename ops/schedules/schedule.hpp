@@ -42,7 +42,8 @@ concept HasKernels = Schedule<S> && requires {
 class KernelLaunch {
  public:
   void run(const BoundPass& pass) const {
-    if (grid_.teams > 0) kernel_->launch(pass.stream, grid_, pass.domain, pass.bindings);
+    memory_.clear(pass.stream);
+    pass.launch(*kernel_, grid_, pass.domain, pass.bindings);
     memory_.merge(pass.stream);
   }
 

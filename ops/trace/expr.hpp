@@ -57,6 +57,17 @@ inline constexpr bool is_expr<Expr<T, Rank, A, Real>> = true;
 template <class X>
 concept Traced = is_expr<X>;
 
+/// The placeholder for a functor that is the argument at that position.
+template <class F, class = Range>
+struct TracedFunctor {
+  int position;
+};
+
+template <class X>
+inline constexpr bool is_traced_functor = false;
+template <class F>
+inline constexpr bool is_traced_functor<TracedFunctor<F>> = true;
+
 template <class X>
 concept HostScalar = NumericElement<X>;
 

@@ -1,18 +1,13 @@
 // A choice between a quick formula and a careful one, which costs nothing where the quick one is right.
 #pragma once
 
-#include <weft/backends/ieee.hpp>
 #include <weft/ops/trace/map.hpp>
 
 namespace weft::detail {
 
-struct Fallback : Function<Accepts::numbers, Gives::choice, Evaluation::simd> {
+struct Fallback : Choose {
   static constexpr const char* name = "fallback";
   static constexpr Purpose purpose = Purpose::fallback;
-  template <class V>
-  WEFT_INLINE V operator()(auto doubt, V careful, V quick) const {
-    return math::select(doubt, careful, quick);
-  }
 };
 
 /// `where(doubt, careful, quick)`, for one value to a row. A schedule may skip, in rows without doubt, the steps that

@@ -25,6 +25,13 @@ constexpr FunctionFacts facts_on_host(std::index_sequence<I...>) {
   return facts;
 }
 
+/// F of some host integers, as the host works it out.
+template <class F, class... E>
+constexpr Edge host_integer(Graph& graph, E... operands) {
+  const Operands in{{operands...}, sizeof...(E)};
+  return graph.on_host(graph.map(facts_on_host<F>(std::index_sequence_for<E...>{}), Type::int64, in));
+}
+
 /// Records an element-wise node of placeholders and numbers `X...`, with NumPy's broadcasting.
 template <class... X>
 struct Broadcast {
@@ -35,7 +42,7 @@ struct Broadcast {
 
   /// Every two arrays must broadcast.
   static constexpr Edge record(Graph& graph, const char* name, const FunctionFacts& function, Type type,
-                               Term (&&terms)[sizeof...(X)]) {
+                               Term (&&terms)[sizeof...(X)], std::uint64_t value = 0) {
     static_assert(((Facts<X>::rank >= 2 ? Facts<X>::outline : 0U) | ...) != a_column ||
                       !((Facts<X>::rank == 1 && Facts<X>::outline == a_row) || ...),
                   "weft: a bare vector beside a row_* result would broadcast to a square matrix; "
@@ -47,7 +54,7 @@ struct Broadcast {
         if (terms[i].rank > 0 && terms[j].rank > 0) graph.checks.push({Check::broadcast, name, terms[j], terms[i]});
       }
     }
-    return graph.map(function, type, edges);
+    return graph.map(function, type, edges, value);
   }
 };
 

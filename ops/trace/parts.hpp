@@ -1,11 +1,13 @@
 // How the operations that pick and join parts of an axis are recorded.
 #pragma once
 
-#include <weft/ops/graph/slices.hpp>
+#include <weft/ops/functions/operators.hpp>
+#include <weft/ops/graph/moves.hpp>
 #include <weft/ops/trace/reduce.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 namespace weft::detail {
 
@@ -29,9 +31,25 @@ struct Slice {
 
     const Term begin = term_of(graph, first, Type::int64), end = term_of(graph, last, Type::int64);
     graph.checks.push({Check::within, AsColumns ? "columns" : "slice", x.term(), begin, along, end.edge});
-    return Result{&graph, Slicer(graph, begin.edge, end.edge).slice(x.edge, highest_of(along))};
+    return Result{&graph, Mover::slice(graph, x.edge, highest_of(along), begin.edge, end.edge)};
   }
 };
+
+/// The value of a `join` of these parts as a choice between them, which needs no whole row. Failing that, the join.
+constexpr Edge choose_among(Graph& graph, std::span<const Term> parts, int axis, Edge join) {
+  if (parts.size() == 1) return join;
+  const Edge position = graph.index(join, only(axis)), length = graph.length(join, only(axis));
+  Edge whole, start = graph.integer(0);
+  for (const Term part : parts) {
+    const Edge placed = Mover::place(graph, part.edge, axis, start, length);
+    if (!placed.exists()) return join;
+    const Edge is_earlier = graph.map(facts_of<Less>, Type::boolean, {{position, start}, 2});
+    whole = whole.exists() ? graph.map(facts_of<Choose>, graph.type(join), {{is_earlier, whole, placed}, 3}) : placed;
+    start = host_integer<Add>(graph, start, graph.length(part.edge, only(axis)));
+  }
+  graph.known_joins.push({whole, join});
+  return whole;
+}
 
 template <bool AsHstack>
 struct Concatenate {
@@ -60,15 +78,20 @@ struct Concatenate {
     }
     constexpr unsigned outline = !AsHstack && rank > 1 ? a_matrix : ((Facts<X>::outline & a_column) | ... | a_row);
     constexpr Type type = is_weak(given) ? stored(given) : given;
-    return Expr<type, rank, outline, real>{&graph, joined};
+    return Expr<type, rank, outline, real>{&graph, choose_among(graph, parts, highest_of(along), joined)};
   }
 };
 
-/// Has the call check, before it writes anything, that the int64 `indices` name columns of `x`.
-constexpr void guard_indices(Graph& graph, const char* operation, Term x, Edge indices, bool wraps) {
-  Guard guard{
-      operation, x, graph.reduce(facts_of<Min>, indices, every_axis), graph.reduce(facts_of<Max>, indices, every_axis),
-      wraps,     {}};
+/// Has the call check, before it writes anything, that the int64 `indices` name places on that axis of `x`.
+constexpr void guard_indices(Graph& graph, const char* operation, Term x, Edge indices, bool wraps,
+                             int axis = last_axis) {
+  Guard guard{operation,
+              x,
+              graph.reduce(facts_of<Min>, indices, every_axis),
+              graph.reduce(facts_of<Max>, indices, every_axis),
+              wraps,
+              {},
+              axis};
   for (const auto& known : graph.known_positions) {
     if (known.position.node == indices.node) guard.positions_of = known.of;
   }

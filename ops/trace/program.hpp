@@ -43,6 +43,14 @@ struct SparseParameter {
   }
 };
 
+template <class F>
+struct FunctorParameter {
+  using Placeholder = TracedFunctor<F>;
+  static constexpr bool is_distributed_sparse = false;
+
+  static constexpr Placeholder add_to(Graph&, int position) { return {position}; }
+};
+
 template <class Returned>
 inline constexpr bool is_result = Traced<Returned>;
 template <class... X>

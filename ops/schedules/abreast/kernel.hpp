@@ -11,6 +11,7 @@
 #include <weft/backends/pack.hpp>
 #include <weft/backends/transpose.hpp>
 #include <weft/ops/bind/frame.hpp>
+#include <weft/ops/functions/loop_body.hpp>
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/plan/code.hpp>
 
@@ -140,7 +141,7 @@ class Abreast {
 
   template <class I, class Values, int... In>
   Value<I> compute_from(Values& values, Ids<In...>) {
-    return Compute<I>::of(operand<In>(values)...);
+    return Compute<I>::of(frame_.states() + I::bits, operand<In>(values)...);
   }
 
   template <class I, class Values>
@@ -202,9 +203,14 @@ class Abreast {
   }
 
   template <class I>
-  auto value_for(Index column) {
+  void prefetch_in([[maybe_unused]] Index column) {
     if constexpr (I::prefetches && PassCode::template prefetchers_before<I::id> == 0)
       prefetch_all(column, typename PassCode::All{});
+  }
+
+  template <class I>
+  auto value_for(Index column) {
+    prefetch_in<I>(column);
     return value_for<I>(column, typename I::Sweep{});
   }
 
@@ -317,6 +323,26 @@ class Abreast {
     }
   }
 
+  /// Keeps the carry of step S, or readies it for its store, if that is one of the recurrence that I runs.
+  template <class I, class S, class Carries>
+  void put_carry([[maybe_unused]] Carries& carries, [[maybe_unused]] Index column) {
+    if constexpr (S::leader == I::id)
+      store_pack(tile<At<(S::kept ? S::id : S::reducer)>>(column), cell<S::carry>(carries));
+  }
+
+  template <class I, int... K, int... J, int... Swept, int... Id>
+  void recur(Ids<K...>, Ids<J...>, Ids<Swept...>, Ids<Id...>) {
+    auto carries = numbered(cell<input<I, K>>(singles_)...);
+    for (Index done = 0; done < width<I>(); ++done) {
+      const Index j = I::runs_backwards ? width<I>() - 1 - done : done;
+      prefetch_in<I>(done);
+      Cells<Value, At<Swept>...> values;
+      ((cell<Swept>(values) = evaluate<At<Swept>>(j, values)), ...);
+      carries = I::Function::template step<N>(cell<K>(carries)..., operand<input<I, sizeof...(K) + J>>(values)...);
+      (put_carry<I, At<Id>>(carries, j), ...);
+    }
+  }
+
   template <class I>
   void take() {
     const auto from = rows<At<input<I, 0>>>();
@@ -389,6 +415,12 @@ class Abreast {
       if constexpr (At<input<I, 0>>::reducer != I::id) reduce<I, I>();
     } else if constexpr (I::action == Action::scan) {
       scan<I>();
+    } else if constexpr (I::action == Action::recurrence) {
+      constexpr int carries = I::Function::carries;
+      if constexpr (I::leader == I::id) {
+        recur<I>(std::make_integer_sequence<int, carries>{}, std::make_integer_sequence<int, I::arity - carries>{},
+                 typename I::Sweep{}, typename PassCode::All{});
+      }
     } else if constexpr (I::reducer >= 0) {
       reduce<I, At<I::reducer>>();
     } else if constexpr (I::action == Action::take) {
@@ -404,7 +436,9 @@ class Abreast {
     } else if constexpr (I::action == Action::store && I::width == Width::one) {
       scatter(rows<I>().data, binding<I>().row_stride, count_, value_for<I>(0));
     } else if constexpr (I::kept || I::action == Action::store) {
-      for (Index j = 0; j < width<I>(); ++j) store_pack(tile<I>(j), value_for<I>(j));
+      if constexpr (At<input<I, 0>>::reducer != I::id) {
+        for (Index j = 0; j < width<I>(); ++j) store_pack(tile<I>(j), value_for<I>(j));
+      }
       if constexpr (!I::kept) store_block<I>();
     }
   }

@@ -35,7 +35,8 @@ bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<cons
   if (!is_small && domain.narrow > 4) return false;  // Those are for GEMM.
   Index bytes = 0;
   for (const Step& step : steps) bytes += tile_bytes(tile, step, domain);
-  return domain.rows >= tile.pack && runs_down_the_rows(steps, bindings) && bytes <= max_private_bytes;
+  const bool recurs = std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::recurrence; });
+  return domain.rows >= tile.pack && (recurs || runs_down_the_rows(steps, bindings)) && bytes <= max_private_bytes;
 }
 
 /// Has the kernel move its column-major operands in strips, and chooses their length.

@@ -125,7 +125,8 @@ std::optional<Choice> GemmSchedule::fits(const BoundPass& pass, const Choice& ri
   const bool scatters = !stream.on_host() && domain.wide > 128 && runs_down_the_rows(steps, bindings);
   // Registers hold the side matrix better, except where many lanes must each sum many of its columns.
   if (tile.holds_rows() && !scatters && (tile.narrow <= 8 || domain.wide <= 128)) return std::nullopt;
-  if (domain.rows < 16 || domain.has_outer_axes()) return std::nullopt;
+  const auto scatters_into_bins = [](const Step& step) { return step.action == Action::scatter; };
+  if (domain.rows < 16 || domain.has_outer_axes() || pass.any_step(scatters_into_bins)) return std::nullopt;
   bool wide = false;
   for (const Step& step : steps) {
     if ((step.multiplies() || step.writes()) && bindings[step.slot].rows != domain.rows) return std::nullopt;
@@ -278,7 +279,7 @@ void GemmSchedule::run(const BoundPass& pass) const {
           binding.data += first * binding.row_stride * size_of(step.type);
       }
       if (std::count(enabled_[stage].begin(), enabled_[stage].end(), true) > 0) {
-        kernel_->launch(stream, grid_, domain, block);
+        pass.launch(*kernel_, grid_, domain, block);
         domain.resumes = true;
       }
       for (const Product& product : products_) {

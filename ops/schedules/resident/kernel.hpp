@@ -415,7 +415,8 @@ class Resident {
     constexpr Width W = I::width;
     auto& own = cell<I::id>(registers_)[p];
     if constexpr (I::computes) {
-      if (!is_foreign<typename I::Function> || (active_ && in_row<W>(p))) own = Compute<I>::of(operand<In, W>(p)...);
+      if (!is_guarded<typename I::Function> || (active_ && in_row<W>(p)))
+        own = Compute<I>::of(frame_.states() + I::bits, operand<In, W>(p)...);
     } else if constexpr (I::action == Action::literal) {
       own = broadcast<1>(number_with_bits<T>(I::bits));
     } else if constexpr (I::action == Action::across) {
@@ -491,7 +492,7 @@ class Resident {
     if constexpr (I::kept) {
       return cell<I::id>(registers_)[p];
     } else if constexpr (I::computes) {
-      return Compute<I>::of(operand_among<In, I::width>(values, p)...);
+      return Compute<I>::of(frame_.states() + I::bits, operand_among<In, I::width>(values, p)...);
     } else {
       return fetch<I>(p);
     }
@@ -502,7 +503,7 @@ class Resident {
   WEFT_INLINE auto fold_anew(Ids<Swept...>) {
     constexpr int count = pack_count<W>, few = pack_size < W >> 1 ? 1 : 2;
     constexpr int together = (At<Swept>::kept || ...) || count < few ? count : few;
-    constexpr bool has_foreign = (is_foreign<typename At<Swept>::Function> || ...);
+    constexpr bool has_guarded = (is_guarded<typename At<Swept>::Function> || ...);
     const typename I::Function merge;
     auto state = identity<I>();
     lane_ = opaque(lane_);
@@ -512,7 +513,7 @@ class Resident {
       for (int i = 0; i < together; ++i) {
         const int p = together == count ? i : first + i < count ? first + i : first;
         const bool counts = first + i < count && in_row<W>(p);
-        if (has_foreign && !(active_ && counts)) continue;
+        if (has_guarded && !(active_ && counts)) continue;
         Cells<OnePack, At<Swept>...> values;
         ((cell<Swept>(values) = evaluate_anew<At<Swept>>(values, p, typename At<Swept>::Inputs{})), ...);
         const auto more = merge(state, fold(merge, operand_among<input<I, 0>, W>(values, p)));

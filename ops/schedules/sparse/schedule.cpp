@@ -1,7 +1,5 @@
 #include <weft/ops/schedules/sparse/schedule.hpp>
 
-#include <weft/ops/schedules/cpu_caches.hpp>
-
 #include <algorithm>
 
 namespace weft::detail {
@@ -42,7 +40,7 @@ void SparseSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   bind_matrices(pass);
   make_sides_dense(pass);
-  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  choose_stores(pass);
   lay_out(pass, is_on_chip);
   grid_ = choose_grid(pass);
   memory_.allocate(pass, grid_.groups());
@@ -105,11 +103,12 @@ void SparseSchedule::run(const BoundPass& pass) const {
   const int lanes = kernel_->tile.max_lanes;
   const bool splits = balance.long_row_count > 0 && grid_.team_size <= lanes / 4 && grid_.on_chip_bytes == 0;
   balance.takes = splits ? Balance::short_rows : Balance::all_rows;
-  if (grid_.teams > 0) kernel_->launch(pass.stream, grid_, domain, pass.bindings);
-  if (grid_.teams > 0 && splits) {
+  memory_.clear(pass.stream);
+  pass.launch(*kernel_, grid_, domain, pass.bindings);
+  if (splits) {
     balance.takes = Balance::listed_rows;
     domain.resumes = true;
-    kernel_->launch(pass.stream, {std::min(grid_.teams, balance.long_row_count), lanes, lanes}, domain, pass.bindings);
+    pass.launch(*kernel_, {std::min(grid_.teams, balance.long_row_count), lanes, lanes}, domain, pass.bindings);
   }
   memory_.merge(pass.stream);
 }

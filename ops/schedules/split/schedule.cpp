@@ -1,5 +1,4 @@
 #include <weft/backends/copy.hpp>
-#include <weft/ops/schedules/cpu_caches.hpp>
 #include <weft/ops/schedules/operands.hpp>
 #include <weft/ops/schedules/split/schedule.hpp>
 
@@ -36,30 +35,22 @@ Region states_of_rows(const BoundPass& pass, const Step& step) {
 }
 
 bool needs_segments(const BoundPass& pass) {
-  if (!pass.is_regular || pass.domain.wide < least_segments * max_streaming_lanes) return false;
+  if (pass.domain.wide < least_segments * max_streaming_lanes) return false;
   const Tile& tile = pass.kernels_of<StreamingSchedule>()[0].tile;
   // Without segments, a GPU may have a cluster for each row.
   const Index each = tile.share_of(pass.hardware).max_cluster();
   const bool idles = 3 * pass.domain.rows * each <= 2 * Index{pass.hardware.processors};
-  // A value of one to a row could be overwritten before the last segment has read it.
-  const auto objects = [&](const Step& step) {
-    return !can_be_split(step.action) || step.sparse ||
-           (step.width == Width::one && stores_in_place(step, pass.steps, pass.bindings));
-  };
-  return idles && pass.domain.wide >= least_segments * least_segment(pass, tile) && !pass.any_step(objects);
+  return idles && pass.domain.wide >= least_segments * least_segment(pass, tile) && SplitSchedule::can_cut(pass);
 }
 
 }  // namespace
 
-std::vector<int> rounds_before(std::span<const Step> steps) {
-  std::vector<int> rounds(steps.size());
-  for (std::size_t s = 0; s < steps.size(); ++s) {
-    const Step& step = steps[s];
-    for (const int in : std::span(step.in, step.arity)) rounds[s] = std::max(rounds[s], rounds[in]);
-    if (step.only_if >= 0) rounds[s] = std::max(rounds[s], rounds[step.only_if]);
-    rounds[s] += step.spans_row() ? 1 : 0;
-  }
-  return rounds;
+bool SplitSchedule::can_cut(const BoundPass& pass) {
+  // A value of one to a row could be overwritten before the last segment has read it.
+  return pass.is_regular && !pass.any_step([&](const Step& step) {
+    return !can_be_split(step.action) || step.sparse ||
+           (step.width == Width::one && stores_in_place(step, pass.steps, pass.bindings));
+  });
 }
 
 std::optional<Choice> SplitSchedule::fits(const BoundPass& pass, const Choice& rival) {
@@ -67,12 +58,17 @@ std::optional<Choice> SplitSchedule::fits(const BoundPass& pass, const Choice& r
   return std::nullopt;
 }
 
-void SplitSchedule::cut_rows(BoundPass& pass) const {
-  Domain& domain = pass.domain;
+Index SplitSchedule::segment_width(const BoundPass& pass) const {
+  const Domain& domain = pass.domain;
   Index width = least_segment(pass, kernel_->tile);
   // A GPU's team waits at the end of each segment, so it takes only one, unless scratch must hold that.
   if (pass.is_gpu && !chains_ && !pass.any_step(&Step::kept))
     width *= divide_up(domain.wide, width * (full_grid(pass) / domain.rows));
+  return width;
+}
+
+void SplitSchedule::cut_rows(BoundPass& pass, Index width) {
+  Domain& domain = pass.domain;
   domain.segments = divide_up(domain.wide, width);
   domain.shortfall = domain.segments * width - domain.wide;
   domain.wide = width;
@@ -84,9 +80,9 @@ void SplitSchedule::cut_rows(BoundPass& pass) const {
 void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   chains_ = pass.is_gpu && !pass.is_cut && pass.facts.scans && !pass.any_step(reduces_row);
-  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  choose_stores(pass);
   const bool has_segments = needs_segments(pass);
-  if (has_segments) cut_rows(pass);
+  if (has_segments) cut_rows(pass, segment_width(pass));
   lay_out(pass);
   Domain& domain = pass.domain;
   // One team runs on each multiprocessor, and asks for about the segment that it will take next.
@@ -95,7 +91,12 @@ void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
   grid_ = has_segments ? Grid{std::min(domain.rows * domain.segments, full_grid(pass)), lanes, lanes}
                        : streaming_grid(kernel_->tile, domain, pass.is_gpu, pass.hardware, false);
   memory_.allocate(pass, grid_.groups());
+  plan_launches(pass, true);
+}
 
+void SplitSchedule::plan_launches(BoundPass& pass, bool is_split) {
+  if (!is_split) return stages_.push_back({pass.bindings, true});
+  Domain& domain = pass.domain;
   shared_bytes_ = chains_ ? cache_line : 0;  // The count of the segments that have been handed out comes first.
   for (const Step& step : pass.steps) {
     if (!step.spans_row()) continue;
@@ -106,28 +107,24 @@ void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
   }
   domain.shared = pass.arena.allocate(shared_bytes_);
   domain.chains = chains_;
-  plan_stages(pass);
-}
 
-void SplitSchedule::plan_stages(const BoundPass& pass) {
-  const std::vector<int> rounds = chains_ ? std::vector<int>(pass.steps.size()) : rounds_before(pass.steps);
-  const int last = std::ranges::max(rounds);
+  const int last = chains_ ? 0 : pass.facts.rounds;
   const bool writes_apart = last == 0 || pass.is_cut ||
                             pass.any_step([](const Step& step) { return step.writes() && step.width != Width::one; });
   for (int round = 1; round <= last; ++round) {
-    add_stage(pass, rounds, round, Part::offers, false);
-    add_stage(pass, rounds, round, Part::combines, round == last && !writes_apart);
+    add_stage(pass, round, Part::offers, false);
+    add_stage(pass, round, Part::combines, round == last && !writes_apart);
   }
-  if (writes_apart) add_stage(pass, rounds, 0, Part::chains, true);
+  if (writes_apart) add_stage(pass, 0, Part::chains, true);
 }
 
 /// The reductions and scans of that round take that `part`. With `writes`, the results follow.
-void SplitSchedule::add_stage(const BoundPass& pass, std::span<const int> rounds, int round, Part part, bool writes) {
+void SplitSchedule::add_stage(const BoundPass& pass, int round, Part part, bool writes) {
   Stage& stage = stages_.emplace_back(Stage{pass.bindings});
   std::vector<bool> needed(pass.steps.size());
   for (int s = static_cast<int>(pass.steps.size()) - 1; s >= 0; --s) {
     const Step& step = pass.steps[s];
-    const bool is_due = step.spans_row() && rounds[s] == round;
+    const bool is_due = step.spans_row() && (chains_ || step.round == round);
     needed[s] = needed[s] || is_due || (writes && step.writes());
     if (step.slot >= 0 && !needed[s]) stage.bindings[step.slot].rows = 0;
     if (!needed[s]) continue;
@@ -153,7 +150,7 @@ void SplitSchedule::run(const BoundPass& pass) const {
   for (const Stage& stage : stages_) {
     Domain domain = pass.domain;
     if (!stage.sweeps) domain.segments = 1;
-    if (grid_.teams > 0) kernel_->launch(pass.stream, grid_, domain, stage.bindings);
+    pass.launch(*kernel_, grid_, domain, stage.bindings);
     if (!stage.shared.empty()) pass.places.cut_passes.share(stage.shared);
   }
   memory_.merge(pass.stream);

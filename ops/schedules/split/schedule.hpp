@@ -15,15 +15,20 @@
 
 namespace weft::detail {
 
-/// For each step, how many rounds of partial results, one after another, it waits for. Its own counts too.
-std::vector<int> rounds_before(std::span<const Step> steps);
-
 class SplitSchedule : public Sweeping {
  public:
   static std::optional<Choice> fits(const BoundPass& pass, const Choice& rival);
   void plan(BoundPass& pass, const Choice& choice);
   void run(const BoundPass& pass) const;
   std::string describe(const BoundPass& pass) const;
+
+  static bool can_cut(const BoundPass& pass);
+
+ protected:
+  static void cut_rows(BoundPass& pass, Index width);
+
+  /// After all other memory has been taken. Rows that are not split need only one launch.
+  void plan_launches(BoundPass& pass, bool is_split);
 
  private:
   struct Stage {
@@ -32,9 +37,8 @@ class SplitSchedule : public Sweeping {
     std::vector<Diversion> shared{};  // what the ranks share after it
   };
 
-  void cut_rows(BoundPass& pass) const;
-  void add_stage(const BoundPass& pass, std::span<const int> rounds, int round, Part part, bool writes);
-  void plan_stages(const BoundPass& pass);
+  Index segment_width(const BoundPass& pass) const;
+  void add_stage(const BoundPass& pass, int round, Part part, bool writes);
 
   bool chains_ = false;
   Index shared_bytes_ = 0;

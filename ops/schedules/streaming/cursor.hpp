@@ -5,9 +5,11 @@
 #include <weft/backends/pack.hpp>
 #include <weft/backends/rolled.hpp>
 #include <weft/ops/bind/frame.hpp>
+#include <weft/ops/functions/loop_body.hpp>
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/functions/sparse.hpp>
 #include <weft/ops/plan/code.hpp>
+#include <weft/ops/schedules/streaming/trends.hpp>
 
 #include <algorithm>
 #include <type_traits>
@@ -37,7 +39,9 @@ template <class PassCode, LaneGroup Lanes, int N>
 struct Cursor {
   using Steps = PassCode;
   static constexpr int pack = N;
-  static constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
+  static constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>,
+                        side_by_side = !on_cpu && std::is_base_of_v<OneLane, Lanes>;
+  static constexpr int kept_stride = side_by_side ? thread_team_size : 1;
   // Tails and strided rows go in part-filled packs on a CPU. On a GPU, single elements keep their accesses coalesced.
   static constexpr int rest_size = on_cpu ? N : 1;
 
@@ -59,7 +63,7 @@ struct Cursor {
   bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and gives no results
   typename PassCode::template Each<Scalars> scalars{};
   typename PassCode::template Each<HoldsAnywhere> doubts{};
-  typename PassCode::template Each<Row> rows{};  // for a CPU's sweep over whole packs; see find_rows()
+  typename PassCode::template Each<Row> rows{};  // for a sweep over a Steady place; see find_rows()
 
   // On a GPU, the step that adds the entries of a short row to its partial results finds them still in registers.
   static constexpr int held_pattern = on_cpu ? -1 : PassCode::added_pattern;
@@ -92,14 +96,23 @@ using At = typename C::Steps::template At<Id>;
 template <class C, class I, int Position>
 using Input = At<C, input<I, Position>>;
 
+/// The step to whose memory a scan or a carry goes.
+template <class C, class I>
+using WrittenBy = At<C, (I::reducer >= 0 ? I::reducer : I::id)>;
+
+template <class I>
+inline constexpr bool reads_memory =
+    I::action == Action::load || I::kept || std::is_same_v<typename I::Function, Fetch>;
+
 template <class I, int Position>
 using SweepOf = std::conditional_t<Position == 0, typename I::Sweep, typename I::SecondSweep>;
 
-/// Where a sweep is: at `count` columns from `column`, in the `Way`th of its unrolled packs or else in the rest.
-template <int Size, int Way = unroll>
+/// Where a sweep is: at `count` columns from `column`, in the `Way`th of its unrolled packs or else in the rest. At a
+/// `Steady` place, the cursor has the rows of all that is read, and the displacements.
+template <int Size, int Way = unroll, bool Steady = false>
 struct Place {
   static constexpr int size = Size, way = Way, pattern = -1;
-  static constexpr bool dense = Way < unroll, is_held = false;
+  static constexpr bool dense = Way < unroll, is_held = false, steady = Steady;
   template <class I>
   using Value = Pack<typename I::Element, Size>;
   Index column;
@@ -137,6 +150,7 @@ WEFT_INLINE Index width(const C& c) {
 template <class I, class C>
 WEFT_INLINE auto* row_of(const C& c) {
   using T = typename I::Element;
+  if constexpr (I::kept && C::side_by_side) return c.frame.template own<T>(I::slot, c.lanes.team()) + c.lanes.rank();
   if (I::kept && !binding<I>(c).shared)
     return c.frame.template own<T>(I::slot, c.lanes.group()) + c.in_batch * binding<I>(c).row_stride;
   return reinterpret_cast<T*>(binding<I>(c).data) + c.offset_in(binding<I>(c));
@@ -206,6 +220,25 @@ WEFT_INLINE State identity(C& c) {
   }
 }
 
+template <class C, class I>
+using TrendOf = Trend<typename C::Steps, I::id>;
+
+/// For a fetch that reads as a load does.
+template <class I, class C>
+WEFT_INLINE Index bytes_between(const C& c) {
+  return binding<At<C, TrendOf<C, I>::fetch_source>>(c).col_stride;
+}
+
+template <class C, class P>
+concept IsSteadyPlace = C::Steps::fetches &&(P::steady || (C::on_cpu && P::dense));
+
+/// Whether a sweep knows step I at such a place without its operands.
+template <class I, class C, class P>
+inline constexpr bool is_settled = false;
+template <class I, class C, class P>
+requires IsSteadyPlace<C, P>
+inline constexpr bool is_settled<I, C, P> = TrendOf<C, I>::fetch_source >= 0 || TrendOf<C, I>::is_steady;
+
 template <class T, class P>
 WEFT_INLINE auto read(const T* row, Index stride, P place) {
   if constexpr (P::dense) {
@@ -226,7 +259,7 @@ WEFT_INLINE auto operand(C& c, Values& values) {
 
 template <class I, int Size, class C, class Values, int... In>
 WEFT_INLINE auto compute_from(C& c, Values& values, Ids<In...>) {
-  return Compute<I>::of(operand<In, Size>(c, values)...);
+  return Compute<I>::of(c.frame.states() + I::bits, operand<In, Size>(c, values)...);
 }
 
 /// Beyond the row's end, a pack repeats its first element. So no function sees a value that is not in the data.
@@ -240,20 +273,35 @@ WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
     return broadcast<1>(sparse_element<I>(c, place));
   } else if constexpr (std::is_same_v<typename I::Function, IsStored>) {
     return broadcast<1>(P::pattern == input<I, 0> || find_entry<Input<C, I, 0>>(c, place.column) >= 0);
-  } else if constexpr (I::computes && !I::kept) {
+  } else if constexpr (I::computes && !I::kept && !is_settled<I, C, P>) {
     return compute_from<I, P::size>(c, values, typename I::Inputs{});
+  } else if constexpr (!reads_memory<I>) {
+    return broadcast<P::size>(scalar<I::id>(c));
   } else if constexpr (C::on_cpu && P::dense) {
     return read(cell<I::id>(c.rows), 1, place);
+  } else if constexpr (P::steady && I::computes) {
+    const Index address = reinterpret_cast<Index>(cell<I::id>(c.rows)) + place.column * bytes_between<I>(c);
+    return broadcast<1>(load_at<typename I::Element>(address));
+  } else if constexpr (P::steady) {
+    return read(cell<I::id>(c.rows), binding<I>(c).col_stride, place);
   } else {
     return read(row_of<I>(c), binding<I>(c).col_stride, place);
   }
 }
 
-/// The value that I keeps, or else its operand at that position, from the `values` of its sweep at one place.
+template <int Size, class C, class Values, int... In>
+WEFT_INLINE auto all_operands(C& c, Values& values, Ids<In...>) {
+  return numbered(operand<In, Size>(c, values)...);
+}
+
+/// The value that I keeps, all operands of a scatter, or else the operand at that position, from the `values` of its
+/// sweep at one place.
 template <class I, int Position, class C, class P, class Values>
 WEFT_INLINE auto value_from(C& c, P, Values& values) {
   if constexpr (I::computes) {
     return compute_from<I, P::size>(c, values, typename I::Inputs{});
+  } else if constexpr (I::action == Action::scatter) {
+    return all_operands<P::size>(c, values, typename I::Inputs{});
   } else {
     return operand<input<I, Position>, P::size>(c, values);
   }
@@ -263,8 +311,8 @@ WEFT_INLINE auto value_from(C& c, P, Values& values) {
 template <class I, class C, class P, class Values, int... In>
 WEFT_INLINE void fill(C& c, P place, Values& values, Ids<In...>) {
   auto& own = static_cast<Cell<I::id, Pack<typename I::Element, P::size>>&>(values).value;
-  if constexpr (I::computes && !I::kept && !std::is_same_v<typename I::Function, IsStored>) {
-    own = Compute<I>::of(operand<In, P::size>(c, values)...);
+  if constexpr (I::computes && !I::kept && !std::is_same_v<typename I::Function, IsStored> && !IsSteadyPlace<C, P>) {
+    own = Compute<I>::of(c.frame.states() + I::bits, operand<In, P::size>(c, values)...);
   } else {
     own = evaluate<I>(c, place, values);
   }

@@ -51,7 +51,7 @@ bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindi
   return !domain.has_outer_axes() && std::ranges::none_of(steps, [&](const Step& step) {
     if (step.writes() && bindings[step.slot].rows != domain.rows) return true;
     if (step.sums_entries_across() && bindings[steps[step.pattern].slot].cols != bindings[step.slot].cols) return true;
-    return (step.action == Action::side && step.sparse) || (sparse && step.function.foreign);
+    return (step.action == Action::side && step.sparse) || (sparse && step.function.guarded);
   });
 }
 

@@ -12,7 +12,9 @@
 #include <weft/ops/schedules/streaming/entries.hpp>
 #include <weft/ops/schedules/streaming/moves.hpp>
 #include <weft/ops/schedules/streaming/products.hpp>
+#include <weft/ops/schedules/streaming/recurrences.hpp>
 #include <weft/ops/schedules/streaming/scans.hpp>
+#include <weft/ops/schedules/streaming/scatters.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
 namespace weft::detail {
@@ -59,7 +61,12 @@ WEFT_INLINE void run_writing_step(C& c) {
     accumulate_across<I>(c, {0, width<I>(c)});
   } else if constexpr (I::action == Action::scan) {
     scan<I>(c);
-  } else if constexpr (I::action > Action::scan && I::action <= Action::take) {
+  } else if constexpr (I::action == Action::recurrence) {
+    if constexpr (I::leader == I::id)
+      recur<I>(c, std::make_integer_sequence<int, I::Function::carries>{}, typename C::Steps::All{});
+  } else if constexpr (I::action == Action::scatter) {
+    scatter_row<I>(c, std::make_integer_sequence<int, I::arity - 1>{});
+  } else if constexpr (I::action >= Action::slice && I::action <= Action::take) {
     pick_row<I>(c);
   } else if constexpr (I::reducer >= 0) {
     reduce<I, At<C, I::reducer>>(c);

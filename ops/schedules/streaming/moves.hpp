@@ -24,7 +24,8 @@ WEFT_INLINE typename I::Element picked(C& c, Index j) {
 template <class I, class C>
 WEFT_INLINE void pick_row(C& c) {
   auto* const row = row_of<I>(c);
-  for (Index j = c.lanes.lane(), cols = binding<I>(c).cols; j < cols; j += c.lanes.size()) row[j] = picked<I>(c, j);
+  for (Index j = c.lanes.lane(), cols = binding<I>(c).cols; j < cols; j += c.lanes.size())
+    row[j * C::kept_stride] = picked<I>(c, j);
 }
 
 }  // namespace streaming

@@ -8,23 +8,38 @@ namespace weft::detail {
 inline namespace WEFT_SIMD {
 namespace streaming {
 
-/// A CPU scans a few columns by themselves, so that only one merge in those waits for the one before.
-template <class I, class C, class State>
+/// One lane scans a few columns by themselves, so that only one merge in those waits for the one before.
+template <class I, class To, class C, class State>
 WEFT_INLINE void scan_in_order(C& c, State carry) {
+  using T = typename I::Element;
+  constexpr int ways = C::on_cpu ? unroll : 2 * scan_ways;
   const typename I::Function merge;
-  const Index cols = width<I>(c);
-  auto* const row = row_of<I>(c);
-  const auto next = [&](Index column) { return static_cast<State>(element<I, 0>(c, column)); };
+  const Index cols = width<I>(c), stride = To::kept ? C::kept_stride : binding<To>(c).col_stride;
+  T* const row = row_of<To>(c);
   Index first = 0;
-  for (; first + unroll <= cols; first += unroll) {
-    State running[unroll] = {next(first)};
+  for (; first + ways <= cols; first += ways) {
+    T values[ways];
     WEFT_UNROLL
-    for (int i = 1; i < unroll; ++i) running[i] = merge(running[i - 1], next(first + i));
+    for (int i = 0; i < ways; ++i) values[i] = element<I, 0>(c, first + i);
+    State running{};
     WEFT_UNROLL
-    for (int i = 0; i < unroll; ++i) row[first + i] = static_cast<typename I::Element>(merge(carry, running[i]));
-    carry = merge(carry, running[unroll - 1]);
+    for (int i = 0; i < ways; ++i) {
+      running = i == 0 ? static_cast<State>(values[0]) : merge.accumulate(running, values[i]);
+      row[(first + i) * stride] = static_cast<T>(merge(carry, running));
+    }
+    carry = merge(carry, running);
   }
-  for (; first < cols; ++first) row[first] = static_cast<typename I::Element>(carry = merge(carry, next(first)));
+  // A GPU would otherwise wait for each of the last columns in turn.
+  constexpr int rest = C::on_cpu ? 1 : unroll;
+  for (; first < cols; first += rest) {
+    T values[rest];
+    WEFT_UNROLL
+    for (int i = 0; i < rest; ++i) values[i] = element<I, 0>(c, first + i < cols ? first + i : first);
+    WEFT_UNROLL
+    for (int i = 0; i < rest; ++i) {
+      if (first + i < cols) row[(first + i) * stride] = static_cast<T>(carry = merge.accumulate(carry, values[i]));
+    }
+  }
 }
 
 /// A GPU's lanes each hold a few packs of the `left` columns from `begin`, and scan their totals. `To` is the scan, or
@@ -130,10 +145,10 @@ WEFT_INLINE void scan(C& c) {
       return;
     }
   }
-  if constexpr (C::on_cpu) {
-    scan_in_order<I>(c, carry);
+  if constexpr (C::on_cpu || C::side_by_side) {
+    scan_in_order<I, WrittenBy<C, I>>(c, carry);
   } else {
-    scan_on_lanes<I, At<C, (I::reducer >= 0 ? I::reducer : I::id)>>(c, carry);
+    scan_on_lanes<I, WrittenBy<C, I>>(c, carry);
   }
 }
 

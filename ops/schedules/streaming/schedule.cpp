@@ -6,6 +6,10 @@ namespace weft::detail {
 
 Choice Sweeping::streaming_choice(const BoundPass& pass) { return {pass.kernels_of<StreamingSchedule>().data()}; }
 
+void Sweeping::choose_stores(BoundPass& pass) const {
+  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
+}
+
 void Sweeping::make_sides_dense(BoundPass& pass) {
   for (const Step& product : pass.steps) {
     if (product.action != Action::product || product.pattern >= 0 || pass.steps[product.in[1]].sparse) continue;
@@ -43,7 +47,7 @@ std::string Sweeping::describe_sweeps(const BoundPass& pass) const {
 void StreamingSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   make_sides_dense(pass);
-  if (!pass.is_gpu && !pass.facts.is_long) bypass_cache(*kernel_, pass.steps, pass.bindings);
+  choose_stores(pass);
   lay_out(pass);
   grid_ = streaming_grid(kernel_->tile, pass.domain, pass.is_gpu, pass.hardware,
                          pass.is_gpu && can_share_warps(pass.steps, pass.bindings, pass.domain));

@@ -16,6 +16,9 @@ class Sweeping : public KernelLaunch {
  protected:
   static Choice streaming_choice(const BoundPass& pass);
 
+  /// Has a CPU store large results past its cache.
+  void choose_stores(BoundPass& pass) const;
+
   /// The kernel multiplies a row by each column of a side matrix in packs, so it copies those that are not dense.
   void make_sides_dense(BoundPass& pass);
   void copy_sides(const BoundPass& pass) const;
@@ -41,7 +44,7 @@ class StreamingSchedule : public Sweeping {
     return {{{.pack = pack,
               .in_flight = pass.scans ? streaming::scan_ways : streaming::unroll,
               .max_lanes = Target::is_gpu ? gpu_lanes : 1,
-              .in_clusters = Target::has_clusters && !pass.sparse && !pass.scans}},
+              .in_clusters = Target::has_clusters && !pass.sparse && !pass.scans && !pass.recurs}},
             1};
   }
 

@@ -1,7 +1,7 @@
 // Sweeps over all the columns of a row, and the steps that are one sweep each.
 #pragma once
 
-#include <weft/ops/schedules/streaming/cursor.hpp>
+#include <weft/ops/schedules/streaming/steady.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -73,15 +73,16 @@ inline constexpr bool is_computed = S::computes && !S::kept;
 template <bool Computed, class C, class P, class Values, int... Swept>
 WEFT_INLINE void evaluate_some([[maybe_unused]] C& c, [[maybe_unused]] P place, [[maybe_unused]] Values& values,
                                Ids<Swept...>) {
-  ((is_computed<At<C, Swept>> == Computed ? void(cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values))
-                                          : void()),
+  (((is_computed<At<C, Swept>> && !is_settled<At<C, Swept>, C, P>) == Computed
+        ? void(cell<Swept>(values) = evaluate<At<C, Swept>>(c, place, values))
+        : void()),
    ...);
 }
 
 /// Gives step S its value in each of several packs of a CPU, which follow one another from the `first`.
 template <class S, bool Computed = is_computed<S>, class C, class P, class Values, int... Way>
 WEFT_INLINE void evaluate_ways(C& c, [[maybe_unused]] P first, Values* values, Ids<Way...>) {
-  if constexpr (!Computed) {
+  if constexpr (!Computed || (is_computed<S> && is_settled<S, C, P>)) {
     ((cell<S::id>(values[Way]) = evaluate<S>(c, P{first.column + Index{Way} * P::size}, values[Way])), ...);
   } else if constexpr (GoesTogether<S, P::size>) {
     typename P::template Value<S> packs[] = {operand<input<S, 0>, P::size>(c, values[Way])...};
@@ -129,7 +130,7 @@ template <class I, class C, class Body>
 WEFT_INLINE Index sweep_unrolled(C& c, Index begin, Index end, Body& body) {
   constexpr int n = C::pack;
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
-  if (sweeps_packs<I>(c)) {
+  if (!C::side_by_side && sweeps_packs<I>(c)) {
     if constexpr (C::on_cpu) find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
     for (const Index stretch = Index{lanes} * n * unroll; begin + stretch <= end; begin += stretch)
       visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, typename I::Sweep{},
@@ -151,13 +152,36 @@ WEFT_INLINE Index sweep_unrolled(C& c, Index begin, Index end, Body& body) {
   return begin;
 }
 
+/// A CPU's sweep of all whole packs where displacements are steady, as any other costs several times as much.
+template <class I, class C, class Body>
+WEFT_INLINE Index sweep_steady(C& c, Share columns, Body& body) {
+  Index column = columns.first;
+  if constexpr (C::Steps::is_long) {
+    find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
+  } else {
+    column = sweep_unrolled<I>(c, column, columns.last, body);
+  }
+  for (; column + C::pack <= columns.last; column += C::pack)
+    body(Place<C::pack, 0>{column}, value_for<I>(c, Place<C::pack, 0>{column}, typename I::Sweep{}));
+  return column;
+}
+
 /// Calls body(place, value) over this lane's share of the columns [begin, end).
 template <class I, class C, class Body>
 WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
   constexpr int rest = C::rest_size;
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
-  if constexpr (!C::Steps::is_long) begin = sweep_unrolled<I>(c, begin, end, body);
+  constexpr bool settles = C::on_cpu && can_settle<C, typename I::Sweep>;
+  [[maybe_unused]] Share steady{end, end};
+  if constexpr (settles) {
+    if (sweeps_packs<I>(c)) steady = find_steady(c, {begin, end}, typename I::Sweep{});
+  } else if constexpr (!C::Steps::is_long) {
+    begin = sweep_unrolled<I>(c, begin, end, body);
+  }
   for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
+    if constexpr (settles) {
+      if (column == steady.first && (column = sweep_steady<I>(c, steady, body)) == end) break;
+    }
     const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};
     body(place, value_for<I>(c, place, typename I::Sweep{}));
   }
@@ -171,8 +195,9 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term te
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
   // As much as is summed in T. On a GPU, a row that is not dense goes into the one element of `rest`.
-  const Index run = Index{c.lanes.size()} * 64 *
-                    (C::on_cpu || (!C::Steps::is_long && sweeps_packs<I>(c)) ? n * unroll : C::rest_size);
+  const Index run =
+      Index{c.lanes.size()} * 64 *
+      (C::on_cpu || (!C::Steps::is_long && !C::side_by_side && sweeps_packs<I>(c)) ? n * unroll : C::rest_size);
   for (Index begin = columns.first; begin < columns.last; begin += run) {
     Pack<T, n> whole[Count][ways];
     Pack<T, C::rest_size> rest[Count];
@@ -212,7 +237,7 @@ WEFT_INLINE State reduce_columns(C& c, Share columns, State before) {
   State state[] = {before};
   auto* const row = I::kept ? row_of<I>(c) : nullptr;
   reduce_own<I, Reducer>(c, state, columns, [&]([[maybe_unused]] auto place, const auto& value, int) {
-    if constexpr (I::kept) store_pack(row + place.column, value);
+    if constexpr (I::kept) store_pack(row + place.column * C::kept_stride, value);
     return value;
   });
   return state[0];
@@ -252,7 +277,7 @@ WEFT_INLINE void write(C& c) {
         if (place.column < uncached.last) return store_uncached(row + place.column, value);
       }
       if constexpr (P::dense || I::kept) {  // Scratch is padded to whole packs.
-        store_pack(row + place.column, value);
+        store_pack(row + place.column * C::kept_stride, value);
       } else {
         scatter(row + place.column * stride, stride, place.count, value);
       }

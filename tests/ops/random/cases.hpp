@@ -8,10 +8,22 @@
 
 namespace weft::test::random {
 
+inline constexpr auto one_carry = [](auto carry, auto a, auto b) { return (carry * a + b) % 7; };
+inline constexpr auto two_carries = [](auto carries, auto a, auto b) {
+  const auto [first, second] = carries;
+  return std::tuple{(second + a) % 5, (first - b) % 3};
+};
+
+/// The sums over all axes but one, as a vector of integers.
+constexpr auto indices_along(const auto& x, int axis) {
+  return weft::cast<int>(sum(x, Axes{(axis + 1) % rank, (axis + 2) % rank, (axis + 3) % rank}));
+}
+
 template <class T, class X>
 constexpr X follow(const Move& move, const X& a, const X& b) {
   const Axis axis{move.axes[0]};
   const Axes two{move.axes[0], move.axes[1]};
+  const Axes order{move.axes[0], move.axes[1], move.axes[2], move.axes[3]};
   const auto n = weft::extent(a, move.axes[0]);
   switch (move.kind) {  // clang-format off
     case Kind::wrap: return a % 11 - 5;
@@ -32,7 +44,17 @@ constexpr X follow(const Move& move, const X& a, const X& b) {
     case Kind::centre: return a - weft::cast<T>(sum(a, axis, keepdims));
     case Kind::cumsum: return weft::cast<T>(cumsum(a, axis));
     case Kind::cummax: return cummax(a, axis);
-    case Kind::permute: return permute(a, Axes{move.axes[0], move.axes[1], move.axes[2], move.axes[3]});
+    case Kind::diff: return diff(a, axis);
+    case Kind::recur: return scan(one_carry, 1, axis, a, b);
+    case Kind::recur_pair: return std::apply(std::minus<>(), scan(two_carries, std::tuple{2, weft::cast<T>(sum(a, axis))}, axis, a, b));
+    case Kind::segment_sum: return segment_sum(permute(a, order), indices_along(a, move.axes[0]) % (bins + 2) - 1, bins);
+    case Kind::shift: return shift(a, move.distance, axis, 4);
+    case Kind::take_clipped: return take(a, indices_along(b, move.axes[1]), axis, OutOfRange::clip);
+    case Kind::take_wrapped: return take(a, indices_along(b, move.axes[1]), axis, OutOfRange::wrap);
+    case Kind::roll: return roll(a, move.distance, axis);
+    case Kind::shift_edge: return shift(a, move.distance, axis, edge);
+    case Kind::flip: return flip(a, axis);
+    case Kind::permute: return permute(a, order);
     case Kind::drop_first: return weft::slice(a, axis, 1, n);
     case Kind::drop_last: return weft::slice(a, axis, 0, n - 1);
     case Kind::first_only: return weft::slice(a, axis, 0, 1);

@@ -91,13 +91,58 @@ Dense times_transpose(const Dense& a, const Dense& b) {
   });
 }
 
+Number modulo(Number x, Number n) { return (x % n + n) % n; }
+
+Dense permuted(const Dense& a, const std::array<int, rank>& order) {
+  Place shape{};
+  for (int i = 0; i < rank; ++i) shape[i] = a.shape[order[i]];
+  return tabulate(shape, [&](Place p) {
+    Place source{};
+    for (int i = 0; i < rank; ++i) source[order[i]] = p[i];
+    return a(source);
+  });
+}
+
+std::vector<Number> sums_along(const Dense& a, int axis) {
+  return sum(sum(sum(a, (axis + 1) % rank), (axis + 2) % rank), (axis + 3) % rank).values;
+}
+
+Dense binned(const Dense& a) {
+  const std::vector<Number> sums = sums_along(a, 0);
+  return tabulate(with(a.shape, 0, bins), [&](Place p) {
+    Number total = 0;
+    for (Number i = 0; i < a.shape[0]; ++i) total += modulo(sums[i], bins + 2) - 1 == p[0] ? a(with(p, 0, i)) : 0;
+    return total;
+  });
+}
+
+Dense recurrence(const Dense& a, const Dense& b, int axis, bool of_pair) {
+  const Place shape = both(a.shape, b.shape);
+  const Dense starts = sum(a, axis);
+  Number stride = 1;
+  for (int inner = axis + 1; inner < rank; ++inner) stride *= shape[inner];
+  std::vector<std::pair<Number, Number>> carries;
+  return tabulate(shape, [&](Place p) {
+    const auto [x, y] = p[axis] > 0 ? carries[carries.size() - stride] : std::pair{Number{of_pair ? 2 : 1}, starts(p)};
+    const auto [first, second] = of_pair ? carries.emplace_back(modulo(y + a(p), 5), modulo(x - b(p), 3))
+                                         : carries.emplace_back(modulo(x * a(p) + b(p), 7), 0);
+    return first - second;
+  });
+}
+
 Dense follow(const Move& move, const Dense& a, const Dense& b) {
   const int axis = move.axes[0];
   const Number n = a.shape[axis];
   const auto positions = [&] { return tabulate(a.shape, [&](Place p) { return p[axis]; }); };
+  const auto moved = [&](const std::function<Number(Number)>& source) {
+    return tabulate(a.shape, [&](Place p) {
+      const Number i = source(p[axis]);
+      return i >= 0 && i < n ? a(with(p, axis, i)) : 4;
+    });
+  };
   switch (move.kind) {
     case Kind::wrap:
-      return apply(a, a, [](Number x, Number) { return (x % 11 + 11) % 11 - 5; });
+      return apply(a, a, [](Number x, Number) { return modulo(x, 11) - 5; });
     case Kind::negate:
       return apply(a, a, [](Number x, Number) { return -x; });
     case Kind::add:
@@ -135,15 +180,32 @@ Dense follow(const Move& move, const Dense& a, const Dense& b) {
       return running(a, axis, std::plus<>());
     case Kind::cummax:
       return running(a, axis, greater);
-    case Kind::permute: {
-      Place shape{};
-      for (int i = 0; i < rank; ++i) shape[i] = a.shape[move.axes[i]];
-      return tabulate(shape, [&](Place p) {
-        Place source{};
-        for (int i = 0; i < rank; ++i) source[move.axes[i]] = p[i];
-        return a(source);
+    case Kind::diff:
+      return n == 0 ? a : apply(part(a, axis, 1, n), part(a, axis, 0, n - 1), std::minus<>());
+    case Kind::recur:
+    case Kind::recur_pair:
+      return recurrence(a, b, axis, move.kind == Kind::recur_pair);
+    case Kind::segment_sum:
+      return binned(permuted(a, move.axes));
+    case Kind::take_clipped:
+    case Kind::take_wrapped: {
+      const std::vector<Number> indices = sums_along(b, move.axes[1]);
+      require(n > 0 || indices.empty());
+      return tabulate(with(a.shape, axis, std::ssize(indices)), [&](Place p) {
+        const Number i = indices[p[axis]];
+        return a(with(p, axis, move.kind == Kind::take_wrapped ? modulo(i, n) : std::clamp<Number>(i, 0, n - 1)));
       });
     }
+    case Kind::shift:
+      return moved([&](Number i) { return i - move.distance; });
+    case Kind::roll:
+      return moved([&](Number i) { return modulo(i - move.distance, n); });
+    case Kind::shift_edge:
+      return moved([&](Number i) { return std::clamp<Number>(i - move.distance, 0, n - 1); });
+    case Kind::flip:
+      return moved([&](Number i) { return n - 1 - i; });
+    case Kind::permute:
+      return permuted(a, move.axes);
     case Kind::drop_first:
       return part(a, axis, 1, n);
     case Kind::drop_last:

@@ -10,13 +10,14 @@
 
 namespace weft::test::random {
 
-inline constexpr int rank = 4, arguments = 3, results = 3, most_moves = 64;
+inline constexpr int rank = 4, arguments = 3, results = 3, most_moves = 64, bins = 4;
 
 enum class Kind {
   // clang-format off
   argument, wrap, negate, add, subtract, multiply, maximum, choose, position, scale_by_extent,
   sum, max, argmin, sum_of_two, min_of_two, total, centre, cumsum, cummax,
-  permute, drop_first, drop_last, first_only, concatenate, append, matmul,
+  diff, recur, recur_pair, segment_sum, shift, take_clipped, take_wrapped,
+  roll, shift_edge, flip, permute, drop_first, drop_last, first_only, concatenate, append, matmul,
   // clang-format on
 };
 
@@ -35,6 +36,7 @@ struct Move {
   int a = 0, b = 0;              // earlier moves
   std::array<int, rank> axes{};  // a permutation, of which most kinds take the first
   Shape shape{};
+  int distance = 0;
   bool is_large = false;  // it must be wrapped before it grows again
 };
 
@@ -98,8 +100,9 @@ struct Recipe {
       if (moves[move.a].shape[3] != moves[move.b].shape[3]) return;
     }
     move.shape = moves[move.a].shape;
+    move.distance = numbers_.below(4) == 0 ? numbers_.below(41) - 20 : 2 * numbers_.below(2) - 1;
     if (!find_shape(move)) return;
-    const bool only_moves = move.kind >= Kind::permute && move.kind != Kind::matmul;
+    const bool only_moves = move.kind >= Kind::roll && move.kind != Kind::matmul;
     if (!only_moves) move.a = small(move.a), move.b = small(move.b);
     move.is_large = !only_moves || moves[move.a].is_large || moves[move.b].is_large;
     moves[size++] = move;
@@ -115,6 +118,8 @@ struct Recipe {
       case Kind::multiply:
       case Kind::maximum:
       case Kind::choose:
+      case Kind::recur:
+      case Kind::recur_pair:
         return broadcast(shape, other);
       case Kind::total:
         return shape = {}, true;
@@ -130,6 +135,13 @@ struct Recipe {
       case Kind::permute:
         for (int axis = 0; axis < rank; ++axis) shape[axis] = moves[move.a].shape[move.axes[axis]];
         return true;
+      case Kind::segment_sum:
+        shape = {Extent{0, 0, bins}, shape[move.axes[1]], shape[move.axes[2]], shape[move.axes[3]]};
+        return true;
+      case Kind::take_clipped:
+      case Kind::take_wrapped:
+        return along = other[move.axes[1]], true;
+      case Kind::diff:
       case Kind::drop_first:
       case Kind::drop_last:
         return along.times > 0 && along.more-- >= 0;

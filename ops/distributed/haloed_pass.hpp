@@ -1,0 +1,64 @@
+// A pass that shifts along the distributed axis.
+//
+// It runs in three pieces. The inner rows need no other rank, and run while the halos travel. The rows at each end then
+// find their neighbours in a slab, which has a copy of them beside the halo. A block with no inner rows is one slab,
+// and so is that of a pass whose other work cannot be cut.
+#pragma once
+
+#include <weft/ops/distributed/census.hpp>
+#include <weft/ops/distributed/halo.hpp>
+#include <weft/ops/distributed/splits.hpp>
+#include <weft/ops/run/launch.hpp>
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace weft::detail {
+
+class HaloedPass {
+ public:
+  /// Takes all memory, and keeps references to all but the census.
+  HaloedPass(const Executable& executable, int pass, const Splits& splits, const Places& places, const Census& census,
+             Ranks& ranks, const Stream& stream, Arena& arena);
+
+  int pass() const { return pass_; }
+  void run() const;
+
+ private:
+  /// What lies in memory, and is shifted.
+  struct Source {
+    int node;
+    Reach reach;
+  };
+
+  struct Piece {
+    Index first = 0;
+    std::vector<Argument> arguments{};
+    std::optional<Shapes> shapes{};
+    std::optional<Places> places{};
+    std::vector<Region> slabs{};  // for each source, unless the piece is the inner one
+    std::optional<Launch> launch{};
+  };
+
+  Split split_of(int node) const { return splits_[own(program_.nodes.data(), node)]; }
+  void find_sources();
+  bool can_be_cut(Index rows) const;
+  Piece& add_piece(bool has_slabs, Index first, std::optional<Index> count);
+  void cut_places(Piece& piece, Index count) const;
+  void divert_partials();
+
+  const Program& program_;
+  int pass_;
+  const Splits& splits_;
+  const Places& places_;
+  Ranks& ranks_;
+  const Stream& stream_;
+  Arena& arena_;
+  std::vector<Source> sources_;
+  std::vector<Halo> halos_;
+  std::deque<Piece> pieces_;
+  std::vector<Merge> merges_;  // of the pieces' partial results
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,100 @@
+// The streaming kernel with one thread of a GPU to each row. Neighbouring threads take neighbouring rows, so it suits
+// rows that lie side by side in memory. What they keep lies so too.
+//
+// An element-wise pass does all its writes in one sweep. A thread then finds the neighbours of its element once, and
+// marches on with them.
+#pragma once
+
+#include <weft/ops/schedules/streaming/kernel.hpp>
+
+namespace weft::detail {
+inline namespace WEFT_SIMD {
+namespace streaming {
+
+template <class I, class C, class Values>
+WEFT_INLINE void write_element([[maybe_unused]] C& c, [[maybe_unused]] Index column, [[maybe_unused]] Values& values) {
+  if constexpr (I::action == Action::store) {
+    cell<I::id>(c.rows)[column * binding<I>(c).col_stride] = operand<input<I, 0>, 1>(c, values)[0];
+  } else if constexpr (I::action == Action::total) {
+    scalar<I::id>(c) = I::Function::accumulate(scalar<I::id>(c), operand<input<I, 0>, 1>(c, values)[0]);
+  }
+}
+
+template <class P, int Ways, class C, int... Swept, int... Id>
+WEFT_INLINE void write_columns(C& c, Index column, Ids<Swept...> swept, Ids<Id...>) {
+  Cells<P::template Value, At<C, Swept>...> values[Ways];
+  WEFT_UNROLL
+  for (int way = 0; way < Ways; ++way) evaluate_some<false>(c, P{column + way}, values[way], swept);
+  WEFT_UNROLL
+  for (int way = 0; way < Ways; ++way) {
+    evaluate_some<true>(c, P{column + way}, values[way], swept);
+    (write_element<At<C, Id>>(c, column + way, values[way]), ...);
+  }
+}
+
+template <class I, class C>
+WEFT_INLINE void run_if_single([[maybe_unused]] C& c) {
+  if constexpr (I::width == Width::one && I::action != Action::literal) run_step<I>(c);
+}
+
+template <class C, int... Id>
+WEFT_INLINE void march(C& c, Ids<Id...> all) {
+  using Steady = Place<1, unroll, true>;
+  constexpr IdsWhere<(At<C, Id>::width != Width::one && At<C, Id>::action <= Action::map ? Id : -1)...> swept{};
+  constexpr int reads = (0 + ... + int{At<C, Id>::width != Width::one && reads_memory<At<C, Id>>});
+  constexpr int ways = reads <= 10 ? 4 : reads <= 20 ? 2 : 1;
+  (run_if_single<At<C, Id>>(c), ...);
+  (find_row<At<C, Id>, At<C, Id>::moves_row>(c), ...);
+  const Index end = width<At<C, sizeof...(Id) - 1>>(c);
+  const Share steady = find_steady(c, {0, end}, swept);
+  WEFT_ROLLED
+  for (Index column = 0; column < end; ++column) {
+    if (column == steady.first) {
+      WEFT_ROLLED
+      for (; column + ways <= steady.last; column += ways) write_columns<Steady, ways>(c, column, swept, all);
+      if (column == end) break;
+    }
+    write_columns<Place<1>, 1>(c, column, swept, all);
+  }
+}
+
+template <class C, int... Id, int... Literal, int... Sums>
+WEFT_INLINE void run_side_by_side(C c, Ids<Id...>, Ids<Literal...>, Ids<Sums...>) {
+  ((cell<Literal>(c.scalars)[0] = number_with_bits<typename At<C, Literal>::Element>(At<C, Literal>::bits)), ...);
+  (start_partial<At<C, Sums>>(c), ...);
+  const Index rows = c.frame.rows * c.frame.segments;
+  WEFT_ROLLED
+  for (Index i = c.lanes.group(); i < rows; i += c.lanes.groups()) {
+    c.doubts = {};
+    if constexpr (C::Steps::foldable && !C::Steps::is_long) {
+      c.move_to(i);
+      march(c, typename C::Steps::All{});
+    } else {
+      (run_step_on_rows<At<C, Id>>(c, i, 1), ...);
+    }
+  }
+  [[maybe_unused]] const auto finish = [&]<class I>(I) {
+    const auto state = c.lanes.reduce_team(scalar<I::id>(c), typename I::Function{});
+    if (c.lanes.rank() == 0) *c.frame.template own<StateOf<I>>(I::slot, c.lanes.team()) = state;
+  };
+  (finish(At<C, Sums>{}), ...);
+}
+
+}  // namespace streaming
+
+template <class Name, class PassFrame>
+struct SideBySideKernel {
+  PassFrame frame;
+
+  template <LaneGroup Lanes>
+  WEFT_INLINE void operator()(Lanes& team) const {
+    using PassCode = CodeNamed<Name>;
+    ThreadLane<Lanes> lane(team);
+    streaming::run_side_by_side(streaming::Cursor<PassCode, ThreadLane<Lanes>, 1>{frame, lane},
+                                typename PassCode::Standalone{}, typename PassCode::Literals{},
+                                typename PassCode::Accumulations{});
+  }
+};
+
+}  // namespace WEFT_SIMD
+}  // namespace weft::detail

@@ -1,0 +1,75 @@
+#include <weft/ops/bind/domain.hpp>
+#include <weft/ops/schedules/operands.hpp>
+#include <weft/ops/schedules/side_by_side/schedule.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace weft::detail {
+namespace {
+
+/// A stencil's thread goes this far, which pays for finding its neighbours.
+constexpr Index march_length = 32;
+
+/// One thread combines all segments of a row.
+constexpr Index most_segments = 1024, shortest_segment = 32;
+
+/// Rows no longer than this are quicker a thread to each, however they lie.
+constexpr Index short_row = 8;
+
+/// The threads that keep memory busy.
+Index busy_threads(const BoundPass& pass) { return Index{pass.hardware.processors} * 512; }
+
+/// Has the rows run along the axis that is fastest in memory.
+void exchange_axes(BoundPass& pass) {
+  for (Binding& b : pass.bindings) std::swap(b.rows, b.cols), std::swap(b.row_stride, b.col_stride);
+  find_domain(pass.steps, pass.bindings, pass.domain);
+}
+
+}  // namespace
+
+std::optional<Choice> SideBySideSchedule::fits(const BoundPass& pass, const Choice&) {
+  const std::span<const Kernel> kernels = pass.kernels_of<SideBySideSchedule>();
+  const Domain& domain = pass.domain;
+  if (kernels.empty() || pass.is_cut || !(pass.is_regular || pass.facts.recurs)) return std::nullopt;
+  const bool suits_scans =
+      domain.rows >= pass.hardware.warp && (domain.wide <= short_row || runs_down_the_rows(pass.steps, pass.bindings));
+  const bool suits =
+      pass.facts.recurs || (pass.facts.foldable ? domain.shortfall == 0 && domain.matrix_rows > 1 : suits_scans);
+  return suits ? std::optional(Choice{kernels.data()}) : std::nullopt;
+}
+
+void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
+  kernel_ = choice.kernel;
+  Domain& domain = pass.domain;
+  if (pass.facts.foldable) {
+    exchange_axes(pass);
+    if (domain.wide > march_length) cut_rows(pass, march_length);
+  } else if (can_cut(pass) && 2 * domain.rows <= busy_threads(pass) && domain.wide >= 4 * shortest_segment) {
+    const Index segments = std::min(divide_up(2 * busy_threads(pass), domain.rows), most_segments);
+    cut_rows(pass, std::max(divide_up(domain.wide, segments), shortest_segment));
+  }
+
+  // A team has one set of memory, in which a kept value has a row for each thread.
+  domain.batch = thread_team_size;
+  for (const Step& step : pass.steps) {
+    if (step.kept || step.accumulates()) memory_.add(pass, step, 1, sector_bytes);
+    if (step.kept) pass[step].col_stride *= thread_team_size;
+  }
+  Index teams = std::min(divide_up(domain.rows * domain.segments, thread_team_size), max_teams(thread_team_size));
+  if (pass.any_step(&Step::kept)) {
+    const Index fitting = std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1);
+    teams = std::min({teams, busy_threads(pass) / thread_team_size, fitting});
+  }
+  grid_ = {teams, thread_team_size, thread_team_size};
+  memory_.allocate(pass, teams);
+  plan_launches(pass, domain.segments > 1);
+}
+
+std::string SideBySideSchedule::describe(const BoundPass& pass) const {
+  return (pass.facts.foldable ? "threads march " + std::to_string(pass.domain.wide) + " rows each"
+                              : "a thread to each row, in " + counted(pass.domain.segments, "segment")) +
+         describe_grid();
+}
+
+}  // namespace weft::detail

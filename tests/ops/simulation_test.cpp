@@ -1,0 +1,65 @@
+#include <ops/simulation_cases.hpp>
+
+namespace weft::test {
+namespace {
+
+using testing::AllOf, testing::ElementsAre, testing::HasSubstr, testing::IsEmpty, testing::IsNan, testing::StartsWith,
+    testing::ThrowsMessage;
+using HostVector = Tensor<double, 1, Kokkos::HostSpace>;
+using HostIndices = Tensor<int, 1, Kokkos::HostSpace>;
+
+TEST(Simulation, Stencils) { check_stencils<Host>({{1, 1}, {2, 3}, {70, 5}, {37, 131}, {1, 9001}}); }
+TEST(Simulation, Tridiagonal) { check_tridiagonal<Host>({{1, 1}, {3, 2}, {131, 72}, {1, 1001}}); }
+TEST(Simulation, Scatter) { check_scatter<Host>(100'003, {0, 1, 10, 70'001}); }
+TEST(Simulation, FunctorsWithState) { check_functor_with_state<Host>(); }
+
+TEST(Simulation, ScatterKeepsInfinitiesAndExtremesToTheirBins) {
+  constexpr double most = std::numeric_limits<double>::max(), least = std::numeric_limits<double>::denorm_min();
+  const HostVector w("w", {HUGE_VAL, 1, -HUGE_VAL, HUGE_VAL, -HUGE_VAL, NAN, most, most, -most, least, least, NAN});
+  const HostIndices ids("ids", {0, 0, 1, 2, 2, 3, 4, 4, 4, 5, 5, 7});
+  EXPECT_THAT(to_vector(segment_sum(w, ids, 7)),
+              ElementsAre(HUGE_VAL, -HUGE_VAL, IsNan(), IsNan(), most, 2 * least, 0));
+}
+
+TEST(Simulation, BadInputIsRefusedBeforeAnyWrite) {
+  const HostVector x("x", {1, 2, 3}), out("out", {9, 9}), none("none", 0);
+  for (const int bad : {-1, 3}) {
+    EXPECT_THAT(
+        [&] {
+          take(into(out), x, HostIndices("J", {0, bad}), Axis{0});
+        },
+        ThrowsMessage<RangeError>(HasSubstr("take of 'x' of shape (3,): the index " + std::to_string(bad))));
+  }
+  const HostIndices two("J", {0, 1});
+  EXPECT_THAT([&] { take(into(out), none, two, Axis{0}, OutOfRange::clip); },
+              ThrowsMessage<ShapeError>(HasSubstr("there are no elements")));
+  EXPECT_THAT([&] { take(into(out), x, two, Axis{1}); }, ThrowsMessage<RangeError>(HasSubstr("has no axis 1")));
+  EXPECT_THAT([&] { segment_sum(into(out), x, two, 2); },
+              ThrowsMessage<ShapeError>(AllOf(HasSubstr("'x' of shape (3,)"), HasSubstr("'J' of shape (2,)"))));
+  EXPECT_THAT([&] { segment_sum(into(out), out, two, -2); }, ThrowsMessage<RangeError>(HasSubstr("-2 bins")));
+  EXPECT_THAT([&] { segment_sum(out, two, Index{1} << 62); },
+              ThrowsMessage<ShapeError>(HasSubstr("too many elements")));
+  EXPECT_THAT([&] { interp(into(out), out, x, out); }, ThrowsMessage<ShapeError>(HasSubstr("interp of 'x'")));
+  EXPECT_THAT([&] { interp(into(out), out, none, none); }, ThrowsMessage<ShapeError>(HasSubstr("no elements")));
+  EXPECT_THAT(to_vector(out), ElementsAre(9, 9));
+  EXPECT_THAT(to_vector(take(none, HostIndices("J", 0), Axis{0})), IsEmpty());
+}
+
+TEST(Simulation, NeedsNoPassBeyondItsOwn) {
+  const Tensor<double, 2, Kokkos::HostSpace> u("u", 300, 200);
+  const auto expect_one = [&](auto program) { EXPECT_THAT(Host::explain(program, u), StartsWith("1 pass, 0 bytes")); };
+  expect_one([](auto x) { return diff(exp(diff(x, Axis{1})), Axis{1}); });
+  expect_one([](auto x) { return 2 * flip(x * x, Axis{0}); });
+  expect_one([](auto x) { return exp(concatenate(Axis{0}, x * x, 1, x)); });
+  expect_one([](auto x) { return take(x, row_argmax(x), Axis{0}, OutOfRange::wrap); });
+  constexpr auto both_ways = [](auto x) {
+    constexpr auto decay = [](auto carry, auto a) { return carry / 2 + a; };
+    return flip(scan(decay, 0, Axis{1}, flip(scan(decay, 0, Axis{1}, x), Axis{1})), Axis{1});
+  };
+  EXPECT_THAT(Host::explain(both_ways, u), StartsWith("1 pass"));
+  EXPECT_THAT(to_vector(Host::run(both_ways, Tensor<double, 2, Kokkos::HostSpace>("u", {{8, 0, 4}}))),
+              ElementsAre(11.5, 7, 6));
+}
+
+}  // namespace
+}  // namespace weft::test
