@@ -216,23 +216,22 @@ class TeamLanes {
   /// interleaved nor a cluster.
   template <class T, int Ways, class Merge>
   WEFT_INLINE T scan(T (&values)[Ways], T nothing, Merge merge) {
+    constexpr int together = Ways < 4 ? Ways : 4;
     T total = nothing;
     WEFT_UNROLL
-    for (T& value : values) {
-      const T own = scan_run(value, nothing, scan_span(), merge);
-      value = merge(total, value);
-      total = merge(total, own);
-    }
+    for (int first = 0; first < Ways; first += together) scan_runs<together>(values + first, total, nothing, merge);
     if (size() <= warp_size()) return total;
     T* const mailbox = next_mailbox<T>();
     const int warp = lane() / warp_size(), warps = size() / warp_size();
     if (lane() % warp_size() == 0) mailbox[warp] = total;
     team_.sync_team();
-    T before = nothing;
-    total = nothing;
-    for (int other = 0; other < warps; ++other) {
-      before = other == warp ? total : before;
-      total = merge(total, mailbox[other]);
+    const int width = warp_size(), other = lane() & (width - 1);
+    total = other < warps ? mailbox[other] : nothing;
+    T before = other < warp ? total : nothing;
+    WEFT_UNROLL
+    for (int distance = 1; distance < width; distance *= 2) {
+      before = merge(before, exchange(before, distance));
+      total = merge(total, exchange(total, distance));
     }
     WEFT_UNROLL
     for (T& value : values) value = merge(before, value);
@@ -268,20 +267,25 @@ class TeamLanes {
     return reinterpret_cast<T*>(on_chip() + layout_.mailboxes + (++turn_ & 1) * layout_.mailbox_bytes);
   }
 
-  /// scan() of one value, within each run of `span` lanes of a warp.
-  template <class T, class Merge>
-  WEFT_INLINE T scan_run(T& value, T nothing, int span, Merge merge) const {
-    T total = value;
-    value = nothing;
-    const int width = warp_size();
+  /// scan() of some values within a warp, which goes on from `total`. They share each step, to hide its latency.
+  template <int Count, class T, class Merge>
+  WEFT_INLINE void scan_runs(T* values, T& total, T nothing, Merge merge) const {
+    T totals[Count];
+    WEFT_UNROLL
+    for (int i = 0; i < Count; ++i) totals[i] = values[i], values[i] = nothing;
+    const int width = warp_size(), span = scan_span();
     WEFT_UNROLL
     for (int distance = 1; distance < width; distance *= 2) {
       if (distance >= span) break;
-      const T other = exchange(total, distance);
-      if ((lane() & distance) != 0) value = merge(other, value);
-      total = merge(total, other);
+      WEFT_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const T other = exchange(totals[i], distance);
+        if ((lane() & distance) != 0) values[i] = merge(other, values[i]);
+        totals[i] = merge(totals[i], other);
+      }
     }
-    return total;
+    WEFT_UNROLL
+    for (int i = 0; i < Count; ++i) values[i] = merge(total, values[i]), total = merge(total, totals[i]);
   }
 
   /// The last stage of reduce(): each team sends its `period` values to all, into `inbox`.

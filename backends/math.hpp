@@ -214,4 +214,6 @@ WEFT_INLINE bool all_true(Mask mask) {
   return all != 0;
 }
 
+WEFT_INLINE bool all_true(bool holds) { return holds; }
+
 }  // namespace weft::detail::math

@@ -335,30 +335,47 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
   return gather_elements<N>(from, tied_to(from, stride), count);
 }
 
-/// The element at an address in global memory, which no one writes while the kernel runs.
+/// An element in global memory, which no one writes while the kernel runs.
 template <class T>
-WEFT_INLINE T load_at(Index address) {
-  const T* const element = reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
+WEFT_INLINE T load_constant(const T* element) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= 4) return __ldg(element);
 #endif
   return *element;
 }
 
-/// Those at several, or zero for address 0.
+template <class T>
+WEFT_INLINE T load_at(Index address) {
+  return load_constant(reinterpret_cast<const T*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// No memory lies from here on, nor at any distance within an array from `no_address`.
+inline constexpr Index end_of_addresses = Index{1} << 62, no_address = Index{3} << 61;
+
+/// Those at several addresses. Where there is none, it gives what raises no flag: a quiet NaN, or the integer 1.
 template <class T, int N>
 WEFT_INLINE Pack<T, N> load_each(const Pack<Index, N>& addresses) {
+  const auto nothing = [] {
+    if constexpr (std::is_integral_v<T>) {
+      return T{1};
+    } else {
+      Pack<std::uint16_t, 1> ones[sizeof(T) / 2];
+      for (auto& word : ones) word.set(0, 0xffff);
+      return with_bits_of<T>(ones);
+    }
+  };
 #if defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
   if constexpr (N == 8 && std::is_floating_point_v<T>) {
     const auto at = typename VectorOf<long long, N>::Type(addresses.raw);
-    const auto valid = __builtin_ia32_cmpq512_mask(at, decltype(at){}, 4, 0xff);
-    Pack<T, N> pack{};
+    const auto valid = __builtin_ia32_cmpq512_mask(at, decltype(at){} + end_of_addresses, 1, 0xff);
+    Pack<T, N> pack = broadcast<N>(nothing());
     if constexpr (sizeof(T) == 8) pack.raw = __builtin_ia32_gatherdiv8df(pack.raw, nullptr, at, valid, 1);
     if constexpr (sizeof(T) == 4) pack.raw = __builtin_ia32_gatherdiv16sf(pack.raw, nullptr, at, valid, 1);
     return pack;
   }
 #endif
-  return map_elements<T>([](Index address) { return address != 0 ? load_at<T>(address) : T{}; }, addresses);
+  return map_elements<T>([&](Index address) { return address < end_of_addresses ? load_at<T>(address) : nothing(); },
+                         addresses);
 }
 
 /// Stores the first `count` elements, 1 to N, at any stride.

@@ -34,6 +34,12 @@ weft_add_kernel_group(fuse_benchmark programs across_rows.cpp axes.cpp ready_mad
 target_link_libraries(fuse_benchmark PRIVATE benchmark_support benchmark_peers)
 weft_enable_warnings(fuse_benchmark)
 
+add_executable(simulation_benchmark)
+weft_add_kernel_group(simulation_benchmark simulation simulation/beside_kokkos.cpp simulation/columns.cpp
+                      simulation/indexed.cpp simulation/stencils.cpp)
+target_link_libraries(simulation_benchmark PRIVATE benchmark_support)
+weft_enable_warnings(simulation_benchmark)
+
 add_executable(files_benchmark files.cpp)
 target_link_libraries(files_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(files_benchmark)

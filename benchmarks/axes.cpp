@@ -62,6 +62,37 @@ void middle_sum(benchmark::State& state) {
       is_right);
 }
 
+/// The statistics of batch norm, on images of 64 channels with that many pixels.
+void two_axes(benchmark::State& state) {
+  constexpr auto program = fuse([](auto x) { return sum(x * x, Axes{0, 2}); });
+  const Index channels = 64, pixels = state.range(0), images = elements<float> / 2 / (channels * pixels);
+  const auto x = random_tensor<float>(1, images, channels, pixels);
+  const auto y = random_tensor<float>(2, channels);
+  const auto is_right = [&] {
+    double sum = 0;
+    for (const double value : to_vector(x.slice(all, 0, all))) sum += value * value;
+    return agree(to_vector(y.slice(Range{0, 1})), {sum});
+  };
+  measure(
+      state, 4.0 * static_cast<double>(x.size()), [&] { program(into(y), x); }, {}, [&] { assign(y, 0); }, is_right);
+}
+
+/// A join that the program goes on from, along that axis.
+template <int Along>
+void joined(benchmark::State& state) {
+  constexpr auto program = fuse([](auto a, auto b) { return 2 * concatenate(Axis{Along}, a, b); });
+  const Index n = 1024, m = elements<float> / 8 / n;
+  const auto a = random_tensor<float>(1, m, n), b = random_tensor<float>(2, m, n);
+  const auto y = random_tensor<float>(3, Along == 0 ? 2 * m : m, Along == 0 ? n : 2 * n);
+  const auto is_right = [&] {
+    std::vector<double> wanted;
+    for (const double value : to_vector(b.slice(m - 1, all))) wanted.push_back(2 * value);
+    return agree(to_vector(y.slice(y.extent(0) - 1, Range{y.extent(1) - n, y.extent(1)})), wanted);
+  };
+  measure(
+      state, 8.0 * static_cast<double>(y.size()), [&] { program(into(y), a, b); }, {}, [&] { assign(y, 0); }, is_right);
+}
+
 /// The arguments are whether the arrays are column-major, and the width of their halo.
 void interior(benchmark::State& state) {
   constexpr auto program = fuse([](auto u, auto v) { return u + 0.5 * v; });
@@ -90,6 +121,9 @@ const bool has_axes = [] {
   add("axes/scan/double", scan<double>, {{1, 24}, {1, most}});
   add("axes/few_rows", few_rows, {{1}, {4}});
   add("axes/middle_sum", middle_sum, {{256, 256}, {32, 1024}, {1024, 32}});
+  add("axes/two_axes", two_axes, {{49}, {1024}});
+  add("axes/joined", joined<0>, {{0}});
+  add("axes/joined", joined<1>, {{1}});
   add("axes/interior", interior, {{0, 0}, {1, 0}, {0, 1}, {1, 1}});
   return true;
 }();

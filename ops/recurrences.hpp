@@ -31,13 +31,15 @@ constexpr auto flattened(const A& argument) {
 /// every carry. The step is a generic lambda that is element-wise and captures nothing. The operands broadcast. The
 /// start is a scalar or an array without that axis, or a std::tuple of those, for a step that takes and gives one.
 template <class... A>
-requires detail::TakesFunctor<A...> &&
+requires((detail::Functor<A> || ...) && ((detail::Traced<A> || detail::AnyArray<A>) || ...)) &&
     (detail::count_of_type<Axis, A...> == 1) constexpr auto scan(const A&... arguments) {
   using Step = detail::FunctorAmong<A...>;
   constexpr int carries = (0 + ... + detail::tuple_size_or_none<A>);
   constexpr bool stateless = std::is_empty_v<Step> && std::is_default_constructible_v<Step>;
   static_assert(stateless, "weft::scan: the step must capture nothing; pass other values to it as operands");
-  if constexpr (stateless) {
+  static_assert(detail::TakesFunctor<A...>,
+                "weft::scan: the operands are arrays and numbers, so the step can use only functors without state");
+  if constexpr (stateless && detail::TakesFunctor<A...>) {
     using Operation = detail::Recurrence<Step, (carries > 0 ? carries : 1), (carries > 0)>;
     return std::apply([](const auto&... x) { return detail::on_axes<Operation>("weft::scan", x...); },
                       std::tuple_cat(detail::flattened(arguments)...));

@@ -38,7 +38,7 @@ Region addressed(std::span<const Node> nodes, int n, const Places& places) {
 
 Affine addresses(std::span<const Node> nodes, const Node& node, const Places& places) {
   for (int n = node.in[0].node;; n = nodes[n].in[0].node) {
-    if (places.shapes.of_node(n).size() == 0) return {};
+    if (places.shapes.of_node(n).size() == 0) return {no_address};
     if (!nodes[n].is_view()) break;
   }
   const Region region = addressed(nodes, node.in[0].node, places).seen(node.in[0].map);

@@ -58,6 +58,7 @@ struct MatrixBinding {
   bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
   bool uncached = false;    // a CPU stores its whole packs past the cache
   bool shared = false;      // a kept value has a row for each row of the launch, for a GEMM to read or write
+  bool is_loaded = false;   // an address leads to what a load reads too
   Part part = Part::whole;
 };
 

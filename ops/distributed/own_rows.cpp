@@ -122,7 +122,13 @@ class OwnRows final : public DistributedInvocation {
     }
     std::vector<Exchange::Message> messages(partials_.size() + (team_.needs.totals ? 1 : 0) + (confirms_ ? 1 : 0));
     for (std::size_t i = 0; i < partials_.size(); ++i) messages[message_of(i)] = partials_[i].message();
-    team_.exchange.plan(messenger(), std::move(messages), signature_of(arguments_).add(program_.steps.size()),
+    Signature signature = signature_of(arguments_).add(program_.steps.size());
+    // Ranks that disagreed on a distance would wait for halos that no one sends.
+    for (const Node& node : program_.nodes) {
+      if (team_.needs.halos && node.op == Op::scalar && node.type == Type::int64)
+        signature.add(shapes_.scalar(node.value));
+    }
+    team_.exchange.plan(messenger(), std::move(messages), signature,
                         [arguments = arguments_] { return shapes_in_words(arguments); });
   }
 

@@ -6,6 +6,7 @@
 
 #include <weft/backends/math.hpp>
 #include <weft/backends/pack.hpp>
+#include <weft/backends/rolled.hpp>
 #include <weft/ops/functions/function.hpp>
 
 #include <cstdint>
@@ -13,10 +14,15 @@
 
 namespace weft::detail {
 
-/// The element at an address, in the type of the step. An empty array has address 0, which gives a zero.
+/// The element at an address, in the type of the step. An empty part of a join has no_address.
 struct Fetch : InnerFunction<2> {
   static constexpr const char* name = "fetch";
-  static constexpr bool reads_memory = true;
+  static constexpr Purpose purpose = Purpose::reads_memory;
+
+  template <class T, int N>
+  WEFT_INLINE static Pack<T, N> on_packs(const Pack<Index, N>& addresses) {
+    return load_each<T>(addresses);
+  }
 };
 
 /// `from + places * stride`.
@@ -67,21 +73,22 @@ struct Placed : Shifted {
 
 // These two bring any index into an axis of that extent.
 
-struct ClippedIndex : InnerFunction<1> {
+struct ClippedIndex : InnerFunction<1, Evaluation::simd> {
   static constexpr const char* name = "clip";
-  template <class I>
-  WEFT_INLINE Index operator()(I index, Index extent) const {
-    return index <= 0 ? 0 : index >= static_cast<I>(extent) ? extent - 1 : static_cast<Index>(index);
+  template <class V>
+  WEFT_INLINE V operator()(V index, V extent) const {
+    const V below_end = index < extent ? index : extent - 1;
+    return below_end > 0 ? below_end : V{};
   }
 };
 
 struct WrappedIndex : InnerFunction<2> {
   static constexpr const char* name = "wrap";
-  template <class I>
-  WEFT_INLINE Index operator()(I index, Index extent) const {
-    if (static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent)) return static_cast<Index>(index);
-    const auto rest = static_cast<Index>(index % static_cast<I>(extent > 0 ? extent : 1));
-    return rest < 0 ? rest + extent : rest;
+  template <class V>
+  WEFT_INLINE V operator()(V index, V extent) const {
+    if (static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent) || extent == 0) return index;
+    const V rest = index % extent;
+    return static_cast<Index>(rest) < 0 ? rest + extent : rest;
   }
 };
 
@@ -90,40 +97,72 @@ struct WrappedIndex : InnerFunction<2> {
 template <bool OrEqual>
 struct Search : InnerFunction<16> {
   static constexpr const char* name = OrEqual ? "search_right" : "search_left";
-  static constexpr bool reads_memory = true;
+  static constexpr Purpose purpose = Purpose::reads_memory;
+
+  template <class, class V, int N>
+  WEFT_INLINE static Pack<Index, N> on_packs(const Pack<V, N>& x, const Pack<Index, N>& address,
+                                             const Pack<Index, N>& stride, const Pack<Index, N>& count) {
+    bool is_usual = stride[0] == Index{sizeof(V)} && count[0] > 0 && count[0] <= INT32_MAX / Index{sizeof(V)};
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) is_usual &= !math::is_nan(x[i]);
+    if (!is_usual) return map_elements<Index>([&](V one) { return of_any(one, address[0], stride[0], count[0]); }, x);
+
+    // The elements take each step together, so that their loads overlap.
+    const auto* const sorted = reinterpret_cast<const V*>(address[0]);  // NOLINT(performance-no-int-to-ptr)
+    int first[N]{};
+    const auto step = [&](int ahead, int places) {
+      WEFT_UNROLL
+      for (int i = 0; i < N; ++i)
+        first[i] += places & -int{comes_before(load_constant(sorted + (first[i] + ahead)), x[i])};
+    };
+    WEFT_ROLLED
+    for (auto left = static_cast<int>(count[0]); left > 1; left -= left >> 1) step(left >> 1, left >> 1);
+    step(0, 1);
+    Pack<Index, N> places{};
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) places.set(i, first[i]);
+    return places;
+  }
+
+ private:
+  template <class V>
+  WEFT_INLINE static bool comes_before(V element, V x) {
+    return OrEqual ? math::less_equal(element, x) : math::less(element, x);
+  }
 
   template <class V>
-  WEFT_INLINE Index operator()(V x, Index address, Index stride, Index count) const {
-    if (count == 0) return 0;
-    const bool is_last = math::is_nan(x);
-    const auto comes_before = [&](Index i) -> bool {
-      const V element = load_at<V>(address + i * stride);
-      if (is_last) return OrEqual || !math::is_nan(element);
-      return OrEqual ? math::less_equal(element, x) : math::less(element, x);
-    };
+  WEFT_OUT_OF_LINE static Index of_any(V x, Index address, Index stride, Index count) {
     Index first = 0;
-    for (; count > 1; count -= count / 2) first += comes_before(first + count / 2) ? count / 2 : 0;
-    return first + (comes_before(first) ? 1 : 0);
+    while (count > 0) {
+      const V element = load_at<V>(address + (first + count / 2) * stride);
+      const bool is_before = math::is_nan(x) ? OrEqual || !math::is_nan(element) : comes_before(element, x);
+      first += is_before ? count / 2 + 1 : 0;
+      count = is_before ? (count - 1) / 2 : count / 2;
+    }
+    return first;
   }
 };
 
 /// At `x`, the line through (x0, y0) and (x1, y1), which is level beyond them. Where that is not a number, as between
 /// infinities, it goes as NumPy's interp does.
-struct Interpolate : InnerFunction<8> {
+struct Interpolate : InnerFunction<8, Evaluation::simd> {
   static constexpr const char* name = "interp";
 
-  WEFT_INLINE double operator()(double x, double x0, double x1, double y0, double y1) const {
-    if (math::less_equal(x1, x)) return y1;
-    if (math::less_equal(x, x0)) return y0;
-    if (math::is_nan(x)) return x;
-    const double slope = math::quotient(math::minus(y1, y0), math::minus(x1, x0));
-    double y = math::plus(math::times(slope, math::minus(x, x0)), y0);
-    if (math::is_nan(y)) y = math::plus(math::times(slope, math::minus(x, x1)), y1);
-    return math::is_nan(y) && math::equal(y0, y1) ? y0 : y;
-  }
-
-  WEFT_INLINE Complex<double> operator()(double x, double x0, double x1, Complex<double> y0, Complex<double> y1) const {
-    return {(*this)(x, x0, x1, y0.re, y1.re), (*this)(x, x0, x1, y0.im, y1.im)};
+  template <class V>
+  WEFT_INLINE V operator()(V x, V x0, V x1, V y0, V y1) const {
+    using math::minus, math::select;
+    const auto is_beyond = math::less_equal(x1, x);
+    const auto is_level = math::either(math::either(is_beyond, math::less_equal(x, x0)), math::is_nan(x));
+    // Nothing that goes unused may raise a flag.
+    const auto used = [&](V value) { return select(is_level, V{}, value); };
+    const V at = used(x), left = used(x0), right = select(is_level, V{} + 1, x1), low = used(y0), high = used(y1);
+    const V slope = math::quotient(minus(high, low), minus(right, left));
+    V y = math::plus(math::times(slope, minus(at, left)), low);
+    if (!math::all_true(math::equal(y, y))) {
+      y = select(math::is_nan(y), math::plus(math::times(slope, minus(at, right)), high), y);
+      y = select(math::both(math::is_nan(y), math::equal(y0, y1)), y0, y);
+    }
+    return select(is_level, select(is_beyond, y1, select(math::is_nan(x), x, y0)), y);
   }
 };
 

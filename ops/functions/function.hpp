@@ -64,7 +64,8 @@ enum class Purpose : std::uint8_t {
   is_stored,
   shift,
   placement,
-  several
+  several,
+  reads_memory
 };
 
 /// The base of an element-wise function, which adds a `name` and a call operator. `Cost` is roughly its time in
@@ -107,7 +108,7 @@ struct InShapeOf : InnerFunction<0> {
 /// Whether it must see no values but those of the data: it is a user's, or takes them for addresses.
 template <class F>
 inline constexpr bool is_guarded = is_foreign<F> || requires {
-  F::reads_memory;
+  requires F::purpose == Purpose::reads_memory;
 };
 
 /// The bytes of a user's functor that its function needs in the kernel.

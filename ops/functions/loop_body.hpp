@@ -15,7 +15,7 @@ enum class BodyAction { parameter, literal, compute };
 /// `Bits` are a literal's, or a parameter's position.
 template <int Id, BodyAction A, Type T, class F, std::uint64_t Bits, int... In>
 struct BodyStep {
-  using Element = ValueOf<T>;
+  using Element = typename GivenBy<T, F>::type;
   static constexpr int id = Id;
   static constexpr bool foreign = is_foreign<F>;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
-#include <weft/ops/functions/addresses.hpp>
+#include <weft/ops/functions/function.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +28,13 @@ WEFT_INLINE T& cell(Cell<Id, T>& cells) {
   return cells.value;
 }
 
+/// What a step of that type and function gives.
+template <Type T, class F>
+struct GivenBy : std::type_identity<ValueOf<T>> {};
+template <Type T, class F>
+requires(F::purpose == Purpose::several) struct GivenBy<T, F> : std::type_identity<typename F::Result> {
+};
+
 /// The inverse of bits_of.
 template <class T>
 WEFT_INLINE T number_with_bits(std::uint64_t bits) {
@@ -50,8 +57,8 @@ struct Operation {
       return called(operands...);
     } else if constexpr (std::is_void_v<F>) {
       return convert<T>(operands...);
-    } else if constexpr (std::is_same_v<F, Fetch>) {
-      return load_each<T>(operands...);
+    } else if constexpr (F::purpose == Purpose::reads_memory) {
+      return F::template on_packs<T>(operands...);
     } else if constexpr (F::vectorises) {
       return map_vectors<T>(F{}, operands...);
     } else {

@@ -35,12 +35,12 @@ class Mover {
   }
 
   /// `a` from place `start` of an axis of that `length`, with its ends repeated around it. Gives nothing if that would
-  /// store a value.
+  /// store a value, or might call a user's functor on the stand-ins for an empty `a`.
   static constexpr Edge place(Graph& graph, Edge a, int axis, Edge start, Edge length) {
     if (!a.has(axis)) return a;
     Mover mover(graph, Kind::place, graph.integer(0), length);
     mover.distance_ = start, mover.displacement_ = facts_of<Placed>, mover.extent_ = graph.length(a, only(axis));
-    return mover.can_go_down(a, axis) && !mover.stores_ ? mover.go_down(a, axis) : Edge();
+    return mover.can_go_down(a, axis) && !mover.stores_ && !mover.meets_functor_ ? mover.go_down(a, axis) : Edge();
   }
 
  private:
@@ -90,6 +90,7 @@ class Mover {
     if (node.sparse || ++visited_ > most_copies) return false;
     const int operands = moved_operands(part);
     stores_ |= operands == 0 && node.works_along_rows();
+    meets_functor_ |= operands > 0 && node.function.guarded && node.function.purpose != Purpose::reads_memory;
     for (int i = 0; i < operands; ++i) {
       if (node.in[i].has(part.axis) && !collect({node.in[i].node, node.in[i].map[part.axis]})) return false;
     }
@@ -153,7 +154,7 @@ class Mover {
   FunctionFacts displacement_{};
   List<Part, most_copies> parts_;
   int visited_ = 0;
-  bool stores_ = false;
+  bool stores_ = false, meets_functor_ = false;
 };
 
 }  // namespace weft::detail

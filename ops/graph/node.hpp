@@ -24,7 +24,8 @@ enum class Op : std::uint8_t {
   reduce,   // in[0] reduced `over` some axes; in[1], if there is one, is the identity
   product,  // in[0] in[1]: rows times a side matrix
   outer,    // transpose(in[0]) in[1]: a sum over the rows of their outer products
-  scatter,  // a vector as long as the last operand, into which those between are reduced, side by side from place in[0]
+  scatter,  // a vector of zeros as long as the last operand, into which those between are reduced, side by side from
+            // place in[0]
   scan,     // the running reduction of each row
   recurrence,  // the carry with the number in `value`, of a LoopBody along each row; the starts are the first operands
   slice,       // the columns of in[0] from in[1] up to in[2], which are host integers
@@ -157,7 +158,9 @@ struct Guard {
   Edge least, greatest;  // of the indices
   bool wraps = false;    // whether negative ones count from the end
   Edge positions_of;     // a value whose column numbers they are known to be, if any
-  int axis = last_axis;
+  int axis = no_axis;    // for its columns
+
+  constexpr int indexed_axis() const { return axis == no_axis ? last_axis : axis; }
 };
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
+#include <weft/ops/functions/addresses.hpp>
 #include <weft/ops/functions/operation.hpp>
 #include <weft/ops/graph/list.hpp>
 #include <weft/ops/plan/plan.hpp>
@@ -64,13 +65,6 @@ struct Instruction {
   static constexpr bool runs_backwards = (Bits & backwards) != 0;
 };
 
-/// What a step of that type and function gives.
-template <Type T, class F>
-struct GivenBy : std::type_identity<ValueOf<T>> {};
-template <Type T, class F>
-requires(F::purpose == Purpose::several) struct GivenBy<T, F> : std::type_identity<typename F::Result> {
-};
-
 template <class Sequence, int Position>
 inline constexpr int id_at = -1;
 
@@ -105,6 +99,7 @@ struct Code {
   /// Whether it has a displacement or a fetch.
   static constexpr bool fetches =
       ((is_displacement<typename I::Function> || std::is_same_v<typename I::Function, Fetch>) || ...);
+  static constexpr int fetch_count = (0 + ... + int{std::is_same_v<typename I::Function, Fetch>});
   static constexpr bool sums_entries_across = ((I::pattern >= 0 && I::action >= Action::total) || ...);
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
   static constexpr bool loads_shared_wide = (I::loads_shared_wide || ...);

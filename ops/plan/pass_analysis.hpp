@@ -258,6 +258,7 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
   int carried = 0, most = 0;
   for (const Step& step : steps) {
     if (step.action == Action::load && step.by_row) most += words(step);
+    if (step.function.purpose == Purpose::reads_memory && step.width == Width::wide) most += 2 + words(step);
     if (step.action == Action::across || (step.action == Action::load && !step.by_row && loops_over_rows)) {
       carried += words(step);
     }
@@ -303,6 +304,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.scans |= step.action == Action::scan;
     pass.recurs |= step.action == Action::recurrence;
     pass.shifts |= step.function.purpose == Purpose::shift;
+    pass.fetches |= step.function.purpose == Purpose::reads_memory && step.width != Width::one;
     pass.multiplies |= step.multiplies();
     for (int i = 0; i < step.arity; ++i) step.round = std::max(step.round, steps[step.in[i]].round);
     if (step.only_if >= 0) step.round = std::max(step.round, steps[step.only_if].round);

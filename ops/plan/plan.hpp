@@ -107,6 +107,7 @@ struct Pass {
   bool has_narrow = false, has_complex = false;
   bool multiplies = false, multiplies_floats = false;
   bool scans = false, recurs = false, shifts = false;
+  bool fetches = false;         // by addresses, in each column
   bool has_rare_steps = false;  // which only rows in doubt take
   bool has_outer_axes = false;  // some value has more than two
   bool sparse = false;          // some step reads a sparse argument

@@ -238,7 +238,8 @@ class Planner {
   constexpr void weigh(int t) {
     const auto is_candidate = [&](Edge e) {
       const Node& node = nodes_[e.node];
-      return about_[e.node].first_level < tasks_[t].level && has_own_rows(node, e.map[last_axis]) &&
+      return about_[e.node].first_level < tasks_[t].level && node.function.purpose != Purpose::several &&
+             has_own_rows(node, e.map[last_axis]) &&
              (node.op == Op::product || (!node.has_cols() && about_[e.node].matrices != 0));
     };
     std::uint64_t read_anyway = 0;

@@ -11,7 +11,8 @@ namespace weft::detail {
 
 bool needs_guards(const Program& program, const Shapes& shapes) {
   return std::ranges::any_of(program.guards, [&](const Guard& guard) {
-    return !guard.positions_of.exists() || shapes[guard.positions_of].cols() > shapes[guard.of.edge][guard.axis];
+    return !guard.positions_of.exists() ||
+           shapes[guard.positions_of].cols() > shapes[guard.of.edge][guard.indexed_axis()];
   });
 }
 
@@ -25,11 +26,11 @@ void enforce_guards(const Program& program, const Places& places, const Stream& 
   };
   for (const Guard& guard : program.guards) {
     const Index least = fetch(guard.least), greatest = fetch(guard.greatest),
-                cols = places.shapes[guard.of.edge][guard.axis];
+                cols = places.shapes[guard.of.edge][guard.indexed_axis()];
     if (least >= (guard.wraps ? -cols : 0) && greatest < cols) continue;
     throw RangeError(std::string("weft::fuse: ") + guard.operation + " of " + places.shapes.describe(guard.of) +
                      ": the index " + std::to_string(greatest >= cols ? greatest : least) +
-                     (guard.axis == last_axis
+                     (guard.axis == no_axis
                           ? " names no column"
                           : " is outside axis " + std::to_string(guard.axis - (max_rank - guard.of.rank))));
   }

@@ -52,11 +52,15 @@ void GroupMemory::add_bins(BoundPass& pass, const Step& step, Index groups) {
   binding.data = in_place ? to.data : pass.arena.allocate(copies * bytes);
   binding.depth = copies;
   binding.number = bytes;
-  const Matrix all = Matrix::packed(binding.data, step.type, copies, to.cols, bytes / size_of(step.type));
-  empty_bins_.push_back({.to = all, .reduction = step.function.key, .groups = 0});
+  if (binding.data != nullptr)
+    bins_.emplace_back(binding.data, in_place ? to.cols * size_of(step.type) : copies * bytes);
   if (!in_place)
     merges_.push_back(
         {.to = to, .reduction = step.function.key, .partials = binding.data, .groups = copies, .group_bytes = bytes});
+}
+
+void GroupMemory::clear(const Stream& stream) const {
+  for (const std::span<std::byte> bins : bins_) zero_bytes(stream, bins.data(), bins.size());
 }
 
 void GroupMemory::add_merge(const BoundPass& pass, const Step& step, Index sets, Index set_bytes) {

@@ -4,6 +4,7 @@
 #include <weft/ops/bind/bound_pass.hpp>
 #include <weft/ops/schedules/merge.hpp>
 
+#include <span>
 #include <vector>
 
 namespace weft::detail {
@@ -26,7 +27,7 @@ class GroupMemory {
   void add_merge(const BoundPass& pass, const Step& step, Index sets, Index set_bytes);
 
   /// Before the launch. A kernel starts its other partial results itself.
-  void clear(const Stream& stream) const { merge_partials(stream, empty_bins_); }
+  void clear(const Stream& stream) const;
 
   void merge(const Stream& stream) const { merge_partials(stream, merges_); }
 
@@ -43,7 +44,8 @@ class GroupMemory {
 
   Index bytes_ = 0;
   std::vector<Placed> placed_;
-  std::vector<Merge> merges_, empty_bins_;
+  std::vector<Merge> merges_;
+  std::vector<std::span<std::byte>> bins_;
 };
 
 }  // namespace weft::detail

@@ -103,6 +103,24 @@ struct FromParts : InnerFunction<0> {
   WEFT_INLINE Complex<double> operator()(double re, double im) const { return {re, im}; }
 };
 
+template <bool Imaginary>
+struct PartOf : InnerFunction<0> {
+  static constexpr const char* name = Imaginary ? "second_part" : "first_part";
+  WEFT_INLINE double operator()(Complex<double> z) const { return Imaginary ? z.im : z.re; }
+};
+
+/// Calls `f(part)`, where `part(e)` is a value of that `type` as a double. For a complex type it does so for each of
+/// the two parts, and joins what it gives.
+template <class F>
+constexpr Edge by_parts(Graph& graph, Type type, F f) {
+  if (kind_of(type) != complexes) return f([&](Edge e) { return graph.convert(e, Type::float64); });
+  const auto of_part = [&](const FunctionFacts& part) {
+    return f([&](Edge e) { return graph.map(part, Type::float64, {{graph.convert(e, Type::complex128)}, 1}); });
+  };
+  const Edge re = of_part(facts_of<PartOf<false>>), im = of_part(facts_of<PartOf<true>>);
+  return graph.map(facts_of<FromParts>, Type::complex128, {{re, im}, 2});
+}
+
 /// A literal or a host scalar. A complex one is two leaves.
 constexpr Edge number_leaf(Graph& graph, Op op, Type type, std::uint64_t real, std::uint64_t imaginary) {
   const Edge first = graph.leaf(op, stored(part_of(type)), real);

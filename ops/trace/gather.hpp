@@ -48,7 +48,9 @@ struct Take {
       const Term indices = term_of(graph, given, computed(Facts<J>::type));
       graph.checks.push({Check::has_some_for, "take", x.term(), indices, along});
       if (Checks) guard_indices(graph, "take", x.term(), graph.convert(indices.edge, Type::int64), false, axis);
-      const Edge inside = graph.map(facts_of<Rule>, Type::int64, {{indices.edge, graph.length(x.edge, along)}, 2});
+      const Type type = graph.type(indices.edge);
+      const Edge extent = graph.convert(graph.length(x.edge, along), type);
+      const Edge inside = graph.convert(graph.map(facts_of<Rule>, type, {{indices.edge, extent}, 2}), Type::int64);
       const AxisMap others = count == 0 ? AxisMap::moving(axis, 0) : AxisMap::moving_up(axis, count - 1);
       return Result{&graph,
                     fetch(graph, x.edge, axis, inside.seen(AxisMap::moving_up(last_axis, last_axis - axis)), others)};
@@ -100,10 +102,12 @@ struct Interp {
       const auto inside = [&](Edge i) { return graph.map(facts_of<ClippedIndex>, Type::int64, {{i, count}, 2}); };
       const Edge left = inside(graph.map(facts_of<Subtract>, Type::int64, {{after, graph.integer(1)}, 2}));
       const Edge right = inside(after);
-      Operands in{{at}, 1};
-      for (const Edge i : {left, right}) in.push(fetch(graph, xs, last_axis, i));
-      for (const Edge i : {left, right}) in.push(graph.convert(fetch(graph, values.edge, last_axis, i), given));
-      return Result{&graph, graph.map(facts_of<Interpolate>, given, in)};
+      const Edge x0 = fetch(graph, xs, last_axis, left), x1 = fetch(graph, xs, last_axis, right);
+      const Edge y0 = fetch(graph, values.edge, last_axis, left), y1 = fetch(graph, values.edge, last_axis, right);
+      const auto line = [&](auto part) {
+        return graph.map(facts_of<Interpolate>, Type::float64, {{at, x0, x1, part(y0), part(y1)}, 5});
+      };
+      return Result{&graph, by_parts(graph, given, line)};
     }
   }
 };

@@ -39,14 +39,18 @@ struct Slice {
 constexpr Edge choose_among(Graph& graph, std::span<const Term> parts, int axis, Edge join) {
   if (parts.size() == 1) return join;
   const Edge position = graph.index(join, only(axis)), length = graph.length(join, only(axis));
+  // No mask is as narrow as a short integer.
+  const Type type = graph.type(join), chosen = kind_of(type) == integers && size_of(type) < 4 ? Type::int32 : type;
   Edge whole, start = graph.integer(0);
   for (const Term part : parts) {
-    const Edge placed = Mover::place(graph, part.edge, axis, start, length);
+    Edge placed = Mover::place(graph, part.edge, axis, start, length);
     if (!placed.exists()) return join;
+    placed = graph.convert(placed, chosen);
     const Edge is_earlier = graph.map(facts_of<Less>, Type::boolean, {{position, start}, 2});
-    whole = whole.exists() ? graph.map(facts_of<Choose>, graph.type(join), {{is_earlier, whole, placed}, 3}) : placed;
+    whole = whole.exists() ? graph.map(facts_of<Choose>, chosen, {{is_earlier, whole, placed}, 3}) : placed;
     start = host_integer<Add>(graph, start, graph.length(part.edge, only(axis)));
   }
+  whole = graph.convert(whole, type);
   graph.known_joins.push({whole, join});
   return whole;
 }
@@ -84,7 +88,7 @@ struct Concatenate {
 
 /// Has the call check, before it writes anything, that the int64 `indices` name places on that axis of `x`.
 constexpr void guard_indices(Graph& graph, const char* operation, Term x, Edge indices, bool wraps,
-                             int axis = last_axis) {
+                             int axis = no_axis) {
   Guard guard{operation,
               x,
               graph.reduce(facts_of<Min>, indices, every_axis),

@@ -37,10 +37,12 @@ struct StepTrace<Step, AsTuple, Real, Types<Carry...>, Types<Given...>> {
   using Returned = decltype(call({}, Element<Given>{}...));
   static constexpr bool gives_carries = std::tuple_size_v<Returned> == sizeof...(Carry);
 
-  template <class... X>
-  static Types<(is_weak(Facts<X>::type) ? stored(Facts<X>::type) : Facts<X>::type)...> types_in(std::tuple<X...>);
-  /// The same for carries of the types that this one gives.
-  using Next = StepTrace<Step, AsTuple, Real, decltype(types_in(Returned{})), Types<Given...>>;
+  template <bool Widens, class... X>
+  static Types<(Widens ? promote({Carry, Facts<X>::type}, Real) : Facts<X>::type)...> types_in(std::tuple<X...>);
+  /// The same for carries of the types that this one gives, or with `Widens` of those that hold both.
+  template <bool Widens>
+  using Next = StepTrace<Step, AsTuple, Real, decltype(types_in<Widens>(Returned{})), Types<Given...>>;
+  using Strong = StepTrace<Step, AsTuple, Real, Types<(is_weak(Carry) ? stored(Carry) : Carry)...>, Types<Given...>>;
 
   static constexpr Type carries[] = {Carry...};
 
@@ -55,6 +57,20 @@ struct StepTrace<Step, AsTuple, Real, Types<Carry...>, Types<Given...>> {
     return graph;
   }
 };
+
+/// The trace whose carries have the types that they keep. A type may take a turn for each carry to reach another, and
+/// those that go on changing places are widened.
+template <class Traced, int Turns>
+constexpr auto settled() {
+  using Next = typename Traced::template Next<(Turns <= 0)>;
+  if constexpr (!std::is_same_v<Next, Traced>) {
+    return settled<Next, Turns - 1>();
+  } else if constexpr (!std::is_same_v<typename Traced::Strong, Traced>) {
+    return settled<typename Traced::Strong, 0>();
+  } else {
+    return Traced{};
+  }
+}
 
 template <class Traced>
 class BodyOf {
@@ -112,7 +128,7 @@ struct Recurrence {
     if constexpr (!has_axis || sizeof...(X) > max_arity || !First::gives_carries) {
       return returned(refused<Expr<(K, real), rank, outline, real>>(graph)...);
     } else {
-      using Settled = typename First::Next::Next;
+      using Settled = decltype(settled<First, Carries + 1>());
       using Body = BodyOf<Settled>;
       static_assert(Body::is_elementwise, "weft::scan: the step must be element-wise");
       constexpr Type types[] = {Settled::carries[K]..., std::tuple_element_t<Carries + J, All>::type...};

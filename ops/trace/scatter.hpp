@@ -20,12 +20,6 @@ struct BinPlace : InnerFunction<1, Evaluation::simd> {
   }
 };
 
-template <bool Imaginary>
-struct PartOf : InnerFunction<0> {
-  static constexpr const char* name = Imaginary ? "second_part" : "first_part";
-  WEFT_INLINE double operator()(Complex<double> z) const { return Imaginary ? z.im : z.re; }
-};
-
 /// Bins for values whose `spread` axes the ids have too. The others stay, after one for the bins.
 class Bins {
  public:
@@ -39,14 +33,8 @@ class Bins {
   }
 
   constexpr Edge sum(Edge values) {
-    const Type type = graph_.type(values);
-    if (kind_of(type) == reals) return sum_reals(graph_.convert(values, Type::float64));
-    if (kind_of(type) == complexes) {
-      const Operands whole{{graph_.convert(values, Type::complex128)}, 1};
-      const Edge re = sum_reals(graph_.map(facts_of<PartOf<false>>, Type::float64, whole));
-      const Edge im = sum_reals(graph_.map(facts_of<PartOf<true>>, Type::float64, whole));
-      return graph_.map(facts_of<FromParts>, Type::complex128, {{re, im}, 2});
-    }
+    if (const Type type = graph_.type(values); kind_of(type) >= reals)
+      return by_parts(graph_, type, [&](auto part) { return sum_reals(part(values)); });
     const Edge sums = scatter(facts_of<Sum>, {graph_.convert(values, Type::int64)});
     return within_.axes() == 0 ? sums.seen(AxisMap::moving(last_axis, axis_)) : at(sums, every_place(sums));
   }
@@ -75,10 +63,11 @@ class Bins {
 
   constexpr Edge sum_reals(Edge values) {
     const auto integer = [&](const FunctionFacts& f, const Operands& in) { return graph_.map(f, Type::int64, in); };
-    const Edge exponents = scatter(facts_of<Max>, {integer(facts_of<Exponent>, {{values}, 1})});
+    const Edge words = integer(facts_of<BitsOfReal>, {{values}, 1});
+    const Edge exponents = scatter(facts_of<Max>, {integer(facts_of<Exponent>, {{words}, 1})});
     const Edge bits = host_integer<LimbBits>(graph_, terms_);
     const Edge own = integer(facts_of<ClippedIndex>, {{from_, graph_.length(exponents, the_columns)}, 2});
-    const Operands term{{values, at(exponents, own), bits}, 3};
+    const Operands term{{words, at(exponents, own), bits}, 3};
     const Edge upper = integer(facts_of<Limb<true>>, term), lower = integer(facts_of<Limb<false>>, term);
     const Edge limbs = scatter(facts_of<Sum>, {upper, lower});
 

@@ -12,6 +12,11 @@ for ranks in 1 2 3 4; do
   expect 0 '^(step +[0-9]+ +changed [0-9]+ )+inertia 1167859\.38401$' "$digits" --k 10
   use $ranks ridge
   expect_file 0 '^[^j]*objective 8\.34940339480$' "%%MatrixMarket matrix coordinate real general\n60 45 240\n$entries\n"
+  use $ranks heat
+  for cells in 3 10; do
+    expect 0 '^height [^h]*without a grid[^h]*$' --cells $cells --steps 7 --output "$scratch/heat.$cells.$ranks.npy"
+    cmp "$scratch/heat.$cells.1.npy" "$scratch/heat.$cells.$ranks.npy"
+  done
 done
 
 use 3 kmeans

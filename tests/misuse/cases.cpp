@@ -57,11 +57,23 @@ void in_the_operands(const Matrix& X, const Vector& y, const weft::Tensor<Kokkos
   fuse([](auto z) { return z - row_max(z); })(Z);
   // error: would drop the imaginary part
   weft::cast<double>(Z);
-  // error: a functor must be a stateless struct
-  weft::map(Stateful{2}, X);
+  // error: pass one with state to the program as an argument
+  fuse([](auto x) { return weft::map(Stateful{2}, x); })(X);
+  // error: the distance of roll or shift must be an integer on the host
+  fuse([](auto x) { return roll(x, 0.5, weft::Axis{0}); })(X);
+  // error: the step must return as many values as the start has
+  fuse([](auto x) { return scan([](auto c, auto a) { return std::tuple{c, a}; }, 0, weft::Axis{0}, x); })(X);
+  // error: the start must have fewer axes
+  fuse([](auto x) { return scan([](auto c, auto a) { return c + a; }, x, weft::Axis{0}, x); })(X);
+  // error: take: the indices must be integers
+  fuse([](auto x) { return take(x, x, weft::Axis{0}); })(X);
+  // error: the ids of segment_sum and bincount must be an array of integers
+  weft::bincount(y, 3);
+  // error: the points and their values must be vectors
+  weft::interp(y, X, y);
   // error: make a vector a column with per_row(y)
   weft::hstack(X, y);
-  // error: the indices must be integers
+  // error: take_along_row: the indices must be integers
   weft::take_along_row(X, X);
 }
 

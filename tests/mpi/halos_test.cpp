@@ -53,6 +53,9 @@ TEST(Halos, LeaveTheUsersMessagesAloneAndWorkInPlace) {
 TEST(Halos, AreNotSentIfOneRankFails) {
   const Tensor<double, 1> own("own", 3), out("out", is_last_rank() ? 2 : 3);
   EXPECT_THROW(roll(into(out), spread(own), 1, Axis{0}), ShapeError);
+  if (all_ranks() > 1) {
+    EXPECT_THROW(roll(spread(own), is_last_rank() ? 1 : -1, Axis{0}), ShapeError);
+  }
 }
 
 TEST(DistributedPrograms, ScatterToAllRanksWithTheSameBits) {

@@ -1,8 +1,8 @@
 # The tables of docs/numpy.md and cases.md, compiled and compared with NumPy itself.
-execute_process(COMMAND ${WEFT_PYTHON} -c "import numpy; assert int(numpy.__version__.split('.')[0]) >= 2"
+execute_process(COMMAND ${WEFT_PYTHON} -c "import numpy, scipy; assert int(numpy.__version__.split('.')[0]) >= 2"
                 RESULT_VARIABLE lacks_numpy ERROR_QUIET)
 if(lacks_numpy)
-  message(WARNING "The comparison with NumPy is left out: it needs NumPy 2, which `tools/setup test` installs")
+  message(WARNING "The comparison with NumPy is left out: it needs NumPy 2 and SciPy, which `tools/setup test` installs")
   return()
 endif()
 

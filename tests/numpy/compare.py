@@ -1,4 +1,4 @@
-"""Compares the shapes, types and values that the program prints with those of NumPy 2.
+"""Compares the shapes, types and values that the program prints with those of NumPy 2 and SciPy.
 
     compare.py PROGRAM FILE.md...
 """
@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, Iterator
 
 import numpy as np
+from scipy.linalg import solve_banded
+from scipy.signal import lfilter
 from tables import INPUTS, rows
 
 Record = dict[str, Any]
@@ -35,9 +37,17 @@ def difference(got: np.ndarray, wanted: np.ndarray, text: str) -> str | None:
     return None if right.all() else f"gives {got[~right][0]}, not {wanted[~right][0]} as {text} does"
 
 
+def segment_sum(values: np.ndarray, ids: np.ndarray, bins: int) -> np.ndarray:
+    sums = np.zeros((bins, *values.shape[ids.ndim:]), values.dtype)
+    kept = (ids >= 0) & (ids < bins)
+    np.add.at(sums, ids[kept], values[kept])
+    return sums
+
+
 def check_values(records: list[Record], paths: list[Path]) -> Iterator[str | None]:
     arrays = {record["name"]: array_of(record) for record in records if "name" in record}
-    names = {"np": np, "math": math} | {name: arrays[name] for name in INPUTS}
+    names = {"np": np, "math": math, "lfilter": lfilter, "solve_banded": solve_banded, "segment_sum": segment_sum}
+    names |= {name: arrays[name] for name in INPUTS}
     for row in (row for path in paths for row in rows(path)):
         for position, (numpy, weft) in enumerate(zip(row.numpy, row.weft)):
             problem = difference(arrays[f"{row.name}.{position}"], np.asarray(eval(numpy, names)), numpy)

@@ -45,6 +45,39 @@ TEST(Simulation, BadInputIsRefusedBeforeAnyWrite) {
   EXPECT_THAT(to_vector(take(none, HostIndices("J", 0), Axis{0})), IsEmpty());
 }
 
+TEST(Simulation, EmptyPartsOfAJoinAreNotReadAndRaiseNoFlag) {
+  constexpr auto program = [](auto x, auto k) {
+    return 2 * hstack(1 / columns(roll(hstack(x, 4), 1, Axis{0}), 0, k), x);
+  };
+  const HostVector x("x", {1, 2});
+  const Traps traps(trappable);
+  EXPECT_THAT(to_vector(Host::run(program, x, 0)), ElementsAre(2, 4));
+  EXPECT_THAT(to_vector(Host::run(program, x, 2)), ElementsAre(0.5, 2, 2, 4));
+}
+
+TEST(Simulation, CarriesTakeTheTypesThatReachThem) {
+  constexpr auto delay = [](auto carries, auto a) { return std::tuple{a, std::get<0>(carries), std::get<1>(carries)}; };
+  const Tensor<float, 1, Kokkos::HostSpace> x("x", {0.5, 1.5, 2.5, 3.5});
+  const Tensor<float, 1, Kokkos::HostSpace> late = std::get<2>(scan(delay, std::tuple{0, 0.0, 0}, Axis{0}, x));
+  EXPECT_THAT(to_vector(late), ElementsAre(0, 0, 0.5, 1.5));
+  constexpr auto exchange = [](auto carries, auto) { return std::tuple{std::get<1>(carries), std::get<0>(carries)}; };
+  EXPECT_THAT(to_vector(std::get<0>(scan(exchange, std::tuple{1, 0.5}, Axis{0}, x))), ElementsAre(0.5, 1, 0.5, 1));
+}
+
+struct SquareAndCube {
+  KOKKOS_FUNCTION Kokkos::Array<double, 2> operator()(double x) const { return {x * x, x * x * x}; }
+};
+
+TEST(Simulation, SeveralResultsOfAFunctorGoAnywhere) {
+  constexpr auto program = [](auto x) {
+    auto [square, cube] = weft::map(SquareAndCube{}, sum(x, Axis{1}));
+    constexpr auto add_cubes = [](auto carry, auto a) { return carry + std::get<1>(weft::map(SquareAndCube{}, a)); };
+    return scan(add_cubes, 0, Axis{0}, cube - mean(square));
+  };
+  EXPECT_THAT(to_vector(Host::run(program, Tensor<double, 2, Kokkos::HostSpace>("x", {{1, 0}, {1, 2}}))),
+              ElementsAre(-64, 10584));
+}
+
 TEST(Simulation, NeedsNoPassBeyondItsOwn) {
   const Tensor<double, 2, Kokkos::HostSpace> u("u", 300, 200);
   const auto expect_one = [&](auto program) { EXPECT_THAT(Host::explain(program, u), StartsWith("1 pass, 0 bytes")); };

@@ -115,7 +115,7 @@ constexpr void allow_clusters(Tiles& tiles) {
 constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bool has_clusters) {
   const int pack = 16 / pass.widest;
   Tiles tiles;
-  if (pass.is_long) {
+  if (pass.is_long || pass.shifts) {
     // Registers spare it only the computing again of what several sweeps need, and one tile will do for that.
     if (!pass.foldable) tiles.push(resident_tile(pass, 1, 4, pass.has_narrow ? 8 : 1, max_team_size));
     return tiles;

@@ -32,6 +32,20 @@ WEFT_INLINE void write_columns(C& c, Index column, Ids<Swept...> swept, Ids<Id..
   }
 }
 
+/// The registers hold too few loads to keep memory busy, so each thread asks the cache for its own elements some
+/// columns ahead. Its neighbours ask for theirs.
+template <class I, class C, int... Id>
+WEFT_INLINE void ask_for([[maybe_unused]] C& c, [[maybe_unused]] Index column, Ids<Id...>) {
+  if constexpr (I::action == Action::load && I::moves_row) {
+    prefetch(cell<I::id>(c.rows) + column * binding<I>(c).col_stride);
+  } else if constexpr (((TrendOf<C, At<C, Id>>::fetch_source == I::id) || ...)) {
+    const auto& at = binding<I>(c);
+    if (at.is_loaded) return;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    prefetch(reinterpret_cast<const std::byte*>(at.number + c.offset_in(at) + column * at.col_stride));
+  }
+}
+
 template <class I, class C>
 WEFT_INLINE void run_if_single([[maybe_unused]] C& c) {
   if constexpr (I::width == Width::one && I::action != Action::literal) run_step<I>(c);
@@ -46,12 +60,21 @@ WEFT_INLINE void march(C& c, Ids<Id...> all) {
   (run_if_single<At<C, Id>>(c), ...);
   (find_row<At<C, Id>, At<C, Id>::moves_row>(c), ...);
   const Index end = width<At<C, sizeof...(Id) - 1>>(c);
+  const auto ask = [&](Index column) {
+    if (column < end) (ask_for<At<C, Id>>(c, column, all), ...);
+  };
+  WEFT_ROLLED
+  for (int column = 0; column <= c.frame.ahead; ++column) ask(column);
   const Share steady = find_steady(c, {0, end}, swept);
   WEFT_ROLLED
   for (Index column = 0; column < end; ++column) {
     if (column == steady.first) {
       WEFT_ROLLED
-      for (; column + ways <= steady.last; column += ways) write_columns<Steady, ways>(c, column, swept, all);
+      for (; column + ways <= steady.last; column += ways) {
+        WEFT_UNROLL
+        for (int way = 0; way < ways; ++way) ask(column + c.frame.ahead + way);
+        write_columns<Steady, ways>(c, column, swept, all);
+      }
       if (column == end) break;
     }
     write_columns<Place<1>, 1>(c, column, swept, all);

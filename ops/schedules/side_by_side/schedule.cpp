@@ -9,7 +9,7 @@ namespace weft::detail {
 namespace {
 
 /// A stencil's thread goes this far, which pays for finding its neighbours.
-constexpr Index march_length = 32;
+constexpr Index march_length = 64;
 
 /// One thread combines all segments of a row.
 constexpr Index most_segments = 1024, shortest_segment = 32;
@@ -24,6 +24,21 @@ Index busy_threads(const BoundPass& pass) { return Index{pass.hardware.processor
 void exchange_axes(BoundPass& pass) {
   for (Binding& b : pass.bindings) std::swap(b.rows, b.cols), std::swap(b.row_stride, b.col_stride);
   find_domain(pass.steps, pass.bindings, pass.domain);
+}
+
+void plan_prefetches(BoundPass& pass) {
+  int arrays = 0;
+  for (const Step& step : pass.steps) {
+    const bool is_address = pass.program.nodes[step.source.node].op == Op::address;
+    if (is_address) {
+      pass[step].is_loaded = pass.any_step([&](const Step& other) {
+        return other.action == Action::load && reinterpret_cast<Index>(pass[other].data) == pass[step].number;
+      });
+    }
+    arrays += (is_address ? !pass[step].is_loaded : step.action == Action::load && step.moves_row()) ? 1 : 0;
+  }
+  // More would push the neighbours' elements out of the cache before their turn.
+  pass.domain.ahead = std::max(8 / std::max(arrays, 1), 2);
 }
 
 }  // namespace
@@ -45,6 +60,7 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
   if (pass.facts.foldable) {
     exchange_axes(pass);
     if (domain.wide > march_length) cut_rows(pass, march_length);
+    plan_prefetches(pass);
   } else if (can_cut(pass) && 2 * domain.rows <= busy_threads(pass) && domain.wide >= 4 * shortest_segment) {
     const Index segments = std::min(divide_up(2 * busy_threads(pass), domain.rows), most_segments);
     cut_rows(pass, std::max(divide_up(domain.wide, segments), shortest_segment));

@@ -42,6 +42,8 @@ struct Cursor {
   static constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>,
                         side_by_side = !on_cpu && std::is_base_of_v<OneLane, Lanes>;
   static constexpr int kept_stride = side_by_side ? thread_team_size : 1;
+  // Many fetches keep enough loads in flight, and each takes a GPU's compiler long.
+  static constexpr bool unrolls = !PassCode::is_long && (on_cpu || PassCode::fetch_count <= 4);
   // Tails and strided rows go in part-filled packs on a CPU. On a GPU, single elements keep their accesses coalesced.
   static constexpr int rest_size = on_cpu ? N : 1;
 

@@ -25,14 +25,25 @@ WEFT_INLINE void scatter_row(C& c, Ids<K...>) {
       add_atomically(bin, value);
     }
   };
+  // Neighbours that go to one place are merged first, as sorted ones mostly do.
+  Index place_held = -1, held[sizeof...(K)]{};
+  const auto release = [&] {
+    if (place_held >= 0) (merge(bins + place_held * sizeof...(K) + K, held[K]), ...);
+  };
   sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, auto operands) {
     WEFT_UNROLL
     for (int i = 0; i < P::size; ++i) {
-      const Index at = cell<0>(operands)[i];
-      if ((P::dense || i < place.count) && at >= 0)
-        (merge(bins + at * sizeof...(K) + K, cell<K + 1>(operands)[i]), ...);
+      if (!P::dense && i >= place.count) break;
+      if (!is_private && cell<0>(operands)[i] == place_held) {
+        ((held[K] = R::merge(held[K], cell<K + 1>(operands)[i])), ...);
+      } else {
+        release();
+        place_held = cell<0>(operands)[i];
+        ((held[K] = cell<K + 1>(operands)[i]), ...);
+      }
     }
   });
+  release();
 }
 
 }  // namespace streaming

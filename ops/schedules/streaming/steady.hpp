@@ -22,7 +22,7 @@ WEFT_INLINE bool settle([[maybe_unused]] C& c, [[maybe_unused]] Index column, [[
     const Index address = cell<input<S, 0>>(first)[0], stride = bytes_between<S>(c);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     cell<S::id>(c.rows) = reinterpret_cast<typename S::Element*>(address - column * stride);
-    return C::on_cpu ? stride == Index{sizeof(typename S::Element)} : address != 0;
+    return address < end_of_addresses && (!C::on_cpu || stride == Index{sizeof(typename S::Element)});
   } else {
     return true;
   }

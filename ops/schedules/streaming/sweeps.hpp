@@ -175,7 +175,7 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
   [[maybe_unused]] Share steady{end, end};
   if constexpr (settles) {
     if (sweeps_packs<I>(c)) steady = find_steady(c, {begin, end}, typename I::Sweep{});
-  } else if constexpr (!C::Steps::is_long) {
+  } else if constexpr (C::unrolls) {
     begin = sweep_unrolled<I>(c, begin, end, body);
   }
   for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
@@ -195,9 +195,8 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term te
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
   // As much as is summed in T. On a GPU, a row that is not dense goes into the one element of `rest`.
-  const Index run =
-      Index{c.lanes.size()} * 64 *
-      (C::on_cpu || (!C::Steps::is_long && !C::side_by_side && sweeps_packs<I>(c)) ? n * unroll : C::rest_size);
+  const Index run = Index{c.lanes.size()} * 64 *
+                    (C::on_cpu || (C::unrolls && !C::side_by_side && sweeps_packs<I>(c)) ? n * unroll : C::rest_size);
   for (Index begin = columns.first; begin < columns.last; begin += run) {
     Pack<T, n> whole[Count][ways];
     Pack<T, C::rest_size> rest[Count];
