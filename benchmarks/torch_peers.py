@@ -54,9 +54,58 @@ def sparse_problem(n, length, m):
     return [lambda w, v: transposed @ (w * (x @ v))], (random(m), random(n))
 
 
+def jacobi(points):
+    def step(u):
+        near = u
+        for axis in range(3):
+            middle = u if points == 7 else near
+            near = near + (middle.roll(1, axis) + middle.roll(-1, axis))
+        residual = near - points * u
+        return u + 0.03 * residual, (residual * residual).sum()
+
+    return step
+
+
+def advection(q, *velocities):
+    fluxes = [v * torch.where(v > 0, q.roll(1, axis), q) for axis, v in enumerate(velocities)]
+    return q - 0.1 * sum(flux.roll(-1, axis) - flux for axis, flux in enumerate(fluxes))
+
+
+def forces(p, near):
+    apart = [x[:, None] - x[near] for x in p]
+    r2 = 1 / (sum(d * d for d in apart) + 0.5)
+    f = r2**3 * (48 * r2**3 - 24) * r2
+    return [(f * d).sum(1) for d in apart]
+
+
+def simulation_problem(kind, *numbers):
+    """As in simulation/, for the programs that PyTorch can express."""
+    def array(*shape):
+        return random(*shape[::-1]).permute(*range(len(shape))[::-1]) if numbers[-1] else random(*shape)
+
+    cube, samples = (384,) * 3, 1 << 26
+    if kind.startswith("stencil"):
+        return [jacobi(int(kind.split("_")[1]))], (array(*cube),)
+    if kind == "advection":
+        return [advection], [array(*cube) for _ in range(4)]
+    if kind == "products":
+        n = numbers[0]
+        return [torch.matmul, lambda a, b: (a[..., None] * b[:, None]).sum(2)], [array(samples // n**2, n, n) for _ in "ab"]
+    if kind == "forces":
+        atoms = samples // 64
+        near = (torch.arange(atoms, device="cuda")[:, None] + (array(atoms, 64) * 256 + 256).long()) % atoms
+        return [forces], (random(3, atoms), near.int())
+    if kind == "histogram":
+        ids = torch.randint(numbers[0], (samples,), device="cuda", dtype=torch.int32)
+        return [lambda w, i: w.new_zeros(numbers[0]).index_add(0, i, w)], (random(samples), ids.sort()[0] if numbers[1] else ids)
+    return None
+
+
 def problem(name):
     """The forms of a benchmark's program, of which the first is the usual one, and their arguments. None if it has none."""
     program, *rest = name.split("/")
+    if program == "simulation":
+        return simulation_problem(rest[0], *map(int, rest[1:]))
     if program in ("softmax", "layer_norm"):
         kind, n = rest[0], int(rest[1])
         dtype = torch.float64 if kind == "double" else torch.float32

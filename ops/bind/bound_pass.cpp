@@ -24,16 +24,10 @@ Affine positions(std::span<const Node> nodes, const Node& node, int n, const Pla
   const Node& window = nodes[n];
   Affine affine = positions(nodes, node, window.in[0].node, places);
   Index& stride = affine.strides[window.sliced_axis()];
-  const Index extent = places.shapes.of_node(n)[window.sliced_axis()];
+  const Index extent = places.whole->of_node(n)[window.sliced_axis()];
   affine.first += (window.is_reversal() ? extent - 1 : places.shapes.integer(window.in[1])) * stride;
   stride = extent == 1 ? 0 : window.is_reversal() ? -stride : stride;
   return affine;
-}
-
-Region addressed(std::span<const Node> nodes, int n, const Places& places) {
-  if (nodes[n].is_view()) return places.shown_by(nodes, n, addressed(nodes, nodes[n].in[0].node, places));
-  const auto elsewhere = std::ranges::find(places.surroundings, n, &std::pair<int, Region>::first);
-  return elsewhere != places.surroundings.end() ? elsewhere->second : places.nodes[n];
 }
 
 Affine addresses(std::span<const Node> nodes, const Node& node, const Places& places) {
@@ -41,7 +35,7 @@ Affine addresses(std::span<const Node> nodes, const Node& node, const Places& pl
     if (places.shapes.of_node(n).size() == 0) return {no_address};
     if (!nodes[n].is_view()) break;
   }
-  const Region region = addressed(nodes, node.in[0].node, places).seen(node.in[0].map);
+  const Region region = places.addressed(nodes, node.in[0].node).seen(node.in[0].map);
   Affine affine{reinterpret_cast<Index>(region.data), region.strides};
   for (Index& stride : affine.strides) stride *= size_of(region.type);
   return affine;
@@ -94,10 +88,10 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
   bindings.reserve(facts.slots);
   for (const Step& step : steps) {
     if (step.slot >= 0) bindings.push_back(bind(step));
-    if (step.function.state_size > 0) {
-      states.resize(facts.state_size);
-      std::copy_n(places.arguments[program.nodes[step.source.node].value].state, step.function.state_size,
-                  &states[step.bits]);
+    if (step.function.functor_size > 0) {
+      functors.resize(facts.functor_size);
+      std::copy_n(places.arguments[program.nodes[step.source.node].value].state, step.function.functor_size,
+                  &functors[step.bits]);
     }
   }
   for (Binding& binding : bindings) {

@@ -29,7 +29,7 @@ struct BoundPass {
 
   /// Launches one of its kernels, with the domain and the bindings as a schedule has them for that.
   void launch(const Kernel& kernel, const Grid& grid, const Domain& rows, std::span<const Binding> operands) const {
-    if (grid.teams > 0) kernel.launch(stream, grid, rows, operands, states);
+    if (grid.teams > 0) kernel.launch(stream, grid, rows, operands, functors);
   }
 
   /// Those that a schedule has compiled for the pass.
@@ -52,7 +52,7 @@ struct BoundPass {
   Hardware hardware;
 
   std::vector<Binding> bindings;
-  std::vector<std::byte> states;  // of functors
+  std::vector<std::byte> functors;  // those with state
   Domain domain;
   bool is_regular = false;                // its steps agree on the domain
   Index given_rows = 0, given_width = 0;  // before they were merged or recut

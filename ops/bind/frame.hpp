@@ -191,20 +191,20 @@ struct RowAt<true> : RowAt<false> {
 
 /// The bytes of a pass's functors.
 template <int Size>
-struct States {
-  alignas(state_alignment) std::byte bytes[Size]{};
+struct FunctorBytes {
+  alignas(functor_alignment) std::byte bytes[Size]{};
 
-  WEFT_INLINE const std::byte* states() const { return bytes; }
+  WEFT_INLINE const std::byte* functors() const { return bytes; }
 };
 
 template <>
-struct States<0> {
-  WEFT_INLINE static const std::byte* states() { return nullptr; }
+struct FunctorBytes<0> {
+  WEFT_INLINE static const std::byte* functors() { return nullptr; }
 };
 
-template <int Slots, bool Full, int StateSize>
-struct Frame : Domain, States<StateSize> {
-  static constexpr int state_size = StateSize;
+template <int Slots, bool Full, int FunctorSize>
+struct Frame : Domain, FunctorBytes<FunctorSize> {
+  static constexpr int functor_size = FunctorSize;
 
   std::conditional_t<Full, Binding, MatrixBinding> bindings[Slots];
 
@@ -216,7 +216,7 @@ struct Frame : Domain, States<StateSize> {
 };
 
 template <class PassCode>
-using FrameOf = Frame<PassCode::slots, PassCode::has_outer_axes || PassCode::sparse, PassCode::state_size>;
+using FrameOf = Frame<PassCode::slots, PassCode::has_outer_axes || PassCode::sparse, PassCode::functor_size>;
 
 /// The shape of a register-resident kernel: a lane holds `steps` packs of `pack` elements of each wide value, and a
 /// narrow one has up to `narrow` elements. Other kernels have no steps, and need only the pack and the limits.
@@ -258,7 +258,7 @@ struct Kernel {
   Tile tile;
   std::uint64_t schedule = 0;  // the hash of its name
   void (*launch)(const Stream&, const Grid&, const Domain&, std::span<const Binding>,
-                 std::span<const std::byte> states) = nullptr;
+                 std::span<const std::byte> functors) = nullptr;
   unsigned uncached_types = 0;  // a bit for each Type whose packs it can store past a CPU's cache
 
   constexpr bool can_bypass_cache(Type type) const {

@@ -21,8 +21,8 @@ struct Diversion {
 /// The passes whose rows are cut between ranks, so that their reductions and scans need those of the others.
 struct CutPasses {
   std::vector<bool> is_cut{};     // for each pass
-  std::vector<bool> is_shared{};  // for each node: whether its steps in those take part; or of a period, whether it is
-                                  // on the cut axis
+  std::vector<bool> is_shared{};  // for each node: whether its steps in those take part; or of a period or a window,
+                                  // whether it is on the cut axis
 
   /// Takes this rank's state of each row for some such steps, and leaves that of all ranks, or for a scan that of the
   /// earlier ones.
@@ -46,14 +46,10 @@ struct Places {
   std::vector<std::pair<int, Region>> surroundings{};
 
   /// What that view shows of its operand's `region`.
-  Region shown_by(std::span<const Node> program, int view, const Region& region) const {
-    const Node& node = program[view];
-    const Region whole = region.seen(node.in[0].map);
-    if (node.op != Op::window) return whole;
-    const int axis = node.sliced_axis();
-    return node.is_reversal() ? whole.reversed(axis)
-                              : whole.part(axis, shapes.integer(node.in[1]), shapes.of_node(view)[axis]);
-  }
+  Region shown_by(std::span<const Node> program, int view, const Region& region) const;
+
+  /// Where the addresses of node `n` lead. Among surroundings, the extent of the cut axis is not the node's.
+  Region addressed(std::span<const Node> program, int n) const;
 
   Region home_of(const Step& step) const { return step.result >= 0 ? results[step.result] : nodes[step.source.node]; }
 

@@ -43,6 +43,9 @@ class Shapes {
   Extents operator[](Edge e) const { return extents_[e.node].seen(e.map); }
   const Extents& of_node(int n) const { return extents_[n]; }
 
+  /// For a part of the rows, which the arguments alone do not tell.
+  void set_extent(int n, int axis, Index extent) { extents_[n][axis] = extent; }
+
   /// The bits of an Op::scalar with that `value`.
   std::uint64_t scalar(std::uint64_t value) const { return arguments_[value / 2].bits[value % 2]; }
 

@@ -62,7 +62,7 @@ struct ArgumentKind<A> {
 
 template <FunctorArgument F>
 struct ArgumentKind<F> {
-  static_assert(alignof(F) <= state_alignment, "weft::fuse: a functor may be aligned to at most 16 bytes");
+  static_assert(alignof(F) <= functor_alignment, "weft::fuse: a functor may be aligned to at most 16 bytes");
   static constexpr Type type = Type::boolean;
   static constexpr int rank = 0;
   template <Type>

@@ -36,6 +36,11 @@ class Census {
   Index origin(int line) const { return below(line, exchange_.ranks().rank()); }
   Index total(int line) const { return below(line, exchange_.ranks().size()); }
 
+  /// How many of its first `rows` this rank has.
+  Index own_among(int line, Index rows) const {
+    return std::min(below(line, exchange_.ranks().rank() + 1), rows) - std::min(origin(line), rows);
+  }
+
   int line_of_entries(int argument) const { return arguments_ + argument; }
 
  private:

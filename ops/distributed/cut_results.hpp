@@ -39,6 +39,7 @@ class PossibleCuts {
   constexpr AxisSet infer(const Node& node) const {
     AxisSet axes = 0;
     for (int i = 0; i < (node.op == Op::index ? 1 : node.arity); ++i) axes |= of(node.in[i]);
+    if (node.trims() || node.is_reversal()) return axes;
     switch (node.op) {
       case Op::length:
       case Op::stride:
@@ -46,7 +47,7 @@ class PossibleCuts {
         return 0;
       case Op::reduce:
       case Op::window:
-        return node.is_reversal() ? axes : axes & ~node.over;
+        return axes & ~node.over;
       case Op::slice:
       case Op::join:
         return axes & the_rows;

@@ -120,15 +120,15 @@ class GatheredRows final : public DistributedInvocation {
       split = {last_axis - 1, split.crossing};
     if (!split.exists() || result.rank == 0) return {};
     const int axis = split.axis_among(result.rank);
-    return axis >= 0 && result.extents[axis] == census_.total(split.argument) ? split : Split();
+    return axis >= 0 && (split.is_trimmed || result.extents[axis] == census_.total(split.argument)) ? split : Split();
   }
 
   Array own_rows_of(Array result, int r) const {
     const Split split = split_of(result, r);
     if (!split.exists()) return result;
     const int axis = split.axis_among(result.rank);
-    result.extents[axis] = arguments_[split.argument].own_rows();
-    if (result.data != nullptr)
+    result.extents[axis] = census_.own_among(split.argument, result.extents[axis]);
+    if (result.data != nullptr && result.extents[axis] > 0)
       result.data += census_.origin(split.argument) * result.strides[axis] * result.element_size;
     return result;
   }

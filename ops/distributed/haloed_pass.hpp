@@ -1,4 +1,4 @@
-// A pass that shifts along the distributed axis.
+// A pass that shifts, or takes a difference, along the distributed axis.
 //
 // It runs in three pieces. The inner rows need no other rank, and run while the halos travel. The rows at each end then
 // find their neighbours in a slab, which has a copy of them beside the halo. A block with no inner rows is one slab,
@@ -34,17 +34,18 @@ class HaloedPass {
 
   struct Piece {
     Index first = 0;
-    std::vector<Argument> arguments{};
-    std::optional<Shapes> shapes{};
+    Shapes shapes;
     std::optional<Places> places{};
     std::vector<Region> slabs{};  // for each source, unless the piece is the inner one
     std::optional<Launch> launch{};
   };
 
   Split split_of(int node) const { return splits_[own(program_.nodes.data(), node)]; }
+  /// Those that this rank has, or 0 of a replicated node.
+  Index rows_of(int node) const;
   void find_sources();
-  bool can_be_cut(Index rows) const;
-  Piece& add_piece(bool has_slabs, Index first, std::optional<Index> count);
+  bool can_be_cut() const;
+  void add_piece(bool has_slabs, Index first, Index count);
   void cut_places(Piece& piece, Index count) const;
   void divert_partials();
 

@@ -25,9 +25,11 @@ class OwnRows final : public DistributedInvocation {
         splits_(program_, team.axes_from_cut),
         shapes_(Shapes::unchecked(program_, arguments)),
         all_rows_(arguments.begin(), arguments.end()) {
-    splits_.require_alignment(shapes_);
-    // Whether there are any rows is a question for all ranks together.
-    assume_rows([&](int a) { return std::max<Index>(arguments[a].own_rows(), 1); });
+    if (!team.needs.trims) {
+      splits_.require_alignment(shapes_);
+      // Whether there are any rows is a question for all ranks together.
+      assume_rows([&](int a) { return std::max<Index>(arguments[a].own_rows(), 1); });
+    }
     for (int p = needs_guards(program_, shapes_) ? 0 : program_.guard_passes; p < std::ssize(program_.passes); ++p) {
       const int rounds = splits_.is_cut(p) ? program_.passes[p].rounds : 0;
       for (int round = 1; round <= rounds; ++round)
@@ -37,6 +39,7 @@ class OwnRows final : public DistributedInvocation {
     std::erase_if(partials_, [](const Partials& partials) { return partials.empty(); });
     const bool combines_after_checks = !partials_.empty() && partials_.back().pass() >= program_.guard_passes;
     confirms_ = team.confirms || ((team.needs.combines || team.needs.checks) && !combines_after_checks);
+    if (team.needs.trims) trim_rows();
   }
 
   Array new_result(int r, int rank) const override {
@@ -48,8 +51,7 @@ class OwnRows final : public DistributedInvocation {
   }
 
   void run(std::span<const Array> outputs) override {
-    if (team_.needs.communicates()) plan_collectives();
-    if (team_.needs.totals) send();
+    if (!counted_) start_collectives();
     Prepared prepared(executable_, stream_, arguments_, shapes_, outputs, false);
     prepare_launches(prepared);
 
@@ -106,6 +108,30 @@ class OwnRows final : public DistributedInvocation {
       if (arguments_[a].is_distributed()) all_rows_[a].array.extents[arguments_[a].cut_axis] = rows(a);
     }
     whole_.emplace(program_, all_rows_);
+  }
+
+  void start_collectives() {
+    if (team_.needs.communicates()) plan_collectives();
+    if (team_.needs.totals) send();
+  }
+
+  /// Only all ranks together know which of them a difference leaves with fewer rows. An explain takes that to be the
+  /// last.
+  void trim_rows() {
+    if (team_.dry) {
+      whole_.emplace(shapes_);
+    } else {
+      start_collectives();
+    }
+    const Ranks& ranks = team_.exchange.ranks();
+    for (int n = 0; n < std::ssize(program_.nodes); ++n) {
+      const Split split = splits_[own(program_.nodes.data(), n)];
+      if (!split.exists() || (team_.dry && ranks.rank() == ranks.size() - 1)) continue;
+      shapes_.set_extent(n, split.axis,
+                         team_.dry ? arguments_[split.argument].own_rows()
+                                   : census_.own_among(split.argument, whole_->of_node(n)[split.axis]));
+    }
+    if (!team_.dry) splits_.require_alignment(shapes_);
   }
 
   /// The other messages are empty.

@@ -11,6 +11,7 @@ namespace weft::detail {
 void Needs::include(const Needs& other) {
   gathers |= other.gathers;
   halos |= other.halos;
+  trims |= other.trims;
   combines |= other.combines;
   only_sums &= other.only_sums;
   totals |= other.totals;
@@ -55,7 +56,7 @@ void Splits::survey_checks() {
   for (const Meeting& meeting : meetings_) {
     const Split cut = (*this)[meeting.cut], other = (*this)[meeting.other];
     if (other.axis == meeting.other_axis) {
-      if (cut.argument != other.argument) partners_.emplace_back(cut.argument, other.argument);
+      if (cut.argument != other.argument && !needs_.trims) partners_.emplace_back(cut.argument, other.argument);
     } else {
       // A block that was left unmarked passes for a replicated array on a rank that holds one row of it.
       needs_.checks |= meeting.other.has(meeting.other_axis);
@@ -78,6 +79,8 @@ Split Splits::infer(int n) {
     case Op::stride:
       crosses_[n] = is_over_cut && program_.nodes[node.in[0].node].op != Op::index;
       counts_rows_[n] = false;
+      // A halo goes on with the first row of the array, after its last.
+      needs_.gathers |= node.op == Op::period && is_over_cut && first.is_trimmed;
       return {};
     case Op::index:
     case Op::address:
@@ -105,6 +108,11 @@ Split Splits::infer(int n) {
     case Op::slice:
     case Op::window: {
       const bool is_cut = node.op == Op::slice ? in_columns : is_over_cut;
+      if (is_cut && node.trims()) {
+        needs_.gathers |= node.op == Op::slice;
+        crosses_[n] = needs_.trims = needs_.halos = needs_.totals = needs_.origins = true;
+        return {first.axis, first.argument, first.crossing, true};
+      }
       needs_.gathers |= is_cut || has_counted_bounds;
       return is_cut && !node.is_reversal() ? Split() : first;
     }
@@ -159,12 +167,24 @@ bool Splits::is_only_for_guards(int n) const {
 
 bool Splits::has_halos(int pass) const {
   return std::ranges::any_of(program_.steps_of(program_.passes[pass]),
-                             [&](const Step& step) { return leaves_block(step.source.node); });
+                             [&](const Step& step) { return leaves_block(step.source.node) || overhang(step) > 0; });
+}
+
+int Splits::overhang(const Step& step) const {
+  const Node& read = program_.nodes[step.source.node];
+  if (step.action != Action::load && read.op != Op::address) return 0;
+  int rows = 0;
+  for (int n = read.op == Op::address ? read.in[0].node : step.source.node; program_.nodes[n].is_view();
+       n = program_.nodes[n].in[0].node)
+    rows += crosses_[n] ? static_cast<int>(program_.nodes[program_.nodes[n].in[1].node].value) : 0;
+  return rows;
 }
 
 bool Splits::is_partial(const Step& step, int pass) const {
   const int n = step.source.node;
-  if (!step.writes() || !crosses_[n] || (pass < program_.guard_passes && is_only_for_guards(n))) return false;
+  if (!step.writes() || !crosses_[n] || program_.nodes[n].trims() ||
+      (pass < program_.guard_passes && is_only_for_guards(n)))
+    return false;
   return step.accumulates() ||
          (!cut_passes_[pass] && program_.steps_of(program_.passes[pass])[step.in[0]].action != Action::load);
 }

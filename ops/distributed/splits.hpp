@@ -15,20 +15,22 @@ namespace weft::detail {
 struct Split {
   int axis = -1;
   int argument = -1;
-  int crossing = -1;  // an argument that would cut the other of the last two axes
+  int crossing = -1;        // an argument that would cut the other of the last two axes
+  bool is_trimmed = false;  // it lacks the last of those rows
 
   bool exists() const { return axis >= 0; }
 
   /// As an axis of an array of that rank.
   int axis_among(int rank) const { return axis - (max_rank - rank); }
 
-  Split seen(AxisMap view) const { return {exists() ? view.inverse()[axis] : no_axis, argument, crossing}; }
+  Split seen(AxisMap view) const { return {exists() ? view.inverse()[axis] : no_axis, argument, crossing, is_trimmed}; }
 };
 
 /// What a call's arguments need of the ranks.
 struct Needs {
   bool gathers = false;       // some operation needs rows of other ranks, as x + transpose(x) does
   bool halos = false;         // some shift needs the nearest of those
+  bool trims = false;         // and some difference along them has fewer rows
   bool combines = false;      // some reduction crosses the ranks
   bool only_sums = true;      // and all those add real or complex numbers
   bool totals = false;        // a kernel needs the number of all rows
@@ -59,11 +61,13 @@ class Splits {
 
   /// Whether the ranks share partial results within that pass, which then goes on from them.
   bool is_cut(int pass) const { return cut_passes_[pass]; }
-  /// Whether that pass shifts along the cut axis.
+  /// Whether that pass shifts, or takes a difference, along the cut axis.
   bool has_halos(int pass) const;
+  /// How many rows beyond this rank's the step reads, by a load or as its addresses stand.
+  int overhang(const Step& step) const;
   /// Whether the node is the stride of an address on that axis.
   bool leaves_block(int node) const { return program_.nodes[node].op == Op::stride && crosses_[node]; }
-  /// Whether the node reduces or scans along it, or is a period or such a stride there.
+  /// Whether the node reduces or scans along it, or is a period, such a stride or a difference's window there.
   bool crosses(int node) const { return crosses_[node]; }
 
   /// Throws ShapeError where a cut axis meets one that is not cut alike.

@@ -57,7 +57,9 @@ Teamwork::Teamwork(const Executable& executable, Ranks& ranks, const CallMarks& 
       exchange(ranks, terms_of(executable.program, ranks, *this)) {}
 
 Mark Teamwork::mark_of_result(Split split, int rank) const {
-  return split.exists() ? marks.arguments[split.argument].on_axis(split.axis_among(rank)) : Mark();
+  if (!split.exists()) return {};
+  const Mark& mark = marks.arguments[split.argument];
+  return split.is_trimmed ? mark.recut(split.axis_among(rank)) : mark.on_axis(split.axis_among(rank));
 }
 
 }  // namespace weft::detail

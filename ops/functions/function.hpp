@@ -113,10 +113,10 @@ inline constexpr bool is_guarded = is_foreign<F> || requires {
 
 /// The bytes of a user's functor that its function needs in the kernel.
 template <class F>
-inline constexpr int state_size = 0;
+inline constexpr int functor_size = 0;
 template <class F>
-requires requires { F::state_size; }
-inline constexpr int state_size<F> = F::state_size;
+requires requires { F::functor_size; }
+inline constexpr int functor_size<F> = F::functor_size;
 
 /// A record as a value, which is how a graph holds it.
 struct FunctionFacts {
@@ -125,7 +125,7 @@ struct FunctionFacts {
   unsigned zeros = loses_zero;
   Purpose purpose = Purpose::none;
   bool guarded = false;
-  int state_size = 0;
+  int functor_size = 0;
   bool counts = false;                                // a reduction whose result depends on the number of elements
   Index (*on_host)(const Index* operands) = nullptr;  // only where all the operands are host integers
 
@@ -133,7 +133,7 @@ struct FunctionFacts {
 };
 
 template <class F>
-inline constexpr FunctionFacts facts_of{key_of<F>, F::cost, F::zeros, F::purpose, is_guarded<F>, state_size<F>};
+inline constexpr FunctionFacts facts_of{key_of<F>, F::cost, F::zeros, F::purpose, is_guarded<F>, functor_size<F>};
 
 /// For a function of one operand, this may have `each(x)`: a quicker way for a CPU to replace each vector of an array
 /// by its result.

@@ -179,11 +179,14 @@ class Graph {
   }
 
   /// Part of one axis of `a`, which is stored first unless it lies in memory. An extent of 1 broadcasts to the part.
-  constexpr Edge window(Edge a, int axis, Edge begin, Edge end) {
+  constexpr Edge window(Edge a, int axis, Edge begin, Edge end, std::uint64_t value = 0) {
     const AxisMap back = frame_of(a).inverse();
     const AxisSet over = only(back[axis]), others = nodes[a.node].axes & ~over;
-    const Node node{
-        .op = Op::window, .type = type(a), .axes = others | (spans_one(begin, end) ? 0 : over), .over = over};
+    const Node node{.op = Op::window,
+                    .type = type(a),
+                    .axes = others | (spans_one(begin, end) ? 0 : over),
+                    .over = over,
+                    .value = value};
     return copy(node, {{own(a.node), begin, end}, 3}).seen(back);
   }
 

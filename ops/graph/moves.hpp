@@ -14,15 +14,16 @@ namespace weft::detail {
 
 class Mover {
  public:
-  /// The places from `begin` up to `end`.
-  static constexpr Edge slice(Graph& graph, Edge a, int axis, Edge begin, Edge end) {
+  /// The places from `begin` up to `end`, by nodes with that `value`.
+  static constexpr Edge slice(Graph& graph, Edge a, int axis, Edge begin, Edge end, std::uint64_t value = 0) {
     Mover mover(graph, Kind::slice, begin, end);
+    mover.value_ = value;
     const Node& node = graph.nodes[a.node];
-    if ((node.op == Op::array && !node.sparse) || node.is_view()) return graph.window(a, axis, begin, end);
+    if ((node.op == Op::array && !node.sparse) || node.is_view()) return graph.window(a, axis, begin, end, value);
     if (a.has(axis) && mover.can_go_down(a, axis) && !(mover.stores_ && a.map[axis] == last_axis))
       return mover.go_down(a, axis);
     const AxisSet axes = graph.spans_one(begin, end) ? 0 : the_columns;
-    return graph.row_operation({.op = Op::slice, .axes = axes}, {a, begin, end}, frame_along(a, axis));
+    return graph.row_operation({.op = Op::slice, .axes = axes, .value = value}, {a, begin, end}, frame_along(a, axis));
   }
 
   static constexpr Edge flip(Graph& graph, Edge a, int axis) { return Mover(graph, Kind::flip).move(a, axis); }
@@ -119,7 +120,7 @@ class Mover {
 
   constexpr Edge window(Edge a, int axis, bool may_cancel = true) {
     if (kind_ == Kind::flip) return graph_.reversed(a, axis, may_cancel);
-    return kind_ == Kind::shift ? a : graph_.window(a, axis, begin_, end_);
+    return kind_ == Kind::shift ? a : graph_.window(a, axis, begin_, end_, value_);
   }
 
   constexpr Edge in_memory(const Part& part) {
@@ -151,6 +152,7 @@ class Mover {
   Kind kind_;
   Edge begin_, end_;            // of the window that a slice or a placing takes
   Edge distance_{}, extent_{};  // of a shift or a placing
+  std::uint64_t value_ = 0;
   FunctionFacts displacement_{};
   List<Part, most_copies> parts_;
   int visited_ = 0;

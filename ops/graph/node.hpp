@@ -35,6 +35,10 @@ enum class Op : std::uint8_t {
   window,      // as slice, `over` any one axis of what lies in memory; with no bounds, that axis backwards
 };
 
+/// The `value` of a window or a slice that `diff` takes. Each of its places stays with the rank that has that place of
+/// the operand.
+inline constexpr std::uint64_t for_difference = 1;
+
 /// In the `value` of a recurrence that starts from the last column.
 inline constexpr std::uint64_t backwards = 256;
 
@@ -99,6 +103,7 @@ struct Node {
 
   /// Of a window.
   constexpr int sliced_axis() const { return highest_of(over); }
+  constexpr bool trims() const { return (op == Op::window || op == Op::slice) && value == for_difference; }
   constexpr bool is_reversal() const { return op == Op::window && arity == 1; }
 };
 

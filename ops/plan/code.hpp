@@ -89,9 +89,9 @@ using StateOf = typename StateIn<typename I::Function, typename I::Element>::typ
 template <class>
 using HoldsAnywhere = bool;
 
-template <int Slots, int StateSize, bool Foldable, bool HasOuterAxes, class... I>
+template <int Slots, int FunctorSize, bool Foldable, bool HasOuterAxes, class... I>
 struct Code {
-  static constexpr int slots = Slots, state_size = StateSize;
+  static constexpr int slots = Slots, functor_size = FunctorSize;
   static constexpr bool foldable = Foldable, has_outer_axes = HasOuterAxes, sparse = ((I::pattern >= 0) || ...);
   static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action) && ...);
   static constexpr bool is_long = (I::in_long_pass || ...);
@@ -207,7 +207,7 @@ class Encode {
 
   template <int... S>
   static auto code(Ids<S...>)
-      -> Code<pass.slots, pass.state_size, pass.foldable, pass.has_outer_axes, typename At<S>::Type...>;
+      -> Code<pass.slots, pass.functor_size, pass.foldable, pass.has_outer_axes, typename At<S>::Type...>;
 
  public:
   using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));

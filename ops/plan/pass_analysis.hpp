@@ -215,12 +215,12 @@ constexpr void lead_recurrences(std::span<Step> steps) {
 }
 
 /// Gives each functor with state a place among the others.
-constexpr int place_states(std::span<Step> steps) {
+constexpr int place_functors(std::span<Step> steps) {
   int size = 0;
   for (Step& step : steps) {
-    if (step.function.state_size == 0) continue;
+    if (step.function.functor_size == 0) continue;
     step.bits = static_cast<std::uint64_t>(size);
-    size += (step.function.state_size + state_alignment - 1) / state_alignment * state_alignment;
+    size += (step.function.functor_size + functor_alignment - 1) / functor_alignment * functor_alignment;
   }
   return size;
 }
@@ -292,7 +292,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   choose_kept_values(steps, keep_costly || pass.is_long, pass.sparse);
   lead_recurrences(steps);
   choose_prefetching_sweeps(steps);
-  pass.state_size = place_states(steps);
+  pass.functor_size = place_functors(steps);
   for (Step& step : steps) {
     // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
     const bool needs_extents =

@@ -116,7 +116,7 @@ struct Pass {
   bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length
 
   int rounds = 0;                       // the most of any step
-  int state_size = 0;                   // the bytes of all functors with state
+  int functor_size = 0;                 // the bytes of all functors with state
   int widest = 4;                       // the bytes of the largest element among its wide values
   int wide_words = 0;                   // the 32-bit registers that one wide column needs at once
   int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
@@ -124,7 +124,7 @@ struct Pass {
   constexpr bool is_stencil() const { return shifts && foldable && !has_partial_lines; }
 };
 
-inline constexpr int state_alignment = 16;
+inline constexpr int functor_alignment = 16;
 
 /// The size of the LongState of a step of that type.
 constexpr int state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }

@@ -339,13 +339,23 @@ class Planner {
   }
 
   static constexpr Action action_of(const Node& node) {
-    if (node.op == Op::reduce && node.crosses_rows()) return node.has_cols() ? Action::across : Action::total;
-    constexpr Action in_order_of_op[] = {
-        Action::load,   Action::scalar,  Action::literal, Action::index,   Action::index, Action::scalar,
-        Action::scalar, Action::scalar,  Action::scalar,  Action::convert, Action::map,   Action::expand,
-        Action::reduce, Action::product, Action::outer,   Action::scatter, Action::scan,  Action::recurrence,
-        Action::slice,  Action::join,    Action::take};
-    return in_order_of_op[static_cast<int>(node.op)];
+    switch (node.op) {  // clang-format off
+      case Op::literal: return Action::literal;
+      case Op::index: case Op::address: return Action::index;
+      case Op::convert: return Action::convert;
+      case Op::map: return Action::map;
+      case Op::expand: return Action::expand;
+      case Op::reduce: return !node.crosses_rows() ? Action::reduce : node.has_cols() ? Action::across : Action::total;
+      case Op::product: return Action::product;
+      case Op::outer: return Action::outer;
+      case Op::scatter: return Action::scatter;
+      case Op::scan: return Action::scan;
+      case Op::recurrence: return Action::recurrence;
+      case Op::slice: return Action::slice;
+      case Op::join: return Action::join;
+      case Op::take: return Action::take;
+      default: return node.is_in_memory() ? Action::load : Action::scalar;
+    }  // clang-format on
   }
 
   const Node* nodes_;

@@ -39,11 +39,12 @@ struct Planned {
 
 template <class Target, class Limits, class Functor>
 void launch_pass(const Stream& stream, const Grid& grid, const Domain& domain, std::span<const Binding> bindings,
-                 [[maybe_unused]] std::span<const std::byte> states) {
+                 [[maybe_unused]] std::span<const std::byte> functors) {
   if constexpr (sizeof(Functor) > most_argument_bytes) refuse_capture(stream, "has so many arrays in one pass");
   Functor functor{{domain, {}, {}}};
   std::copy(bindings.begin(), bindings.end(), functor.frame.bindings);
-  if constexpr (decltype(functor.frame)::state_size > 0) std::copy(states.begin(), states.end(), functor.frame.bytes);
+  if constexpr (decltype(functor.frame)::functor_size > 0)
+    std::copy(functors.begin(), functors.end(), functor.frame.bytes);
   Target::template launch<Limits>(stream, kernel_label(pass_label), grid, functor);
 }
 

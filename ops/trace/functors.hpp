@@ -58,7 +58,7 @@ template <class F, int Count, Type Out, Type... In>
 struct UserFunction : InnerFunction<8>, Foreign {
   static constexpr const char* name = "map";
   static constexpr Purpose purpose = Count > 0 ? Purpose::several : Purpose::none;
-  static constexpr int state_size = std::is_empty_v<F> && std::is_default_constructible_v<F> ? 0 : sizeof(F);
+  static constexpr int functor_size = std::is_empty_v<F> && std::is_default_constructible_v<F> ? 0 : sizeof(F);
   using Result = std::conditional_t<(Count > 0), Several<ValueOf<Out>, Count + (Count == 0)>, ValueOf<Out>>;
 
   template <class... V>

@@ -88,7 +88,7 @@ struct Diff {
     const Edge one = graph.integer(1), end = graph.length(x.edge, along);
     const auto part = [&](Edge first, Edge last) {
       return Expr<T, Rank, (Rank > 1 ? a_matrix : a_row), Real>{
-          &graph, Mover::slice(graph, x.edge, highest_of(along), first, last)};
+          &graph, Mover::slice(graph, x.edge, highest_of(along), first, last, for_difference)};
     };
     const auto later = part(one, end), earlier = part(graph.integer(0), host_integer<Subtract>(graph, end, one));
     return Map<std::conditional_t<T == Type::boolean, NotEqual, Subtract>>{}(later, earlier);

@@ -99,7 +99,7 @@ void in_the_arguments(const Matrix& X, double* pointer, const Kokkos::View<doubl
   // error: argument 1 is a View of more than 6 axes
   product(seven, 2);
   // error: argument 2 is neither a number nor an array
-  product(X, Stateful{2});
+  product(X, std::pair{1, 2});
   // error: a call needs an argument
   product(into(X));
 }

@@ -34,6 +34,38 @@ TEST(Halos, ReachAnyNumberOfRanksInAnyLayout) {
   }
 }
 
+/// That part of the first axis of `whole`, as far as it goes.
+template <class Whole>
+auto rows_among(const Whole& whole, Range cut) {
+  return whole.slice(Range{std::min(cut.begin, whole.extent(0)), std::min(cut.end, whole.extent(0))}, all);
+}
+
+TEST(Halos, ServeDifferences) {
+  constexpr auto program = fuse([](auto u, auto k) {
+    auto flux = k * diff(u * position(u, Axis{0}) + roll(u, 1, Axis{0}), Axis{0});
+    auto later = diff(shift(flux - max(flux), 2, Axis{0}, edge), Axis{0});
+    return std::tuple{diff(flux, Axis{0}), later, diff(cumsum(flux), Axis{0}), min(diff(u, Axis{0}))};
+  });
+  constexpr auto gathering = fuse([](auto u) { return roll(diff(u, Axis{0}), 1, Axis{0}); });
+  for (const Index rows : {2, 4, 29}) {
+    const auto u = tensor<double>(matrix(rows, 3, 1)), k = tensor<double>(matrix(rows - 1, 3, 2));
+    const auto [first, second, third, least] = program(u, k);
+    for (const Range cut : cuts_of(rows)) {
+      const auto own = spread(rows_among(u, cut)), own_k = spread(rows_among(k, cut));
+      EXPECT_THAT(program.explain(own, own_k), AllOf(HasSubstr("halos"), Not(HasSubstr("gathers"))));
+      const auto [own_first, own_second, own_third, own_least] = program(own, own_k);
+      EXPECT_EQ(to_vector(own_first.local()), to_vector(rows_among(first, cut))) << rows << " rows";
+      EXPECT_EQ(to_vector(own_second.local()), to_vector(rows_among(second, cut)));
+      EXPECT_TRUE(all_close(values_of(own_third.local()), values_of(rows_among(third, cut)), 1e-13));
+      EXPECT_EQ(own_least.item(), least.item());
+      EXPECT_EQ(to_vector(gathering(own).local()), to_vector(rows_among(gathering(u), cut)));
+      if (rows > 2) {
+        EXPECT_THROW(program(own, own), ShapeError);
+      }
+    }
+  }
+}
+
 TEST(Halos, LeaveTheUsersMessagesAloneAndWorkInPlace) {
   const auto whole = tensor<double>(vector(41, 1));
   const auto wanted = roll(whole, 1, Axis{0});

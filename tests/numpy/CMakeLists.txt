@@ -22,6 +22,8 @@ target_compile_options(numpy_test PRIVATE -O1)  # It is many programs, each run 
 set_target_properties(numpy_test PROPERTIES UNITY_BUILD OFF)
 weft_enable_warnings(numpy_test)
 add_test(NAME numpy COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:numpy_test> ${tables})
+build_with_slow_tests(numpy_test)
+set_tests_properties(numpy PROPERTIES LABELS slow)
 
 add_executable(npy_copy npy_copy.cpp)
 target_link_libraries(npy_copy PRIVATE weft::weft)

@@ -141,7 +141,7 @@ class Abreast {
 
   template <class I, class Values, int... In>
   Value<I> compute_from(Values& values, Ids<In...>) {
-    return Compute<I>::of(frame_.states() + I::bits, operand<In>(values)...);
+    return Compute<I>::of(frame_.functors() + I::bits, operand<In>(values)...);
   }
 
   template <class I, class Values>

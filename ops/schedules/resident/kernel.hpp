@@ -416,7 +416,7 @@ class Resident {
     auto& own = cell<I::id>(registers_)[p];
     if constexpr (I::computes) {
       if (!is_guarded<typename I::Function> || (active_ && in_row<W>(p)))
-        own = Compute<I>::of(frame_.states() + I::bits, operand<In, W>(p)...);
+        own = Compute<I>::of(frame_.functors() + I::bits, operand<In, W>(p)...);
     } else if constexpr (I::action == Action::literal) {
       own = broadcast<1>(number_with_bits<T>(I::bits));
     } else if constexpr (I::action == Action::across) {
@@ -492,7 +492,7 @@ class Resident {
     if constexpr (I::kept) {
       return cell<I::id>(registers_)[p];
     } else if constexpr (I::computes) {
-      return Compute<I>::of(frame_.states() + I::bits, operand_among<In, I::width>(values, p)...);
+      return Compute<I>::of(frame_.functors() + I::bits, operand_among<In, I::width>(values, p)...);
     } else {
       return fetch<I>(p);
     }

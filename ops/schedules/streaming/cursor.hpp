@@ -261,7 +261,7 @@ WEFT_INLINE auto operand(C& c, Values& values) {
 
 template <class I, int Size, class C, class Values, int... In>
 WEFT_INLINE auto compute_from(C& c, Values& values, Ids<In...>) {
-  return Compute<I>::of(c.frame.states() + I::bits, operand<In, Size>(c, values)...);
+  return Compute<I>::of(c.frame.functors() + I::bits, operand<In, Size>(c, values)...);
 }
 
 /// Beyond the row's end, a pack repeats its first element. So no function sees a value that is not in the data.
@@ -314,7 +314,7 @@ template <class I, class C, class P, class Values, int... In>
 WEFT_INLINE void fill(C& c, P place, Values& values, Ids<In...>) {
   auto& own = static_cast<Cell<I::id, Pack<typename I::Element, P::size>>&>(values).value;
   if constexpr (I::computes && !I::kept && !std::is_same_v<typename I::Function, IsStored> && !IsSteadyPlace<C, P>) {
-    own = Compute<I>::of(c.frame.states() + I::bits, operand<In, P::size>(c, values)...);
+    own = Compute<I>::of(c.frame.functors() + I::bits, operand<In, P::size>(c, values)...);
   } else {
     own = evaluate<I>(c, place, values);
   }

@@ -44,7 +44,7 @@ class StreamingSchedule : public Sweeping {
     return {{{.pack = pack,
               .in_flight = pass.scans ? streaming::scan_ways : streaming::unroll,
               .max_lanes = Target::is_gpu ? gpu_lanes : 1,
-              .in_clusters = Target::has_clusters && !pass.sparse && !pass.scans && !pass.recurs && !pass.fetches}},
+              .in_clusters = Target::has_clusters && !pass.sparse && !pass.scans && !pass.recurs && !pass.shifts}},
             1};
   }
 
