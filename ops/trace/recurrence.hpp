@@ -44,7 +44,7 @@ struct StepTrace<Step, AsTuple, Real, Types<Carry...>, Types<Given...>> {
   using Next = StepTrace<Step, AsTuple, Real, decltype(types_in<Widens>(Returned{})), Types<Given...>>;
   using Strong = StepTrace<Step, AsTuple, Real, Types<(is_weak(Carry) ? stored(Carry) : Carry)...>, Types<Given...>>;
 
-  static constexpr Type carries[] = {Carry...};
+  static constexpr Type carries[sizeof...(Carry)] = {Carry...};
 
   static constexpr Graph record() {
     Graph graph;
@@ -126,7 +126,7 @@ struct Recurrence {
     Graph& graph = graph_of(x...);
     constexpr unsigned outline = rank > 1 ? a_matrix : a_row;
     if constexpr (!has_axis || sizeof...(X) > max_arity || !First::gives_carries) {
-      return returned(refused<Expr<(K, real), rank, outline, real>>(graph)...);
+      return returned(refused<Expr<stored(First::carries[K]), rank, outline, real>>(graph)...);
     } else {
       using Settled = decltype(settled<First, Carries + 1>());
       using Body = BodyOf<Settled>;
@@ -181,7 +181,7 @@ struct Recurrence {
     if constexpr (AsTuple) {
       return std::tuple{carries...};
     } else {
-      return (carries, ...);
+      return std::get<0>(std::tuple{carries...});
     }
   }
 };

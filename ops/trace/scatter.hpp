@@ -16,7 +16,7 @@ struct BinPlace : InnerFunction<1, Evaluation::simd> {
   static constexpr const char* name = "bin_place";
   template <class V>
   WEFT_INLINE V operator()(V id, V count, V size, V within) const {
-    return (id >= 0) & (id < count) ? math::plus(math::times(id, size), within) : V{} - 1;
+    return math::select(math::both(id >= 0, id < count), math::plus(math::times(id, size), within), V{} - 1);
   }
 };
 

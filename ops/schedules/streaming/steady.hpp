@@ -39,7 +39,7 @@ WEFT_INLINE Share find_steady(C& c, Share columns, Ids<Swept...>) {
     Cells<Place<1>::Value, At<C, Swept>...> first, last;
     (fill<At<C, Swept>>(c, Place<1>{inner.first}, first, typename At<C, Swept>::Inputs{}), ...);
     (fill<At<C, Swept>>(c, Place<1>{inner.last - 1}, last, typename At<C, Swept>::Inputs{}), ...);
-    if ((settle<At<C, Swept>>(c, inner.first, first, last) & ...)) return inner;
+    if ((settle<At<C, Swept>>(c, inner.first, first, last) && ...)) return inner;
   }
   return {columns.last, columns.last};
 }

@@ -14,6 +14,13 @@ inline constexpr auto two_carries = [](auto carries, auto a, auto b) {
   return std::tuple{(second + a) % 5, (first - b) % 3};
 };
 
+struct SumAndProduct {
+  template <class T>
+  KOKKOS_FUNCTION Kokkos::Array<T, 2> operator()(T a, T b) const {
+    return {a + b, a * b};
+  }
+};
+
 /// The sums over all axes but one, as a vector of integers.
 constexpr auto indices_along(const auto& x, int axis) {
   return weft::cast<int>(sum(x, Axes{(axis + 1) % rank, (axis + 2) % rank, (axis + 3) % rank}));
@@ -51,6 +58,9 @@ constexpr X follow(const Move& move, const X& a, const X& b) {
     case Kind::shift: return shift(a, move.distance, axis, 4);
     case Kind::take_clipped: return take(a, indices_along(b, move.axes[1]), axis, OutOfRange::clip);
     case Kind::take_wrapped: return take(a, indices_along(b, move.axes[1]), axis, OutOfRange::wrap);
+    case Kind::take_checked: return take(a, indices_along(b, move.axes[1]) % n, axis);
+    case Kind::search: return weft::cast<T>(searchsorted(cumsum(abs(indices_along(b, move.axes[1]))), a));
+    case Kind::functor: return std::apply(std::minus<>(), weft::map(SumAndProduct{}, a, b));
     case Kind::roll: return roll(a, move.distance, axis);
     case Kind::shift_edge: return shift(a, move.distance, axis, edge);
     case Kind::flip: return flip(a, axis);

@@ -188,14 +188,22 @@ Dense follow(const Move& move, const Dense& a, const Dense& b) {
     case Kind::segment_sum:
       return binned(permuted(a, move.axes));
     case Kind::take_clipped:
+    case Kind::take_checked:
     case Kind::take_wrapped: {
       const std::vector<Number> indices = sums_along(b, move.axes[1]);
       require(n > 0 || indices.empty());
       return tabulate(with(a.shape, axis, std::ssize(indices)), [&](Place p) {
         const Number i = indices[p[axis]];
-        return a(with(p, axis, move.kind == Kind::take_wrapped ? modulo(i, n) : std::clamp<Number>(i, 0, n - 1)));
+        return a(with(p, axis, move.kind != Kind::take_clipped ? modulo(i, n) : std::clamp<Number>(i, 0, n - 1)));
       });
     }
+    case Kind::search: {
+      std::vector<Number> edges = sums_along(b, move.axes[1]);
+      for (Number sum = 0; Number & edge : edges) edge = sum += std::abs(edge);
+      return tabulate(a.shape, [&](Place p) { return std::ranges::lower_bound(edges, a(p)) - edges.begin(); });
+    }
+    case Kind::functor:
+      return apply(a, b, [](Number x, Number y) { return x + y - x * y; });
     case Kind::shift:
       return moved([&](Number i) { return i - move.distance; });
     case Kind::roll:

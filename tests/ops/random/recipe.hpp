@@ -16,7 +16,7 @@ enum class Kind {
   // clang-format off
   argument, wrap, negate, add, subtract, multiply, maximum, choose, position, scale_by_extent,
   sum, max, argmin, sum_of_two, min_of_two, total, centre, cumsum, cummax,
-  diff, recur, recur_pair, segment_sum, shift, take_clipped, take_wrapped,
+  diff, recur, recur_pair, segment_sum, shift, take_clipped, take_wrapped, take_checked, search, functor,
   roll, shift_edge, flip, permute, drop_first, drop_last, first_only, concatenate, append, matmul,
   // clang-format on
 };
@@ -118,6 +118,7 @@ struct Recipe {
       case Kind::multiply:
       case Kind::maximum:
       case Kind::choose:
+      case Kind::functor:
       case Kind::recur:
       case Kind::recur_pair:
         return broadcast(shape, other);
@@ -140,6 +141,7 @@ struct Recipe {
         return true;
       case Kind::take_clipped:
       case Kind::take_wrapped:
+      case Kind::take_checked:
         return along = other[move.axes[1]], true;
       case Kind::diff:
       case Kind::drop_first:
