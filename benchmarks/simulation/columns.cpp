@@ -73,7 +73,7 @@ void running_sum(benchmark::State& state) {
       [&] { Kokkos::parallel_for("sums", Rows(0, lines), line); });
 }
 
-template <int N>
+template <Index N>
 void products(benchmark::State& state) {
   const Index count = all_elements / (N * N);
   const bool column_major = state.range(1) != 0;

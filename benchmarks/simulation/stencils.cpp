@@ -30,7 +30,7 @@ void by_hand(const Cell& cell, const Kokkos::View<double>& total) {
     }
     sum += own;
   };
-  const Kokkos::RangePolicy<Kokkos::IndexType<int>> all(0, on_gpu ? cells : side * side);
+  const Kokkos::RangePolicy<Kokkos::IndexType<int>> all(0, on_gpu ? cells : cells / side);
   if (Sums) return Kokkos::parallel_reduce("stencil", all, body, total);
   Kokkos::parallel_for(
       "stencil", all, KOKKOS_LAMBDA(int n) {

@@ -38,7 +38,7 @@ void GroupMemory::allocate(BoundPass& pass, Index sets) {
 void GroupMemory::add_bins(BoundPass& pass, const Step& step, Index groups) {
   const Matrix to = pass.places.of(step).matrix();
   Binding& binding = pass[step];
-  const Index bytes = round_up(std::max<Index>(to.cols, 1) * size_of(step.type), 2 * cache_line);
+  const Index bytes = round_up(std::max<Index>(to.cols, 1) * size_of(step.type), Index{2} * cache_line);
   // Copies spare the groups waiting for each other, but must be cleared and merged, and a GPU's must stay in its cache.
   const Index worthwhile = std::min(binding.all_rows() * binding.cols * size_of(step.type),
                                     pass.is_gpu ? pass.hardware.cache_bytes / 4 : max_private_bytes) /

@@ -18,7 +18,7 @@ bool reduces_row(const Step& step) { return step.action == Action::reduce; }
 
 /// What the lanes of a GPU's team hold at once.
 Index least_segment(const BoundPass& pass, const Tile& tile) {
-  return pass.is_gpu ? max_streaming_lanes * tile.in_flight * tile.pack : cpu_segment_bytes / pass.facts.widest;
+  return pass.is_gpu ? Index{max_streaming_lanes} * tile.in_flight * tile.pack : cpu_segment_bytes / pass.facts.widest;
 }
 
 /// The groups that the machine runs at once.
