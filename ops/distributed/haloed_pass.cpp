@@ -45,7 +45,7 @@ HaloedPass::HaloedPass(const Executable& executable, int pass, const Splits& spl
   } else {
     add_piece(true, 0, std::max(rows, fewest));
   }
-  for (Piece& piece : pieces_) piece.launch.emplace(executable, pass, *piece.places, stream, arena);
+  for (Piece& piece : pieces_) piece.launch.emplace(executable, pass, piece.places, stream, arena);
 }
 
 Index HaloedPass::rows_of(int node) const {
@@ -84,9 +84,8 @@ bool HaloedPass::can_be_cut() const {
 }
 
 void HaloedPass::add_piece(bool has_slabs, Index first, Index count) {
-  Piece& piece = pieces_.emplace_back(Piece{first, places_.shapes});
-  Places& places = piece.places.emplace(Places{piece.shapes, places_.arguments, places_.nodes, places_.results,
-                                               places_.whole, places_.origins, places_.diversions, places_.cut_passes});
+  Piece& piece = pieces_.emplace_back(first, places_);
+  Places& places = piece.places;
   cut_places(piece, count);
   for (const Source& source : sources_) {
     const int axis = split_of(source.node).axis;
@@ -109,7 +108,7 @@ void HaloedPass::add_piece(bool has_slabs, Index first, Index count) {
 }
 
 void HaloedPass::cut_places(Piece& piece, Index count) const {
-  Places& places = *piece.places;
+  Places& places = piece.places;
   const auto rows = [&](int node) { return std::clamp<Index>(rows_of(node) - piece.first, 0, count); };
   const auto cut = [&](Region& region, int node) {
     if (split_of(node).exists()) region = region.part(split_of(node).axis, piece.first, rows(node));
@@ -132,7 +131,7 @@ void HaloedPass::divert_partials() {
     const Index bytes = whole->extents.size() * size_of(whole->type);
     std::byte* const states = arena_.allocate(count * bytes);
     for (Index i = 0; i < count; ++i) {
-      auto& diversions = pieces_[i].places->diversions;
+      auto& diversions = pieces_[i].places.diversions;
       std::ranges::find(diversions, &step, &Diversion::step)->to.data = states + i * bytes;
     }
     merges_.push_back({whole->matrix(), step.function.key, states, whole->extents.cols(), 1, count, bytes});

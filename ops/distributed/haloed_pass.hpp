@@ -33,11 +33,15 @@ class HaloedPass {
   };
 
   struct Piece {
-    Index first = 0;
+    Piece(Index first_row, const Places& all)
+        : first(first_row), shapes(all.shapes), places{shapes,    all.arguments, all.nodes,      all.results,
+                                                       all.whole, all.origins,   all.diversions, all.cut_passes} {}
+
+    Index first;
     Shapes shapes;
-    std::optional<Places> places{};
-    std::vector<Region> slabs{};  // for each source, unless the piece is the inner one
-    std::optional<Launch> launch{};
+    Places places;
+    std::vector<Region> slabs;  // for each source, unless the piece is the inner one
+    std::optional<Launch> launch;
   };
 
   Split split_of(int node) const { return splits_[own(program_.nodes.data(), node)]; }
