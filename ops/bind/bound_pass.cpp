@@ -95,12 +95,15 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
     }
   }
   for (Binding& binding : bindings) {
-    if (facts.has_outer_axes && binding.outer.product() == 0) binding.rows = 0, binding.outer = {1, 1, 1, 1};
+    if (facts.outer_axes > 0 && binding.outer.product() == 0) binding.rows = 0, binding.outer = {1, 1, 1, 1};
   }
   // Ranks may differ in layout, and must number the rows that they share alike.
-  if (!is_cut && facts.has_outer_axes &&
-      std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; }))
+  const bool may_merge = !is_cut && facts.outer_axes > 0;
+  if (facts.layers != 0) {
+    arrange_layers();
+  } else if (may_merge && std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; })) {
     merge_axes(steps, bindings, last_axis);
+  }
   is_regular = find_domain(steps, bindings, domain);
   given_rows = domain.rows;
   given_width = domain.wide;
@@ -110,6 +113,34 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
     find_domain(steps, bindings, domain);
   }
   if (domain.rows == 1) recut_row(steps, bindings, domain, is_gpu ? 512 : 4096);
+}
+
+void BoundPass::arrange_layers() {
+  const AxisSet reduced = every_axis & ~facts.layers;
+  const bool agrees = find_domain(steps, bindings, domain);
+  const auto tells_apart = [&](const Step& step) {
+    return (step.width == Width::one || !step.by_row) && (step.source.axes() & reduced) != 0;
+  };
+  if (agrees && !any_step(tells_apart)) choose_columns(steps, bindings, reduced);
+
+  Extents all;
+  for (const Step& step : steps) {
+    if (!step.writes() || (*this)[step].all_rows() == 0) continue;
+    const Extents own = places.shapes[steps[step.in[0]].source];
+    for (int axis = 0; axis < max_rank; ++axis) all[axis] = std::max(all[axis], own[axis]);
+  }
+  domain.layers = all.count(facts.layers);
+  find_domain(steps, bindings, domain);
+  // Fewer rows might be split.
+  domain.finishes_layers = agrees && domain.rows == domain.layers && domain.rows >= hardware.processors &&
+                           !any_step([&](const Step& step) { return places.diversion_of(step) != nullptr; });
+  for (const Step& step : steps) {
+    if (!step.has_layers() || !domain.finishes_layers) continue;
+    Binding result = detail::binding_of(places.of(step));
+    result.cols = (*this)[step].cols;
+    (*this)[step] = result;
+  }
+  layer_distances = merge_axes(steps, bindings, last_axis, facts.layers);
 }
 
 Binding BoundPass::bind(const Step& step) {

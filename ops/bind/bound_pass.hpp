@@ -56,10 +56,12 @@ struct BoundPass {
   Domain domain;
   bool is_regular = false;                // its steps agree on the domain
   Index given_rows = 0, given_width = 0;  // before they were merged or recut
+  Dimensions layer_distances{};           // from one layer to the next, on each axis that totals keep
   Index bytes_read = 0, bytes_written = 0;
 
  private:
   Binding bind(const Step& step);
+  void arrange_layers();
 };
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 namespace weft::detail {
 namespace {
@@ -23,38 +24,83 @@ void for_each_operand(std::span<const Step> steps, std::span<Binding> bindings, 
   }
 }
 
-}  // namespace
+/// Longer rows gain nothing, and may be too few.
+constexpr Index most_merged_columns = 4096;
 
-void merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int count) {
+class Survey {
+ public:
+  Survey(std::span<const Step> steps, std::span<Binding> bindings) : steps_(steps), bindings_(bindings) {
+    for_each_operand(steps, bindings, [&](const Step& step, const Binding& b) {
+      for (int axis = 0; axis < max_rank; ++axis) {
+        if (step.writes()) written[axis] = std::max(written[axis], extent_on(b, axis));
+        longest_step[axis] = std::max(longest_step[axis], std::abs(stride_on(b, axis)));
+      }
+    });
+  }
+
+  /// Two axes merge if every operand has both whole and evenly spaced, or has neither.
+  bool can_merge(int inner, int outer) const {
+    bool can = true;
+    for_each_operand(steps_, bindings_, [&](const Step&, const Binding& b) {
+      const bool whole = extent_on(b, inner) == written[inner] && extent_on(b, outer) == written[outer];
+      can &= whole ? stride_on(b, outer) == written[inner] * stride_on(b, inner)
+                   : extent_on(b, inner) * extent_on(b, outer) == 1;
+    });
+    return can;
+  }
+
   Extents written;
   Dimensions longest_step{};
-  for_each_operand(steps, bindings, [&](const Step& step, const Binding& b) {
-    for (int axis = 0; axis < count; ++axis) {
-      if (step.writes()) written[axis] = std::max(written[axis], extent_on(b, axis));
-      longest_step[axis] = std::max(longest_step[axis], std::abs(stride_on(b, axis)));
-    }
-  });
+
+ private:
+  std::span<const Step> steps_;
+  std::span<Binding> bindings_;
+};
+
+}  // namespace
+
+void choose_columns(std::span<const Step> steps, std::span<Binding> bindings, AxisSet among) {
+  Survey survey(steps, bindings);
+  int fastest = last_axis;
+  for (int axis = 0; axis < last_axis; ++axis) {
+    if (survey.written[axis] == 1) continue;
+    if (survey.written[fastest] == 1 || survey.longest_step[axis] < survey.longest_step[fastest]) fastest = axis;
+  }
+  if (!contains(among, fastest)) return;
+  for (Binding& b : bindings) std::swap(extent_on(b, fastest), b.cols), std::swap(stride_on(b, fastest), b.col_stride);
+
+  const auto absorbs = [&](int axis) {
+    const Extents& written = survey.written;
+    if (!contains(among, axis) || written[axis] == 1 || written[axis] * written.cols() > most_merged_columns ||
+        !survey.can_merge(last_axis, axis))
+      return false;
+    for (Binding& b : bindings) b.cols *= std::exchange(extent_on(b, axis), 1), stride_on(b, axis) = 0;
+    return true;
+  };
+  do {
+    survey = Survey(steps, bindings);
+  } while (std::ranges::any_of(std::array{0, 1, 2, 3, rows_axis}, absorbs));
+}
+
+Dimensions merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int count, AxisSet first) {
+  const Survey survey(steps, bindings);
 
   // The axis with the shortest steps through memory comes first here, and last in the kernel.
+  const auto rank_of = [&](int axis) { return std::pair{!contains(first, axis), survey.longest_step[axis]}; };
   std::array<int, max_rank> order{};
   int used = 0;
   for (int axis = count - 1; axis >= 0; --axis) {
-    if (written[axis] == 1) continue;
+    if (survey.written[axis] == 1) continue;
     int place = used++;
-    for (; place > 0 && longest_step[order[place - 1]] > longest_step[axis]; --place) order[place] = order[place - 1];
+    for (; place > 0 && rank_of(order[place - 1]) > rank_of(axis); --place) order[place] = order[place - 1];
     order[place] = axis;
   }
 
-  // Two merge if every operand has both whole and evenly spaced, or has neither.
   std::array<bool, max_rank> merges{};
-  for (int i = 1; i < used; ++i) {
-    const int inner = order[i - 1], outer = order[i];
-    merges[i] = true;
-    for_each_operand(steps, bindings, [&](const Step&, const Binding& b) {
-      const bool whole = extent_on(b, inner) == written[inner] && extent_on(b, outer) == written[outer];
-      merges[i] &= whole ? stride_on(b, outer) == written[inner] * stride_on(b, inner)
-                         : extent_on(b, inner) * extent_on(b, outer) == 1;
-    });
+  Dimensions distances{};
+  for (int i = 0; i < used; ++i) {
+    merges[i] = i > 0 && survey.can_merge(order[i - 1], order[i]);
+    distances[order[i]] = i == 0 ? 1 : distances[order[i - 1]] * survey.written[order[i - 1]];
   }
 
   for (const Step& step : steps) {
@@ -68,6 +114,7 @@ void merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int co
       extent_on(b, axis) *= extent_on(old, order[i]);
     }
   }
+  return distances;
 }
 
 bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain) {

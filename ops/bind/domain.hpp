@@ -10,7 +10,13 @@ namespace weft::detail {
 
 /// Orders the first `count` axes by their strides, and merges neighbours wherever all operands allow it, which is most
 /// often into one. Rows are independent, so those of any pass may be reordered, and the columns of a foldable one too.
-void merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int count);
+///
+/// The axes `first` become the fastest. Gives the distance between neighbours on each axis, in the new order.
+Dimensions merge_axes(std::span<const Step> steps, std::span<Binding> bindings, int count, AxisSet first = 0);
+
+/// If the axis that is fastest in memory is among some that the pass treats alike, makes that the columns, and merges
+/// the others into it while rows stay short.
+void choose_columns(std::span<const Step> steps, std::span<Binding> bindings, AxisSet among);
 
 /// Finds the rows and widths of a pass. Gives false if its steps do not agree on them: a run-time extent of 1 can
 /// broadcast to different lengths in different places.

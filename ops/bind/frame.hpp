@@ -57,7 +57,7 @@ struct MatrixBinding {
   bool staged = false;      // a warp stores its short rows as one stretch; a CPU moves a strip of each column
   bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
   bool uncached = false;    // a CPU stores its whole packs past the cache
-  bool shared = false;      // a kept value has a row for each row of the launch, for a GEMM to read or write
+  bool shared = false;      // no group has its own: of a kept value for a GEMM, or the partial lines of split rows
   bool is_loaded = false;   // an address leads to what a load reads too
   Part part = Part::whole;
 };
@@ -117,6 +117,11 @@ struct Domain {
   std::byte* shared = nullptr;  // what they tell each other
   bool chains = false;
 
+  // Of totals in layers. Rows a multiple of `layers` apart lie in the same one, and those a multiple of `period` apart
+  // share a partial result. If each layer is one row, there are none, and the kernel writes the results.
+  Index layers = 0, period = 0;
+  bool finishes_layers = false;
+
   Balance balance{};
 
   WEFT_INLINE bool has_outer_axes() const { return matrix_rows != rows; }
@@ -135,9 +140,12 @@ WEFT_INLINE Share even_share(Index rows, Index group, Index groups) {
   return {first, first + share + (group < extra ? 1 : 0)};
 }
 
-/// A row of the domain, in a pass without outer axes and in one with.
-template <bool HasOuterAxes>
-struct RowAt {
+/// A row of the domain, in a pass with up to that many outer axes.
+template <int Outer>
+struct RowAt;
+
+template <>
+struct RowAt<0> {
   Index row = 0;
 
   RowAt() = default;
@@ -152,21 +160,23 @@ struct RowAt {
   }
 };
 
-template <>
-struct RowAt<true> : RowAt<false> {
+template <int Outer>
+struct RowAt : RowAt<0> {
+  static constexpr int slowest = outer_rank - Outer;
+
   bool has_outer_axes = false;
-  OuterAxes layer{};
+  OuterAxes place{};
 
   RowAt() = default;
   WEFT_INLINE RowAt(const Domain& domain, Index number)
-      : RowAt<false>(domain, number), has_outer_axes(domain.has_outer_axes()) {
+      : RowAt<0>(domain, number), has_outer_axes(domain.has_outer_axes()) {
     if (!has_outer_axes) return;
     Index rest = number / domain.matrix_rows;
     row = number - rest * domain.matrix_rows;
     WEFT_UNROLL
-    for (int axis = outer_rank - 1; axis >= 0; --axis) {
-      const Index extent = domain.outer[axis], above = rest < extent ? 0 : rest / extent;
-      layer[axis] = rest - above * extent;
+    for (int axis = outer_rank - 1; axis >= slowest; --axis) {
+      const Index extent = domain.outer[axis], above = axis == slowest || rest < extent ? 0 : rest / extent;
+      place[axis] = rest - above * extent;
       rest = above;
     }
   }
@@ -174,16 +184,17 @@ struct RowAt<true> : RowAt<false> {
   WEFT_INLINE Index offset_in(const Binding& b) const {
     Index offset = row * b.row_stride;
     WEFT_UNROLL
-    for (int axis = 0; axis < outer_rank; ++axis) offset += has_outer_axes ? layer[axis] * b.outer_strides[axis] : 0;
+    for (int axis = slowest; axis < outer_rank; ++axis)
+      offset += has_outer_axes ? place[axis] * b.outer_strides[axis] : 0;
     return offset;
   }
 
   template <bool Repeats>
   WEFT_INLINE bool lies_in(const Binding& b) const {
-    bool inside = RowAt<false>::lies_in<Repeats>(b);
+    bool inside = RowAt<0>::lies_in<Repeats>(b);
     WEFT_UNROLL
-    for (int axis = 0; axis < outer_rank; ++axis) {
-      inside &= !has_outer_axes || layer[axis] < b.outer[axis] || (Repeats && b.outer[axis] == 1);
+    for (int axis = slowest; axis < outer_rank; ++axis) {
+      inside &= !has_outer_axes || place[axis] < b.outer[axis] || (Repeats && b.outer[axis] == 1);
     }
     return inside;
   }

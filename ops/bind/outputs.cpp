@@ -35,7 +35,8 @@ std::optional<Region> as_region(const Array& output, Type type, const Extents& e
 
 /// Whether, within one pass, each element is read for the last time by the group that then writes it.
 bool reads_before_writing(std::span<const Step> steps, const Step& read, const Step& write, const Places& places) {
-  if (write.accumulates()) return true;  // The merge that writes it runs after the pass.
+  // The merge that writes it runs after the pass, but layers may need none.
+  if (write.accumulates()) return !write.has_layers();
   if (read.sparse || !read.reads_memory()) return false;
   const Region from = places.of(read);
   const auto has_more_rows = [&](const Step& step) {

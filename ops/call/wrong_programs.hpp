@@ -72,7 +72,7 @@ constexpr bool has_sound_graph() {
       static_assert(!graph.has_repeated_axis || graph.has_bad_axis, "weft::Axes: an axis is named twice");
       if constexpr (graph.has_bad_axis || graph.has_repeated_axis) {
         return false;
-      } else if constexpr (has_sparse(graph)) {
+      } else if constexpr (graph.has_sparse) {
         return is_within_limits<Lowered<Source, false>>();
       } else {
         return true;

@@ -134,7 +134,8 @@ void HaloedPass::divert_partials() {
       auto& diversions = pieces_[i].places.diversions;
       std::ranges::find(diversions, &step, &Diversion::step)->to.data = states + i * bytes;
     }
-    merges_.push_back({whole->matrix(), step.function.key, states, whole->extents.cols(), 1, count, bytes});
+    merges_.push_back(
+        {*whole, step.function.key, Region::packed(states, whole->type, whole->extents), 1, count, bytes});
   }
 }
 

@@ -43,7 +43,9 @@ Partials::Partials(const Program& program, int pass, int round, const Splits& sp
   }
   for (const Step& step : steps) {
     if (!step.spans_row() || step.round != round || !splits.crosses(step.source.node)) continue;
-    add(program, step, Extents::of_matrix(step.action == Action::scan ? ranks.size() : 1, written.count(the_rows)));
+    const Index each = step.action == Action::product ? shapes[step.source].cols() : 1;
+    add(program, step,
+        Extents::of_matrix(step.action == Action::scan ? ranks.size() : 1, written.count(the_rows) * each));
   }
 }
 
@@ -87,8 +89,7 @@ void Partials::unpack(const Stream& stream, const Places& places, const Shapes& 
     if (!part.step->accumulates()) {
       convert_region(stream, home, part.sent);
     } else {
-      merges.push_back({home.matrix(), part.node->function.key, part.sent.data, part.sent.extents.cols(),
-                        whole[part.node->in[0]].count(part.node->over)});
+      merges.push_back({home, part.node->function.key, part.sent, whole[part.node->in[0]].count(part.node->over)});
     }
   }
   merge_partials(stream, merges);
@@ -98,7 +99,7 @@ void Partials::pack(const Stream& stream, std::span<const Diversion> states) con
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     const Region& sent = parts_[i].sent;
     const bool has_lines = sent.extents[rows_axis] > 1;
-    const Merge of_nothing{.to = sent.matrix(), .reduction = parts_[i].node->function.key, .groups = 0};
+    const Merge of_nothing{.to = sent, .reduction = parts_[i].node->function.key, .groups = 0};
     if (has_lines) merge_partials(stream, {&of_nothing, 1});
     const Region own = states[i].to.matrix().transposed().region();
     copy_region(stream, {sent.part(rows_axis, has_lines ? rank_ : 0, 1), own});
@@ -109,9 +110,9 @@ void Partials::unpack(const Stream& stream, std::span<const Diversion> states) c
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     const Reduced& part = parts_[i];
     const Matrix own = states[i].to.matrix().transposed();
-    const Merge of_earlier{.to = own,
+    const Merge of_earlier{.to = own.region(),
                            .reduction = part.node->function.key,
-                           .partials = part.sent.data,
+                           .partials = part.sent,
                            .groups = rank_,
                            .group_bytes = own.cols * size_of(own.type)};
     part.node->op == Op::scan ? merge_partials(stream, {&of_earlier, 1})

@@ -193,10 +193,8 @@ bool Splits::is_partial(const Step& step, int pass) const {
 // pass.
 void Splits::survey_rows(int pass) {
   const std::span<const Step> steps = program_.steps_of(program_.passes[pass]);
-  const auto is_unfinished = [&](const Step& step) {
-    return (step.spans_row() || step.action == Action::product) && crosses_[step.source.node];
-  };
-  bool goes_on = false, can_share = true;
+  const auto is_unfinished = [&](const Step& step) { return step.combines_columns() && crosses_[step.source.node]; };
+  bool goes_on = false, can_share = program_.passes[pass].can_be_split;
   for (const Step& step : steps) {
     for (const int in : std::span(step.in, step.arity))
       goes_on |= is_unfinished(steps[in]) && step.action != Action::store;
@@ -204,8 +202,9 @@ void Splits::survey_rows(int pass) {
     const bool is_known = Mergeable::has(step.function.key);
     goes_on |= is_unfinished(step) && (step.action == Action::scan || !is_known || step.function.counts);
     const Split split = (*this)[step.source];
-    can_share &= can_be_split(step.action) && !step.sparse && (!split.exists() || split.axis == last_axis) &&
-                 (is_known || !is_unfinished(step));
+    const bool has_own_axes = step.accumulates() || step.action == Action::side;
+    can_share &= (has_own_axes || !split.exists() || (split.axis == last_axis && step.width != Width::narrow)) &&
+                 (!is_unfinished(step) || (is_known && step.spans_row()));
   }
   cut_passes_[pass] = goes_on && can_share;
   needs_.gathers |= goes_on && !can_share;

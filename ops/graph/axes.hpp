@@ -17,6 +17,7 @@ using AxisSet = std::uint32_t;
 
 constexpr AxisSet only(int axis) { return AxisSet{1} << (3 * axis); }
 constexpr bool contains(AxisSet axes, int axis) { return (axes & only(axis)) != 0; }
+constexpr int lowest_of(AxisSet axes) { return axes == 0 ? max_rank : std::countr_zero(axes) / 3; }
 constexpr int highest_of(AxisSet axes) { return axes == 0 ? no_axis : (31 - std::countl_zero(axes)) / 3; }
 
 /// A kernel runs along the last axis. All the others together are its rows.

@@ -53,8 +53,13 @@ class Graph {
   // Mistakes that the types of the placeholders do not show.
   bool has_bad_axis = false, has_repeated_axis = false;
 
+  bool has_sparse = false;
+
   constexpr Type type(Edge e) const { return nodes[e.node].type; }
   constexpr Edge own(int n) const { return detail::own(nodes.items, n); }
+
+  /// Whether node `n` follows element by element from what lies in memory.
+  constexpr bool is_elementwise(int n) const { return !meets_rows_[n]; }
 
   /// A literal or a host scalar.
   constexpr Edge leaf(Op op, Type type, std::uint64_t value) { return add({.op = op, .type = type, .value = value}); }
@@ -156,9 +161,14 @@ class Graph {
           .op = Op::reduce, .type = type(a), .axes = axes, .over = every_axis & ~axes, .function = function};
       return copy(node, {{own(a.node)}, 1}).seen(a.map);
     }
-    // No kernel keeps some of its rows and sums across the others, so one axis goes first.
     const AxisSet first = (over & columns) != 0 ? columns : only(highest_of(over));
-    return reduce(function, reduce(function, a, first), over & ~first);
+    // Products, scans and sparse rows have schedules of their own, which know no layers.
+    if (!is_elementwise(a.node) || has_sparse) return reduce(function, reduce(function, a, first), over & ~first);
+    const AxisMap frame = frame_along(a, highest_of(first));
+    const AxisSet layers = frame.image_of(kept);
+    return copy({.op = Op::reduce, .type = type(a), .axes = layers, .over = every_axis & ~layers, .function = function},
+                {{a.seen(frame)}, 1})
+        .seen(frame.inverse());
   }
 
   /// An operation along the last axis of `frame`, in the type of its first operand. `node.axes` says whether it has
@@ -232,6 +242,9 @@ class Graph {
     }
     const int n = nodes.push(node);
     if (!nodes.overflowed) earlier_in_bucket_[n] = latest, latest = n + 1;
+    has_sparse |= node.sparse;
+    meets_rows_[n] = node.works_along_rows();
+    for (int i = 0; i < node.arity && node.is_elementwise(); ++i) meets_rows_[n] |= meets_rows_[node.in[i].node];
     return own(n);
   }
 
@@ -285,6 +298,7 @@ class Graph {
 
   // A hash table of the nodes. Each entry is one more than a node's number.
   int latest_in_bucket_[buckets]{}, earlier_in_bucket_[capacity]{};
+  bool meets_rows_[capacity]{};
 };
 
 }  // namespace weft::detail

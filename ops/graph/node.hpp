@@ -88,6 +88,8 @@ struct Node {
   constexpr bool crosses_rows() const {
     return op == Op::outer || op == Op::scatter || (op == Op::reduce && over != the_columns);
   }
+  /// Of a reduction that crosses some axes of the rows: the others. Each place on them is a layer.
+  constexpr AxisSet layers() const { return op == Op::reduce && crosses_rows() ? axes & the_rows : 0; }
   constexpr bool is_affine() const { return op == Op::index || op == Op::address; }
   /// Then no pass computes its operands for it.
   constexpr bool is_known_to_host() const { return op >= Op::index && op <= Op::on_host; }

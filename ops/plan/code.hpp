@@ -59,6 +59,7 @@ struct Instruction {
   static constexpr bool sums_wide_across = detail::sums_wide_across(A, S);
   static constexpr bool loads_shared_wide = A == Action::load && !ByRow && S == Width::wide;
   static constexpr std::uint64_t bits = Bits;
+  static constexpr bool has_layers = A == Action::total && Bits != 0;
   // Of a recurrence, as in carry_bits().
   static constexpr int carry = Bits % backwards,
                        leader = A == Action::recurrence ? static_cast<int>(Bits / (2 * backwards)) : -1;
@@ -89,11 +90,13 @@ using StateOf = typename StateIn<typename I::Function, typename I::Element>::typ
 template <class>
 using HoldsAnywhere = bool;
 
-template <int Slots, int FunctorSize, bool Foldable, bool HasOuterAxes, class... I>
+template <int Slots, int FunctorSize, bool Foldable, int Outer, class... I>
 struct Code {
-  static constexpr int slots = Slots, functor_size = FunctorSize;
-  static constexpr bool foldable = Foldable, has_outer_axes = HasOuterAxes, sparse = ((I::pattern >= 0) || ...);
-  static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action) && ...);
+  static constexpr int slots = Slots, functor_size = FunctorSize, outer_axes = Outer;
+  static constexpr bool foldable = Foldable, has_outer_axes = Outer > 0, sparse = ((I::pattern >= 0) || ...);
+  static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action, I::width) && ...);
+  static constexpr bool has_layers = (I::has_layers || ...);
+  static constexpr bool has_partial_lines = ((I::action == Action::across || I::action == Action::outer) || ...);
   static constexpr bool is_long = (I::in_long_pass || ...);
   static constexpr bool scans = ((I::action == Action::scan) || ...);
   /// Whether it has a displacement or a fetch.
@@ -207,7 +210,7 @@ class Encode {
 
   template <int... S>
   static auto code(Ids<S...>)
-      -> Code<pass.slots, pass.functor_size, pass.foldable, pass.has_outer_axes, typename At<S>::Type...>;
+      -> Code<pass.slots, pass.functor_size, pass.foldable, pass.outer_axes, typename At<S>::Type...>;
 
  public:
   using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));

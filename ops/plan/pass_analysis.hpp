@@ -27,13 +27,16 @@ constexpr bool mark_sparse_steps(std::span<Step> steps) {
 /// Whether the step would do the same work if its rows were cut to another length.
 constexpr bool is_foldable(const Step& step) {
   if (step.width == Width::one) return !step.by_row && !step.writes();
-  return step.by_row && !step.sparse && !step.multiplies() && !step.moves_columns() && step.action != Action::across;
+  return step.by_row && !step.sparse && !step.multiplies() && !step.moves_columns() && step.action != Action::across &&
+         !step.has_layers();
 }
 
 /// Closes the gaps between the axes of the pass. One over vectors would have rows of one element, or only one row. It
 /// becomes one row that can be recut.
 constexpr void find_widths(std::span<Step> steps) {
-  const auto has_own_axes = [](const Step& step) { return step.accumulates() || step.action == Action::side; };
+  const auto has_own_axes = [](const Step& step) {
+    return (step.accumulates() && !step.has_layers()) || step.action == Action::side;
+  };
   AxisSet used = 0;
   for (const Step& step : steps)
     used |= has_own_axes(step) ? 0 : step.source.axes() | (step.moves_columns() ? the_columns : 0);
@@ -306,6 +309,9 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.shifts |= step.function.purpose == Purpose::shift;
     pass.fetches |= step.function.purpose == Purpose::reads_memory && step.width != Width::one;
     pass.multiplies |= step.multiplies();
+    pass.can_be_split &= can_be_split(step.action, step.width) && !step.sparse &&
+                         (pass.two_widths || !(step.multiplies() || step.picks_one()));
+    step.folds_narrow = step.action == Action::reduce && steps[step.in[0]].width == Width::narrow;
     for (int i = 0; i < step.arity; ++i) step.round = std::max(step.round, steps[step.in[i]].round);
     if (step.only_if >= 0) step.round = std::max(step.round, steps[step.only_if].round);
     step.round += step.spans_row() ? 1 : 0;
@@ -313,7 +319,8 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.has_rare_steps |= step.only_if >= 0;
     pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);
-    pass.has_outer_axes |= !step.source.is_matrix();
+    pass.outer_axes = std::max(pass.outer_axes, rows_axis - lowest_of(step.source.axes()));
+    if (step.has_layers()) pass.layers = step.source.axes();
     if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
     pass.multiplies_floats |= step.multiplies() && step.type == Type::float32;
     if (step.action == Action::side) pass.side_words += size_of(step.type) / 4;

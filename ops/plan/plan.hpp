@@ -26,7 +26,7 @@ enum class Action : std::uint8_t {
   join,
   take,
   // These add the row to the group's private partial result, which is merged with the others' after the pass.
-  total,
+  total,  // one for all rows, or for each layer of them
   across,
   outer,
   scatter,  // whose partial results several groups may share
@@ -46,9 +46,9 @@ constexpr bool moves_row(Action action, Width width, bool by_row) {
 constexpr bool sums_wide_across(Action action, Width width) { return action == Action::across && width == Width::wide; }
 
 /// Whether such a step can work on a segment of a row, given the partial results of the others.
-constexpr bool can_be_split(Action action) {
-  return action <= Action::literal || action == Action::convert || action == Action::map || action == Action::reduce ||
-         action == Action::scan || action == Action::total || action == Action::store;
+constexpr bool can_be_split(Action action, Width width) {
+  if (action == Action::take) return width == Width::one;
+  return action != Action::expand && action != Action::scatter && (action <= Action::scan || action >= Action::total);
 }
 
 /// The first step of a recurrence, its `leader`, gives all the carries. `of_node` is the value of the step's node.
@@ -60,10 +60,11 @@ constexpr std::uint64_t carry_bits(std::uint64_t of_node, int leader) {
 struct Step {
   Action action{};
   Type type{};
-  Width width{};             // of a step that gives no value: that of in[0]
-  bool by_row = false;       // false if it can be worked out once for all rows
-  FunctionFacts function{};  // the cost grows by that of the operands that are computed with it
-  std::uint64_t bits = 0;    // of a literal; where a functor's state is; or as carry_bits() gives them
+  Width width{};              // of a step that gives no value: that of in[0]
+  bool folds_narrow = false;  // it reduces a narrow value
+  bool by_row = false;        // false if it can be worked out once for all rows
+  FunctionFacts function{};   // the cost grows by that of the operands that are computed with it
+  std::uint64_t bits = 0;     // of a literal; where a functor's state is; 1 for a total in layers; or carry_bits()
   int arity = 0;
   int in[max_arity]{};
   Edge source;      // the value in the graph, with its axes in the pass's order
@@ -86,7 +87,12 @@ struct Step {
   constexpr bool moves_columns() const { return action >= Action::scan && action <= Action::take; }
   /// Whether one sweep gives it all its operands.
   constexpr bool sweeps_all() const { return computes() || action == Action::recurrence || action == Action::scatter; }
-  constexpr bool spans_row() const { return action == Action::reduce || action == Action::scan; }
+  constexpr bool combines_columns() const { return action >= Action::reduce && action <= Action::scan; }
+  /// Whether it would need other segments of a split row.
+  constexpr bool spans_row() const {
+    return action == Action::product || (combines_columns() && width != Width::narrow && !folds_narrow);
+  }
+  constexpr bool has_layers() const { return action == Action::total && bits != 0; }
   constexpr bool picks_one() const { return action == Action::take && width == Width::one; }
   constexpr bool moves_row() const { return detail::moves_row(action, width, by_row); }
   constexpr bool multiplies() const { return action == Action::product || action == Action::outer; }
@@ -109,12 +115,14 @@ struct Pass {
   bool scans = false, recurs = false, shifts = false;
   bool fetches = false;         // by addresses, in each column
   bool has_rare_steps = false;  // which only rows in doubt take
-  bool has_outer_axes = false;  // some value has more than two
-  bool sparse = false;          // some step reads a sparse argument
-  bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
-  bool is_long = false;         // it computes so much that its code is not worth unrolling
-  bool foldable = true;         // it is element-wise but for totals, so rows can be recut to any length
+  bool can_be_split = true;
+  bool sparse = false;     // some step reads a sparse argument
+  bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
+  bool is_long = false;    // it computes so much that its code is not worth unrolling
+  bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
 
+  AxisSet layers = 0;                   // the axes of the rows that its totals keep
+  int outer_axes = 0;                   // those that its values have before the last two
   int rounds = 0;                       // the most of any step
   int functor_size = 0;                 // the bytes of all functors with state
   int widest = 4;                       // the bytes of the largest element among its wide values

@@ -21,7 +21,7 @@ namespace weft::detail {
 constexpr int value_bound(const Graph& graph) {
   int orders = 2;
   for (const Node& node : graph.nodes) {
-    if ((node.axes & ~matrix_axes) == 0) continue;
+    if ((node.axes & ~matrix_axes) == 0 && node.layers() == 0) continue;
     for (int i = 0; i < node.arity; ++i) orders += node.in[i].map.is_plain() ? 0 : 2;
   }
   return std::min(orders, 32) * graph.nodes.size;
@@ -46,7 +46,7 @@ class Planner {
 
   /// `keep_costly` asks for costly values that several sweeps need to be kept in scratch, not computed again.
   constexpr Planner(const Graph& graph, bool keep_costly) : nodes_(graph.nodes.items), keep_costly_(keep_costly) {
-    for (int n = 0; n < Nodes; ++n) survey(n);
+    for (int n = 0; n < Nodes; ++n) survey(n), about_[n].is_elementwise = graph.is_elementwise(n);
     for (const Guard& guard : graph.guards) {
       need_stored(guard.least.node);
       need_stored(guard.greatest.node);
@@ -64,6 +64,9 @@ class Planner {
     int node = 0, result = -1, level = 0;
     bool accumulates = false;
     int leader = 0;  // the task that stands for its pass
+    // Of a leader: the layers of its pass, and whether that only stores element-wise values, and so could have any.
+    AxisSet layers = 0;
+    bool is_plain = false;
   };
 
   struct About {
@@ -71,7 +74,7 @@ class Planner {
     int ready[max_rank + 1]{};   // the first level whose pass can use it, for one more than the axis that it has last
     std::uint64_t matrices = 0;  // a bit for each of those in memory that computing it reads
     bool multiplies = false;     // and whether that takes a matrix product, or a sweep of sparse entries
-    bool has_task = false;
+    bool is_elementwise = false, has_task = false;
     int first_level = never;  // that computes it
     bool is_kept = false;     // by that level, for the later ones
     int first_value = -1;
@@ -185,7 +188,9 @@ class Planner {
   constexpr void add_task(int n, int result) {
     const bool accumulates = nodes_[n].crosses_rows() && !about_[n].has_task;
     const int level = accumulates ? about_[n].level : about_[n].ready[nodes_[n].has_cols() ? last_axis + 1 : 0];
-    tasks_.push({n, result, level, accumulates, tasks_.size});
+    const Node& node = nodes_[n];
+    tasks_.push({n, result, level, accumulates, tasks_.size, accumulates ? node.layers() : 0,
+                 !accumulates && node.has_cols() && about_[n].is_elementwise});
     about_[n].has_task = true;
   }
 
@@ -283,7 +288,11 @@ class Planner {
 
   constexpr void join(int t, int other) {
     const int from = tasks_[t].leader, to = tasks_[other].leader;
-    if (from == to) return;
+    const Task one = tasks_[from];
+    Task& both = tasks_[to];
+    if (from == to || (one.layers != both.layers && !one.is_plain && !both.is_plain)) return;
+    both.layers |= one.layers;
+    both.is_plain &= one.is_plain;
     for (Task& task : tasks_) task.leader = task.leader == from ? to : task.leader;
   }
 
@@ -332,7 +341,7 @@ class Planner {
     Step step = step_for(own(nodes_, task.node), task.accumulates ? action_of(node) : Action::store);
     step.sparse = false;
     step.result = task.result;
-    if (task.accumulates) step.function = node.function;
+    if (task.accumulates) step.function = node.function, step.bits = node.layers() != 0;
     for (int i = 0; i < (task.accumulates ? streamed_operands(node) : 1); ++i)
       step.in[step.arity++] = value_of(task.accumulates ? node.in[i] : step.source).step;
     emit(step);

@@ -103,15 +103,11 @@ class PassKernels<Target, Plan, P, std::variant<S...>> {
   static constexpr auto kernels = trimmed<list().size>(list());
 };
 
-constexpr bool has_sparse(const Graph& graph) {
-  return std::any_of(graph.nodes.begin(), graph.nodes.end(), [](const Node& node) { return node.sparse; });
-}
-
 template <class Target, class Source, bool ByColumns = false>
 struct Compiled {
   // A GPU computes faster than it reads scratch.
   using Plan =
-      Planned<std::conditional_t<has_sparse(Source::graph), Lowered<Source, ByColumns>, Source>, !Target::is_gpu>;
+      Planned<std::conditional_t<Source::graph.has_sparse, Lowered<Source, ByColumns>, Source>, !Target::is_gpu>;
 
   // A CPU has room for partial results of any length.
   static constexpr const Executable* by_columns() {

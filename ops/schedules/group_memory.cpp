@@ -4,6 +4,21 @@
 #include <utility>
 
 namespace weft::detail {
+namespace {
+
+/// How many partial results each layer has, for the groups to share them evenly.
+Index parts_of_layer(const BoundPass& pass, Index groups) {
+  constexpr Index least_turns = 8, least_stretch_bytes = 32768;
+  const Domain& domain = pass.domain;
+  // A CPU's thread takes neighbouring rows of each period.
+  const Index row_bytes = std::max<Index>(domain.wide * pass.facts.widest, 1);
+  const Index turns = std::max(least_turns, pass.is_gpu ? 0 : least_stretch_bytes / row_bytes);
+  const bool takes_one_turn = pass.is_gpu && least_turns * domain.layers <= groups;
+  const Index parts = takes_one_turn ? groups / domain.layers : divide_up(turns * groups, domain.layers);
+  return std::max<Index>(std::min(parts, domain.rows * domain.segments / domain.layers), 1);
+}
+
+}  // namespace
 
 Index GroupMemory::take(BoundPass& pass, Index bytes) {
   const Index offset = std::exchange(bytes_, bytes_ + bytes);
@@ -13,7 +28,7 @@ Index GroupMemory::take(BoundPass& pass, Index bytes) {
 }
 
 void GroupMemory::add(BoundPass& pass, const Step& step, Index pack, Index alignment) {
-  if (step.action == Action::scatter) return;
+  if (step.action == Action::scatter || step.has_layers()) return;
   Binding& binding = pass[step];
   const Index cols = step.action == Action::total ? 1 : binding.cols;
   binding.row_stride = round_up(cols, pack);
@@ -30,9 +45,18 @@ void GroupMemory::allocate(BoundPass& pass, Index sets) {
     if (memory != nullptr) pass[*step].data = memory + offset;
     if (step->accumulates()) add_merge(pass, *step, sets, pass.domain.group_bytes);
   }
+  if (pass.facts.layers != 0) pass.domain.period = pass.domain.layers * parts_of_layer(pass, sets);
   for (const Step& step : pass.steps) {
     if (step.action == Action::scatter) add_bins(pass, step, sets);
+    if (step.has_layers() && !pass.domain.finishes_layers) add_layers(pass, step);
   }
+}
+
+void GroupMemory::add_layers(BoundPass& pass, const Step& step) {
+  const Domain& domain = pass.domain;
+  pass[step].data = pass.arena.allocate(domain.period * state_bytes(step.type));
+  add_merge(pass, step, pass[step].all_rows() == 0 ? 0 : domain.period / domain.layers,
+            domain.layers * state_bytes(step.type));
 }
 
 void GroupMemory::add_bins(BoundPass& pass, const Step& step, Index groups) {
@@ -55,8 +79,11 @@ void GroupMemory::add_bins(BoundPass& pass, const Step& step, Index groups) {
   if (binding.data != nullptr)
     bins_.emplace_back(binding.data, in_place ? to.cols * size_of(step.type) : copies * bytes);
   if (!in_place)
-    merges_.push_back(
-        {.to = to, .reduction = step.function.key, .partials = binding.data, .groups = copies, .group_bytes = bytes});
+    merges_.push_back({.to = to.region(),
+                       .reduction = step.function.key,
+                       .partials = Region::packed(binding.data, step.type, to.region().extents),
+                       .groups = copies,
+                       .group_bytes = bytes});
 }
 
 void GroupMemory::clear(const Stream& stream) const {
@@ -68,10 +95,11 @@ void GroupMemory::add_merge(const BoundPass& pass, const Step& step, Index sets,
   const Node& node = pass.program.nodes[step.source.node];
   const bool by_column = step.action == Action::outer && step.pattern >= 0;
   const bool is_finished = pass.places.diversion_of(step) == nullptr;
-  merges_.push_back({.to = pass.places.of(step).matrix().transposed(step.action == Action::outer && !by_column),
+  const Region to = pass.places.of(step);
+  const Dimensions lines{0, 0, 0, 0, by_column ? partial.depth : partial.row_stride, 1};
+  merges_.push_back({.to = step.action == Action::outer && !by_column ? to.matrix().transposed().region() : to,
                      .reduction = step.function.key,
-                     .partials = partial.data,
-                     .pitch = by_column ? partial.depth : partial.row_stride,
+                     .partials = {.data = partial.data, .strides = step.has_layers() ? pass.layer_distances : lines},
                      .count = is_finished ? pass.places.shapes[node.in[0]].count(node.over) : 1,
                      .groups = sets,
                      .group_bytes = set_bytes});

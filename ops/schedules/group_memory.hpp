@@ -20,7 +20,7 @@ class GroupMemory {
   /// Makes room for the kept rows or the partial results of a step, in rows of a multiple of `pack` elements.
   void add(BoundPass& pass, const Step& step, Index pack, Index alignment);
 
-  /// Takes that many copies of it all, and binds the steps to the first.
+  /// Takes that many copies of it all, and binds the steps to the first. Totals in layers get what suits so many.
   void allocate(BoundPass& pass, Index sets);
 
   /// Has merge() also merge partial results that lie elsewhere, where the step's binding says.
@@ -40,6 +40,7 @@ class GroupMemory {
     Index offset;
   };
 
+  void add_layers(BoundPass& pass, const Step& step);
   void add_bins(BoundPass& pass, const Step& step, Index groups);
 
   Index bytes_ = 0;

@@ -10,41 +10,74 @@
 
 namespace weft::detail {
 
+/// A Merge in a form that kernels can take.
+struct MergeJob {
+  struct Axis {
+    Index extent = 1, stride = 0, pitch = 0;
+  };
+
+  MergeJob() = default;
+  explicit MergeJob(const Merge& merge)
+      : to(merge.to.data),
+        partials(merge.partials.data),
+        reduction(merge.reduction),
+        elements(merge.to.extents.size()),
+        count(merge.count),
+        groups(merge.groups),
+        group_bytes(merge.group_bytes),
+        type(merge.to.type) {
+    for (int axis = last_axis; axis >= 0 && elements > 0; --axis) {
+      if (merge.to.extents[axis] > 1)
+        axes[rank++] = {merge.to.extents[axis], merge.to.strides[axis], merge.partials.strides[axis]};
+    }
+  }
+
+  std::byte* to = nullptr;
+  const std::byte* partials = nullptr;
+  std::uint64_t reduction = 0;
+  Index elements = 0, count = 0, groups = 0, group_bytes = 0;
+  Axis axes[outer_rank];  // fastest first
+  int rank = 0;
+  Type type{};
+};
+
 /// A lane group takes one element of a result at a time, and its lanes share the partial results.
 struct MergeKernel {
   static constexpr int capacity = 8, max_lanes = 256, side_by_side = 4, max_threads = max_lanes * side_by_side;
 
-  Merge merges[capacity];
+  MergeJob merges[capacity];
   int size = 0;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
     for (int m = 0; m < size; ++m) {
-      const Merge& merge = merges[m];
-      Mergeable::visit(merge.reduction, merge.to.type, [&]<class R, class T>(R, T) { run<T, R>(lanes, merge); });
+      const MergeJob& merge = merges[m];
+      Mergeable::visit(merge.reduction, merge.type, [&]<class R, class T>(R, T) { run<T, R>(lanes, merge); });
     }
   }
 
   template <class T, class R, LaneGroup Lanes>
-  WEFT_INLINE void run(Lanes& lanes, const Merge& merge) const {
+  WEFT_INLINE void run(Lanes& lanes, const MergeJob& merge) const {
     using State = typename R::template StateFor<T>;
-    const Index cols = merge.to.cols, elements = merge.to.rows * cols;
-    const Index stride = merge.group_bytes / Index{sizeof(State)};
+    const Index elements = merge.elements, stride = merge.group_bytes / Index{sizeof(State)};
     // Threads of a CPU take stretches, so that each line of memory goes to one of them. A GPU's groups take turns.
     constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
     const Share share =
         on_cpu ? even_share(elements, lanes.group(), lanes.groups()) : Share{lanes.first_group_of_team(), elements};
     for (Index first = share.first; first < share.last; first += on_cpu ? 1 : lanes.groups()) {
       const Index element = first + lanes.group() - lanes.first_group_of_team();
-      const Index i = cols == elements ? 0 : cols == 1 ? element : element / cols, j = element - i * cols;
+      Index rest = element, from = 0, to = 0;
+      WEFT_ROLLED
+      for (int a = 0; a < merge.rank; ++a) {
+        const MergeJob::Axis& axis = merge.axes[a];
+        const Index above = a + 1 == merge.rank ? 0 : rest / axis.extent, place = rest - above * axis.extent;
+        from += place * axis.pitch, to += place * axis.stride, rest = above;
+      }
       State state = R::template init<State>();
-      for (Index p = lanes.lane(); p < merge.groups && element < elements; p += lanes.size()) {
-        state = R::merge(state, reinterpret_cast<const State*>(merge.partials)[p * stride + i * merge.pitch + j]);
-      }
+      for (Index p = lanes.lane(); p < merge.groups && element < elements; p += lanes.size())
+        state = R::merge(state, reinterpret_cast<const State*>(merge.partials)[p * stride + from]);
       state = R::finish(lanes.reduce(state, R{}), merge.count);
-      if (lanes.lane() == 0 && element < elements) {
-        reinterpret_cast<T*>(merge.to.data)[i * merge.to.row_stride + j * merge.to.col_stride] = static_cast<T>(state);
-      }
+      if (lanes.lane() == 0 && element < elements) reinterpret_cast<T*>(merge.to)[to] = static_cast<T>(state);
     }
   }
 };
@@ -70,8 +103,8 @@ void merge_partials(const Stream& stream, std::span<const Merge> merges) {
     MergeKernel kernel{};
     Index elements = 0, groups = 0;
     for (; kernel.size < MergeKernel::capacity && !merges.empty(); merges = merges.subspan(1)) {
-      kernel.merges[kernel.size++] = merges.front();
-      elements = std::max(elements, merges.front().to.rows * merges.front().to.cols);
+      kernel.merges[kernel.size++] = MergeJob(merges.front());
+      elements = std::max(elements, merges.front().to.extents.size());
       groups = std::max(groups, merges.front().groups);
     }
     stream.visit([&]<class Exec>(const Exec&) {

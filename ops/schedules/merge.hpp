@@ -10,13 +10,12 @@
 
 namespace weft::detail {
 
-/// Each group holds a LongState for every element of `to`, in lines `pitch` states apart.
+/// Each group holds a LongState for every element of `to`, which has at most four long axes.
 struct Merge {
-  Matrix to;
-  std::uint64_t reduction = 0;          // the key of one that is Mergeable
-  const std::byte* partials = nullptr;  // group 0's
-  Index pitch = 0;
-  Index count = 0;  // the elements that went into each result
+  Region to;
+  std::uint64_t reduction = 0;  // the key of one that is Mergeable
+  Region partials{};            // group 0's, of which only the address and the strides count
+  Index count = 0;              // the elements that went into each result
   Index groups = 1, group_bytes = 0;
 };
 

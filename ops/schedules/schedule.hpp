@@ -16,6 +16,7 @@ namespace weft::detail {
 struct Choice {
   const Kernel* kernel = nullptr;
   Grid grid{};
+  bool shares_rows = false;  // it keeps the machine busy however few they are
 };
 
 template <class S>

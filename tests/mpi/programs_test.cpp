@@ -94,6 +94,16 @@ TEST(DistributedPrograms, ShareOnlyPartialResultsAlongTheCutAxis) {
   }
 }
 
+TEST(DistributedPrograms, GoOnFromAScanToAProductOrASumAcross) {
+  const auto program = [](auto x, auto p) {
+    const auto running = cumsum(transpose(x)), q = matmul(running, p);
+    return std::tuple{q / row_sum(abs(q)), transpose(col_max(running * row_mean(q)))};
+  };
+  for (const Index n : {41, 150'001}) expect_right_on_ranks(program, Cut(matrix(n, 2, 1)), Cut(matrix(n, 3, 2)));
+  const auto x = spread(Tensor<double, 2>("x", 4, 2));
+  EXPECT_THAT(fuse(program).explain(x, x), testing::Not(HasSubstr("gathers")));
+}
+
 TEST(DistributedPrograms, ScanBesideAnEmptyStack) {
   constexpr auto program = fuse([](auto x, auto e) { return std::tuple{cumsum(x, Axis{0}), cumsum(x * e, Axis{1})}; });
   const auto x = matrix(5, 3, 1);

@@ -1,5 +1,6 @@
 // What the engine makes of other axes and layouts. The random programs and the comparison with NumPy check the values.
 #include <ops/harness.hpp>
+#include <ops/layer_cases.hpp>
 
 #include <cmath>
 
@@ -30,6 +31,22 @@ TEST(Axes, NeedNoTemporary) {
   expect_none([](auto t) { return sum(permute(t * t, Axes{2, 0, 1}), Axes{1, 2}); });
   expect_none([](auto t) { return row_sum(weft::slice(weft::slice(t * t, Axis{0}, 1, 900), Axis{1}, 2, 9)); });
   expect_none([](auto t) { return matmul(t + 1, permute(t, Axes{0, 2, 1})); });
+}
+
+TEST(Axes, SeveralAreReducedWithoutATemporary) {
+  constexpr auto outer_and_inner = [](auto t) { return sum(t * t, Axes{0, 2}); };
+  constexpr auto outer_two = [](auto t) { return max(expand_dims(t, Axis{1}), Axes{0, 2}); };
+  EXPECT_EQ(scratch_of(outer_and_inner, 10'000), scratch_of(outer_and_inner, 1'000'000));
+  EXPECT_EQ(scratch_of(outer_two, 10'000), scratch_of(outer_two, 1'000'000));
+  EXPECT_THAT(Host::explain(
+                  [](auto t) {
+                    return sum(t, Axes{1, 2});
+                  },
+                  Stack("T", 1000, 4, 5)),
+              StartsWith("1 pass, 0 bytes of scratch\npass 1: 2 steps on 1000 rows of 20"));
+  check_layers<ManyCores, 0, 3>(131'073);
+  check_layers<ManyCores, 2, 3>(131'073);
+  check_layers<ManyCores, 1, 2>(131'073);
 }
 
 TEST(Axes, JoinedResultsAreWrittenPartByPart) {

@@ -20,6 +20,7 @@ TEST(CpuSchedule, Complex) { check_complex<Host>(); }
 TEST(CpuSchedule, ComplexGemm) { check_complex_gemm<Host>(16385); }
 TEST(CpuSchedule, LongPasses) { check_long_passes<Host>(); }
 TEST(CpuSchedule, SplitReductions) { check_split_reductions<ManyCores>(131072, testing::HasSubstr("segments a row")); }
+TEST(CpuSchedule, SplitProducts) { check_split_products<ManyCores>(131072, testing::HasSubstr("segments a row")); }
 TEST(CpuSchedule, SplitScans) { check_split_scans<ManyCores>({131072, 150001}, testing::HasSubstr("segments a row")); }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Split rows and long passes: on the GPU if there is one, and otherwise on simulated lanes.
+#include <ops/layer_cases.hpp>
 #include <ops/long_cases.hpp>
 #include <ops/split_cases.hpp>
 
@@ -17,6 +18,15 @@ class GpuSplitRows : public testing::Test {
 // Shorter rows fit in the registers of a cluster.
 TEST_F(GpuSplitRows, Reductions) {
   check_split_reductions<Gpu>(has_gpu ? 3'000'000 : 131'072, HasSubstr("segments a row"));
+}
+
+TEST_F(GpuSplitRows, ProductsAndSumsAcross) {
+  check_split_products<Gpu>(has_gpu ? 3'000'000 : 131'072, HasSubstr("segments a row"));
+}
+
+TEST_F(GpuSplitRows, Layers) {
+  check_layers<Gpu, 0, 3>(has_gpu ? 3'000'001 : 131'073);
+  check_layers<Gpu, 2, 3>(5'000);
 }
 
 // The longest has more segments than a team has lanes.

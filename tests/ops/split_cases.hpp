@@ -34,6 +34,24 @@ void check_split_reductions(Index least, const testing::Matcher<std::string>& sc
 }
 
 template <class On>
+void check_split_products(Index least, const testing::Matcher<std::string>& schedule) {
+  constexpr auto across = [](auto x) { return col_max(x / row_sum(x * x)); };
+  constexpr auto narrow = [](auto x, auto v, auto p) {
+    const auto q = programs::softmax(matmul(programs::softmax(x), v) + p);
+    return std::tuple{q, col_sum(q), sum(q * p), matmul(transpose(x), q)};
+  };
+  constexpr auto picked = [](auto x) { return take_along_row(x, row_argmax(x)) - row_mean(x); };
+  const auto x = matrix(2, least + 3, 1), v = matrix(least + 3, 5, 2), p = matrix(2, 5, 3);
+  const auto on_device = [](const auto& values) { return tensor<double, typename On::Space>(values); };
+  EXPECT_THAT(On::explain(across, on_device(x)), schedule);
+  EXPECT_THAT(On::explain(narrow, on_device(x), on_device(v), on_device(p)), schedule);
+  EXPECT_THAT(On::explain(picked, on_device(x)), schedule);
+  expect_right<double, On>(Layout::column_major, across, x);
+  expect_right<double, On>(Layout::padded, narrow, x, v, p);
+  expect_right<double, On>(Layout::misaligned, picked, x);
+}
+
+template <class On>
 void check_split_scans(std::initializer_list<Index> lengths, const testing::Matcher<std::string>& schedule) {
   using Space = typename On::Space;
   constexpr auto plain = [](auto x) { return cumsum(x); };

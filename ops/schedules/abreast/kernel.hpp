@@ -14,6 +14,7 @@
 #include <weft/ops/functions/loop_body.hpp>
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/plan/code.hpp>
+#include <weft/ops/schedules/layers.hpp>
 
 #include <algorithm>
 #include <type_traits>
@@ -29,8 +30,21 @@ class Abreast {
       : frame_(frame), lane_(lane), tiles_(frame.tiles + lane.group() * frame.group_bytes) {}
 
   template <int... Id>
-  void run(Ids<Id...>) {
-    const Share share = share_of_rows();
+  void run(Ids<Id...> all) {
+    if constexpr (PassCode::has_layers) {
+      for_each_period<PassCode>(frame_, lane_, typename PassCode::Accumulations{}, [&](Share rows, Index origin) {
+        period_origin_ = origin;
+        run(rows, all);
+      });
+    } else {
+      run(share_of_rows(), all);
+    }
+    fence_uncached_stores();
+  }
+
+ private:
+  template <int... Id>
+  void run(Share share, Ids<Id...>) {
     constexpr Index run = Index{N} * blocks_per_sum;
     for (Index first = share.first; first < share.last; first += run) {
       (prepare<At<Id>>(), ...);
@@ -38,7 +52,7 @@ class Abreast {
       for (Share strip{first, first}; strip.first < last; strip.first = strip.last) {
         strip.last = std::min(strip.first + Index{N} * frame_.strip, last);
         if constexpr (PassCode::has_outer_axes) {
-          const RowAt<true> at(frame_, strip.first);
+          const RowAt<PassCode::outer_axes> at(frame_, strip.first);
           strip.last = std::min(strip.last, strip.first + frame_.matrix_rows - at.row);
           (find_origin<At<Id>>(at, strip.first), ...);
         }
@@ -52,10 +66,8 @@ class Abreast {
       }
       (add_to_partial<At<Id>>(first == share.first), ...);
     }
-    fence_uncached_stores();
   }
 
- private:
   /// No more are summed in the elements' own type, which keeps the rounding error small.
   static constexpr int blocks_per_sum = 256;
   static_assert(blocks_per_sum % max_strip == 0, "a sum would end within a strip");
@@ -85,7 +97,7 @@ class Abreast {
 
   /// A strip ends where the rows of a matrix do, so within it they are evenly spaced.
   template <class I>
-  void find_origin([[maybe_unused]] const RowAt<true>& at, [[maybe_unused]] Index row) {
+  void find_origin([[maybe_unused]] const RowAt<PassCode::outer_axes>& at, [[maybe_unused]] Index row) {
     if constexpr (I::slot >= 0)
       origins_[I::slot] = at.offset_in(frame_.bindings[I::slot]) - row * binding<I>().row_stride;
     if constexpr (I::moves_row) cell<I::id>(aheads_) = choose_ahead<I>();
@@ -360,7 +372,7 @@ class Abreast {
   }
 
   template <class I>
-  static constexpr bool accumulates = I::action >= Action::total&& I::action <= Action::outer;
+  static constexpr bool accumulates = I::action >= Action::total&& I::action <= Action::outer && !I::has_layers;
 
   template <class I>
   void prepare() {
@@ -429,6 +441,12 @@ class Abreast {
       multiply<I>();
     } else if constexpr (I::action == Action::outer) {
       accumulate_outer<I>();
+    } else if constexpr (I::has_layers) {
+      const Value<I> sums = reduce_columns<I, I>(width<I>());
+      for (int i = 0; i < count_; ++i) {
+        add_to_layer<I>(frame_, row_ + i - period_origin_, origin<I>() + (row_ + i) * binding<I>().row_stride,
+                        static_cast<StateOf<I>>(sums[i]));
+      }
     } else if constexpr (I::action == Action::total) {
       accumulate<I>(0, reduce_columns<I, I>(width<I>()));
     } else if constexpr (I::action == Action::across) {
@@ -471,7 +489,7 @@ class Abreast {
   const FrameOf<PassCode>& frame_;
   const SingleLane& lane_;
   std::byte* tiles_;
-  Index row_ = 0, in_strip_ = 0;
+  Index row_ = 0, in_strip_ = 0, period_origin_ = 0;
   Index origins_[PassCode::has_outer_axes ? PassCode::slots : 1]{};
   int count_ = N;
   typename PassCode::template Each<HoldsAnywhere> doubts_{};

@@ -16,7 +16,8 @@ constexpr int threads_to_fill_memory = 8;
 
 /// What the kernel keeps of a step for one block of rows, which may be nothing.
 Index tile_bytes(const Tile& tile, const Step& step, const Domain& domain) {
-  if (!step.moves_row() && !step.accumulates() && !(step.kept && step.width != Width::one)) return 0;
+  if (!step.moves_row() && (!step.accumulates() || step.has_layers()) && !(step.kept && step.width != Width::one))
+    return 0;
   const Index packs = step.action == Action::outer  ? domain.wide * domain.narrow
                       : step.width == Width::narrow ? domain.narrow
                                                     : domain.wide;
@@ -25,18 +26,17 @@ Index tile_bytes(const Tile& tile, const Step& step, const Domain& domain) {
 
 /// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Streaming column-major rows
 /// takes a cache line for each element, so those go abreast even if their tiles leave the cache.
-bool suits_abreast(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
-                   const Domain& domain) {
+bool suits_abreast(const Tile& tile, const BoundPass& pass) {
+  const Domain& domain = pass.domain;
   if (domain.matrix_rows < (domain.has_outer_axes() ? std::max(tile.pack / 2, 2) : 2) || domain.narrow > 16)
     return false;
-  const bool multiplies = std::ranges::any_of(steps, &Step::multiplies);
-  const bool is_small = !multiplies || domain.wide * domain.narrow <= 1024;
+  const bool is_small = !pass.facts.multiplies || domain.wide * domain.narrow <= 1024;
   if (is_small && domain.wide < Index{5} * tile.pack) return true;
   if (!is_small && domain.narrow > 4) return false;  // Those are for GEMM.
   Index bytes = 0;
-  for (const Step& step : steps) bytes += tile_bytes(tile, step, domain);
-  const bool recurs = std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::recurrence; });
-  return domain.rows >= tile.pack && (recurs || runs_down_the_rows(steps, bindings)) && bytes <= max_private_bytes;
+  for (const Step& step : pass.steps) bytes += tile_bytes(tile, step, domain);
+  return domain.rows >= tile.pack && (pass.facts.recurs || runs_down_the_rows(pass.steps, pass.bindings)) &&
+         bytes <= max_private_bytes;
 }
 
 /// Has the kernel move its column-major operands in strips, and chooses their length.
@@ -67,7 +67,7 @@ void stage_columns(const Tile& tile, std::span<const Step> steps, std::span<Bind
 bool suits_uncached_stores(const BoundPass& pass, const Step& step) {
   const Binding& b = pass[step];
   const int size = size_of(step.type);
-  if (step.width == Width::one || pass.domain.has_outer_axes() ||
+  if (step.width == Width::one || pass.domain.has_outer_axes() || pass.facts.layers != 0 ||
       reinterpret_cast<std::uintptr_t>(b.data) % cache_line != 0)
     return false;
   if (b.staged) return b.row_stride == 1 && b.col_stride * size % cache_line == 0;
@@ -80,8 +80,7 @@ bool suits_uncached_stores(const BoundPass& pass, const Step& step) {
 
 std::optional<Choice> AbreastSchedule::fits(const BoundPass& pass, const Choice&) {
   const std::span<const Kernel> kernels = pass.kernels_of<AbreastSchedule>();
-  const bool suits =
-      pass.is_regular && !kernels.empty() && suits_abreast(kernels[0].tile, pass.steps, pass.bindings, pass.domain);
+  const bool suits = pass.is_regular && !kernels.empty() && suits_abreast(kernels[0].tile, pass);
   return suits ? std::optional(Choice{kernels.data()}) : std::nullopt;
 }
 

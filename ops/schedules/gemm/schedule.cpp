@@ -138,7 +138,8 @@ std::optional<Choice> GemmSchedule::fits(const BoundPass& pass, const Choice& ri
     wide |= scatters || least > 4 ||
             (step.action == Action::outer && most >= 1024 && !tile.holds_rows() && !stream.on_host());
   }
-  return wide && has_gemm(stream) ? std::optional(streaming_choice(pass)) : std::nullopt;
+  if (!wide || !has_gemm(stream)) return std::nullopt;
+  return Choice{.kernel = streaming_choice(pass).kernel, .shares_rows = true};
 }
 
 void GemmSchedule::plan(BoundPass& pass, const Choice& choice) {
@@ -288,7 +289,7 @@ void GemmSchedule::run(const BoundPass& pass) const {
     }
   }
   for (const Product& product : products_) {
-    const Merge merge{product.result, key_of<Sum>, product.sums.data, product.sums.cols};
+    const Merge merge{product.result.region(), key_of<Sum>, product.sums.region()};
     if (product.across) merge_partials(stream, {&merge, 1});
   }
   memory_.merge(stream);

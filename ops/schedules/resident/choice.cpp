@@ -144,7 +144,7 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
     if (!grid || (grid->cluster > 1 && !tile.in_clusters)) continue;
     const Index its_work = work(tile, *grid, stores_rows);
     if (its_work >= least || !suits_operands(tile, steps, bindings, domain)) continue;
-    best = {&kernel, *grid};
+    best = {&kernel, *grid, true};
     least = its_work;
   }
   return best;
@@ -194,7 +194,7 @@ void stage_short_rows(const Tile& tile, std::span<const Step> steps, std::span<B
                       Grid& grid) {
   // Up to five stores of a lane come back to back, and those of a warp then fill whole sectors by themselves.
   if (!tile.can_stage() || grid.interleave > 1 || grid.lanes > 4 || domain.wide <= 5 || domain.has_outer_axes() ||
-      domain.shortfall > 0)
+      domain.shortfall > 0 || domain.layers > 0)
     return;
   for (const Step& step : steps) {
     if (step.action != Action::store || step.width != Width::wide) continue;

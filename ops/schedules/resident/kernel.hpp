@@ -15,6 +15,7 @@
 #include <weft/ops/functions/reductions.hpp>
 #include <weft/ops/plan/code.hpp>
 #include <weft/ops/plan/code_name.hpp>
+#include <weft/ops/schedules/layers.hpp>
 #include <weft/ops/schedules/resident/prefetch.hpp>
 #include <weft/ops/schedules/resident/products.hpp>
 #include <weft/ops/schedules/resident/stores.hpp>
@@ -38,29 +39,37 @@ class Resident {
   WEFT_INLINE Resident(const FrameOf<PassCode>& frame, Lanes& lanes)
       : frame_(frame), lanes_(lanes), width_(static_cast<int>(frame.wide)) {}
 
-  WEFT_INLINE void run() { run(All{}); }
+  WEFT_INLINE void run() {
+    if constexpr (PassCode::has_layers) {
+      WEFT_ROLLED
+      for (Index first = lanes_.first_group_of_team(); first < frame_.period; first += lanes_.groups())
+        run(first, frame_.period, All{});
+    } else {
+      run(lanes_.first_group_of_team(), lanes_.groups(), All{});
+    }
+  }
 
  private:
   using All = typename PassCode::All;
   template <int Id>
   using At = typename PassCode::template At<Id>;
 
+  /// Takes the team's rows from the `first`, and those a multiple of `period` further on.
   template <int... Id>
-  WEFT_INLINE void run(Ids<Id...>) {
+  WEFT_INLINE void run(Index first, Index period, Ids<Id...>) {
     (prepare<At<Id>>(), ...);
     // The groups of a team stay together for the sake of their collectives: a spare one repeats the last row, unseen.
-    const Index offset = lanes_.group() - lanes_.first_group_of_team();
-    Index first = lanes_.first_group_of_team();
+    const Index offset = lanes_.group() - lanes_.first_group_of_team(), number = first + offset;
     if constexpr (loads_ahead) (load_next_row<At<Id>>(first + offset), ...);
     do {
       // This changes nothing, but keeps all that follows from the width from being held in registers between rows.
       if constexpr (ByWarps) width_ = lanes_.template broadcast<narrow_run>(width_, 0);
-      active_ = first + offset < frame_.rows;
+      active_ = first + offset < frame_.rows && (!PassCode::has_layers || number < period);
       row_ = active_ ? first + offset : frame_.rows - 1;
       if constexpr (PassCode::foldable)
         width_ = static_cast<int>(frame_.wide - (row_ == frame_.rows - 1 ? frame_.shortfall : 0));
       if constexpr (PassCode::has_outer_axes) {
-        const RowAt<true> at(frame_, row_);
+        const RowAt<PassCode::outer_axes> at(frame_, row_);
         (find_row<At<Id>>(at), ...);
       }
       if constexpr (loads_ahead) {
@@ -77,9 +86,9 @@ class Resident {
       WEFT_UNROLL
       for (int p = 0; p < Steps; p += tail_packs) (run_tail<At<Id>>(p), ...);
       (flush<At<Id>>(first), ...);
-      first += lanes_.groups();
+      first += period;
     } while (Loops && first < frame_.rows);
-    (write_partial<At<Id>>(), ...);
+    (write_partial<At<Id>>(number), ...);
   }
 
   static constexpr Tile tile{
@@ -179,7 +188,7 @@ class Resident {
   }
 
   template <class I>
-  WEFT_INLINE void find_row([[maybe_unused]] const RowAt<true>& at) {
+  WEFT_INLINE void find_row([[maybe_unused]] const RowAt<PassCode::outer_axes>& at) {
     if constexpr (I::slot >= 0) offsets_[I::slot] = at.offset_in(frame_.bindings[I::slot]);
   }
 
@@ -543,8 +552,11 @@ class Resident {
   }
 
   template <class I>
-  WEFT_INLINE void write_partial() {
-    if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {
+  WEFT_INLINE void write_partial([[maybe_unused]] Index number) {
+    if constexpr (I::has_layers) {
+      const auto state = merge_lanes<I::width>(cell<I::id>(registers_), typename I::Function{});
+      if (lanes_.lane() == 0 && number < frame_.period) put_layer<I>(frame_, number, row_offset<I>(), state);
+    } else if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {
       using State = StateOf<I>;
       State* const partial = frame_.template own<State>(I::slot, lanes_.group() / groups_together);
       const auto& own = cell<I::id>(registers_);

@@ -128,6 +128,7 @@ constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bo
   } else if (pass.accumulates) {
     tiles.push(resident_tile(pass, pack, 4, 1, 256));
     tiles.push(resident_tile(pass, pack, 8, 1, max_team_size));
+    if (pass.layers != 0) tiles.push(resident_tile(pass, 1, 4, 1, 256));
     tiles.push(resident_tile(pass, 1, 10, 1, 256));
     tiles.push(resident_tile(pass, 1, 16, 1, max_team_size));
   } else {

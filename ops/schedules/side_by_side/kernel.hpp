@@ -42,7 +42,7 @@ WEFT_INLINE void ask_for([[maybe_unused]] C& c, [[maybe_unused]] Index column, I
     const auto& at = binding<I>(c);
     if (at.is_loaded) return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    prefetch(reinterpret_cast<const std::byte*>(at.number + c.offset_in(at) + column * at.col_stride));
+    prefetch(reinterpret_cast<const std::byte*>(at.number + c.template offset_of<I>() + column * at.col_stride));
   }
 }
 
@@ -81,9 +81,9 @@ WEFT_INLINE void march(C& c, Ids<Id...> all) {
   }
 }
 
-template <class C, int... Id, int... Literal, int... Sums>
-WEFT_INLINE void run_side_by_side(C c, Ids<Id...>, Ids<Literal...>, Ids<Sums...>) {
-  ((cell<Literal>(c.scalars)[0] = number_with_bits<typename At<C, Literal>::Element>(At<C, Literal>::bits)), ...);
+template <class C, int... Id, int... Sums>
+WEFT_INLINE void run_side_by_side(C c, Ids<Id...>, Ids<Sums...>) {
+  set_literals(c, typename C::Steps::Literals{});
   (start_partial<At<C, Sums>>(c), ...);
   const Index rows = c.frame.rows * c.frame.segments;
   WEFT_ROLLED
@@ -114,8 +114,7 @@ struct SideBySideKernel {
     using PassCode = CodeNamed<Name>;
     ThreadLane<Lanes> lane(team);
     streaming::run_side_by_side(streaming::Cursor<PassCode, ThreadLane<Lanes>, 1>{frame, lane},
-                                typename PassCode::Standalone{}, typename PassCode::Literals{},
-                                typename PassCode::Accumulations{});
+                                typename PassCode::Standalone{}, typename PassCode::Accumulations{});
   }
 };
 

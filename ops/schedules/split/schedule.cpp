@@ -14,7 +14,15 @@ constexpr Index cpu_segment_bytes = Index{64} << 10;
 constexpr Index least_segments = 8;
 
 bool scans(const Step& step) { return step.action == Action::scan; }
-bool reduces_row(const Step& step) { return step.action == Action::reduce; }
+bool reduces_row(const Step& step) { return step.spans_row() && !scans(step); }
+bool sums_wide_lines(const Step& step) {
+  return step.width == Width::wide && (step.action == Action::across || step.action == Action::outer);
+}
+
+/// Those of a step for each segment.
+Index count_of_states(const BoundPass& pass, const Step& step) {
+  return pass.domain.rows * (step.action == Action::product ? pass[step].cols : 1);
+}
 
 /// What the lanes of a GPU's team hold at once.
 Index least_segment(const BoundPass& pass, const Tile& tile) {
@@ -30,7 +38,7 @@ Index full_grid(const BoundPass& pass) {
 Region states_of_rows(const BoundPass& pass, const Step& step) {
   const Index each = pass[step].depth + 1;
   std::byte* const first = pass.domain.shared == nullptr ? nullptr : pass.domain.shared + pass[step].number;
-  return Region::packed(first, long_type(step.type), Extents::of_matrix(pass.domain.rows, each))
+  return Region::packed(first, long_type(step.type), Extents::of_matrix(count_of_states(pass, step), each))
       .part(last_axis, each - 1, 1);
 }
 
@@ -40,21 +48,23 @@ bool needs_segments(const BoundPass& pass) {
   // Without segments, a GPU may have a cluster for each row.
   const Index each = tile.share_of(pass.hardware).max_cluster();
   const bool idles = 3 * pass.domain.rows * each <= 2 * Index{pass.hardware.processors};
-  return idles && pass.domain.wide >= least_segments * least_segment(pass, tile) && SplitSchedule::can_cut(pass);
+  // A sum across the rows has a group for each segment of them all.
+  const Index fewest = std::max(least_segments, pass.facts.has_partial_lines ? pass.domain.rows * each + 1 : 0);
+  return idles && pass.domain.wide >= fewest * least_segment(pass, tile) && SplitSchedule::can_cut(pass);
 }
 
 }  // namespace
 
 bool SplitSchedule::can_cut(const BoundPass& pass) {
-  // A value of one to a row could be overwritten before the last segment has read it.
-  return pass.is_regular && !pass.any_step([&](const Step& step) {
-    return !can_be_split(step.action) || step.sparse ||
-           (step.width == Width::one && stores_in_place(step, pass.steps, pass.bindings));
+  // What all segments read could be overwritten before the last has read it.
+  const bool picks = pass.any_step(&Step::picks_one);
+  return pass.is_regular && pass.facts.can_be_split && !pass.any_step([&](const Step& step) {
+    return (picks || step.width != Width::wide) && stores_in_place(step, pass.steps, pass.bindings);
   });
 }
 
 std::optional<Choice> SplitSchedule::fits(const BoundPass& pass, const Choice& rival) {
-  if (pass.is_cut || (!rival.kernel->tile.holds_rows() && needs_segments(pass))) return streaming_choice(pass);
+  if (pass.is_cut || (!rival.shares_rows && needs_segments(pass))) return streaming_choice(pass);
   return std::nullopt;
 }
 
@@ -62,7 +72,8 @@ Index SplitSchedule::segment_width(const BoundPass& pass) const {
   const Domain& domain = pass.domain;
   Index width = least_segment(pass, kernel_->tile);
   // A GPU's team waits at the end of each segment, so it takes only one, unless scratch must hold that.
-  if (pass.is_gpu && !chains_ && !pass.any_step(&Step::kept))
+  if (pass.is_gpu && !chains_ && !pass.facts.has_partial_lines &&
+      !pass.any_step([](const Step& step) { return step.kept && step.width == Width::wide; }))
     width *= divide_up(domain.wide, width * (full_grid(pass) / domain.rows));
   return width;
 }
@@ -73,22 +84,39 @@ void SplitSchedule::cut_rows(BoundPass& pass, Index width) {
   domain.shortfall = domain.segments * width - domain.wide;
   domain.wide = width;
   for (const Step& step : pass.steps) {
-    if (step.slot >= 0 && (step.width != Width::one || reduces_row(step))) pass[step].cols = width;
+    if (step.action == Action::side) pass[step].rows = width;
+    if (step.slot >= 0 && (step.width == Width::wide || (step.action == Action::reduce && step.spans_row())))
+      pass[step].cols = width;
+  }
+}
+
+void SplitSchedule::share_lines(BoundPass& pass) {
+  for (const Step& step : pass.steps) {
+    if (!sums_wide_lines(step)) continue;
+    Binding& lines = pass[step];
+    lines.shared = true;
+    lines.row_stride = pass.domain.segments * pass.domain.wide;
+    lines.data = pass.arena.allocate(lines.depth * lines.row_stride * state_bytes(step.type));
+    memory_.add_merge(pass, step, 1, 0);
   }
 }
 
 void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
-  chains_ = pass.is_gpu && !pass.is_cut && pass.facts.scans && !pass.any_step(reduces_row);
+  chains_ =
+      pass.is_gpu && !pass.is_cut && pass.facts.scans && !pass.facts.has_partial_lines && !pass.any_step(reduces_row);
+  make_sides_dense(pass);
   choose_stores(pass);
   const bool has_segments = needs_segments(pass);
   if (has_segments) cut_rows(pass, segment_width(pass));
-  lay_out(pass);
+  if (has_segments) share_lines(pass);
+  lay_out(pass, [](const BoundPass& bound, const Step& step) { return bound[step].shared; });
   Domain& domain = pass.domain;
   // One team runs on each multiprocessor, and asks for about the segment that it will take next.
   domain.ahead = chains_ ? static_cast<int>(divide_up(pass.hardware.processors * 7 / 8, domain.rows)) : 0;
   const int lanes = pass.is_gpu ? max_streaming_lanes : 1;
-  grid_ = has_segments ? Grid{std::min(domain.rows * domain.segments, full_grid(pass)), lanes, lanes}
+  const Index shares = domain.segments * (pass.facts.has_partial_lines ? 1 : domain.rows);
+  grid_ = has_segments ? Grid{std::min(shares, full_grid(pass)), lanes, lanes}
                        : streaming_grid(kernel_->tile, domain, pass.is_gpu, pass.hardware, false);
   memory_.allocate(pass, grid_.groups());
   plan_launches(pass, true);
@@ -102,7 +130,7 @@ void SplitSchedule::plan_launches(BoundPass& pass, bool is_split) {
     if (!step.spans_row()) continue;
     pass[step].depth = domain.segments;
     pass[step].number = shared_bytes_;
-    const Index states = domain.rows * (domain.segments + 1) * (chains_ ? 2 : 1);
+    const Index states = count_of_states(pass, step) * (domain.segments + 1) * (chains_ ? 2 : 1);
     shared_bytes_ += round_up(states * state_bytes(step.type), cache_line);
   }
   domain.shared = pass.arena.allocate(shared_bytes_);
@@ -110,7 +138,7 @@ void SplitSchedule::plan_launches(BoundPass& pass, bool is_split) {
 
   const int last = chains_ ? 0 : pass.facts.rounds;
   const bool writes_apart = last == 0 || pass.is_cut ||
-                            pass.any_step([](const Step& step) { return step.writes() && step.width != Width::one; });
+                            pass.any_step([](const Step& step) { return step.writes() && step.width == Width::wide; });
   for (int round = 1; round <= last; ++round) {
     add_stage(pass, round, Part::offers, false);
     add_stage(pass, round, Part::combines, round == last && !writes_apart);
@@ -129,7 +157,7 @@ void SplitSchedule::add_stage(const BoundPass& pass, int round, Part part, bool 
     if (step.slot >= 0 && !needed[s]) stage.bindings[step.slot].rows = 0;
     if (!needed[s]) continue;
     const bool sweeps = !step.spans_row() || (is_due ? part != Part::combines : scans(step));
-    stage.sweeps |= sweeps && (step.width != Width::one || step.spans_row());
+    stage.sweeps |= sweeps && (step.width == Width::wide || step.spans_row());
     for (int i = sweeps ? 0 : 1; i < step.arity; ++i) needed[step.in[i]] = true;
     if (step.only_if >= 0) needed[step.only_if] = true;
     if (!step.spans_row()) continue;
@@ -137,13 +165,15 @@ void SplitSchedule::add_stage(const BoundPass& pass, int round, Part part, bool 
     Binding& binding = stage.bindings[step.slot];
     const bool is_shared = pass.is_cut && pass.places.cut_passes.is_shared[step.source.node];
     binding.part = is_due ? part : is_shared && scans(step) ? Part::resumes : Part::takes;
-    if (!sweeps) binding.cols = (*pass.places.whole)[pass.steps[step.in[0]].source].cols();
+    if (!sweeps && step.action != Action::product)
+      binding.cols = (*pass.places.whole)[pass.steps[step.in[0]].source].cols();
     if (is_shared && binding.part == Part::combines)
       stage.shared.insert(stage.shared.begin(), {&step, states_of_rows(pass, step)});
   }
 }
 
 void SplitSchedule::run(const BoundPass& pass) const {
+  copy_sides(pass);
   // Rows without doubt leave some states as they are, and ranks merge those too.
   if (shared_bytes_ > 0 && (chains_ || pass.is_cut))
     zero_bytes(pass.stream, pass.domain.shared, static_cast<std::size_t>(shared_bytes_));

@@ -4,7 +4,8 @@
 // A reduction or a scan then needs other segments' results, so the pass takes several launches. In one the segments
 // offer their partial results, in the next a group combines those of each row, and later ones take them. Each launch
 // runs only the steps that it needs. On a GPU, scans alone take one launch, in which segments wait for those before
-// them.
+// them. A product is a reduction for each of its columns. For a sum across the rows, one group takes a segment of them
+// all.
 //
 // Rows that are cut between ranks run the same way, and the ranks share what each has combined.
 #pragma once
@@ -38,6 +39,7 @@ class SplitSchedule : public Sweeping {
   };
 
   Index segment_width(const BoundPass& pass) const;
+  void share_lines(BoundPass& pass);
   void add_stage(const BoundPass& pass, int round, Part part, bool writes);
 
   bool chains_ = false;

@@ -2,6 +2,7 @@
 // that the partial results, and the vectors that all rows share, come into the cache once for the batch.
 #pragma once
 
+#include <weft/ops/schedules/streaming/segments.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
 namespace weft::detail {
@@ -22,9 +23,10 @@ inline constexpr bool goes_by_bands =
 /// Runs step I on `count` rows from the `first`.
 template <class I, class C>
 WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
-  using R = typename I::Function;
   using State = StateOf<I>;
-  const Index cols = binding<I>(c).cols;
+  c.move_to(first);
+  const bool sweeps = part_in_launch<I>(c) < Part::combines;
+  const Index cols = sweeps ? width<I>(c) : 0;
   [[maybe_unused]] State states[max_batch];
   Share band{};
   do {
@@ -32,12 +34,13 @@ WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
     WEFT_NO_UNROLL
     for (int i = 0; i < count; ++i) {
       c.in_batch = i;
-      c.at = {c.frame, first + i};
+      c.move_to(first + i);
       if (skips<I>(c) || !c.at.template lies_in<I::action == Action::reduce>(binding<I>(c))) continue;
       if constexpr (I::action == Action::reduce) {
         states[i] = reduce_columns<I, I>(c, band, band.first == 0 ? identity<I, State>(c) : states[i]);
-        if (band.last == cols) scalar<I::id>(c) = static_cast<typename I::Element>(R::finish(states[i], cols));
+        if (band.last == cols) sweeps ? end_reduction<I>(c, states[i]) : take_reduction<I>(c);
       } else {
+        if (band.first == 0) start_segment<I>(c);
         accumulate_across<I>(c, band);
       }
     }

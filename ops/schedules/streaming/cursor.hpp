@@ -58,9 +58,10 @@ struct Cursor {
 
   const FrameOf<PassCode>& frame;
   Lanes& lanes;
-  RowAt<PassCode::has_outer_axes> at{};
+  RowAt<PassCode::outer_axes> at{};
   Index row = 0, segment = 0;  // of split rows
   Index ticket = -1;           // the first lane's: the segment that it has been given for next
+  Index partial = 0;           // of totals in layers: a CPU's number for that of the batch's first row
   int in_batch = 0;
   bool idle = false;  // it only keeps the other groups of its warp company, sees no entries, and gives no results
   typename PassCode::template Each<Scalars> scalars{};
@@ -84,10 +85,14 @@ struct Cursor {
     at = {frame, number};
   }
 
-  /// Where the current row or segment starts.
-  template <class AnyBinding>
-  WEFT_INLINE Index offset_in(const AnyBinding& b) const {
-    return at.offset_in(b) + (PassCode::can_be_split ? segment * frame.wide * b.col_stride : 0);
+  /// The wide columns before the current segment.
+  WEFT_INLINE Index skipped() const { return PassCode::can_be_split ? segment * frame.wide : 0; }
+
+  /// Where step I has the current row or segment.
+  template <class I>
+  WEFT_INLINE Index offset_of() const {
+    const auto& b = frame.bindings[I::slot];
+    return at.offset_in(b) + (I::width == Width::wide ? skipped() * b.col_stride : 0);
   }
 };
 
@@ -141,12 +146,25 @@ WEFT_INLINE const auto& binding(const C& c) {
   return c.frame.bindings[I::slot];
 }
 
-template <class I, class C>
-WEFT_INLINE Index width(const C& c) {
+/// The wide columns that the current row or segment has fewer than the others.
+template <class C>
+WEFT_INLINE Index shortfall(const C& c) {
   const bool is_last = C::Steps::can_be_split && c.frame.segments > 1
                            ? c.segment == c.frame.segments - 1
                            : C::Steps::foldable && c.at.row == c.frame.rows - 1;
-  return binding<I>(c).cols - (is_last ? c.frame.shortfall : 0);
+  return is_last ? c.frame.shortfall : 0;
+}
+
+template <class I, class C>
+WEFT_INLINE Index width(const C& c) {
+  using Swept = At<C, (I::action == Action::reduce ? input<I, 0> : I::id)>;
+  return binding<I>(c).cols - (Swept::width == Width::narrow ? 0 : shortfall(c));
+}
+
+/// Whether step I would only repeat here what it does in the row's first segment.
+template <class I, class C>
+WEFT_INLINE bool repeats(const C& c) {
+  return I::width != Width::wide && C::Steps::can_be_split && c.segment > 0;
 }
 
 template <class I, class C>
@@ -155,11 +173,13 @@ WEFT_INLINE auto* row_of(const C& c) {
   if constexpr (I::kept && C::side_by_side) return c.frame.template own<T>(I::slot, c.lanes.team()) + c.lanes.rank();
   if (I::kept && !binding<I>(c).shared)
     return c.frame.template own<T>(I::slot, c.lanes.group()) + c.in_batch * binding<I>(c).row_stride;
-  return reinterpret_cast<T*>(binding<I>(c).data) + c.offset_in(binding<I>(c));
+  return reinterpret_cast<T*>(binding<I>(c).data) + c.template offset_of<I>();
 }
 
 template <class I, class C>
 WEFT_INLINE auto* partial_of(const C& c) {
+  if (I::action != Action::total && C::Steps::can_be_split && binding<I>(c).shared)
+    return reinterpret_cast<StateOf<I>*>(binding<I>(c).data) + c.skipped();
   return c.frame.template own<StateOf<I>>(I::slot, c.lanes.group());
 }
 
@@ -269,7 +289,7 @@ template <class I, class C, class P, class Values>
 WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
   if constexpr (I::action == Action::index) {
     const auto& index = binding<I>(c);
-    const Index first = index.number + c.offset_in(index) + place.column * index.col_stride;
+    const Index first = index.number + c.template offset_of<I>() + place.column * index.col_stride;
     return without_junk(place.count, iota<P::size>(first, index.col_stride));
   } else if constexpr (I::action == Action::load && I::pattern >= 0) {
     return broadcast<1>(sparse_element<I>(c, place));

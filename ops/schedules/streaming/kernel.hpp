@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/ops/plan/code_name.hpp>
+#include <weft/ops/schedules/layers.hpp>
 #include <weft/ops/schedules/streaming/bands.hpp>
 #include <weft/ops/schedules/streaming/batches.hpp>
 #include <weft/ops/schedules/streaming/cursor.hpp>
@@ -24,7 +25,6 @@ namespace streaming {
 /// Runs the reduction `Reducer` on I's sweep.
 template <class I, class Reducer, class C>
 WEFT_INLINE void reduce(C& c) {
-  using R = typename Reducer::Function;
   const auto own = [&] {
     if constexpr (I::pattern >= 0) {
       return reduce_entries<I>(c);
@@ -32,12 +32,7 @@ WEFT_INLINE void reduce(C& c) {
       return reduce_columns<I, Reducer>(c);
     }
   };
-  const auto state = c.lanes.reduce(own(), R{});
-  if (part_in_launch<Reducer>(c) == Part::offers) {
-    if (c.lanes.lane() == 0) states_of<Reducer>(c)[c.segment] = static_cast<StateOf<Reducer>>(state);
-  } else {
-    scalar<Reducer::id>(c) = static_cast<typename I::Element>(R::finish(state, width<I>(c)));
-  }
+  end_reduction<Reducer>(c, c.lanes.reduce(own(), typename Reducer::Function{}));
 }
 
 /// The steps that write a row's worth of memory.
@@ -56,8 +51,10 @@ WEFT_INLINE void run_writing_step(C& c) {
   } else if constexpr (I::pattern >= 0) {
     accumulate_entries<I>(c);
   } else if constexpr (I::action == Action::outer) {
+    start_segment<I>(c);
     accumulate_outer<I>(c);
   } else if constexpr (I::action == Action::across) {
+    start_segment<I>(c);
     accumulate_across<I>(c, {0, width<I>(c)});
   } else if constexpr (I::action == Action::scan) {
     scan<I>(c);
@@ -81,16 +78,17 @@ WEFT_INLINE void run_on_row(C& c) {
   if constexpr (I::action == Action::load || I::action == Action::index) {
     own = element_of<I>(c, 0);
   } else if constexpr (I::action == Action::reduce) {
-    if (const Part part = part_in_launch<I>(c); part >= Part::combines) {
-      const auto state = part == Part::takes ? states_of<I>(c)[binding<I>(c).depth] : combine_segments<I>(c);
-      own = static_cast<typename I::Element>(I::Function::finish(state, binding<I>(c).cols));
+    if (part_in_launch<I>(c) >= Part::combines) {
+      take_reduction<I>(c);
     } else if constexpr (Input<C, I, 0>::reducer != I::id) {
       reduce<I, I>(c);
     }
   } else if constexpr (I::width == Width::one && (I::action == Action::slice || I::action == Action::take)) {
     if (binding<I>(c).cols > 0) own = picked<I>(c, 0);
+  } else if constexpr (I::has_layers && C::on_cpu) {
+    add_to_layer<I>(c.frame, c.partial + c.in_batch, c.at.offset_in(binding<I>(c)), reduce_columns<I, I>(c));
   } else if constexpr (I::action == Action::total && I::width == Width::one) {
-    if ((C::on_cpu || !c.idle) && c.segment == 0) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
+    if (C::on_cpu || !c.idle) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
   } else if constexpr (I::action == Action::total) {
     if (C::on_cpu || !c.idle) own = I::Function::merge(own, reduce_columns<I, I>(c));
   } else if constexpr (I::action != Action::store || Input<C, I, 0>::reducer != I::id) {
@@ -114,7 +112,8 @@ WEFT_INLINE void run_step(C& c) {
     }
     own = compute_from<I, 1>(c, c.scalars, typename I::Inputs{})[0];
   } else if constexpr (I::action != Action::side && (I::width == Width::one || I::kept || I::action > Action::map)) {
-    if (c.at.template lies_in<(I::action < Action::total)>(binding<I>(c))) run_on_row<I>(c);
+    constexpr bool writes = I::action >= Action::total;
+    if (c.at.template lies_in<!writes>(binding<I>(c)) && !(writes && repeats<I>(c))) run_on_row<I>(c);
   }
   if constexpr (C::Steps::template is_doubt<I::id>) cell<I::id>(c.doubts) |= c.lanes.any(own);
 }
@@ -151,7 +150,7 @@ WEFT_INLINE void start_partial([[maybe_unused]] C& c) {
   if constexpr (I::action == Action::total) {
     scalar<I::id>(c) = I::Function::template init<State>();
   } else if constexpr (I::action == Action::across || I::action == Action::outer) {
-    if (!c.frame.resumes)
+    if (!c.frame.resumes && !binding<I>(c).shared)
       for_each_partial<I>(c, [&](Index i) { lines_of<I>(c)[i] = I::Function::template init<State>(); });
     c.lanes.sync();
   }
@@ -176,6 +175,10 @@ template <class C>
 WEFT_INLINE Share rows_of_team(const C& c) {
   const Index rows = c.frame.rows * c.frame.segments, team = c.lanes.team(), teams = c.lanes.teams();
   const Balance& balance = c.frame.balance;
+  if (C::Steps::can_be_split && C::Steps::has_partial_lines && c.frame.segments > 1) {
+    const auto [first, last] = even_share(c.frame.segments, team, teams);
+    return {first * c.frame.rows, last * c.frame.rows};
+  }
   if constexpr (!C::on_cpu && !C::Steps::sparse) {
     // Rows side by side then begin at whole sectors.
     const Index together = c.lanes.groups_per_team();
@@ -206,9 +209,46 @@ WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
   (accumulate_batch<At<C, Id>>(c, saved, rows), ...);
 }
 
-template <class C, int... Id, int... Literal, int... Sums>
-WEFT_INLINE void run(C c, Ids<Id...>, Ids<Literal...>, Ids<Sums...>) {
+template <class C, int... Literal>
+WEFT_INLINE void set_literals([[maybe_unused]] C& c, Ids<Literal...>) {
   ((cell<Literal>(c.scalars)[0] = number_with_bits<typename At<C, Literal>::Element>(At<C, Literal>::bits)), ...);
+}
+
+/// A pass with totals in layers, as ../layers.hpp tells.
+template <class C, int... Id, int... Sums>
+requires C::Steps::has_layers WEFT_INLINE void run(C c, Ids<Id...>, [[maybe_unused]] Ids<Sums...> sums) {
+  set_literals(c, typename C::Steps::Literals{});
+  if constexpr (C::on_cpu) {
+    for_each_period<typename C::Steps>(c.frame, c.lanes, sums, [&](Share rows, Index origin) {
+      for (Index i = rows.first; i < rows.last; i += c.batch()) {
+        c.doubts = {};
+        c.partial = i - origin;
+        (run_step_on_rows<At<C, Id>>(c, i, static_cast<int>(std::min<Index>(rows.last - i, c.batch()))), ...);
+      }
+    });
+    fence_uncached_stores();
+  } else {
+    const Index rows = c.frame.rows * c.frame.segments, period = c.frame.period, own = group_in_team(c.lanes);
+    for (Index first = c.lanes.first_group_of_team(); first < period; first += c.lanes.groups()) {
+      (start_partial<At<C, Sums>>(c), ...);
+      for (Index i = first; i < rows; i += period) {
+        c.doubts = {};
+        c.idle = first + own >= period || i + own >= rows;
+        (run_step_on_rows<At<C, Id>>(c, c.idle ? i : i + own, 1), ...);
+      }
+      const auto finish = [&]<class I>(I) {
+        const auto state = c.lanes.reduce(scalar<I::id>(c), typename I::Function{});
+        if (c.lanes.lane() == 0 && first + own < period)
+          put_layer<I>(c.frame, first + own, c.at.offset_in(binding<I>(c)), state);
+      };
+      (finish(At<C, Sums>{}), ...);
+    }
+  }
+}
+
+template <class C, int... Id, int... Sums>
+WEFT_INLINE void run(C c, Ids<Id...>, Ids<Sums...>) {
+  set_literals(c, typename C::Steps::Literals{});
   (start_partial<At<C, Sums>>(c), ...);
   auto [first, last] = rows_of_team(c);
   if constexpr (!C::on_cpu && !C::Steps::sparse && !C::Steps::is_long && C::Steps::sums_wide_across &&
@@ -255,7 +295,7 @@ struct StreamingKernel {
   WEFT_INLINE void operator()(Lanes& lanes) const {
     using PassCode = CodeNamed<Name>;
     streaming::run(streaming::Cursor<PassCode, Lanes, N>{frame, lanes}, typename PassCode::Standalone{},
-                   typename PassCode::Literals{}, typename PassCode::Accumulations{});
+                   typename PassCode::Accumulations{});
   }
 };
 

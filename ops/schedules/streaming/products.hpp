@@ -1,6 +1,7 @@
 // Matrix products of dense rows, a few narrow columns to a sweep.
 #pragma once
 
+#include <weft/ops/schedules/streaming/segments.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
 namespace weft::detail {
@@ -15,20 +16,33 @@ template <class I, class C>
 WEFT_INLINE void multiply(C& c) {
   using T = typename I::Element;
   const auto& side = binding<Input<C, I, 1>>(c);
+  const Part part = part_in_launch<I>(c);
+  if (part >= Part::combines) {
+    for (Index j = 0; j < side.cols; ++j) {
+      const auto sum = state_of_row<I>(c, j);
+      if (c.lanes.lane() == 0) row_of<I>(c)[j] = static_cast<T>(sum);
+    }
+    return;
+  }
   for (Index first = 0; first < side.cols; first += block) {
     const T* columns[block];
     WEFT_UNROLL
     for (int i = 0; i < block; ++i)
-      columns[i] =
-          reinterpret_cast<const T*>(side.data) + (first + i < side.cols ? first + i : first) * side.col_stride;
+      columns[i] = reinterpret_cast<const T*>(side.data) + c.skipped() +
+                   (first + i < side.cols ? first + i : first) * side.col_stride;
     LongState<T> sums[block]{};
-    reduce_own<I>(c, sums, {0, side.rows}, [&](auto place, const auto& value, int i) {
+    reduce_own<I>(c, sums, {0, side.rows - shortfall(c)}, [&](auto place, const auto& value, int i) {
       return map_vectors<T>([](auto x, auto y) { return math::times(x, y); }, value, read(columns[i], 1, place));
     });
     WEFT_UNROLL
     for (int i = 0; i < block; ++i) {
       const auto sum = c.lanes.reduce(sums[i], Sum{});
-      if (c.lanes.lane() == 0 && first + i < side.cols) row_of<I>(c)[first + i] = static_cast<T>(sum);
+      if (c.lanes.lane() != 0 || first + i >= side.cols) continue;
+      if (part == Part::offers) {
+        states_of<I>(c, first + i)[c.segment] = sum;
+      } else {
+        row_of<I>(c)[first + i] = static_cast<T>(sum);
+      }
     }
   }
 }

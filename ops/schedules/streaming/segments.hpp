@@ -14,18 +14,20 @@ WEFT_INLINE Part part_in_launch([[maybe_unused]] const C& c) {
   return Part::whole;
 }
 
-/// Those of the current row for the reduction or scan I: one for each segment, and then the whole row's.
+/// Those of the current row for the reduction or scan I, or for that `column` of a product: one for each segment, and
+/// then the whole row's.
 template <class I, class Item = StateOf<I>, class C>
-WEFT_INLINE Item* states_of(const C& c) {
-  return reinterpret_cast<Item*>(c.frame.shared + binding<I>(c).number) + c.row * (binding<I>(c).depth + 1);
+WEFT_INLINE Item* states_of(const C& c, Index column = 0) {
+  const Index line = I::action == Action::product ? c.row * binding<I>(c).cols + column : c.row;
+  return reinterpret_cast<Item*>(c.frame.shared + binding<I>(c).number) + line * (binding<I>(c).depth + 1);
 }
 
 /// Gives the state of the whole row. Of a scan, each segment's becomes that of all before it.
 template <class I, class C>
-WEFT_INLINE auto combine_segments(C& c) {
+WEFT_INLINE auto combine_segments(C& c, Index column = 0) {
   using State = StateOf<I>;
   const typename I::Function merge;
-  State* const states = states_of<I>(c);
+  State* const states = states_of<I>(c, column);
   const Index count = binding<I>(c).depth;
   State all = identity<I, State>(c);
   if constexpr (I::action == Action::scan) {
@@ -42,6 +44,42 @@ WEFT_INLINE auto combine_segments(C& c) {
   }
   if (c.lanes.lane() == 0) states[count] = all;
   return all;
+}
+
+/// The same for a step that no longer sweeps the row.
+template <class I, class C>
+WEFT_INLINE auto state_of_row(C& c, Index column = 0) {
+  return part_in_launch<I>(c) == Part::takes ? states_of<I>(c, column)[binding<I>(c).depth]
+                                             : combine_segments<I>(c, column);
+}
+
+template <class I, class C>
+WEFT_INLINE void take_reduction(C& c) {
+  scalar<I::id>(c) = static_cast<typename I::Element>(I::Function::finish(state_of_row<I>(c), binding<I>(c).cols));
+}
+
+/// Ends the reduction I of a row or a segment, whose lanes have merged their states.
+template <class I, class C, class State>
+WEFT_INLINE void end_reduction(C& c, State state) {
+  if (part_in_launch<I>(c) == Part::offers) {
+    if (c.lanes.lane() == 0) states_of<I>(c)[c.segment] = static_cast<StateOf<I>>(state);
+  } else {
+    scalar<I::id>(c) = static_cast<typename I::Element>(I::Function::finish(state, width<I>(c)));
+  }
+}
+
+/// One group takes a segment of all rows, and so has that part of the partial lines of a sum across them to itself.
+template <class I, class C>
+WEFT_INLINE void start_segment([[maybe_unused]] C& c) {
+  if constexpr (C::Steps::can_be_split) {
+    if (!binding<I>(c).shared || c.row > 0) return;
+    for (Index line = 0; line < binding<I>(c).depth; ++line) {
+      StateOf<I>* const states = partial_of<I>(c) + line * binding<I>(c).row_stride;
+      for (Index j = c.lanes.lane(); j < c.frame.wide; j += c.lanes.size())
+        states[j] = I::Function::template init<StateOf<I>>();
+    }
+    c.lanes.sync();
+  }
 }
 
 template <class C>

@@ -264,7 +264,7 @@ template <class I, class C>
 WEFT_INLINE void write(C& c) {
   auto* const row = row_of<I>(c);
   if constexpr (I::width == Width::one) {
-    if (c.lanes.lane() == 0 && c.segment == 0) *row = scalar<input<I, 0>>(c);
+    if (c.lanes.lane() == 0) *row = scalar<input<I, 0>>(c);
   } else {
     constexpr bool may_bypass =
         C::on_cpu && !C::Steps::is_long && !I::kept && stores_uncached<typename I::Element, C::pack>;
