@@ -365,11 +365,13 @@ WEFT_INLINE Pack<T, N> load_each(const Pack<Index, N>& addresses) {
     }
   };
 #if defined(__AVX512F__) && !defined(WEFT_GPU_COMPILER)
-  if constexpr (N == 8 && std::is_floating_point_v<T>) {
+  if constexpr (N == 8 && (std::is_floating_point_v<T> || std::is_same_v<T, Index>)) {
     const auto at = typename VectorOf<long long, N>::Type(addresses.raw);
     const auto valid = __builtin_ia32_cmpq512_mask(at, decltype(at){} + end_of_addresses, 1, 0xff);
     Pack<T, N> pack = broadcast<N>(nothing());
-    if constexpr (sizeof(T) == 8) pack.raw = __builtin_ia32_gatherdiv8df(pack.raw, nullptr, at, valid, 1);
+    using Reals = typename VectorOf<double, N>::Type;
+    if constexpr (sizeof(T) == 8)
+      pack.raw = decltype(pack.raw)(__builtin_ia32_gatherdiv8df(Reals(pack.raw), nullptr, at, valid, 1));
     if constexpr (sizeof(T) == 4) pack.raw = __builtin_ia32_gatherdiv16sf(pack.raw, nullptr, at, valid, 1);
     return pack;
   }

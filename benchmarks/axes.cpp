@@ -62,11 +62,13 @@ void middle_sum(benchmark::State& state) {
       is_right);
 }
 
-/// The statistics of batch norm, on images of 64 channels with that many pixels.
+/// The statistics of batch norm, on images of 64 channels with that many pixels. With a second argument of 1, the array
+/// is column-major.
 void two_axes(benchmark::State& state) {
   constexpr auto program = fuse([](auto x) { return sum(x * x, Axes{0, 2}); });
   const Index channels = 64, pixels = state.range(0), images = elements<float> / 2 / (channels * pixels);
-  const auto x = random_tensor<float>(1, images, channels, pixels);
+  const auto x = state.range(1) != 0 ? random_tensor<float>(1, pixels, channels, images).transposed()
+                                     : random_tensor<float>(1, images, channels, pixels);
   const auto y = random_tensor<float>(2, channels);
   const auto is_right = [&] {
     double sum = 0;
@@ -93,16 +95,41 @@ void joined(benchmark::State& state) {
       state, 8.0 * static_cast<double>(y.size()), [&] { program(into(y), a, b); }, {}, [&] { assign(y, 0); }, is_right);
 }
 
-/// The arguments are whether the arrays are column-major, and the width of their halo.
+constexpr Index cube_side = on_gpu ? 384 : 256;
+
+/// The arguments are whether it is column-major, and the width of its halo.
+auto random_cube(const benchmark::State& state, std::uint64_t seed) {
+  const Index halo = state.range(1), side = cube_side + 2 * halo;
+  const Range inner{halo, halo + cube_side};
+  const auto part = random_tensor<double>(seed, side, side, side).slice(inner, inner, inner);
+  return state.range(0) != 0 ? part.transposed() : part;
+}
+
+/// A sum of squares over those axes of such a cube, counted from its slowest.
+template <int... Slowest>
+void interior_sum(benchmark::State& state) {
+  constexpr auto in_c_order = fuse([](auto u) { return sum(u * u, Axes{Slowest...}, keepdims); });
+  constexpr auto in_fortran_order = fuse([](auto u) { return sum(u * u, Axes{2 - Slowest...}, keepdims); });
+  const auto u = random_cube(state, 1);
+  const auto sums = state.range(0) != 0 ? in_fortran_order(u) : in_c_order(u);
+  const auto is_right = [&] {
+    const auto own = [&](int axis) {
+      return Range{0, (((state.range(0) != 0 ? 2 - Slowest : Slowest) == axis) || ...) ? cube_side : 1};
+    };
+    double sum = 0;
+    for (const double value : to_vector(u.slice(own(0), own(1), own(2)))) sum += value * value;
+    return agree(to_vector(sums.slice(0, 0, Range{0, 1})), {sum});
+  };
+  measure(
+      state, 8.0 * static_cast<double>(u.size()),
+      [&] { state.range(0) != 0 ? in_fortran_order(into(sums), u) : in_c_order(into(sums), u); }, {},
+      [&] { assign(sums, 0); }, is_right);
+}
+
 void interior(benchmark::State& state) {
   constexpr auto program = fuse([](auto u, auto v) { return u + 0.5 * v; });
-  const Index n = on_gpu ? 384 : 256, halo = state.range(1), side = n + 2 * halo;
-  const auto make = [&](std::uint64_t seed) {
-    const Range inner{halo, halo + n};
-    const auto part = random_tensor<double>(seed, side, side, side).slice(inner, inner, inner);
-    return state.range(0) != 0 ? part.transposed() : part;
-  };
-  const auto u = make(1), v = make(2), w = make(3);
+  constexpr Index n = cube_side;
+  const auto u = random_cube(state, 1), v = random_cube(state, 2), w = random_cube(state, 3);
   const auto is_right = [&] {
     std::vector<double> wanted = to_vector(u.slice(n - 1, all, 1));
     const std::vector<double> more = to_vector(v.slice(n - 1, all, 1));
@@ -121,10 +148,17 @@ const bool has_axes = [] {
   add("axes/scan/double", scan<double>, {{1, 24}, {1, most}});
   add("axes/few_rows", few_rows, {{1}, {4}});
   add("axes/middle_sum", middle_sum, {{256, 256}, {32, 1024}, {1024, 32}});
-  add("axes/two_axes", two_axes, {{49}, {1024}});
+  add("axes/two_axes", two_axes, {{3, 0}, {49, 0}, {49, 1}, {1024, 0}, {1024, 1}});
   add("axes/joined", joined<0>, {{0}});
   add("axes/joined", joined<1>, {{1}});
-  add("axes/interior", interior, {{0, 0}, {1, 0}, {0, 1}, {1, 1}});
+  const std::vector<std::vector<std::int64_t>> cubes{{0, 0}, {1, 0}, {0, 1}, {1, 1}};
+  add("axes/interior", interior, cubes);
+  add("axes/interior_sum/all", interior_sum<0, 1, 2>, cubes);
+  add("axes/interior_sum/slowest", interior_sum<0>, cubes);
+  add("axes/interior_sum/middle", interior_sum<1>, cubes);
+  add("axes/interior_sum/fastest", interior_sum<2>, cubes);
+  add("axes/interior_sum/slowest_two", interior_sum<0, 1>, cubes);
+  add("axes/interior_sum/fastest_two", interior_sum<1, 2>, cubes);
   return true;
 }();
 

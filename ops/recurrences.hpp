@@ -18,7 +18,7 @@ inline constexpr int tuple_size_or_none<std::tuple<X...>> = sizeof...(X);
 /// References to the elements of a tuple, or to any other argument but the step.
 template <class A>
 constexpr auto flattened(const A& argument) {
-  if constexpr (tuple_size_or_none < A >> 0) {
+  if constexpr (tuple_size_or_none<A> != 0) {
     return std::apply([](const auto&... x) { return std::tie(x...); }, argument);
   } else {
     return only_if<!Functor<A>>(argument);

@@ -62,6 +62,7 @@ if(NOT weft_gpu)
   add_test(NAME simulated_gpu.warps_of_64 COMMAND simulated_gpu_test)
   add_test(NAME ops.warps_of_64 COMMAND ops_test --gtest_filter=Gpu*)
   set_tests_properties(simulated_gpu.warps_of_64 ops.warps_of_64 PROPERTIES ENVIRONMENT WEFT_TEST_WARPS_OF_64=1)
+  set_property(TEST ops.separate_mirrors APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-Gpu*)
   set_tests_properties(simulated_gpu simulated_gpu.warps_of_64 ops.warps_of_64 ops.separate_mirrors PROPERTIES LABELS slow)
 
   # These are many programs, each run on little data.

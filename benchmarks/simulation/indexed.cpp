@@ -64,7 +64,7 @@ void forces(benchmark::State& state) {
 }
 
 void scatter(benchmark::State& state, const Vector<int>& ids, Index bins) {
-  const auto weights = random_array(1, false, samples);
+  const auto weights = random_array(1, false, samples) / 3;  // with all 53 bits
   const auto sums = random_view<Vector<double>>("sums", 2, bins);
   const double* const w = elements_of(weights);
   const auto add_one = KOKKOS_LAMBDA(Index i) { Kokkos::atomic_add(&sums(ids(i)), w[i]); };

@@ -16,6 +16,22 @@ struct Around {
   }
 };
 
+/// A GPU's team takes a few lines of the cube, which is quicker than one flat reduction.
+template <class Body>
+void by_teams(const Body& body, const Kokkos::View<double>& total) {
+  using Teams = Kokkos::TeamPolicy<Kokkos::LaunchBounds<side, 4>>;
+  constexpr int each = 8 * side;
+  Kokkos::deep_copy(Kokkos::DefaultExecutionSpace(), total, 0);
+  Kokkos::parallel_for(
+      "stencil", Teams(cells / each, side), KOKKOS_LAMBDA(const Teams::member_type& team) {
+        double sum = 0;
+        Kokkos::parallel_reduce(
+            Kokkos::TeamThreadRange(team, each), [&](int n, double& own) { body(team.league_rank() * each + n, own); },
+            sum);
+        Kokkos::single(Kokkos::PerTeam(team), [&] { Kokkos::atomic_add(&total(), sum); });
+      });
+}
+
 /// Has `cell(i, j, k)` update each cell, where `k` is fastest. With `Sums`, `total` gets the sum of what it gives.
 template <bool Sums, class Cell>
 void by_hand(const Cell& cell, const Kokkos::View<double>& total) {
@@ -31,6 +47,7 @@ void by_hand(const Cell& cell, const Kokkos::View<double>& total) {
     sum += own;
   };
   const Kokkos::RangePolicy<Kokkos::IndexType<int>> all(0, on_gpu ? cells : cells / side);
+  if (Sums && on_gpu) return by_teams(body, total);
   if (Sums) return Kokkos::parallel_reduce("stencil", all, body, total);
   Kokkos::parallel_for(
       "stencil", all, KOKKOS_LAMBDA(int n) {

@@ -14,6 +14,11 @@ auto& stride_on(auto& b, int axis) {
   return axis == last_axis ? b.col_stride : axis == rows_axis ? b.row_stride : b.outer_strides[axis];
 }
 
+void exchange(Binding& b, int one, int other) {
+  std::swap(extent_on(b, one), extent_on(b, other));
+  std::swap(stride_on(b, one), stride_on(b, other));
+}
+
 bool is_empty(const Binding& binding) { return binding.all_rows() == 0; }
 
 template <class Body>
@@ -67,7 +72,7 @@ void choose_columns(std::span<const Step> steps, std::span<Binding> bindings, Ax
     if (survey.written[fastest] == 1 || survey.longest_step[axis] < survey.longest_step[fastest]) fastest = axis;
   }
   if (!contains(among, fastest)) return;
-  for (Binding& b : bindings) std::swap(extent_on(b, fastest), b.cols), std::swap(stride_on(b, fastest), b.col_stride);
+  for (Binding& b : bindings) exchange(b, fastest, last_axis);
 
   const auto absorbs = [&](int axis) {
     const Extents& written = survey.written;
@@ -115,6 +120,12 @@ Dimensions merge_axes(std::span<const Step> steps, std::span<Binding> bindings, 
     }
   }
   return distances;
+}
+
+void move_to_rows(std::span<Binding> bindings, int axis) {
+  for (; axis < rows_axis; ++axis) {
+    for (Binding& b : bindings) exchange(b, axis, axis + 1);
+  }
 }
 
 bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain) {

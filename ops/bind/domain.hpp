@@ -18,6 +18,9 @@ Dimensions merge_axes(std::span<const Step> steps, std::span<Binding> bindings, 
 /// the others into it while rows stay short.
 void choose_columns(std::span<const Step> steps, std::span<Binding> bindings, AxisSet among);
 
+/// Puts one axis of the rows last among them.
+void move_to_rows(std::span<Binding> bindings, int axis);
+
 /// Finds the rows and widths of a pass. Gives false if its steps do not agree on them: a run-time extent of 1 can
 /// broadcast to different lengths in different places.
 bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain);

@@ -25,7 +25,7 @@ struct OuterAxes {
 
   WEFT_INLINE Index& operator[](int axis) { return at[axis]; }
   WEFT_INLINE const Index& operator[](int axis) const { return at[axis]; }
-  Index product() const { return at[0] * at[1] * at[2] * at[3]; }
+  WEFT_INLINE Index product() const { return at[0] * at[1] * at[2] * at[3]; }
 };
 
 /// What a reduction or a scan does in one launch over split rows.
@@ -43,15 +43,15 @@ enum class Part : std::uint8_t {
 ///
 /// Kept values and partial results are private to a group: `data` is group 0's. Those of an outer product are `depth`
 /// lines, `row_stride` apart. A reduction or scan of split rows has `depth` segments, and
-/// once it no longer sweeps them, the `cols` of the whole row. A scatter has `depth` copies of its bins, `number` bytes
-/// apart.
+/// once it no longer sweeps them, the `cols` of the whole row. A scatter has `depth` copies of its `col_stride` bins,
+/// `row_stride` bytes apart.
 struct MatrixBinding {
   std::byte* data = nullptr;
   Index rows = 1, cols = 1, depth = 1;
   Index row_stride = 0, col_stride = 0;
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
-  /// join or a take; where partial results, staged rows or a side matrix lie on chip; where a tile, or the states of
-  /// segments, lie in scratch.
+  /// join or a take; where partial results, staged rows or a side matrix lie on chip; where a tile, a scatter's updates
+  /// or the states of segments, lie in scratch.
   Index number = 0;
   bool dense = true;        // every row can be accessed in whole packs
   bool staged = false;      // a warp stores its short rows as one stretch; a CPU moves a strip of each column
@@ -105,6 +105,8 @@ struct Domain {
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
   int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
+  int strip_bits = 0;          // the logarithm of the bundles in a strip
+  int inner_bits = 0;          // and of those that neighbouring threads take before they turn to the outer axes
   int ahead = 0;               // unless 0, a kernel asks the row or segment that many further on into the cache
   bool resumes = false;        // the partial results already hold those of earlier rows
 
@@ -150,6 +152,11 @@ struct RowAt<0> {
 
   RowAt() = default;
   WEFT_INLINE RowAt(const Domain&, Index number) : row(number) {}
+  /// The `own` row of the matrix with that number.
+  WEFT_INLINE RowAt(const Domain&, Index /*matrix*/, Index own) : row(own) {}
+
+  /// Goes to the same row of the next matrix, or else to that of the first and gives false.
+  WEFT_INLINE bool step_outer(const Domain&) { return false; }
 
   WEFT_INLINE Index offset_in(const MatrixBinding& b) const { return row * b.row_stride; }
 
@@ -171,14 +178,26 @@ struct RowAt : RowAt<0> {
   WEFT_INLINE RowAt(const Domain& domain, Index number)
       : RowAt<0>(domain, number), has_outer_axes(domain.has_outer_axes()) {
     if (!has_outer_axes) return;
-    Index rest = number / domain.matrix_rows;
-    row = number - rest * domain.matrix_rows;
+    const Index matrix = number / domain.matrix_rows;
+    *this = {domain, matrix, number - matrix * domain.matrix_rows};
+  }
+
+  WEFT_INLINE RowAt(const Domain& domain, Index matrix, Index own) : RowAt<0>(domain, own), has_outer_axes(true) {
     WEFT_UNROLL
     for (int axis = outer_rank - 1; axis >= slowest; --axis) {
-      const Index extent = domain.outer[axis], above = axis == slowest || rest < extent ? 0 : rest / extent;
-      place[axis] = rest - above * extent;
-      rest = above;
+      const Index extent = domain.outer[axis], above = axis == slowest || matrix < extent ? 0 : matrix / extent;
+      place[axis] = matrix - above * extent;
+      matrix = above;
     }
+  }
+
+  WEFT_INLINE bool step_outer(const Domain& domain) {
+    WEFT_UNROLL
+    for (int axis = outer_rank - 1; axis >= slowest; --axis) {
+      if (++place[axis] < domain.outer[axis]) return true;
+      place[axis] = 0;
+    }
+    return false;
   }
 
   WEFT_INLINE Index offset_in(const Binding& b) const {

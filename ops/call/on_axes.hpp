@@ -162,7 +162,7 @@ template <class Reducer, class... A>
 constexpr auto reduce_axes(const char* operation, const A&... arguments) {
   using X = std::remove_cvref_t<decltype(model_among(arguments...))>;
   constexpr int named = (0 + ... + axis_count<A>);
-  constexpr bool keeps = count_of_type < KeepDims, A... >> 0;
+  constexpr bool keeps = count_of_type<KeepDims, A...> != 0;
   using Operation = std::conditional_t<keeps, Reducer, Dropping<Reducer, (named > 0 ? named : max_rank)>>;
   if constexpr (named == 0) {
     return std::apply(Fused<OnAxes<Operation, every_axis>>{}, std::tuple_cat(as_operand(arguments)...));

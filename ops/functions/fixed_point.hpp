@@ -15,12 +15,6 @@ namespace weft::detail {
 
 inline constexpr Index exponent_of_infinity = 2047;
 
-/// `x` times two to that power, which may lie beyond the range of a double.
-WEFT_INLINE double scaled(double x, Index power) {
-  const auto two_to = [](Index p) { return math::real_with_bits(static_cast<std::uint64_t>(p + 1023) << 52); };
-  return math::times(math::times(x, two_to(power >> 1)), two_to(power - (power >> 1)));
-}
-
 struct BitsOfReal : InnerFunction<0, Evaluation::simd> {
   static constexpr const char* name = "bits_of_real";
   template <class V>
@@ -68,13 +62,21 @@ struct Limb : InnerFunction<4, Evaluation::simd> {
 };
 
 /// A sum of no terms has exponent 0.
-struct FromLimbs : InnerFunction<4> {
+struct FromLimbs : InnerFunction<4, Evaluation::simd> {
   static constexpr const char* name = "from_limbs";
-  WEFT_INLINE double operator()(Index high, Index low, Index exponent, Index bits) const {
-    if (exponent == exponent_of_infinity)
-      return math::real_with_bits(high == 0 ? 0xfff0ULL << 48 : low == 0 ? 0x7ff0ULL << 48 : 0x7ff8ULL << 48);
-    const double whole = math::plus(static_cast<double>(high), scaled(static_cast<double>(low), -bits));
-    return scaled(whole, exponent - 1022 - bits);
+
+  /// The limbs come as reals.
+  template <class Real, class V>
+  WEFT_INLINE Real operator()(Real high, Real low, V exponent, V bits) const {
+    using math::select, math::times;
+    const auto with_top = [](V top) { return with_bits_of<Real>(top << 48); };
+    const auto two_to = [](V power) { return with_bits_of<Real>((power + 1023) << 52); };
+    const V none{}, power = exponent - 1022 - bits;  // which may lie beyond the range of a double
+    const Real whole = math::plus(high, times(low, two_to(-bits)));
+    const Real infinite = select(math::equal(high, Real{}), with_top(none - 16),
+                                 select(math::equal(low, Real{}), with_top(none + 0x7ff0), with_top(none + 0x7ff8)));
+    return select(exponent == exponent_of_infinity, infinite,
+                  times(times(whole, two_to(power >> 1)), two_to(power - (power >> 1))));
   }
 };
 

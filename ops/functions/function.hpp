@@ -87,7 +87,7 @@ struct Function {
 template <int Cost, Evaluation E = Evaluation::scalar>
 using InnerFunction = Function<Accepts::numbers, Gives::common, E, Cost>;
 
-/// `where`, for the stages before the public names.
+/// As `where`, for the stages before the public names. A sparse operand keeps no zeros through it.
 struct Choose : Function<Accepts::numbers, Gives::choice, Evaluation::simd> {
   static constexpr const char* name = "choose";
   template <class V>

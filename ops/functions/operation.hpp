@@ -51,7 +51,7 @@ template <class T, class F, bool OutOfLine = false>
 struct Operation {
   template <class... Packs>
   WEFT_INLINE static auto of([[maybe_unused]] const std::byte* state, const Packs&... operands) {
-    if constexpr (functor_size < F >> 0) {
+    if constexpr (functor_size<F> != 0) {
       return map_elements<T>([state](auto... x) { return F::with_state(state, x...); }, operands...);
     } else if constexpr (OutOfLine) {
       return called(operands...);

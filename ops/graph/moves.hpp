@@ -109,11 +109,26 @@ class Mover {
     if (node.is_affine()) return affine(part);
     const int operands = moved_operands(part);
     if (operands == 0) return in_memory(part);
+    if (is_rolled_back(node, part.axis)) return node.in[0];
     if (drops_axis()) node.axes &= ~only(part.axis);
     if (node.op == Op::recurrence && part.axis == last_axis) node.value ^= backwards;
     Operands in;
     for (int i = 0; i < node.arity; ++i) in.push(i < operands ? moved(node.in[i], part.axis) : node.in[i]);
+    const Node& first = graph_.nodes[in[0].node];
+    if (node.function == facts_of<Fetch> && first.op == Op::address && graph_.nodes[first.in[0].node].is_in_memory())
+      return first.in[0].seen(in[0].map);
     return graph_.copy(node, in);
+  }
+
+  /// Whether `node` adds to an address what this move takes away, as in the difference of two fluxes.
+  constexpr bool is_rolled_back(const Node& node, int axis) const {
+    if (displacement_ != facts_of<Rolled> || node.function != facts_of<Advance>) return false;
+    const Node& places = graph_.nodes[node.in[1].node];
+    if (places.function != facts_of<Rolled> || !node.in[1].map.is_plain()) return false;
+    const Node &position = graph_.nodes[places.in[0].node], &there = graph_.nodes[places.in[1].node],
+               &back = graph_.nodes[distance_.node];
+    return position.op == Op::index && position.in[0] == position.in[1] && position.counted_axes()[last_axis] == axis &&
+           there.op == Op::literal && back.op == Op::literal && there.value + back.value == 0;
   }
 
   constexpr bool drops_axis() const { return kind_ == Kind::slice && graph_.spans_one(begin_, end_); }

@@ -126,7 +126,7 @@ struct Code {
 
   using All = Ids<I::id...>;
   using Literals = IdsWhere<(I::action == Action::literal ? I::id : -1)...>;
-  using Accumulations = IdsWhere<(I::action >= Action::total && I::action <= Action::outer ? I::id : -1)...>;
+  using Accumulations = IdsWhere<(I::action >= Action::total && I::action <= Action::scatter ? I::id : -1)...>;
   /// All but the literals, and those that exist only within the sweeps of others.
   using Standalone = IdsWhere<(
       I::action != Action::literal && (I::width == Width::one || I::kept || I::action > Action::map) ? I::id : -1)...>;

@@ -1,6 +1,7 @@
 // Works out, at compile time, what the schedules need to know about the steps of one pass.
 #pragma once
 
+#include <weft/ops/functions/addresses.hpp>
 #include <weft/ops/graph/graph.hpp>
 #include <weft/ops/plan/plan.hpp>
 
@@ -140,6 +141,8 @@ constexpr void mark_rare_steps(std::span<Step> steps) {
 constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool is_sparse) {
   constexpr int worth_keeping = 4;
   const int count = static_cast<int>(steps.size());
+  const bool scatters =
+      std::any_of(steps.begin(), steps.end(), [](const Step& s) { return s.action == Action::scatter; });
   PerItem<int> first_read(count), users(count), last_user(count);
   for (int s = count - 1; s >= 0; --s) {
     const Step& step = steps[s];
@@ -171,6 +174,8 @@ constexpr void choose_kept_values(std::span<Step> steps, bool keep_costly, bool 
       if (in.width != Width::one && !in.kept)
         step.function.cost = std::min(step.function.cost + in.function.cost, 1000);
     }
+    // Beside the work of a scatter, a CPU would wait for few fetches at a time.
+    step.kept |= keep_costly && scatters && step.function == facts_of<Fetch>;
     // What has several results is in no one type, so its members are kept instead.
     const bool is_shared = users[s] > 1 || steps[step.in[0]].function.purpose == Purpose::several;
     step.kept |= keep_costly && in_several_sweeps && step.function.cost >= worth_keeping && is_shared &&
@@ -280,6 +285,21 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
   return carried + most;
 }
 
+constexpr bool fits_one_sweep(const Step& step) {
+  if (step.sparse || step.only_if >= 0 || step.has_layers() || step.round > (step.width == Width::one ? 1 : 0))
+    return false;
+  if (step.action == Action::store) return step.width == Width::one;
+  return step.action <= Action::map || step.action == Action::reduce || step.action == Action::total;
+}
+
+constexpr bool rereads(std::span<const Step> steps) {
+  AxisSet used = 0;
+  for (const Step& step : steps) used |= step.source.axes();
+  return std::any_of(steps.begin(), steps.end(), [used](const Step& step) {
+    return step.action == Action::load && step.moves_row() && step.source.axes() != used;
+  });
+}
+
 /// What each element costs a pass that waits for its arithmetic, and not for memory.
 inline constexpr int least_long_cost = 256;
 
@@ -326,6 +346,8 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     if (step.action == Action::side) pass.side_words += size_of(step.type) / 4;
     if (step.action == Action::outer) pass.outer_words += size_of(step.type) / 4;
   }
+  pass.rereads = pass.outer_axes > 0 && rereads(steps);
+  pass.is_one_sweep = pass.rounds == 1 && std::all_of(steps.begin(), steps.end(), fits_one_sweep);
   pass.wide_words = words_per_wide_column(steps, pass.accumulates || pass.has_narrow);
   return pass;
 }

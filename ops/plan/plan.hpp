@@ -115,6 +115,8 @@ struct Pass {
   bool scans = false, recurs = false, shifts = false;
   bool fetches = false;         // by addresses, in each column
   bool has_rare_steps = false;  // which only rows in doubt take
+  bool rereads = false;         // rows on outer axes load what others load too
+  bool is_one_sweep = false;    // it only reduces rows, all at once, and works out what follows from that
   bool can_be_split = true;
   bool sparse = false;     // some step reads a sparse argument
   bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers

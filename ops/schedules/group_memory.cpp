@@ -1,5 +1,8 @@
 #include <weft/ops/schedules/group_memory.hpp>
 
+#include <weft/ops/schedules/bins.hpp>
+#include <weft/ops/schedules/operands.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -11,7 +14,8 @@ Index parts_of_layer(const BoundPass& pass, Index groups) {
   constexpr Index least_turns = 8, least_stretch_bytes = 32768;
   const Domain& domain = pass.domain;
   // A CPU's thread takes neighbouring rows of each period.
-  const Index row_bytes = std::max<Index>(domain.wide * pass.facts.widest, 1);
+  const Index row_bytes =
+      pass.facts.widest * (runs_down_the_rows(pass.steps, pass.bindings) ? 1 : std::max<Index>(domain.wide, 1));
   const Index turns = std::max(least_turns, pass.is_gpu ? 0 : least_stretch_bytes / row_bytes);
   const bool takes_one_turn = pass.is_gpu && least_turns * domain.layers <= groups;
   const Index parts = takes_one_turn ? groups / domain.layers : divide_up(turns * groups, domain.layers);
@@ -28,8 +32,9 @@ Index GroupMemory::take(BoundPass& pass, Index bytes) {
 }
 
 void GroupMemory::add(BoundPass& pass, const Step& step, Index pack, Index alignment) {
-  if (step.action == Action::scatter || step.has_layers()) return;
   Binding& binding = pass[step];
+  if (step.action == Action::scatter) binding.number = take(pass, round_up(update_bytes(pass, step), alignment));
+  if (step.action == Action::scatter || step.has_layers()) return;
   const Index cols = step.action == Action::total ? 1 : binding.cols;
   binding.row_stride = round_up(cols, pack);
   binding.col_stride = cols == 1 ? 0 : 1;
@@ -47,8 +52,11 @@ void GroupMemory::allocate(BoundPass& pass, Index sets) {
   }
   if (pass.facts.layers != 0) pass.domain.period = pass.domain.layers * parts_of_layer(pass, sets);
   for (const Step& step : pass.steps) {
-    if (step.action == Action::scatter) add_bins(pass, step, sets);
     if (step.has_layers() && !pass.domain.finishes_layers) add_layers(pass, step);
+    if (step.action != Action::scatter) continue;
+    const BinCopies copies(pass, step, sets);
+    bins_.push_back(copies.zeroed);
+    if (copies.merge) merges_.push_back(*copies.merge);
   }
 }
 
@@ -57,33 +65,6 @@ void GroupMemory::add_layers(BoundPass& pass, const Step& step) {
   pass[step].data = pass.arena.allocate(domain.period * state_bytes(step.type));
   add_merge(pass, step, pass[step].all_rows() == 0 ? 0 : domain.period / domain.layers,
             domain.layers * state_bytes(step.type));
-}
-
-void GroupMemory::add_bins(BoundPass& pass, const Step& step, Index groups) {
-  const Matrix to = pass.places.of(step).matrix();
-  Binding& binding = pass[step];
-  const Index bytes = round_up(std::max<Index>(to.cols, 1) * size_of(step.type), Index{2} * cache_line);
-  // Copies spare the groups waiting for each other, but must be cleared and merged, and a GPU's must stay in its cache.
-  const Index worthwhile = std::min(binding.all_rows() * binding.cols * size_of(step.type),
-                                    pass.is_gpu ? pass.hardware.cache_bytes / 4 : max_private_bytes) /
-                           bytes;
-  const Index copies = std::max<Index>(pass.is_gpu            ? std::min(groups, worthwhile)
-                                       : groups <= worthwhile ? groups
-                                                              : 1,
-                                       1);
-  // What only later passes read can grow in its own place.
-  const bool in_place = copies == 1 && step.result < 0;
-  binding.data = in_place ? to.data : pass.arena.allocate(copies * bytes);
-  binding.depth = copies;
-  binding.number = bytes;
-  if (binding.data != nullptr)
-    bins_.emplace_back(binding.data, in_place ? to.cols * size_of(step.type) : copies * bytes);
-  if (!in_place)
-    merges_.push_back({.to = to.region(),
-                       .reduction = step.function.key,
-                       .partials = Region::packed(binding.data, step.type, to.region().extents),
-                       .groups = copies,
-                       .group_bytes = bytes});
 }
 
 void GroupMemory::clear(const Stream& stream) const {

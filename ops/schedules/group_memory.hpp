@@ -41,7 +41,6 @@ class GroupMemory {
   };
 
   void add_layers(BoundPass& pass, const Step& step);
-  void add_bins(BoundPass& pass, const Step& step, Index groups);
 
   Index bytes_ = 0;
   std::vector<Placed> placed_;

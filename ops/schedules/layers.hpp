@@ -8,8 +8,6 @@
 #include <weft/ops/bind/frame.hpp>
 #include <weft/ops/plan/code.hpp>
 
-#include <algorithm>
-
 namespace weft::detail {
 
 /// Writes that partial result of step I, or else finishes it at that `offset` in the result.
@@ -26,7 +24,7 @@ WEFT_INLINE void put_layer(const PassFrame& frame, Index number, Index offset, S
 
 /// The same with the state of one more row.
 template <class I, class PassFrame>
-void add_to_layer(const PassFrame& frame, Index number, Index offset, StateOf<I> state) {
+WEFT_INLINE void add_to_layer(const PassFrame& frame, Index number, Index offset, StateOf<I> state) {
   const auto* const states = reinterpret_cast<const StateOf<I>*>(frame.bindings[I::slot].data);
   put_layer<I>(frame, number, offset, frame.finishes_layers ? state : I::Function::merge(states[number], state));
 }
@@ -34,7 +32,7 @@ void add_to_layer(const PassFrame& frame, Index number, Index offset, StateOf<I>
 /// Starts a CPU thread's partial results for the totals `Id`. Then calls `body(rows, origin)` for its rows of each
 /// period, which begins at the `origin`.
 template <class PassCode, class Body, int... Id>
-void for_each_period(const FrameOf<PassCode>& frame, const SingleLane& lane, Ids<Id...>, Body body) {
+WEFT_INLINE void for_each_period(const FrameOf<PassCode>& frame, const SingleLane& lane, Ids<Id...>, Body body) {
   const Share own = even_share(frame.period, lane.group(), lane.groups());
   const auto start = [&]<class I>(I) {
     for (Index number = own.first; number < own.last && !frame.finishes_layers; ++number)
@@ -43,7 +41,7 @@ void for_each_period(const FrameOf<PassCode>& frame, const SingleLane& lane, Ids
   (start(typename PassCode::template At<Id>{}), ...);
   const Index rows = frame.rows * frame.segments;
   for (Index origin = 0; origin + own.first < rows; origin += frame.period)
-    body(Share{origin + own.first, std::min(origin + own.last, rows)}, origin);
+    body(Share{origin + own.first, origin + own.last < rows ? origin + own.last : rows}, origin);
 }
 
 }  // namespace weft::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/ops/schedules/abreast/schedule.hpp>
+#include <weft/ops/schedules/bundles/schedule.hpp>
 #include <weft/ops/schedules/gemm/schedule.hpp>
 #include <weft/ops/schedules/resident/schedule.hpp>
 #include <weft/ops/schedules/side_by_side/schedule.hpp>
@@ -13,7 +14,7 @@
 
 namespace weft::detail {
 
-using AnySchedule = std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, AbreastSchedule, SplitSchedule,
-                                 SideBySideSchedule, SparseSchedule>;
+using AnySchedule = std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, AbreastSchedule, BundleSchedule,
+                                 SplitSchedule, SideBySideSchedule, SparseSchedule>;
 
 }  // namespace weft::detail

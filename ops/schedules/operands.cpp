@@ -41,6 +41,13 @@ bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bi
   return votes > 0;
 }
 
+bool has_short_steps(std::span<const Step> steps, std::span<const Binding> bindings, Index MatrixBinding::*stride) {
+  return std::ranges::all_of(steps, [&](const Step& step) {
+    const int unit = step.action == Action::index ? 1 : size_of(step.type);
+    return !step.has_strides() || std::abs(bindings[step.slot].*stride) <= INT32_MAX / unit;
+  });
+}
+
 int widest_moved(std::span<const Step> steps) {
   int size = 1;
   for (const Step& step : steps) size = std::max(size, step.moves_row() ? size_of(step.type) : 1);

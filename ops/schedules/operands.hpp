@@ -8,6 +8,9 @@
 
 namespace weft::detail {
 
+/// On a GPU, rows no longer than this are quicker a thread to each, however they lie.
+inline constexpr Index short_row = 8;
+
 /// Whether every row of `binding` can be accessed in packs of `pack` elements.
 bool is_dense(const Binding& binding, Type type, int pack, bool is_gpu);
 
@@ -19,6 +22,9 @@ bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<co
 
 /// Whether most of the bytes of a pass lie closer to the next row than to the next column.
 bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings);
+
+/// Whether all loads and stores have that stride, in bytes, within an int; and addresses too.
+bool has_short_steps(std::span<const Step> steps, std::span<const Binding> bindings, Index MatrixBinding::*stride);
 
 /// The size of the largest element among the rows that a pass loads and stores.
 int widest_moved(std::span<const Step> steps);

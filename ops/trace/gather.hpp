@@ -4,6 +4,7 @@
 #include <weft/ops/axis.hpp>
 #include <weft/ops/functions/addresses.hpp>
 #include <weft/ops/functions/operators.hpp>
+#include <weft/ops/functions/tables.hpp>
 #include <weft/ops/trace/parts.hpp>
 
 #include <algorithm>
@@ -27,6 +28,22 @@ constexpr Edge fetch(Graph& graph, Edge x, int axis, Edge indices, AxisMap view 
   return graph.map(facts_of<Fetch>, graph.type(x), {{address}, 1});
 }
 
+// These give int64 places on an axis of that extent.
+
+constexpr Edge clipped(Graph& graph, Edge indices, Edge extent) {
+  // Most are int32, in which this takes a fraction of the instructions.
+  const Type given = graph.type(indices), type = given == Type::int32 ? given : stored(computed(given));
+  const Edge last = host_integer<LastIndex>(graph, extent, graph.integer(type == Type::int32 ? INT32_MAX : INT64_MAX));
+  const Operands in{{graph.convert(indices, type), graph.convert(last, type)}, 2};
+  return graph.convert(graph.map(facts_of<ClippedIndex>, type, in), Type::int64);
+}
+
+constexpr Edge wrapped(Graph& graph, Edge indices, Edge extent) {
+  const Type type = graph.type(indices);
+  return graph.convert(graph.map(facts_of<WrappedIndex>, type, {{indices, graph.convert(extent, type)}, 2}),
+                       Type::int64);
+}
+
 /// `Rule` brings each index into the axis. With `Checks`, one that needs it is an error.
 template <class Rule, bool Checks = false>
 struct Take {
@@ -48,23 +65,16 @@ struct Take {
       const Term indices = term_of(graph, given, computed(Facts<J>::type));
       graph.checks.push({Check::has_some_for, "take", x.term(), indices, along});
       if (Checks) guard_indices(graph, "take", x.term(), graph.convert(indices.edge, Type::int64), false, axis);
-      const Type type = graph.type(indices.edge);
-      const Edge extent = graph.convert(graph.length(x.edge, along), type);
-      const Edge inside = graph.convert(graph.map(facts_of<Rule>, type, {{indices.edge, extent}, 2}), Type::int64);
+      const Edge extent = graph.length(x.edge, along);
+      const Edge inside = std::is_same_v<Rule, ClippedIndex>
+                              ? clipped(graph, term_of(graph, given, held(Facts<J>::type)).edge, extent)
+                              : wrapped(graph, indices.edge, extent);
       const AxisMap others = count == 0 ? AxisMap::moving(axis, 0) : AxisMap::moving_up(axis, count - 1);
       return Result{&graph,
                     fetch(graph, x.edge, axis, inside.seen(AxisMap::moving_up(last_axis, last_axis - axis)), others)};
     }
   }
 };
-
-/// Where each of the `values` belongs among the `sorted` ones, of the same type.
-template <bool OrEqual>
-constexpr Edge search(Graph& graph, Edge sorted, Edge values) {
-  const Layers layers(graph, sorted, last_axis);
-  return graph.map(facts_of<Search<OrEqual>>, Type::int64,
-                   {{values, layers.first, layers.stride, graph.length(sorted, the_columns)}, 4});
-}
 
 struct SearchSorted {
   template <class Sorted, class Values>
@@ -78,7 +88,10 @@ struct SearchSorted {
       return refused<Result>(graph);
     } else {
       const Edge table = term_of(graph, sorted, common).edge;
-      return Result{&graph, search<false>(graph, table, term_of(graph, values, common).edge)};
+      const Layers layers(graph, table, last_axis);
+      const Operands in{
+          {term_of(graph, values, common).edge, layers.first, layers.stride, graph.length(table, the_columns)}, 4};
+      return Result{&graph, graph.map(facts_of<Search>, Type::int64, in)};
     }
   }
 };
@@ -98,14 +111,11 @@ struct Interp {
       graph.checks.push({Check::same, "interp", points.term(), values.term(), the_columns});
       graph.checks.push({Check::has_elements, "interp", points.term(), points.term()});
       const Edge at = term_of(graph, x, Type::float64).edge, xs = graph.convert(points.edge, Type::float64);
-      const Edge after = search<true>(graph, xs, at), count = graph.length(xs, the_columns);
-      const auto inside = [&](Edge i) { return graph.map(facts_of<ClippedIndex>, Type::int64, {{i, count}, 2}); };
-      const Edge left = inside(graph.map(facts_of<Subtract>, Type::int64, {{after, graph.integer(1)}, 2}));
-      const Edge right = inside(after);
-      const Edge x0 = fetch(graph, xs, last_axis, left), x1 = fetch(graph, xs, last_axis, right);
-      const Edge y0 = fetch(graph, values.edge, last_axis, left), y1 = fetch(graph, values.edge, last_axis, right);
+      const Edge count = graph.length(xs, the_columns);
       const auto line = [&](auto part) {
-        return graph.map(facts_of<Interpolate>, Type::float64, {{at, x0, x1, part(y0), part(y1)}, 5});
+        const Layers from(graph, xs, last_axis), to(graph, part(values.edge), last_axis);
+        return graph.map(facts_of<Interpolate>, Type::float64,
+                         {{at, from.first, from.stride, to.first, to.stride, count}, 6});
       };
       return Result{&graph, by_parts(graph, given, line)};
     }

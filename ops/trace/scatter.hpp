@@ -66,15 +66,17 @@ class Bins {
     const Edge words = integer(facts_of<BitsOfReal>, {{values}, 1});
     const Edge exponents = scatter(facts_of<Max>, {integer(facts_of<Exponent>, {{words}, 1})});
     const Edge bits = host_integer<LimbBits>(graph_, terms_);
-    const Edge own = integer(facts_of<ClippedIndex>, {{from_, graph_.length(exponents, the_columns)}, 2});
+    const Edge own = clipped(graph_, from_, graph_.length(exponents, the_columns));
     const Operands term{{words, at(exponents, own), bits}, 3};
     const Edge upper = integer(facts_of<Limb<true>>, term), lower = integer(facts_of<Limb<false>>, term);
     const Edge limbs = scatter(facts_of<Sum>, {upper, lower});
 
     const Edge place = every_place(exponents);
     Operands sums;
-    for (const int limb : {0, 1})
-      sums.push(at(limbs, integer(facts_of<Advance>, {{graph_.integer(limb), place, graph_.integer(2)}, 3})));
+    for (const int limb : {0, 1}) {
+      const Edge own_limb = integer(facts_of<Advance>, {{graph_.integer(limb), place, graph_.integer(2)}, 3});
+      sums.push(graph_.convert(at(limbs, own_limb), Type::float64));
+    }
     sums.push(at(exponents, place));
     sums.push(bits);
     return graph_.map(facts_of<FromLimbs>, Type::float64, sums);

@@ -1,4 +1,4 @@
-"""Compares the shapes, types and values that the program prints with those of NumPy 2 and SciPy.
+"""Compares the shapes, types and values that the program prints with those of NumPy 2, SciPy and JAX.
 
     compare.py PROGRAM FILE.md...
 """
@@ -8,8 +8,9 @@ import math
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
+import jax
 import numpy as np
 from scipy.linalg import solve_banded
 from scipy.signal import lfilter
@@ -37,16 +38,14 @@ def difference(got: np.ndarray, wanted: np.ndarray, text: str) -> str | None:
     return None if right.all() else f"gives {got[~right][0]}, not {wanted[~right][0]} as {text} does"
 
 
-def segment_sum(values: np.ndarray, ids: np.ndarray, bins: int) -> np.ndarray:
-    sums = np.zeros((bins, *values.shape[ids.ndim:]), values.dtype)
-    kept = (ids >= 0) & (ids < bins)
-    np.add.at(sums, ids[kept], values[kept])
-    return sums
+def scan(step: Callable[..., Any], start: Any, *operands: np.ndarray) -> Any:
+    """Every carry of JAX's scan along the first axis."""
+    return jax.lax.scan(lambda carry, xs: (step(carry, *xs),) * 2, start, operands)[1]
 
 
 def check_values(records: list[Record], paths: list[Path]) -> Iterator[str | None]:
     arrays = {record["name"]: array_of(record) for record in records if "name" in record}
-    names = {"np": np, "math": math, "lfilter": lfilter, "solve_banded": solve_banded, "segment_sum": segment_sum}
+    names = {"np": np, "math": math, "lfilter": lfilter, "solve_banded": solve_banded, "jax": jax, "scan": scan}
     names |= {name: arrays[name] for name in INPUTS}
     for row in (row for path in paths for row in rows(path)):
         for position, (numpy, weft) in enumerate(zip(row.numpy, row.weft)):
@@ -65,6 +64,7 @@ def check_type_rules(records: list[Record]) -> Iterator[str | None]:
 if __name__ == "__main__":
     if int(np.__version__.split(".")[0]) < 2:
         sys.exit(f"this needs NumPy 2, not {np.__version__}")
+    jax.config.update("jax_enable_x64", True)
     np.seterr(all="ignore")
     output = subprocess.run([sys.argv[1]], check=True, stdout=subprocess.PIPE, text=True).stdout
     printed = [json.loads(line) for line in output.splitlines() if line.startswith("{")]  # Kokkos prints too.

@@ -24,6 +24,10 @@ TEST(GpuSchedules, ScansDownColumns) {
 
 TEST(GpuSchedules, Scatter) { check_scatter<Gpu>(has_gpu ? 1'000'003 : 2'003, {0, 1, 10, has_gpu ? 700'001 : 1'500}); }
 
+TEST(GpuSchedules, NeighbourSums) { check_neighbour_sums<Gpu>(has_gpu ? 300'007 : 1603); }
+
+TEST(GpuSchedules, StackedProducts) { check_stacked_products<Gpu>({{has_gpu ? 100'003 : 1031, 2}, {3, 131}}); }
+
 TEST(GpuSchedules, FunctorsWithState) { check_functor_with_state<Gpu>(); }
 
 }  // namespace

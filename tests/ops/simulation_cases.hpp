@@ -85,12 +85,15 @@ void check_scatter(Index count, std::initializer_list<Index> all_bins) {
   };
   for (const Index bins : all_bins) {
     const auto noise = vector(count, 1), places = vector(count, 2, -2, static_cast<double>(bins) + 2);
+    const auto id_of = [&](Index i) {  // A third of them ascend.
+      return static_cast<int>(i % 3000 < 1000 ? i * bins / count : static_cast<Index>(std::floor(places(0, i))));
+    };
     std::vector<double> weights;
     std::vector<int> ids;
     std::vector<long double> sums(bins), sizes(bins);
     std::vector<Index> counts(bins);
     for (Index i = 0; i < count; ++i) {
-      const int id = ids.emplace_back(static_cast<int>(std::floor(places(0, i))));
+      const int id = ids.emplace_back(id_of(i));
       const double w = weights.emplace_back(std::ldexp(static_cast<double>(noise(0, i)) / 3, id * 331 % 2000 - 1000));
       if (id >= 0 && id < bins) sums[id] += w, sizes[id] += std::abs(w), ++counts[id];
     }
@@ -102,6 +105,54 @@ void check_scatter(Index count, std::initializer_list<Index> all_bins) {
     for (Index b = 0; b < bins; ++b) ASSERT_LE(std::abs(values[b] - sums[b]), 0x1p-52L * sizes[b]) << "in bin " << b;
     const Range back{count - 1, -1, -1};
     EXPECT_EQ(to_vector(std::get<0>(On::run(program, W.slice(back), I.slice(back), bins))), values);
+  }
+}
+
+/// Sums over lists of neighbours, whose last bundle of rows is cut short.
+template <class On>
+void check_neighbour_sums(Index atoms) {
+  constexpr auto program = [](auto x, auto noise) {
+    const auto list = weft::cast<int>(noise * (weft::extent(x, 0) + 9)) - 4;
+    const auto apart = take(x, list, Axis{0}, OutOfRange::clip) - per_row(x);
+    return std::tuple{row_mean(apart) * row_max(apart * col_index(apart)), sum(apart * apart), sum(row_min(apart))};
+  };
+  for (const Index near : {1, 7, 30}) {
+    const auto x = vector(atoms, 1);
+    const auto noise = matrix(atoms, near, 2, 0, 1);
+    const auto apart = tabulated(atoms, near, [&](Index i, Index k) {
+      const auto j = static_cast<Index>(static_cast<double>(noise(i, k)) * static_cast<double>(atoms + 9)) - 4;
+      return x(0, std::clamp<Index>(j, 0, atoms - 1)) - x(0, i);
+    });
+    for (const Layout layout : {Layout::column_major, Layout::strided}) {
+      if (layout == Layout::strided && near > 8) continue;
+      const auto X = tensor<double, typename On::Space>(x, Layout::strided);
+      const auto list = tensor<double, typename On::Space>(noise, layout);
+      EXPECT_THAT(On::explain(program, X, list), testing::HasSubstr("one sweep"));
+      const auto [each, squares, least] = On::run(program, X, list);
+      EXPECT_TRUE(all_close(each, row_mean(apart) * row_max(apart * col_index(apart))));
+      EXPECT_TRUE(all_close(squares, sum(apart * apart)));
+      EXPECT_TRUE(all_close(least, sum(row_min(apart))));
+    }
+  }
+}
+
+/// Products of `count` matrices of m by 5 and 5 by 3, in either order of the axes.
+template <class On>
+void check_stacked_products(std::initializer_list<std::pair<Index, Index>> sizes) {
+  constexpr auto program = [](auto a, auto b) { return matmul(a, b); };
+  for (const auto& [count, m] : sizes) {
+    const auto a = matrix(count * m, 5, 1), b = matrix(count * 5, 3, 2);
+    const auto wanted = tabulated(count * m, 3, [&, m = m](Index row, Index j) {
+      reference::Real sum = 0;
+      for (Index k = 0; k < 5; ++k) sum += a(row, k) * b(row / m * 5 + k, j);
+      return sum;
+    });
+    for (const Order order : {Order::row_major, Order::column_major}) {
+      const auto A = tensor<float, typename On::Space>(a).reshape(count, m, 5).clone(order);
+      const auto B = tensor<float, typename On::Space>(b).reshape(count, 5, 3).clone(order);
+      EXPECT_THAT(On::explain(program, A, B), testing::HasSubstr("one sweep"));
+      EXPECT_TRUE(all_close(On::run(program, A, B).clone(Order::row_major).reshape(count * m, 3), wanted));
+    }
   }
 }
 

@@ -11,6 +11,8 @@ using HostIndices = Tensor<int, 1, Kokkos::HostSpace>;
 TEST(Simulation, Stencils) { check_stencils<Host>({{1, 1}, {2, 3}, {70, 5}, {37, 131}, {1, 9001}}); }
 TEST(Simulation, Tridiagonal) { check_tridiagonal<Host>({{1, 1}, {3, 2}, {131, 72}, {1, 1001}}); }
 TEST(Simulation, Scatter) { check_scatter<Host>(100'003, {0, 1, 10, 70'001}); }
+TEST(Simulation, NeighbourSums) { check_neighbour_sums<Host>(5003); }
+TEST(Simulation, StackedProducts) { check_stacked_products<Host>({{5003, 2}, {3, 131}}); }
 TEST(Simulation, FunctorsWithState) { check_functor_with_state<Host>(); }
 
 TEST(Simulation, ScatterKeepsInfinitiesAndExtremesToTheirBins) {
@@ -53,6 +55,23 @@ TEST(Simulation, EmptyPartsOfAJoinAreNotReadAndRaiseNoFlag) {
   const Traps traps(trappable);
   EXPECT_THAT(to_vector(Host::run(program, x, 0)), ElementsAre(2, 4));
   EXPECT_THAT(to_vector(Host::run(program, x, 2)), ElementsAre(0.5, 2, 2, 4));
+}
+
+TEST(Simulation, TablesMayHaveAnyStride) {
+  const Tensor<double, 2, Kokkos::HostSpace> table("table", {{1, 10}, {2, 30}, {2, 40}, {4, 0}});
+  const HostVector x("x", {0, 1.5, 2, 3, 4, 9, NAN}), points = table.slice(all, 0).clone();
+  for (const HostVector& xp : {points, HostVector(table.slice(all, 0))}) {
+    EXPECT_THAT(to_vector(interp(x, xp, table.slice(all, 1))), ElementsAre(10, 20, 40, 20, 0, 0, IsNan()));
+    EXPECT_THAT(to_vector(searchsorted(xp, x)), ElementsAre(0, 1, 1, 3, 3, 4, 4));
+  }
+}
+
+TEST(Simulation, ARollBackReadsNoNeighbour) {
+  constexpr auto program = [](auto u) { return roll(roll(roll(u, 1, Axis{0}), 1, Axis{1}) * u, -1, Axis{0}); };
+  constexpr auto direct = [](auto u) { return roll(u, 1, Axis{1}) * roll(u, -1, Axis{0}); };
+  const auto u = tensor<double, Kokkos::HostSpace>(matrix(5, 7, 1));
+  EXPECT_EQ(Host::explain(program, u), Host::explain(direct, u));
+  EXPECT_TRUE(array_equal(Host::run(program, u), Host::run(direct, u)));
 }
 
 TEST(Simulation, CarriesTakeTheTypesThatReachThem) {

@@ -19,6 +19,16 @@ if(NOT weft_gpu)
   add_test(NAME runtime.reassociation COMMAND reassociation_test)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT weft_gpu)
+  add_executable(largest_test largest_test.cpp $<TARGET_OBJECTS:weft_test_main>)
+  target_link_libraries(largest_test PRIVATE weft::weft GTest::gmock)
+  target_compile_options(largest_test PRIVATE -O0)
+  set_target_properties(largest_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is beyond clang-tidy's limits.
+  build_with_slow_tests(largest_test)
+  add_test(NAME runtime.largest COMMAND largest_test)
+  set_tests_properties(runtime.largest PROPERTIES LABELS slow)
+endif()
+
 add_test(NAME runtime.old_kokkos_with_cuda
          COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/old_kokkos
                  -DKokkos_DIR=${CMAKE_CURRENT_SOURCE_DIR}/old_kokkos -DKokkosKernels_DIR=${CMAKE_CURRENT_SOURCE_DIR}/old_kokkos)

@@ -510,7 +510,7 @@ class Resident {
   /// fold_own() for a rare reduction. It sweeps the row in memory, so that no register is held for its sake.
   template <class I, Width W, int... Swept>
   WEFT_INLINE auto fold_anew(Ids<Swept...>) {
-    constexpr int count = pack_count<W>, few = pack_size < W >> 1 ? 1 : 2;
+    constexpr int count = pack_count<W>, few = pack_size<W> != 1 ? 1 : 2;
     constexpr int together = (At<Swept>::kept || ...) || count < few ? count : few;
     constexpr bool has_guarded = (is_guarded<typename At<Swept>::Function> || ...);
     const typename I::Function merge;

@@ -14,14 +14,14 @@ namespace streaming {
 template <class I, class C, class Values>
 WEFT_INLINE void write_element([[maybe_unused]] C& c, [[maybe_unused]] Index column, [[maybe_unused]] Values& values) {
   if constexpr (I::action == Action::store) {
-    cell<I::id>(c.rows)[column * binding<I>(c).col_stride] = operand<input<I, 0>, 1>(c, values)[0];
+    *marched_to<I>(c, column) = operand<input<I, 0>, 1>(c, values)[0];
   } else if constexpr (I::action == Action::total) {
     scalar<I::id>(c) = I::Function::accumulate(scalar<I::id>(c), operand<input<I, 0>, 1>(c, values)[0]);
   }
 }
 
 template <class P, int Ways, class C, int... Swept, int... Id>
-WEFT_INLINE void write_columns(C& c, Index column, Ids<Swept...> swept, Ids<Id...>) {
+WEFT_INLINE void write_columns(C& c, int column, Ids<Swept...> swept, Ids<Id...>) {
   Cells<P::template Value, At<C, Swept>...> values[Ways];
   WEFT_UNROLL
   for (int way = 0; way < Ways; ++way) evaluate_some<false>(c, P{column + way}, values[way], swept);
@@ -37,12 +37,12 @@ WEFT_INLINE void write_columns(C& c, Index column, Ids<Swept...> swept, Ids<Id..
 template <class I, class C, int... Id>
 WEFT_INLINE void ask_for([[maybe_unused]] C& c, [[maybe_unused]] Index column, Ids<Id...>) {
   if constexpr (I::action == Action::load && I::moves_row) {
-    prefetch(cell<I::id>(c.rows) + column * binding<I>(c).col_stride);
+    prefetch(marched_to<I>(c, column));
   } else if constexpr (((TrendOf<C, At<C, Id>>::fetch_source == I::id) || ...)) {
     const auto& at = binding<I>(c);
-    if (at.is_loaded) return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    prefetch(reinterpret_cast<const std::byte*>(at.number + c.template offset_of<I>() + column * at.col_stride));
+    const auto* const row = reinterpret_cast<const std::byte*>(at.number + c.template offset_of<I>());
+    if (!at.is_loaded) prefetch(marched_to(row, column, at.col_stride));
   }
 }
 
@@ -59,18 +59,19 @@ WEFT_INLINE void march(C& c, Ids<Id...> all) {
   constexpr int ways = reads <= 10 ? 4 : reads <= 20 ? 2 : 1;
   (run_if_single<At<C, Id>>(c), ...);
   (find_row<At<C, Id>, At<C, Id>::moves_row>(c), ...);
-  const Index end = width<At<C, sizeof...(Id) - 1>>(c);
-  const auto ask = [&](Index column) {
+  const auto end = static_cast<int>(width<At<C, sizeof...(Id) - 1>>(c));
+  const auto ask = [&](int column) {
     if (column < end) (ask_for<At<C, Id>>(c, column, all), ...);
   };
   WEFT_ROLLED
   for (int column = 0; column <= c.frame.ahead; ++column) ask(column);
   const Share steady = find_steady(c, {0, end}, swept);
+  const auto first = static_cast<int>(steady.first), last = static_cast<int>(steady.last);
   WEFT_ROLLED
-  for (Index column = 0; column < end; ++column) {
-    if (column == steady.first) {
+  for (int column = 0; column < end; ++column) {
+    if (column == first) {
       WEFT_ROLLED
-      for (; column + ways <= steady.last; column += ways) {
+      for (; column + ways <= last; column += ways) {
         WEFT_UNROLL
         for (int way = 0; way < ways; ++way) ask(column + c.frame.ahead + way);
         write_columns<Steady, ways>(c, column, swept, all);

@@ -8,14 +8,11 @@
 namespace weft::detail {
 namespace {
 
-/// A stencil's thread goes this far, which pays for finding its neighbours.
-constexpr Index march_length = 64;
+/// A stencil's thread goes far, to pay for finding its neighbours, unless that leaves too few threads.
+constexpr Index shortest_march = 16, longest_march = 128;
 
 /// One thread combines all segments of a row.
 constexpr Index most_segments = 1024, shortest_segment = 32;
-
-/// Rows no longer than this are quicker a thread to each, however they lie.
-constexpr Index short_row = 8;
 
 /// The threads that keep memory busy.
 Index busy_threads(const BoundPass& pass) { return Index{pass.hardware.processors} * 512; }
@@ -49,8 +46,9 @@ std::optional<Choice> SideBySideSchedule::fits(const BoundPass& pass, const Choi
   if (kernels.empty() || pass.is_cut || !(pass.is_regular || pass.facts.recurs)) return std::nullopt;
   const bool suits_scans =
       domain.rows >= pass.hardware.warp && (domain.wide <= short_row || runs_down_the_rows(pass.steps, pass.bindings));
-  const bool suits =
-      pass.facts.recurs || (pass.facts.foldable ? domain.shortfall == 0 && domain.matrix_rows > 1 : suits_scans);
+  const bool can_march = domain.shortfall == 0 && domain.matrix_rows > 1 &&
+                         has_short_steps(pass.steps, pass.bindings, &Binding::row_stride);
+  const bool suits = pass.facts.recurs || (pass.facts.foldable ? can_march : suits_scans);
   return suits ? std::optional(Choice{kernels.data()}) : std::nullopt;
 }
 
@@ -59,7 +57,9 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
   Domain& domain = pass.domain;
   if (pass.facts.foldable) {
     exchange_axes(pass);
-    if (domain.wide > march_length) cut_rows(pass, march_length);
+    const Index length =
+        std::clamp(domain.rows * domain.wide / (2 * busy_threads(pass)), shortest_march, longest_march);
+    if (domain.wide > length) cut_rows(pass, round_up(divide_up(domain.wide, divide_up(domain.wide, length)), 4));
     plan_prefetches(pass);
   } else if (can_cut(pass) && 2 * domain.rows <= busy_threads(pass) && domain.wide >= 4 * shortest_segment) {
     const Index segments = std::min(divide_up(2 * busy_threads(pass), domain.rows), most_segments);
@@ -74,8 +74,7 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
   }
   Index teams = std::min(divide_up(domain.rows * domain.segments, thread_team_size), max_teams(thread_team_size));
   if (pass.any_step(&Step::kept)) {
-    const Index fitting = std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1);
-    teams = std::min({teams, busy_threads(pass) / thread_team_size, fitting});
+    teams = std::min({teams, busy_threads(pass) / thread_team_size, most_groups(domain)});
   }
   grid_ = {teams, thread_team_size, thread_team_size};
   memory_.allocate(pass, teams);

@@ -251,6 +251,17 @@ WEFT_INLINE Index bytes_between(const C& c) {
   return binding<At<C, TrendOf<C, I>::fetch_source>>(c).col_stride;
 }
 
+/// The element in that column of a short row, whose columns lie not too many bytes apart.
+template <class T>
+WEFT_INLINE T* marched_to(T* row, Index column, Index bytes) {
+  return element_at(row, static_cast<int>(column), static_cast<int>(bytes));
+}
+
+template <class I, class C>
+WEFT_INLINE auto* marched_to(C& c, Index column) {
+  return marched_to(cell<I::id>(c.rows), column, binding<I>(c).col_stride * Index{sizeof(typename I::Element)});
+}
+
 template <class C, class P>
 concept IsSteadyPlace = C::Steps::fetches &&(P::steady || (C::on_cpu && P::dense));
 
@@ -302,10 +313,9 @@ WEFT_INLINE auto evaluate(C& c, P place, Values& values) {
   } else if constexpr (C::on_cpu && P::dense) {
     return read(cell<I::id>(c.rows), 1, place);
   } else if constexpr (P::steady && I::computes) {
-    const Index address = reinterpret_cast<Index>(cell<I::id>(c.rows)) + place.column * bytes_between<I>(c);
-    return broadcast<1>(load_at<typename I::Element>(address));
+    return broadcast<1>(load_constant(marched_to(cell<I::id>(c.rows), place.column, bytes_between<I>(c))));
   } else if constexpr (P::steady) {
-    return read(cell<I::id>(c.rows), binding<I>(c).col_stride, place);
+    return load_pack<1>(marched_to<I>(c, place.column));
   } else {
     return read(row_of<I>(c), binding<I>(c).col_stride, place);
   }

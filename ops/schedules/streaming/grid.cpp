@@ -15,10 +15,6 @@ constexpr Index elements_per_thread = 16384;
 /// A lane of a long row takes at least this many packs.
 constexpr Index packs_per_lane = 8;
 
-Index most_groups(const Domain& domain) {
-  return std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1);
-}
-
 bool sums_lines(const Step& step) { return step.action == Action::across; }
 
 /// A group's kept rows and outer products are contiguous, and neighbouring threads would scatter their accesses to
@@ -45,6 +41,10 @@ int choose_cluster(Index shares, Index row_bytes, int largest, const Hardware& h
 }
 
 }  // namespace
+
+Index most_groups(const Domain& domain) {
+  return std::max<Index>(max_private_bytes / std::max<Index>(domain.group_bytes, 1), 1);
+}
 
 bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain) {
   const bool sparse = std::ranges::any_of(steps, &Step::sparse);

@@ -11,6 +11,9 @@ namespace weft::detail {
 /// The most lanes that the streaming schedule puts in a GPU's team, for dense rows.
 inline constexpr int max_streaming_lanes = 512;
 
+/// Those whose private memory stays within its bound.
+Index most_groups(const Domain& domain);
+
 /// Whether groups of the streaming schedule can take their rows in step, as they must to share a warp.
 bool can_share_warps(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain);
 

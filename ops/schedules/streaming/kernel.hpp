@@ -153,12 +153,16 @@ WEFT_INLINE void start_partial([[maybe_unused]] C& c) {
     if (!c.frame.resumes && !binding<I>(c).shared)
       for_each_partial<I>(c, [&](Index i) { lines_of<I>(c)[i] = I::Function::template init<State>(); });
     c.lanes.sync();
+  } else {
+    start_scatter<I>(c);
   }
 }
 
 template <class I, class C>
 WEFT_INLINE void finish_partial([[maybe_unused]] C& c) {
-  if constexpr (I::action == Action::total) {
+  if constexpr (I::action == Action::scatter) {
+    finish_scatter<I>(c);
+  } else if constexpr (I::action == Action::total) {
     auto state = scalar<I::id>(c);
     if constexpr (I::width != Width::one) state = c.lanes.reduce(state, typename I::Function{});
     auto* const partial = partial_of<I>(c);
@@ -223,7 +227,8 @@ requires C::Steps::has_layers WEFT_INLINE void run(C c, Ids<Id...>, [[maybe_unus
       for (Index i = rows.first; i < rows.last; i += c.batch()) {
         c.doubts = {};
         c.partial = i - origin;
-        (run_step_on_rows<At<C, Id>>(c, i, static_cast<int>(std::min<Index>(rows.last - i, c.batch()))), ...);
+        (run_step_on_rows<At<C, Id>>(c, i, rows.last - i < c.batch() ? static_cast<int>(rows.last - i) : c.batch()),
+         ...);
       }
     });
     fence_uncached_stores();

@@ -1,7 +1,8 @@
-// Reductions into bins. The groups share a few copies of those, and merge into them atomically.
+// Reductions into bins. The teams of a GPU share a few copies of those, and the threads of a CPU one.
 #pragma once
 
 #include <weft/backends/atomics.hpp>
+#include <weft/backends/shared_updates.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
 #include <type_traits>
@@ -10,40 +11,68 @@ namespace weft::detail {
 inline namespace WEFT_SIMD {
 namespace streaming {
 
+/// The lanes of a team have the same.
+template <class I, class C>
+WEFT_INLINE Index* bins_of(const C& c) {
+  const auto& copies = binding<I>(c);
+  return reinterpret_cast<Index*>(copies.data + c.lanes.team() % copies.depth * copies.row_stride);
+}
+
+/// Those of a CPU's thread.
+template <class I, class C>
+WEFT_INLINE auto& updates_of(const C& c) {
+  using Updates = SharedUpdates<I::arity - 1, std::is_same_v<typename I::Function, Max>>;
+  return *reinterpret_cast<Updates*>(c.frame.tiles + c.lanes.group() * c.frame.group_bytes + binding<I>(c).number);
+}
+
+template <class I, class C>
+WEFT_INLINE void start_scatter([[maybe_unused]] const C& c) {
+#ifndef WEFT_DEVICE_CODE
+  if constexpr (C::on_cpu) updates_of<I>(c).start(bins_of<I>(c), binding<I>(c).col_stride);
+#endif
+}
+
+template <class I, class C>
+WEFT_INLINE void finish_scatter([[maybe_unused]] const C& c) {
+#ifndef WEFT_DEVICE_CODE
+  if constexpr (C::on_cpu) updates_of<I>(c).finish();
+#endif
+}
+
 template <class I, class C, int... K>
 WEFT_INLINE void scatter_row(C& c, Ids<K...>) {
-  using R = typename I::Function;
-  const auto& copies = binding<I>(c);
-  Index* const bins = reinterpret_cast<Index*>(copies.data + c.lanes.group() % copies.depth * copies.number);
-  const bool is_private = C::on_cpu && copies.depth == c.lanes.groups();
-  const auto merge = [&](Index* bin, Index value) {
-    if (is_private) {
-      *bin = R::merge(*bin, value);
-    } else if constexpr (std::is_same_v<R, Max>) {
-      raise_atomically(bin, value);
-    } else {
-      add_atomically(bin, value);
-    }
-  };
-  // Neighbours that go to one place are merged first, as sorted ones mostly do.
-  Index place_held = -1, held[sizeof...(K)]{};
-  const auto release = [&] {
-    if (place_held >= 0) (merge(bins + place_held * sizeof...(K) + K, held[K]), ...);
-  };
-  sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, auto operands) {
-    WEFT_UNROLL
-    for (int i = 0; i < P::size; ++i) {
-      if (!P::dense && i >= place.count) break;
-      if (!is_private && cell<0>(operands)[i] == place_held) {
-        ((held[K] = R::merge(held[K], cell<K + 1>(operands)[i])), ...);
-      } else {
-        release();
-        place_held = cell<0>(operands)[i];
-        ((held[K] = cell<K + 1>(operands)[i]), ...);
+  if constexpr (C::on_cpu) {
+    auto& updates = updates_of<I>(c);
+    sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, auto operands) {
+      WEFT_UNROLL
+      for (int i = 0; i < P::size; ++i) {
+        const Index bin = cell<0>(operands)[i];
+        if (bin >= 0 && (P::dense || i < place.count)) updates.push(bin, cell<K + 1>(operands)[i]...);
       }
-    }
-  });
-  release();
+    });
+  } else {
+    using R = typename I::Function;
+    Index* const bins = bins_of<I>(c);
+    // Neighbours that go to one bin are merged first, as sorted ones mostly do.
+    Index bin_held = -1, held[sizeof...(K)]{};
+    const auto release = [&](Index bin) {
+      if constexpr (std::is_same_v<R, Max>) {
+        raise_atomically(bins, bin, held[K]...);
+      } else {
+        add_atomically(bins, bin, held[K]...);
+      }
+    };
+    sweep<I>(c, 0, width<I>(c), [&]<class P>(P, auto operands) {
+      WEFT_UNROLL
+      for (int i = 0; i < P::size; ++i) {
+        const bool goes_on = cell<0>(operands)[i] == bin_held;
+        release(goes_on ? -1 : bin_held);
+        bin_held = cell<0>(operands)[i];
+        ((held[K] = goes_on ? R::merge(held[K], cell<K + 1>(operands)[i]) : cell<K + 1>(operands)[i]), ...);
+      }
+    });
+    release(bin_held);
+  }
 }
 
 }  // namespace streaming

@@ -26,6 +26,15 @@ constexpr auto indices_along(const auto& x, int axis) {
   return weft::cast<int>(sum(x, Axes{(axis + 1) % rank, (axis + 2) % rank, (axis + 3) % rank}));
 }
 
+template <class X>
+constexpr auto of_rank_four(const X& x) {
+  if constexpr (detail::Facts<X>::rank == rank) {
+    return x;
+  } else {
+    return of_rank_four(expand_dims(x, Axis{0}));
+  }
+}
+
 template <class T, class X>
 constexpr X follow(const Move& move, const X& a, const X& b) {
   const Axis axis{move.axes[0]};
@@ -61,6 +70,15 @@ constexpr X follow(const Move& move, const X& a, const X& b) {
     case Kind::take_checked: return take(a, indices_along(b, move.axes[1]) % n, axis);
     case Kind::search: return weft::cast<T>(searchsorted(cumsum(abs(indices_along(b, move.axes[1]))), a));
     case Kind::functor: return std::apply(std::minus<>(), weft::map(SumAndProduct{}, a, b));
+    case Kind::interp: {
+      const auto points = cumsum(abs(indices_along(b, move.axes[1])) + 1) - 4;
+      return weft::cast<T>(interp(a, points, points * points));
+    }
+    case Kind::bincount: return of_rank_four(weft::cast<T>(bincount(weft::cast<int>(a), bins)));
+    case Kind::tridiagonal: {
+      const auto beside = where(position(a, Axis{3}) % 3 == 1, sign(a), 0);
+      return weft::cast<T>(solve_tridiagonal(beside, 1, beside, a));
+    }
     case Kind::roll: return roll(a, move.distance, axis);
     case Kind::shift_edge: return shift(a, move.distance, axis, edge);
     case Kind::flip: return flip(a, axis);
@@ -72,15 +90,6 @@ constexpr X follow(const Move& move, const X& a, const X& b) {
     case Kind::append: return concatenate(axis, a, 3);
     default: return matmul(a, permute(b, Axes{0, 1, 3, 2}));
   }  // clang-format on
-}
-
-template <class X>
-constexpr auto of_rank_four(const X& x) {
-  if constexpr (detail::Facts<X>::rank == rank) {
-    return x;
-  } else {
-    return of_rank_four(expand_dims(x, Axis{0}));
-  }
 }
 
 template <class T, int Seed>

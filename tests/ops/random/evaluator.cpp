@@ -130,6 +130,17 @@ Dense recurrence(const Dense& a, const Dense& b, int axis, bool of_pair) {
   });
 }
 
+/// The chords of a parabola, between points that lie one more than the size of each gap apart.
+Dense chords(const Dense& a, std::vector<Number> points) {
+  require(!points.empty());
+  for (Number last = -4; Number & point : points) point = last += std::abs(point) + 1;
+  return tabulate(a.shape, [&](Place p) {
+    const Number x = std::clamp(a(p), points.front(), points.back());
+    const auto right = std::ranges::lower_bound(points, x);
+    return *right == x ? x * x : (right[-1] + *right) * x - right[-1] * *right;
+  });
+}
+
 Dense follow(const Move& move, const Dense& a, const Dense& b) {
   const int axis = move.axes[0];
   const Number n = a.shape[axis];
@@ -202,6 +213,15 @@ Dense follow(const Move& move, const Dense& a, const Dense& b) {
       for (Number sum = 0; Number & edge : edges) edge = sum += std::abs(edge);
       return tabulate(a.shape, [&](Place p) { return std::ranges::lower_bound(edges, a(p)) - edges.begin(); });
     }
+    case Kind::interp:
+      return chords(a, sums_along(b, move.axes[1]));
+    case Kind::bincount:
+      return tabulate({1, 1, 1, bins}, [&](Place p) { return std::ranges::count(a.values, p[3]); });
+    case Kind::tridiagonal:  // Every third unknown depends on its neighbours, which are given.
+      return tabulate(a.shape, [&](Place p) {
+        const auto given = [&](Number k) { return k < a.shape[3] ? a(with(p, 3, k)) : 0; };
+        return p[3] % 3 == 1 ? a(p) - std::clamp<Number>(a(p), -1, 1) * (given(p[3] - 1) + given(p[3] + 1)) : a(p);
+      });
     case Kind::functor:
       return apply(a, b, [](Number x, Number y) { return x + y - x * y; });
     case Kind::shift:
