@@ -1,10 +1,11 @@
-"""The benchmarks' programs in PyTorch, eager and compiled, on a CUDA device."""
+"""The benchmarks' programs in PyTorch, eager and compiled, on a CUDA device. The simulation kernels also run on a CPU."""
 import statistics
 import time
 import warnings
 
 import torch
 import torch.nn.functional as F
+import torch_simulation
 
 ELEMENTS = 1 << 28
 
@@ -54,58 +55,13 @@ def sparse_problem(n, length, m):
     return [lambda w, v: transposed @ (w * (x @ v))], (random(m), random(n))
 
 
-def jacobi(points):
-    def step(u):
-        near = u
-        for axis in range(3):
-            middle = u if points == 7 else near
-            near = near + (middle.roll(1, axis) + middle.roll(-1, axis))
-        residual = near - points * u
-        return u + 0.03 * residual, (residual * residual).sum()
-
-    return step
-
-
-def advection(q, *velocities):
-    fluxes = [v * torch.where(v > 0, q.roll(1, axis), q) for axis, v in enumerate(velocities)]
-    return q - 0.1 * sum(flux.roll(-1, axis) - flux for axis, flux in enumerate(fluxes))
-
-
-def forces(p, near):
-    apart = [x[:, None] - x[near] for x in p]
-    r2 = 1 / (sum(d * d for d in apart) + 0.5)
-    f = r2**3 * (48 * r2**3 - 24) * r2
-    return [(f * d).sum(1) for d in apart]
-
-
-def simulation_problem(kind, *numbers):
-    """As in simulation/, for the programs that PyTorch can express."""
-    def array(*shape):
-        return random(*shape[::-1]).permute(*range(len(shape))[::-1]) if numbers[-1] else random(*shape)
-
-    cube, samples = (384,) * 3, 1 << 26
-    if kind.startswith("stencil"):
-        return [jacobi(int(kind.split("_")[1]))], (array(*cube),)
-    if kind == "advection":
-        return [advection], [array(*cube) for _ in range(4)]
-    if kind == "products":
-        n = numbers[0]
-        return [torch.matmul, lambda a, b: (a[..., None] * b[:, None]).sum(2)], [array(samples // n**2, n, n) for _ in "ab"]
-    if kind == "forces":
-        atoms = samples // 64
-        near = (torch.arange(atoms, device="cuda")[:, None] + (array(atoms, 64) * 256 + 256).long()) % atoms
-        return [forces], (random(3, atoms), near.int())
-    if kind == "histogram":
-        ids = torch.randint(numbers[0], (samples,), device="cuda", dtype=torch.int32)
-        return [lambda w, i: w.new_zeros(numbers[0]).index_add(0, i, w)], (random(samples), ids.sort()[0] if numbers[1] else ids)
-    return None
-
-
-def problem(name):
+def problem(name, device):
     """The forms of a benchmark's program, of which the first is the usual one, and their arguments. None if it has none."""
     program, *rest = name.split("/")
     if program == "simulation":
-        return simulation_problem(rest[0], *map(int, rest[1:]))
+        return torch_simulation.problem(device, rest[0], *map(int, rest[1:]))
+    if device != "cuda":
+        return None
     if program in ("softmax", "layer_norm"):
         kind, n = rest[0], int(rest[1])
         dtype = torch.float64 if kind == "double" else torch.float32
@@ -130,31 +86,32 @@ def problem(name):
     return None
 
 
-def milliseconds(work):
+def milliseconds(work, device):
+    wait = getattr(torch, device).synchronize
     times = []
     for _ in range(5):
-        torch.cuda.synchronize()
+        wait()
         start = time.perf_counter()
         for _ in range(5):
             work()
-        torch.cuda.synchronize()
+        wait()
         times.append((time.perf_counter() - start) * 1e3 / 5)
     return statistics.median(times)
 
 
-def measure(name):
+def measure(name, device):
     """Each PyTorch peer's time for the benchmark of that name. A compiled result must agree with the eager one."""
     warnings.simplefilter("ignore")
-    found = problem(name)
+    found = problem(name, device)
     if found is None:
         return {}
     forms, arguments = found
     expected = forms[0](*arguments)
-    times = {"PyTorch": milliseconds(lambda: forms[0](*arguments))}
+    times = {"PyTorch": milliseconds(lambda: forms[0](*arguments), device)}
     for form in [] if name.startswith("sparse") else forms:  # The compiler takes no sparse tensors.
         torch.compiler.reset()
         compiled = torch.compile(form, dynamic=False)
         torch.testing.assert_close(compiled(*arguments), expected, rtol=1e-4, atol=1e-4)
-        own = milliseconds(lambda: compiled(*arguments))
+        own = milliseconds(lambda: compiled(*arguments), device)
         times["torch.compile"] = min(own, times.get("torch.compile", own))
     return times
