@@ -328,6 +328,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.recurs |= step.action == Action::recurrence;
     pass.shifts |= step.function.purpose == Purpose::shift;
     pass.fetches |= step.function.purpose == Purpose::reads_memory && step.width != Width::one;
+    pass.reads += step.width != Width::one && (step.action == Action::load || step.function == facts_of<Fetch>) ? 1 : 0;
     pass.multiplies |= step.multiplies();
     pass.can_be_split &= can_be_split(step.action, step.width) && !step.sparse &&
                          (pass.two_widths || !(step.multiplies() || step.picks_one()));

@@ -125,6 +125,7 @@ struct Pass {
 
   AxisSet layers = 0;                   // the axes of the rows that its totals keep
   int outer_axes = 0;                   // those that its values have before the last two
+  int reads = 0;                        // the loads and fetches of each column
   int rounds = 0;                       // the most of any step
   int functor_size = 0;                 // the bytes of all functors with state
   int widest = 4;                       // the bytes of the largest element among its wide values

@@ -26,7 +26,8 @@ TEST(Largest, Has64Results) {
     return each(std::make_integer_sequence<int, 64>{});
   });
   std::vector<std::vector<double>> results;
-  std::apply([&](const auto&... result) { (results.push_back(to_vector(result)), ...); }, program(Vector("x", {0, 0.5})));
+  std::apply([&](const auto&... result) { (results.push_back(to_vector(result)), ...); },
+             program(Vector("x", {0, 0.5})));
   ASSERT_EQ(results.size(), 64);
   for (int k = 0; k < 64; ++k) EXPECT_THAT(results[k], testing::ElementsAre(k, k + 0.5));
 }

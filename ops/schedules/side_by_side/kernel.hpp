@@ -20,15 +20,17 @@ WEFT_INLINE void write_element([[maybe_unused]] C& c, [[maybe_unused]] Index col
   }
 }
 
+/// Those from the `end` on are loaded as the one before it, and not written.
 template <class P, int Ways, class C, int... Swept, int... Id>
-WEFT_INLINE void write_columns(C& c, int column, Ids<Swept...> swept, Ids<Id...>) {
+WEFT_INLINE void write_columns(C& c, int column, int end, Ids<Swept...> swept, Ids<Id...>) {
   Cells<P::template Value, At<C, Swept>...> values[Ways];
+  const auto place = [&](int way) { return P{way == 0 || column + way < end ? column + way : end - 1}; };
   WEFT_UNROLL
-  for (int way = 0; way < Ways; ++way) evaluate_some<false>(c, P{column + way}, values[way], swept);
+  for (int way = 0; way < Ways; ++way) evaluate_some<false>(c, place(way), values[way], swept);
   WEFT_UNROLL
   for (int way = 0; way < Ways; ++way) {
-    evaluate_some<true>(c, P{column + way}, values[way], swept);
-    (write_element<At<C, Id>>(c, column + way, values[way]), ...);
+    evaluate_some<true>(c, place(way), values[way], swept);
+    if (way == 0 || column + way < end) (write_element<At<C, Id>>(c, column + way, values[way]), ...);
   }
 }
 
@@ -56,7 +58,7 @@ WEFT_INLINE void march(C& c, Ids<Id...> all) {
   using Steady = Place<1, unroll, true>;
   constexpr IdsWhere<(At<C, Id>::width != Width::one && At<C, Id>::action <= Action::map ? Id : -1)...> swept{};
   constexpr int reads = (0 + ... + int{At<C, Id>::width != Width::one && reads_memory<At<C, Id>>});
-  constexpr int ways = reads <= 10 ? 4 : reads <= 20 ? 2 : 1;
+  constexpr int ways = reads <= 16 ? 4 : reads <= 28 ? 2 : 1;
   (run_if_single<At<C, Id>>(c), ...);
   (find_row<At<C, Id>, At<C, Id>::moves_row>(c), ...);
   const auto end = static_cast<int>(width<At<C, sizeof...(Id) - 1>>(c));
@@ -71,14 +73,14 @@ WEFT_INLINE void march(C& c, Ids<Id...> all) {
   for (int column = 0; column < end; ++column) {
     if (column == first) {
       WEFT_ROLLED
-      for (; column + ways <= last; column += ways) {
+      for (; column < last; column += ways) {
         WEFT_UNROLL
         for (int way = 0; way < ways; ++way) ask(column + c.frame.ahead + way);
-        write_columns<Steady, ways>(c, column, swept, all);
+        write_columns<Steady, ways>(c, column, last, swept, all);
       }
-      if (column == end) break;
+      if ((column = last) == end) break;
     }
-    write_columns<Place<1>, 1>(c, column, swept, all);
+    write_columns<Place<1>, 1>(c, column, end, swept, all);
   }
 }
 

@@ -15,7 +15,9 @@ class SideBySideSchedule : public SplitSchedule {
   static constexpr Tiles tiles(const Pass& pass) {
     const bool gains = pass.recurs || pass.scans || pass.is_stencil();
     const bool can = !pass.sparse && !pass.has_partial_lines && !pass.multiplies;
-    return {{{.threads_per_processor = 512}}, Target::is_gpu && gains && can ? 1 : 0};
+    // The more registers a thread has, the more of them can wait for loads.
+    return {{{.threads_per_processor = pass.is_stencil() && pass.reads > 10 ? 384 : 512}},
+            Target::is_gpu && gains && can ? 1 : 0};
   }
 
   template <class PassCode, int, int, int, bool, bool, bool>
