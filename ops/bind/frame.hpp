@@ -105,6 +105,7 @@ struct Domain {
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
   int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
+  int tile_rows = 0;           // unless 0, those of a plane that a CPU's stencil takes before it goes to the next
   int strip_bits = 0;          // the logarithm of the bundles in a strip
   int inner_bits = 0;          // and of those that neighbouring threads take before they turn to the outer axes
   int ahead = 0;               // unless 0, a kernel asks the row or segment that many further on into the cache

@@ -127,6 +127,7 @@ struct Interpolate : InnerFunction<32> {
  private:
   WEFT_OUT_OF_LINE static double of_any(double x, Index points, Index stride, Index values, Index value_stride,
                                         Index count) {
+    if (count == 1) return load_at<double>(values);  // even at NaN, as in NumPy
     const Index after = count_before<true>(x, points, stride, count);
     const Index left = after > 0 ? after - 1 : 0, right = after < count ? after : left;
     return Line{}(x, load_at<double>(points + left * stride), load_at<double>(points + right * stride),

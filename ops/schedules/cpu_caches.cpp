@@ -19,6 +19,10 @@ constexpr Index batch_bytes = 4096;
 constexpr Index least_banded_bytes = Index{1} << 20;
 constexpr int banded_rows = 8;
 
+/// A stencil's tile, in one plane of one array. A few such stay in a core's own cache. The rows around it are read
+/// twice.
+constexpr Index stencil_tile_bytes = Index{48} << 10, least_tile_rows = 8;
+
 }  // namespace
 
 bool is_worth_bypassing(const Kernel& kernel, const Step& step, std::span<const Step> steps,
@@ -47,6 +51,12 @@ int choose_batch(std::span<const Step> steps, const Domain& domain, const Pass& 
       std::ranges::none_of(steps, &Step::kept))
     return banded_rows;
   return static_cast<int>(std::clamp<Index>(batch_bytes / row_bytes, 1, max_batch));
+}
+
+int choose_tile_rows(const Domain& domain, const Pass& pass) {
+  if (!pass.is_stencil() || !domain.has_outer_axes() || domain.segments > 1) return 0;
+  const Index rows = std::max(stencil_tile_bytes / std::max<Index>(domain.wide * pass.widest, 1), least_tile_rows);
+  return rows < domain.matrix_rows ? static_cast<int>(rows) : 0;
 }
 
 int batches_ahead(const Domain& domain, const Pass& pass) {

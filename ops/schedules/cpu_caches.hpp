@@ -17,6 +17,9 @@ void bypass_cache(const Kernel& kernel, std::span<const Step> steps, std::span<B
 /// How many rows a CPU takes through each step together.
 int choose_batch(std::span<const Step> steps, const Domain& domain, const Pass& pass);
 
+/// For Domain::tile_rows.
+int choose_tile_rows(const Domain& domain, const Pass& pass);
+
 /// How far ahead a CPU prefetches. A batch of short rows is over before the next could arrive, and a very long row
 /// leaves no room in the cache for another.
 int batches_ahead(const Domain& domain, const Pass& pass);

@@ -9,6 +9,23 @@ using HostVector = Tensor<double, 1, Kokkos::HostSpace>;
 using HostIndices = Tensor<int, 1, Kokkos::HostSpace>;
 
 TEST(Simulation, Stencils) { check_stencils<Host>({{1, 1}, {2, 3}, {70, 5}, {37, 131}, {1, 9001}}); }
+TEST(Simulation, StencilsOnLargePlanesGoTileByTile) {
+  constexpr auto program = [](auto u) {
+    auto next = roll(u, 1, Axis{0}) - shift(u, -1, Axis{1}, edge);
+    return std::tuple{next, sum(next)};
+  };
+  constexpr Index planes = 5, m = 101, n = 700;
+  const auto u = matrix(planes * m, n, 1);
+  const auto wanted = tabulated(planes * m, n, [&](Index row, Index j) {
+    return u((row + (planes - 1) * m) % (planes * m), j) - u(row + (row % m < m - 1 ? 1 : 0), j);
+  });
+  const auto U = tensor<double, Kokkos::HostSpace>(u).reshape(planes, m, n);
+  EXPECT_THAT(Host::explain(program, U), HasSubstr("in tiles of"));
+  const auto [next, total] = Host::run(program, U);
+  EXPECT_TRUE(all_close(next.reshape(planes * m, n), wanted));
+  EXPECT_TRUE(all_close(values_of(total), sum(wanted), 1e-11));
+}
+
 TEST(Simulation, Tridiagonal) { check_tridiagonal<Host>({{1, 1}, {3, 2}, {131, 72}, {1, 1001}}); }
 TEST(Simulation, Scatter) { check_scatter<Host>(100'003, {0, 1, 10, 70'001}); }
 TEST(Simulation, NeighbourSums) { check_neighbour_sums<Host>(5003); }
@@ -64,6 +81,7 @@ TEST(Simulation, TablesMayHaveAnyStride) {
     EXPECT_THAT(to_vector(interp(x, xp, table.slice(all, 1))), ElementsAre(10, 20, 40, 20, 0, 0, IsNan()));
     EXPECT_THAT(to_vector(searchsorted(xp, x)), ElementsAre(0, 1, 1, 3, 3, 4, 4));
   }
+  EXPECT_THAT(to_vector(interp(x, points.slice(Range{1, 2}), points.slice(Range{3, 4}))), testing::Each(4));
 }
 
 TEST(Simulation, ARollBackReadsNoNeighbour) {

@@ -38,7 +38,7 @@ void check_split_products(Index least, const testing::Matcher<std::string>& sche
   constexpr auto across = [](auto x) { return col_max(x / row_sum(x * x)); };
   constexpr auto narrow = [](auto x, auto v, auto p) {
     const auto q = programs::softmax(matmul(programs::softmax(x), v) + p);
-    return std::tuple{q, col_sum(q), sum(q * p), matmul(transpose(x), q)};
+    return std::tuple{q, col_sum(q), sum(q * p), matmul(transpose(x), q), x * take_along_row(p, row_argmax(p))};
   };
   constexpr auto picked = [](auto x) { return take_along_row(x, row_argmax(x)) - row_mean(x); };
   const auto x = matrix(2, least + 3, 1), v = matrix(least + 3, 5, 2), p = matrix(2, 5, 3);

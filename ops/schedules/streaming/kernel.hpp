@@ -213,6 +213,34 @@ WEFT_INLINE void run_batch(C& c, Share rows, Ids<Id...>) {
   (accumulate_batch<At<C, Id>>(c, saved, rows), ...);
 }
 
+template <class C, int... Id>
+WEFT_INLINE void run_rows(C& c, Index first, Index last, Ids<Id...>) {
+  // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
+  // with the work on another.
+  constexpr bool may_chain = !C::on_cpu && C::Steps::can_be_split && C::Steps::scans;
+  if (may_chain && c.frame.chains) first = 0, last = c.frame.rows * c.frame.segments;
+  for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
+    if constexpr (may_chain) {
+      if (c.frame.chains) i = next_segment(c);
+      if (i >= last) break;
+    }
+    Index row = i;
+    c.doubts = {};
+    if constexpr (!C::on_cpu) {
+      c.idle = i + group_in_team(c.lanes) >= last;
+      row = c.idle ? i : i + group_in_team(c.lanes);
+      c.held = {};
+    }
+    if constexpr (C::Steps::sparse && !C::on_cpu) {
+      const Balance& balance = c.frame.balance;
+      if (balance.takes == Balance::listed_rows) row = balance.long_rows[row];
+      if (balance.takes == Balance::short_rows) c.idle |= balance.offsets[row + 1] - balance.offsets[row] > long_row;
+      if (c.idle && c.lanes.groups_per_team() == 1) continue;
+    }
+    (run_step_on_rows<At<C, Id>>(c, row, last - i < c.batch() ? static_cast<int>(last - i) : c.batch()), ...);
+  }
+}
+
 template <class C, int... Literal>
 WEFT_INLINE void set_literals([[maybe_unused]] C& c, Ids<Literal...>) {
   ((cell<Literal>(c.scalars)[0] = number_with_bits<typename At<C, Literal>::Element>(At<C, Literal>::bits)), ...);
@@ -262,29 +290,18 @@ WEFT_INLINE void run(C c, Ids<Id...>, Ids<Sums...>) {
     for (; c.frame.batch > 1 && first < last; first += batch)
       run_batch(c, {first, first + batch < last ? first + batch : last}, Ids<Id...>{});
   }
-  // Each step runs on a batch of short rows before the next begins, so that one row's wait for a reduction overlaps
-  // with the work on another.
-  constexpr bool may_chain = !C::on_cpu && C::Steps::can_be_split && C::Steps::scans;
-  if (may_chain && c.frame.chains) first = 0, last = c.frame.rows * c.frame.segments;
-  for (Index i = first; i < last; i += c.batch() * c.lanes.groups_per_team()) {
-    if constexpr (may_chain) {
-      if (c.frame.chains) i = next_segment(c);
-      if (i >= last) break;
+  if constexpr (C::on_cpu && C::Steps::fetches && C::Steps::foldable && C::Steps::has_outer_axes) {
+    // A stencil takes a tile of rows through all planes, so that the cache still has the plane before.
+    const Index tile = c.frame.tile_rows > 0 ? c.frame.tile_rows : last,
+                plane = c.frame.tile_rows > 0 ? c.frame.matrix_rows : last;
+    for (Index row = 0; row < plane; row += tile) {
+      for (Index origin = first / plane * plane; origin < last; origin += plane) {
+        const Index end = origin + (row + tile < plane ? row + tile : plane);
+        run_rows(c, origin + row < first ? first : origin + row, end < last ? end : last, Ids<Id...>{});
+      }
     }
-    Index row = i;
-    c.doubts = {};
-    if constexpr (!C::on_cpu) {
-      c.idle = i + group_in_team(c.lanes) >= last;
-      row = c.idle ? i : i + group_in_team(c.lanes);
-      c.held = {};
-    }
-    if constexpr (C::Steps::sparse && !C::on_cpu) {
-      const Balance& balance = c.frame.balance;
-      if (balance.takes == Balance::listed_rows) row = balance.long_rows[row];
-      if (balance.takes == Balance::short_rows) c.idle |= balance.offsets[row + 1] - balance.offsets[row] > long_row;
-      if (c.idle && c.lanes.groups_per_team() == 1) continue;
-    }
-    (run_step_on_rows<At<C, Id>>(c, row, last - i < c.batch() ? static_cast<int>(last - i) : c.batch()), ...);
+  } else {
+    run_rows(c, first, last, Ids<Id...>{});
   }
   (finish_partial<At<C, Sums>>(c), ...);
   if constexpr (C::on_cpu) fence_uncached_stores();

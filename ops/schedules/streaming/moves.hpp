@@ -17,7 +17,8 @@ WEFT_INLINE typename I::Element picked(C& c, Index j) {
     return j < n ? element<I, 0>(c, j) : element<I, 1>(c, j - n);
   } else {
     const Index column = column_named(element<I, 1>(c, j), n);
-    return column < 0 ? typename I::Element{} : element<I, 0>(c, column - c.skipped());
+    const Index origin = Input<C, I, 0>::width == Width::wide ? c.skipped() : 0;
+    return column < 0 ? typename I::Element{} : element<I, 0>(c, column - origin);
   }
 }
 

@@ -31,6 +31,7 @@ void Sweeping::lay_out(BoundPass& pass, bool (*lies_elsewhere)(const BoundPass&,
   if (!pass.is_gpu) {
     pass.domain.batch = choose_batch(pass.steps, pass.domain, pass.facts);
     pass.domain.ahead = batches_ahead(pass.domain, pass.facts) * pass.domain.batch;
+    pass.domain.tile_rows = choose_tile_rows(pass.domain, pass.facts);
   }
   for (const Step& step : pass.steps) {
     if ((step.kept || step.accumulates()) && (lies_elsewhere == nullptr || !lies_elsewhere(pass, step)))
@@ -40,7 +41,9 @@ void Sweeping::lay_out(BoundPass& pass, bool (*lies_elsewhere)(const BoundPass&,
 }
 
 std::string Sweeping::describe_sweeps(const BoundPass& pass) const {
-  if (!pass.is_gpu) return "SIMD along rows" + describe_threads(pass);
+  const int tile = pass.domain.tile_rows;
+  if (!pass.is_gpu)
+    return "SIMD along rows" + (tile > 0 ? ", in tiles of " + counted(tile, "row") : "") + describe_threads(pass);
   return "streaming, " + counted(grid_.lanes, "lane") + " a row" + (pass.domain.batch > 1 ? ", summed in batches" : "");
 }
 

@@ -70,6 +70,7 @@ constexpr X follow(const Move& move, const X& a, const X& b) {
     case Kind::take_checked: return take(a, indices_along(b, move.axes[1]) % n, axis);
     case Kind::search: return weft::cast<T>(searchsorted(cumsum(abs(indices_along(b, move.axes[1]))), a));
     case Kind::functor: return std::apply(std::minus<>(), weft::map(SumAndProduct{}, a, b));
+    case Kind::pick: return a - take_along_row(a, weft::cast<int>(row_sum(a)) % weft::extent(a, 3));
     case Kind::interp: {
       const auto points = cumsum(abs(indices_along(b, move.axes[1])) + 1) - 4;
       return weft::cast<T>(interp(a, points, points * points));

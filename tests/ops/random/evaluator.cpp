@@ -213,6 +213,11 @@ Dense follow(const Move& move, const Dense& a, const Dense& b) {
       for (Number sum = 0; Number & edge : edges) edge = sum += std::abs(edge);
       return tabulate(a.shape, [&](Place p) { return std::ranges::lower_bound(edges, a(p)) - edges.begin(); });
     }
+    case Kind::pick: {
+      const Dense sums = sum(a, 3);
+      require(a.shape[3] > 0 || sums.values.empty());
+      return tabulate(a.shape, [&](Place p) { return a(p) - a(with(p, 3, modulo(sums(p), a.shape[3]))); });
+    }
     case Kind::interp:
       return chords(a, sums_along(b, move.axes[1]));
     case Kind::bincount:

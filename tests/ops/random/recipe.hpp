@@ -17,7 +17,7 @@ enum class Kind {
   argument, wrap, negate, add, subtract, multiply, maximum, choose, position, scale_by_extent,
   sum, max, argmin, sum_of_two, min_of_two, total, centre, cumsum, cummax,
   diff, recur, recur_pair, segment_sum, shift, take_clipped, take_wrapped, take_checked, search, functor,
-  interp, bincount, tridiagonal,
+  pick, interp, bincount, tridiagonal,
   roll, shift_edge, flip, permute, drop_first, drop_last, first_only, concatenate, append, matmul,
   // clang-format on
 };
@@ -140,6 +140,8 @@ struct Recipe {
       case Kind::segment_sum:
         shape = {Extent{0, 0, bins}, shape[move.axes[1]], shape[move.axes[2]], shape[move.axes[3]]};
         return true;
+      case Kind::pick:
+        return !shape[3].is_one();
       case Kind::bincount:
         return shape = {Extent{}, Extent{}, Extent{}, Extent{0, 0, bins}}, true;
       case Kind::take_clipped:
