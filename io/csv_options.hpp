@@ -28,16 +28,18 @@ struct ColumnChoice {
   using Numbers = std::vector<Index>;
   using Names = std::vector<std::string>;
 
-  ColumnChoice(All = {}) {}
-  ColumnChoice(Range range) : value(range) {}
-  ColumnChoice(std::initializer_list<Index> numbers) : value(Numbers(numbers)) {}
-  ColumnChoice(std::initializer_list<std::string> names) : value(Names(names)) {}
-  ColumnChoice(const Names& names) : value(names) {}
+  // Were they inline, each file that includes this would compile the std::variant.
+  ColumnChoice(All = {});
+  ColumnChoice(Range range);
+  ColumnChoice(std::initializer_list<Index> numbers);
+  ColumnChoice(std::initializer_list<std::string> names);
+  ColumnChoice(const Numbers& numbers);
+  ColumnChoice(const Names& names);
 
   template <std::integral I>
-  ColumnChoice(const std::vector<I>& numbers) : value(Numbers(numbers.begin(), numbers.end())) {}
+  ColumnChoice(const std::vector<I>& numbers) : ColumnChoice(Numbers(numbers.begin(), numbers.end())) {}
 
-  bool is_all() const { return std::holds_alternative<All>(value); }
+  bool is_all() const;
 
   std::variant<All, Range, Numbers, Names> value;
 };

@@ -71,6 +71,8 @@ Index Exchange::header_words() const { return (first_count + terms_.counts + 1) 
 
 Index& Exchange::first_capacity() const { return ranks_.remembered(terms_.topic.bits, usual_payload_words); }
 
+Exchange::Exchange(Ranks& ranks, const Terms& terms) : ranks_(ranks), terms_(terms), counts_(terms.counts) {}
+
 void Exchange::plan(const Stream& stream, std::vector<Message> messages, Signature signature,
                     std::function<std::string()> shapes) {
   messages_ = std::move(messages);

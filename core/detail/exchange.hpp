@@ -46,7 +46,7 @@ class Exchange {
     std::function<void(const double* earlier_counts, const double* earlier, double* later)> combine{};
   };
 
-  Exchange(Ranks& ranks, const Terms& terms) : ranks_(ranks), terms_(terms), counts_(terms.counts) {}
+  Exchange(Ranks& ranks, const Terms& terms);
 
   Ranks& ranks() const { return ranks_; }
 

@@ -13,12 +13,9 @@ namespace weft::detail {
 class Arena {
  public:
   /// A dry one only counts, for `explain`.
-  Arena(const Stream& stream, bool dry) : stream_(stream), dry_(dry) {}
+  Arena(const Stream& stream, bool dry);
 
-  std::byte* allocate(Index bytes) {
-    bytes_ += bytes;
-    return dry_ || bytes == 0 ? nullptr : blocks_.emplace_back(stream_, static_cast<std::size_t>(bytes)).data();
-  }
+  std::byte* allocate(Index bytes);
 
   /// In row-major order.
   Region region(Type type, const Extents& extents) {

@@ -175,4 +175,15 @@ Binding BoundPass::bind(const Step& step) {
   return binding;
 }
 
+void BoundPass::launch(const Kernel& kernel, const Grid& grid, const Domain& rows,
+                       std::span<const Binding> operands) const {
+  if (grid.teams > 0) kernel.launch(stream, grid, rows, operands, functors);
+}
+
+std::span<const Kernel> BoundPass::kernels_named(std::uint64_t hash) const {
+  const auto is_its = [hash](const Kernel& kernel) { return kernel.schedule == hash; };
+  const auto first = std::ranges::find_if(kernels, is_its);
+  return {first, std::find_if_not(first, kernels.end(), is_its)};
+}
+
 }  // namespace weft::detail

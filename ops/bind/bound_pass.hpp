@@ -28,16 +28,12 @@ struct BoundPass {
   }
 
   /// Launches one of its kernels, with the domain and the bindings as a schedule has them for that.
-  void launch(const Kernel& kernel, const Grid& grid, const Domain& rows, std::span<const Binding> operands) const {
-    if (grid.teams > 0) kernel.launch(stream, grid, rows, operands, functors);
-  }
+  void launch(const Kernel& kernel, const Grid& grid, const Domain& rows, std::span<const Binding> operands) const;
 
   /// Those that a schedule has compiled for the pass.
   template <class Schedule>
   std::span<const Kernel> kernels_of() const {
-    const auto is_its = [](const Kernel& kernel) { return kernel.schedule == hash_of<Schedule>; };
-    const auto first = std::ranges::find_if(kernels, is_its);
-    return {first, std::find_if_not(first, kernels.end(), is_its)};
+    return kernels_named(hash_of<Schedule>);
   }
 
   const Program& program;
@@ -62,6 +58,7 @@ struct BoundPass {
  private:
   Binding bind(const Step& step);
   void arrange_layers();
+  std::span<const Kernel> kernels_named(std::uint64_t hash) const;
 };
 
 }  // namespace weft::detail

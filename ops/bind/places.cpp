@@ -20,4 +20,20 @@ Region Places::addressed(std::span<const Node> program, int n) const {
   return elsewhere != surroundings.end() ? elsewhere->second : nodes[n];
 }
 
+bool CutPasses::has(int pass) const { return !is_cut.empty() && is_cut[pass]; }
+
+Region Places::home_of(const Step& step) const {
+  return step.result >= 0 ? results[step.result] : nodes[step.source.node];
+}
+
+const Region* Places::diversion_of(const Step& step) const {
+  const auto found = std::ranges::find(diversions, &step, &Diversion::step);
+  return found != diversions.end() ? &found->to : nullptr;
+}
+
+Region Places::of(const Step& step) const {
+  const Region* const diverted = diversion_of(step);
+  return (diverted != nullptr ? *diverted : home_of(step)).seen(step.source.map);
+}
+
 }  // namespace weft::detail

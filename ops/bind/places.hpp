@@ -28,7 +28,7 @@ struct CutPasses {
   /// earlier ones.
   std::function<void(std::span<const Diversion> states)> share{};
 
-  bool has(int pass) const { return !is_cut.empty() && is_cut[pass]; }
+  bool has(int pass) const;
 };
 
 struct Places {
@@ -51,20 +51,11 @@ struct Places {
   /// Where the addresses of node `n` lead. Among surroundings, the extent of the cut axis is not the node's.
   Region addressed(std::span<const Node> program, int n) const;
 
-  Region home_of(const Step& step) const { return step.result >= 0 ? results[step.result] : nodes[step.source.node]; }
-
-  const Region* diversion_of(const Step& step) const {
-    for (const Diversion& diversion : diversions) {
-      if (diversion.step == &step) return &diversion.to;
-    }
-    return nullptr;
-  }
+  Region home_of(const Step& step) const;
+  const Region* diversion_of(const Step& step) const;
 
   /// What a load reads or a step writes, with its axes in the pass's order.
-  Region of(const Step& step) const {
-    const Region* const diverted = diversion_of(step);
-    return (diverted != nullptr ? *diverted : home_of(step)).seen(step.source.map);
-  }
+  Region of(const Step& step) const;
 };
 
 }  // namespace weft::detail

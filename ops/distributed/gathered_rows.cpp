@@ -3,6 +3,7 @@
 #include <weft/core/error.hpp>
 #include <weft/ops/bind/outputs.hpp>
 #include <weft/ops/distributed/census.hpp>
+#include <weft/ops/distributed/splits.hpp>
 #include <weft/ops/distributed/teamwork.hpp>
 #include <weft/ops/run/invocation.hpp>
 

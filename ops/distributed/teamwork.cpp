@@ -1,6 +1,8 @@
 #include <weft/ops/distributed/census.hpp>
 #include <weft/ops/distributed/teamwork.hpp>
 
+#include <weft/ops/distributed/splits.hpp>
+
 #include <algorithm>
 
 namespace weft::detail {

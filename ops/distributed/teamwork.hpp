@@ -4,7 +4,8 @@
 #include <weft/core/detail/exchange.hpp>
 #include <weft/core/detail/mark.hpp>
 #include <weft/ops/bind/frame.hpp>
-#include <weft/ops/distributed/splits.hpp>
+#include <weft/ops/bind/shapes.hpp>
+#include <weft/ops/distributed/needs.hpp>
 
 #include <memory>
 #include <span>

@@ -90,15 +90,19 @@ using StateOf = typename StateIn<typename I::Function, typename I::Element>::typ
 template <class>
 using HoldsAnywhere = bool;
 
-template <int Slots, int FunctorSize, bool Foldable, int Outer, class... I>
-struct Code {
+/// The facts of a Pass that kernels need.
+template <int Slots, int FunctorSize, int Outer, bool Foldable, bool Sparse, bool CanBeSplit, bool HasLayers,
+          bool HasPartialLines, bool IsLong, bool Scans>
+struct PassFacts {
   static constexpr int slots = Slots, functor_size = FunctorSize, outer_axes = Outer;
-  static constexpr bool foldable = Foldable, has_outer_axes = Outer > 0, sparse = ((I::pattern >= 0) || ...);
-  static constexpr bool can_be_split = !sparse && (detail::can_be_split(I::action, I::width) && ...);
-  static constexpr bool has_layers = (I::has_layers || ...);
-  static constexpr bool has_partial_lines = ((I::action == Action::across || I::action == Action::outer) || ...);
-  static constexpr bool is_long = (I::in_long_pass || ...);
-  static constexpr bool scans = ((I::action == Action::scan) || ...);
+  static constexpr bool foldable = Foldable, has_outer_axes = Outer > 0, sparse = Sparse, can_be_split = CanBeSplit,
+                        has_layers = HasLayers, has_partial_lines = HasPartialLines, is_long = IsLong, scans = Scans;
+  // The others follow from the instructions.
+  static constexpr std::uint64_t hash = hash_of_all(Slots, Outer, Foldable, CanBeSplit);
+};
+
+template <class Facts, class... I>
+struct Code : Facts {
   /// Whether it has a displacement or a fetch.
   static constexpr bool fetches =
       ((is_displacement<typename I::Function> || std::is_same_v<typename I::Function, Fetch>) || ...);
@@ -210,7 +214,9 @@ class Encode {
 
   template <int... S>
   static auto code(Ids<S...>)
-      -> Code<pass.slots, pass.functor_size, pass.foldable, pass.outer_axes, typename At<S>::Type...>;
+      -> Code<PassFacts<pass.slots, pass.functor_size, pass.outer_axes, pass.foldable, pass.sparse, pass.can_be_split,
+                        pass.layers != 0, pass.has_partial_lines, pass.is_long, pass.scans>,
+              typename At<S>::Type...>;
 
  public:
   using Type = decltype(code(std::make_integer_sequence<int, pass.steps>{}));

@@ -37,12 +37,11 @@ struct Functors {
 template <class PassCode>
 struct Naming;
 
-template <int Slots, int FunctorSize, bool Foldable, int Outer, class... I>
-struct Naming<Code<Slots, FunctorSize, Foldable, Outer, I...>> {
-  static constexpr std::uint64_t key = hash_of_all(Slots, Foldable, Outer, hash_of_instruction(I{})...);
+template <class Facts, class... I>
+struct Naming<Code<Facts, I...>> {
+  static constexpr std::uint64_t key = hash_of_all(Facts::hash, hash_of_instruction(I{})...);
   using Users = decltype((Functors<>{} + ... + std::type_identity<typename I::Function>{}));
-  using Name =
-      typename Tagging<Code<Slots, FunctorSize, Foldable, Outer, I...>, typename Users::template Tag<key>>::Type;
+  using Name = typename Tagging<Code<Facts, I...>, typename Users::template Tag<key>>::Type;
 };
 
 /// nvcc's stub for a kernel is compiled before the name leads anywhere, so only the kernel's body may use this.

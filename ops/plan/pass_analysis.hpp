@@ -330,8 +330,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.fetches |= step.function.purpose == Purpose::reads_memory && step.width != Width::one;
     pass.reads += step.width != Width::one && (step.action == Action::load || step.function == facts_of<Fetch>) ? 1 : 0;
     pass.multiplies |= step.multiplies();
-    pass.can_be_split &= can_be_split(step.action, step.width) && !step.sparse &&
-                         (pass.two_widths || !(step.multiplies() || step.picks_one()));
+    pass.can_be_split &= step.can_be_split() && (pass.two_widths || !(step.multiplies() || step.picks_one()));
     step.folds_narrow = step.action == Action::reduce && steps[step.in[0]].width == Width::narrow;
     for (int i = 0; i < step.arity; ++i) step.round = std::max(step.round, steps[step.in[i]].round);
     if (step.only_if >= 0) step.round = std::max(step.round, steps[step.only_if].round);

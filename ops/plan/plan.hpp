@@ -45,12 +45,6 @@ constexpr bool moves_row(Action action, Width width, bool by_row) {
 /// Whether such a step sums the columns of the data across the rows.
 constexpr bool sums_wide_across(Action action, Width width) { return action == Action::across && width == Width::wide; }
 
-/// Whether such a step can work on a segment of a row, given the partial results of the others.
-constexpr bool can_be_split(Action action, Width width) {
-  if (action == Action::take) return width == Width::one;
-  return action != Action::expand && action != Action::scatter && (action <= Action::scan || action >= Action::total);
-}
-
 /// The first step of a recurrence, its `leader`, gives all the carries. `of_node` is the value of the step's node.
 constexpr std::uint64_t carry_bits(std::uint64_t of_node, int leader) {
   return of_node + static_cast<std::uint64_t>(leader) * 2 * backwards;
@@ -91,6 +85,11 @@ struct Step {
   /// Whether it would need other segments of a split row.
   constexpr bool spans_row() const {
     return action == Action::product || (combines_columns() && width != Width::narrow && !folds_narrow);
+  }
+  /// Whether it can work on a segment of a row, given the partial results of the others.
+  constexpr bool can_be_split() const {
+    return !sparse && action != Action::expand && action != Action::scatter &&
+           (action <= Action::scan || writes() || picks_one());
   }
   constexpr bool has_layers() const { return action == Action::total && bits != 0; }
   constexpr bool picks_one() const { return action == Action::take && width == Width::one; }

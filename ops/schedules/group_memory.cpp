@@ -71,6 +71,10 @@ void GroupMemory::clear(const Stream& stream) const {
   for (const std::span<std::byte> bins : bins_) zero_bytes(stream, bins.data(), bins.size());
 }
 
+void GroupMemory::merge(const Stream& stream) const { merge_partials(stream, merges_); }
+
+Index GroupMemory::merged_sets() const { return merges_.empty() ? -1 : merges_[0].groups; }
+
 void GroupMemory::add_merge(const BoundPass& pass, const Step& step, Index sets, Index set_bytes) {
   const Binding& partial = pass[step];
   const Node& node = pass.program.nodes[step.source.node];

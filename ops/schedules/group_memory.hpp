@@ -29,10 +29,10 @@ class GroupMemory {
   /// Before the launch. A kernel starts its other partial results itself.
   void clear(const Stream& stream) const;
 
-  void merge(const Stream& stream) const { merge_partials(stream, merges_); }
+  void merge(const Stream& stream) const;
 
   /// How many partial results it merges into one, or -1 if there is no merge.
-  Index merged_sets() const { return merges_.empty() ? -1 : merges_[0].groups; }
+  Index merged_sets() const;
 
  private:
   struct Placed {

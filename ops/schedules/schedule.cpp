@@ -8,6 +8,12 @@ std::string counted(Index count, const char* noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
+void KernelLaunch::run(const BoundPass& pass) const {
+  memory_.clear(pass.stream);
+  pass.launch(*kernel_, grid_, pass.domain, pass.bindings);
+  memory_.merge(pass.stream);
+}
+
 std::string KernelLaunch::describe_threads(const BoundPass& pass) const {
   return ", packs of " + std::to_string(kernel_->tile.pack) + ", " + counted(grid_.teams, "thread") +
          (std::ranges::any_of(pass.bindings, &Binding::uncached) ? "; a result is too large for the cache" : "");

@@ -42,11 +42,7 @@ concept HasKernels = Schedule<S> && requires {
 /// The base of a schedule that launches a kernel, and then merges its partial results.
 class KernelLaunch {
  public:
-  void run(const BoundPass& pass) const {
-    memory_.clear(pass.stream);
-    pass.launch(*kernel_, grid_, pass.domain, pass.bindings);
-    memory_.merge(pass.stream);
-  }
+  void run(const BoundPass& pass) const;
 
  protected:
   /// How a CPU runs the kernel, after the words for what its packs hold.

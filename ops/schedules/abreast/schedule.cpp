@@ -105,4 +105,8 @@ void AbreastSchedule::plan(BoundPass& pass, const Choice& choice) {
   memory_.allocate(pass, grid_.groups());
 }
 
+std::string AbreastSchedule::describe(const BoundPass& pass) const {
+  return "SIMD across rows" + describe_threads(pass) + describe_grid();
+}
+
 }  // namespace weft::detail

@@ -24,9 +24,7 @@ class AbreastSchedule : public KernelLaunch {
 
   static std::optional<Choice> fits(const BoundPass& pass, const Choice&);
   void plan(BoundPass& pass, const Choice& choice);
-  std::string describe(const BoundPass& pass) const {
-    return "SIMD across rows" + describe_threads(pass) + describe_grid();
-  }
+  std::string describe(const BoundPass& pass) const;
 };
 
 }  // namespace weft::detail

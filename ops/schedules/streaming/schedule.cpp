@@ -47,6 +47,8 @@ std::string Sweeping::describe_sweeps(const BoundPass& pass) const {
   return "streaming, " + counted(grid_.lanes, "lane") + " a row" + (pass.domain.batch > 1 ? ", summed in batches" : "");
 }
 
+std::optional<Choice> StreamingSchedule::fits(const BoundPass& pass, const Choice&) { return streaming_choice(pass); }
+
 void StreamingSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   make_sides_dense(pass);
@@ -66,5 +68,7 @@ void StreamingSchedule::run(const BoundPass& pass) const {
   copy_sides(pass);
   KernelLaunch::run(pass);
 }
+
+std::string StreamingSchedule::describe(const BoundPass& pass) const { return describe_sweeps(pass) + describe_grid(); }
 
 }  // namespace weft::detail

@@ -51,10 +51,10 @@ class StreamingSchedule : public Sweeping {
   template <class PassCode, int N, int, int, bool, bool, bool>
   using Functor = StreamingKernel<typename Naming<PassCode>::Name, FrameOf<PassCode>, N>;
 
-  static std::optional<Choice> fits(const BoundPass& pass, const Choice&) { return streaming_choice(pass); }
+  static std::optional<Choice> fits(const BoundPass& pass, const Choice&);
   void plan(BoundPass& pass, const Choice& choice);
   void run(const BoundPass& pass) const;
-  std::string describe(const BoundPass& pass) const { return describe_sweeps(pass) + describe_grid(); }
+  std::string describe(const BoundPass& pass) const;
 };
 
 }  // namespace weft::detail
