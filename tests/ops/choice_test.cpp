@@ -63,7 +63,7 @@ void expect_launchable(Type type, int values, Index rows, bool column_major) {
   const std::vector<Kernel> kernels = kernels_for(type, values);
   int largest_cluster = 0;
   for (Index n = 1; n < 600000; n += 1 + n / 256) {
-    const auto [kernel, grid] = choose(kernels, type, rows, n, column_major);
+    const auto [kernel, grid, shares_rows] = choose(kernels, type, rows, n, column_major);
     if (kernel == nullptr) continue;
     SCOPED_TRACE(testing::PrintToString(std::tuple{size_of(type), values, rows, n, column_major}));
     ASSERT_GE(Index{grid.lanes} * kernel->tile.pack * kernel->tile.steps, n);
@@ -108,7 +108,7 @@ TEST(Choice, ClustersHaveFewLanesAndShareTheirMultiprocessors) {
   for (const auto& [values, n, most_lanes] :
        {std::tuple{1, 24593, 1024}, {1, 50257, 2048}, {1, 65536, 1024}, {4, 24593, 2048}, {4, 65536, 4096}}) {
     const std::vector<Kernel> kernels = kernels_for(Type::float32, values);
-    const auto [kernel, grid] = choose(kernels, Type::float32, 1000, n);
+    const auto [kernel, grid, shares_rows] = choose(kernels, Type::float32, 1000, n);
     SCOPED_TRACE(testing::PrintToString(std::tuple{values, n}));
     EXPECT_GT(grid.cluster, 1);
     EXPECT_LE(grid.lanes, most_lanes);
@@ -121,7 +121,7 @@ TEST(Choice, ClustersThatLoopAllRunAtOnce) {
   const std::vector<Kernel> kernels = kernels_for(Type::float64, 3, true);
   for (const bool column_major : {false, true}) {
     for (Index n = 8193; n <= 131072; n += n / 64) {
-      const auto [kernel, grid] = choose(kernels, Type::float64, 100000, n, column_major);
+      const auto [kernel, grid, shares_rows] = choose(kernels, Type::float64, 100000, n, column_major);
       if (column_major && kernel == nullptr) continue;
       SCOPED_TRACE(testing::PrintToString(std::tuple{n, column_major}));
       ASSERT_GT(grid.cluster, 1);
@@ -136,7 +136,7 @@ TEST(Choice, ClustersThatLoopAllRunAtOnce) {
 TEST(Choice, NoTeamOfManyRowsSideBySideLacksColumns) {
   const std::vector<Kernel> kernels = kernels_for(Type::float32, 1);
   for (Index n = 33; n <= 1024; ++n) {
-    const auto [kernel, grid] = choose(kernels, Type::float32, 1000, n, true);
+    const auto [kernel, grid, shares_rows] = choose(kernels, Type::float32, 1000, n, true);
     EXPECT_LT(grid.lanes / grid.cluster * (grid.cluster - 1) * kernel->tile.steps, n);
   }
 }
@@ -165,7 +165,8 @@ void expect_no_clusters(const Hardware& gpu) {
     for (Index n = 1; n < 2000000; n += 1 + n / 8) {
       for (const bool column_major : {false, true}) {
         const Load load(Type::float32, 1000, n, column_major);
-        auto [kernel, grid] = choose_tile(kernels, load.step, load.binding, load.domain, gpu).value_or(Choice());
+        auto [kernel, grid, shares_rows] =
+            choose_tile(kernels, load.step, load.binding, load.domain, gpu).value_or(Choice());
         const Tile tile = kernel != nullptr ? kernel->tile : streaming_tile(Type::float32);
         if (kernel == nullptr) {
           grid = streaming_grid(tile, load.domain, true, gpu, true);
