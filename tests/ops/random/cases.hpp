@@ -187,18 +187,22 @@ struct Trials {
       return false;
     }
     for (int r = 0; r < results; ++r) {
-      const Dense& result = (*expected)[r];
+      const Dense& result = expected->values[r];
       const bool in_place = result.shape == given[r].shape && numbers.below(2) == 0;
       out[r] = in_place ? in[r]
                         : in_random_layout<T, Space>(
                               {result.shape, std::vector<std::int64_t>(result.values.size(), 99)}, numbers);
     }
+    if (expected->has_bad_index) {
+      EXPECT_THROW(call(out, in, false), RangeError);
+      return false;
+    }
     call(out, in, false);
     for (int r = 0; r < results; ++r) {
       const std::vector<T> got = to_vector(out[r]);
-      EXPECT_TRUE(
-          std::ranges::equal(got, (*expected)[r].values, [](T x, std::int64_t y) { return x == static_cast<T>(y); }))
-          << "result " << r << " of shape " << testing::PrintToString((*expected)[r].shape) << ", in "
+      EXPECT_TRUE(std::ranges::equal(got, expected->values[r].values,
+                                     [](T x, std::int64_t y) { return x == static_cast<T>(y); }))
+          << "result " << r << " of shape " << testing::PrintToString(expected->values[r].shape) << ", in "
           << call(out, in, true);
     }
     return true;

@@ -215,7 +215,6 @@ Dense follow(const Move& move, const Dense& a, const Dense& b) {
     }
     case Kind::pick: {
       const Dense sums = sum(a, 3);
-      require(a.shape[3] > 0 || sums.values.empty());
       return tabulate(a.shape, [&](Place p) { return a(p) - a(with(p, 3, modulo(sums(p), a.shape[3]))); });
     }
     case Kind::interp:
@@ -262,15 +261,20 @@ std::int64_t Dense::operator()(const Place& place) const {
   return values[offset];
 }
 
-std::optional<std::array<Dense, results>> evaluate(const Recipe& recipe, const std::array<Dense, arguments>& given) {
+std::optional<Outcome> evaluate(const Recipe& recipe, const std::array<Dense, arguments>& given) {
   std::vector<Dense> values(given.begin(), given.end());
+  bool has_bad_index = false;
   try {
-    for (int m = arguments; m < recipe.size; ++m)
-      values.push_back(follow(recipe.moves[m], values[recipe.moves[m].a], values[recipe.moves[m].b]));
+    for (int m = arguments; m < recipe.size; ++m) {
+      const Move& move = recipe.moves[m];
+      const Place shape = values[move.a].shape;
+      has_bad_index |= move.kind == Kind::pick && shape[3] == 0 && shape[0] * shape[1] * shape[2] > 0;
+      values.push_back(follow(move, values[move.a], values[move.b]));
+    }
   } catch (const std::invalid_argument&) {
     return std::nullopt;
   }
-  return std::array{values[recipe.returned[0]], values[recipe.returned[1]], values[recipe.returned[2]]};
+  return Outcome{{values[recipe.returned[0]], values[recipe.returned[1]], values[recipe.returned[2]]}, has_bad_index};
 }
 
 }  // namespace weft::test::random

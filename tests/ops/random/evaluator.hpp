@@ -22,7 +22,13 @@ struct Dense {
 /// Thrown for a value with so many elements, or so large a sum, that the case is better left out.
 struct TooLarge {};
 
-/// The results, or nothing where NumPy would raise an error.
-std::optional<std::array<Dense, results>> evaluate(const Recipe& recipe, const std::array<Dense, arguments>& given);
+struct Outcome {
+  std::array<Dense, results> values;
+  /// An element was picked from a row that has none. Only running the program shows that, so the outputs must fit.
+  bool has_bad_index = false;
+};
+
+/// Nothing where NumPy would refuse the shapes.
+std::optional<Outcome> evaluate(const Recipe& recipe, const std::array<Dense, arguments>& given);
 
 }  // namespace weft::test::random
