@@ -18,7 +18,7 @@ constexpr Index least_blocks = 8;
 Index extent_of(const Domain& domain, int axis) { return axis == rows_axis ? domain.matrix_rows : domain.outer[axis]; }
 
 int longest_axis(const Domain& domain) {
-  return std::ranges::max({rows_axis, 3, 2, 1, 0}, {}, [&](int axis) { return extent_of(domain, axis); });
+  return std::max({rows_axis, 3, 2, 1, 0}, [&](int a, int b) { return extent_of(domain, a) < extent_of(domain, b); });
 }
 
 }  // namespace
