@@ -2,8 +2,8 @@
 #pragma once
 
 #include <weft/backends/complex.hpp>
-#include <weft/backends/exp.hpp>
 #include <weft/backends/math.hpp>
+#include <weft/backends/simd_math/exp.hpp>
 
 #include <cmath>
 #include <limits>
