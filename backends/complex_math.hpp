@@ -52,7 +52,7 @@ WEFT_OF_COMPLEX(R, real) { return z.re; }
 WEFT_OF_COMPLEX(R, imag) { return z.im; }
 WEFT_OF_COMPLEX(R, abs) { return std::hypot(z.re, z.im); }
 WEFT_OF_COMPLEX(Complex<R>, conj) { return {z.re, -z.im}; }
-WEFT_OF_COMPLEX(Complex<R>, rint) { return {rint(z.re), rint(z.im)}; }
+WEFT_OF_COMPLEX(Complex<R>, round) { return {rint(z.re), rint(z.im)}; }
 WEFT_OF_COMPLEX(Complex<R>, times_i) { return {-z.im, z.re}; }
 WEFT_OF_COMPLEX(Complex<R>, over_i) { return {z.im, -z.re}; }
 

@@ -86,9 +86,24 @@ WEFT_INLINE V abs(V x) {
   }
 }
 
-template <class T>
-WEFT_INLINE T sign(T x) {
-  return less(T{0}, x) ? T{1} : less(x, T{0}) ? negative(T{1}) : is_nan(x) ? x : T{0};
+template <class V>
+WEFT_INLINE V copysign(V size, V sign) {
+  if constexpr (std::is_arithmetic_v<V>) {
+    return as_written(std::copysign(size, sign));
+  } else {
+    const auto sign_bit = with_bits_of<typename BitsIn<V>::type>(as_written(sign)) ^ magnitude_bits(sign);
+    return as_written(with_bits_of<V>(magnitude_bits(size) | sign_bit));
+  }
+}
+
+template <class V>
+WEFT_INLINE V sign(V x) {
+  if constexpr (std::is_arithmetic_v<V>) {
+    return as_written(less(V{0}, x) ? V{1} : less(x, V{0}) ? negative(V{1}) : is_nan(x) ? x : V{0});
+  } else {
+    const V one = 1 - V{};
+    return as_written(select(less(V{}, x), one, select(less(x, V{}), -one, select(is_nan(x), x, V{}))));
+  }
 }
 
 /// By repeated squaring.

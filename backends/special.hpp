@@ -1,4 +1,4 @@
-// Functions of single numbers that the standard library lacks, or has only for reals.
+// Functions that the standard library lacks, or has only for reals. The first two also take SIMD vectors.
 #pragma once
 
 #include <weft/backends/complex_math.hpp>
@@ -11,23 +11,25 @@ namespace weft::detail::math {
 
 using std::exp2, std::log10, std::log2;
 
-template <class T>
-WEFT_INLINE bool has_finite_parts([[maybe_unused]] T x) {
-  if constexpr (is_complex<T>) {
+template <class V>
+WEFT_INLINE auto has_finite_parts([[maybe_unused]] V x) {
+  if constexpr (is_complex<V>) {
     return is_finite(x.re) && is_finite(x.im);
-  } else if constexpr (std::is_floating_point_v<T>) {
+  } else if constexpr (is_real<V>) {
     return is_finite(x);
   } else {
-    return true;
+    return V{} == V{};
   }
 }
 
-template <class T>
-WEFT_INLINE bool has_infinite_part(T x) {
-  if constexpr (is_complex<T>) {
+template <class V>
+WEFT_INLINE auto has_infinite_part(V x) {
+  if constexpr (is_complex<V>) {
     return has_infinite_part(x.re) || has_infinite_part(x.im);
-  } else {
+  } else if constexpr (std::is_arithmetic_v<V>) {
     return !has_finite_parts(x) && !is_nan(x);
+  } else {
+    return ~either(has_finite_parts(x), is_nan(x));
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/complex_math.hpp>
+#include <weft/backends/simd_math/rounding.hpp>
 #include <weft/backends/special.hpp>
 #include <weft/ops/call/at_once.hpp>
 #include <weft/ops/operators.hpp>
@@ -39,8 +40,8 @@ WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, zero_of_choices, (au
                  math::select(condition, a, b))
 WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, keeps_zero, (V x), math::is_nan(x))
 /// Of a complex number, whether both parts are finite, and whether either is infinite.
-WEFT_ELEMENTWISE(isfinite, IsFinite, 1, numbers, comparison, scalar, 1, loses_zero, (V x), math::has_finite_parts(x))
-WEFT_ELEMENTWISE(isinf, IsInfinite, 1, numbers, comparison, scalar, 1, keeps_zero, (V x), math::has_infinite_part(x))
+WEFT_ELEMENTWISE(isfinite, IsFinite, 1, numbers, comparison, simd, 1, loses_zero, (V x), math::has_finite_parts(x))
+WEFT_ELEMENTWISE(isinf, IsInfinite, 1, numbers, comparison, simd, 1, keeps_zero, (V x), math::has_infinite_part(x))
 /// Whether just one of the two is true.
 WEFT_ELEMENTWISE(logical_xor, LogicalXor, 2, numbers, logic, simd, 1, keeps_zero, (V a, V b), a != b)
 WEFT_ELEMENTWISE(abs, Abs, 1, numbers, part, simd, 1, keeps_zero, (V x), math::abs(x))
@@ -48,15 +49,15 @@ WEFT_ELEMENTWISE(real, RealPart, 1, numbers, part, simd, 0, keeps_zero, (V x), m
 WEFT_ELEMENTWISE(imag, ImaginaryPart, 1, numbers, part, simd, 0, keeps_zero, (V x), math::imag(x))
 WEFT_ELEMENTWISE(conj, Conjugate, 1, numbers, number, simd, 1, keeps_zero, (V x), math::conj(x))
 /// -1, 0, 1 or NaN; of a complex number, x / abs(x).
-WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, common, scalar, 2, keeps_zero, (V x), math::sign(x))
+WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, common, simd, 2, keeps_zero, (V x), math::sign(x))
 /// copysign(magnitude, sign).
-WEFT_ELEMENTWISE(copysign, CopySign, 2, ordered, floating, scalar, 1, loses_zero, (V a, V b), std::copysign(a, b))
+WEFT_ELEMENTWISE(copysign, CopySign, 2, ordered, floating, simd, 1, loses_zero, (V a, V b), math::copysign(a, b))
 
 /// Halves go to the even neighbour. Integers stay as they are, here and in the next three.
-WEFT_ELEMENTWISE(round, Round, 1, numbers, rounded, scalar, 2, keeps_zero, (V x), math::rint(x))
-WEFT_ELEMENTWISE(floor, Floor, 1, ordered, rounded, scalar, 2, keeps_zero, (V x), std::floor(x))
-WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, scalar, 2, keeps_zero, (V x), std::ceil(x))
-WEFT_ELEMENTWISE(trunc, Truncate, 1, ordered, rounded, scalar, 2, keeps_zero, (V x), std::trunc(x))
+WEFT_ELEMENTWISE(round, Round, 1, numbers, rounded, simd, 2, keeps_zero, (V x), math::round(x))
+WEFT_ELEMENTWISE(floor, Floor, 1, ordered, rounded, simd, 2, keeps_zero, (V x), math::floor(x))
+WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, simd, 2, keeps_zero, (V x), math::ceil(x))
+WEFT_ELEMENTWISE(trunc, Truncate, 1, ordered, rounded, simd, 2, keeps_zero, (V x), math::trunc(x))
 /// The quotient, rounded down: NumPy's `//`. An integer over 0 is 0.
 template <class... A>
 requires detail::Takes<2, A...>
