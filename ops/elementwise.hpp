@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/complex_math.hpp>
+#include <weft/backends/simd_math/functions.hpp>
 #include <weft/backends/simd_math/rounding.hpp>
 #include <weft/backends/special.hpp>
 #include <weft/ops/call/at_once.hpp>
@@ -18,6 +19,19 @@
   template <class... A>                             \
   requires detail::Takes<arity, A...>               \
   constexpr auto name(const A&... operands) { return detail::elementwise<detail::Functor>(operands...); }
+
+/// The same, for a function whose reals a CPU gives to the record of that name in backends/simd_math/.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_MATHS(name, Functor, ...)         \
+  WEFT_ELEMENTWISE(name, Functor, __VA_ARGS__) \
+  namespace detail::simd_math {                \
+  struct Functor;                              \
+  }                                            \
+  template <>                                  \
+  struct detail::SimdForm<detail::Functor> {   \
+    using Type = simd_math::Functor;           \
+  };
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace weft {
 
@@ -73,8 +87,8 @@ WEFT_ELEMENTWISE(cbrt, CubeRoot, 1, ordered, floating, scalar, 16, keeps_zero, (
 /// sqrt(a * a + b * b), without overflow or underflow.
 WEFT_ELEMENTWISE(hypot, Hypotenuse, 2, ordered, floating, scalar, 16, keeps_zero, (V a, V b), std::hypot(a, b))
 WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, loses_zero, (V x), math::exp(x))
-WEFT_ELEMENTWISE(exp2, Exp2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::exp2(x))
-WEFT_ELEMENTWISE(expm1, Expm1, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::expm1(x))
+WEFT_MATHS(exp2, Exp2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::exp2(x))
+WEFT_MATHS(expm1, Expm1, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::expm1(x))
 WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log(x))
 WEFT_ELEMENTWISE(log2, Log2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log2(x))
 WEFT_ELEMENTWISE(log10, Log10, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log10(x))
@@ -95,9 +109,9 @@ WEFT_ELEMENTWISE(asin, Asin, 1, numbers, floating, scalar, 16, keeps_zero, (V x)
 WEFT_ELEMENTWISE(acos, Acos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acos(x))
 WEFT_ELEMENTWISE(atan, Atan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atan(x))
 WEFT_ELEMENTWISE(atan2, Atan2, 2, ordered, floating, scalar, 16, loses_zero, (V y, V x), std::atan2(y, x))
-WEFT_ELEMENTWISE(sinh, Sinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sinh(x))
-WEFT_ELEMENTWISE(cosh, Cosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cosh(x))
-WEFT_ELEMENTWISE(tanh, Tanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tanh(x))
+WEFT_MATHS(sinh, Sinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sinh(x))
+WEFT_MATHS(cosh, Cosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cosh(x))
+WEFT_MATHS(tanh, Tanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tanh(x))
 WEFT_ELEMENTWISE(asinh, Asinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asinh(x))
 WEFT_ELEMENTWISE(acosh, Acosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acosh(x))
 WEFT_ELEMENTWISE(atanh, Atanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atanh(x))
@@ -110,6 +124,12 @@ struct detail::Together<detail::Exp> {
   }
 };
 
+// Each of these costs a second copy of its code, so only the functions in most use have one.
+template <>
+struct detail::Together<detail::Tanh> : detail::simd_math::InStep<detail::simd_math::Tanh> {};
+template <>
+struct detail::Together<detail::Expm1> : detail::simd_math::InStep<detail::simd_math::Expm1> {};
+
 /// Converts each element, as NumPy's astype. A floating value is cut towards zero; beyond the range of an integer
 /// type it gives the nearest end, and NaN gives 0. An imaginary part is never dropped.
 template <detail::NumericElement T, class... A>
@@ -118,4 +138,5 @@ constexpr auto cast(const A&... x) { return detail::Fused<detail::Cast<detail::t
 
 }  // namespace weft
 
+#undef WEFT_MATHS
 #undef WEFT_ELEMENTWISE

@@ -140,6 +140,10 @@ inline constexpr FunctionFacts facts_of{key_of<F>, F::cost, F::zeros, F::purpose
 template <class F>
 struct Together {};
 
+/// This may have a `Type`: the record in backends/simd_math/ that a CPU uses for reals, instead of the call operator.
+template <class F>
+struct SimdForm {};
+
 }  // namespace weft::detail
 
 /// Defines a Function whose call operator is one expression of parameters of type V.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
+#include <weft/backends/simd_math/functions.hpp>
 #include <weft/ops/functions/function.hpp>
 
 #include <cstddef>
@@ -46,13 +47,16 @@ WEFT_INLINE T number_with_bits(std::uint64_t bits) {
 }
 
 /// What a map of function F gives for these operands, or with no function a conversion. All the steps of long passes
-/// that have one costly function share one copy of it, `OutOfLine`. Only a user's functor has a `state`.
+/// that have one costly function share one copy of it, `OutOfLine`. A SimdForm is out of line in any pass. Only a
+/// user's functor has a `state`.
 template <class T, class F, bool OutOfLine = false>
 struct Operation {
   template <class... Packs>
   WEFT_INLINE static auto of([[maybe_unused]] const std::byte* state, const Packs&... operands) {
     if constexpr (functor_size<F> != 0) {
       return map_elements<T>([state](auto... x) { return F::with_state(state, x...); }, operands...);
+    } else if constexpr (simd_math::Computes<SimdForm<F>, T>) {
+      return simd_math::of_packs<typename SimdForm<F>::Type>(operands...);
     } else if constexpr (OutOfLine) {
       return called(operands...);
     } else if constexpr (std::is_void_v<F>) {
