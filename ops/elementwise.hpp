@@ -89,12 +89,12 @@ WEFT_ELEMENTWISE(hypot, Hypotenuse, 2, ordered, floating, scalar, 16, keeps_zero
 WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, loses_zero, (V x), math::exp(x))
 WEFT_MATHS(exp2, Exp2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::exp2(x))
 WEFT_MATHS(expm1, Expm1, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::expm1(x))
-WEFT_ELEMENTWISE(log, Log, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log(x))
-WEFT_ELEMENTWISE(log2, Log2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log2(x))
-WEFT_ELEMENTWISE(log10, Log10, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log10(x))
-WEFT_ELEMENTWISE(log1p, Log1p, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::log1p(x))
+WEFT_MATHS(log, Log, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log(x))
+WEFT_MATHS(log2, Log2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log2(x))
+WEFT_MATHS(log10, Log10, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log10(x))
+WEFT_MATHS(log1p, Log1p, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::log1p(x))
 /// log(exp(a) + exp(b)), without overflow.
-WEFT_ELEMENTWISE(logaddexp, LogAddExp, 2, ordered, floating, scalar, 32, loses_zero, (V a, V b), math::logaddexp(a, b))
+WEFT_MATHS(logaddexp, LogAddExp, 2, ordered, floating, scalar, 32, loses_zero, (V a, V b), math::logaddexp(a, b))
 /// 1 / (1 + exp(-x)).
 WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, loses_zero, (V x), math::sigmoid(x))
 WEFT_ELEMENTWISE(erf, Erf, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::erf(x))
@@ -112,9 +112,9 @@ WEFT_ELEMENTWISE(atan2, Atan2, 2, ordered, floating, scalar, 16, loses_zero, (V 
 WEFT_MATHS(sinh, Sinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sinh(x))
 WEFT_MATHS(cosh, Cosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cosh(x))
 WEFT_MATHS(tanh, Tanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tanh(x))
-WEFT_ELEMENTWISE(asinh, Asinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asinh(x))
-WEFT_ELEMENTWISE(acosh, Acosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acosh(x))
-WEFT_ELEMENTWISE(atanh, Atanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atanh(x))
+WEFT_MATHS(asinh, Asinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asinh(x))
+WEFT_MATHS(acosh, Acosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acosh(x))
+WEFT_MATHS(atanh, Atanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atanh(x))
 
 template <>
 struct detail::Together<detail::Exp> {
@@ -127,6 +127,10 @@ struct detail::Together<detail::Exp> {
 // Each of these costs a second copy of its code, so only the functions in most use have one.
 template <>
 struct detail::Together<detail::Tanh> : detail::simd_math::InStep<detail::simd_math::Tanh> {};
+template <>
+struct detail::Together<detail::Log> : detail::simd_math::InStep<detail::simd_math::Log> {};
+template <>
+struct detail::Together<detail::Log1p> : detail::simd_math::InStep<detail::simd_math::Log1p> {};
 template <>
 struct detail::Together<detail::Expm1> : detail::simd_math::InStep<detail::simd_math::Expm1> {};
 

@@ -7,6 +7,7 @@
 
 #ifndef WEFT_GPU_COMPILER
 #include <weft/backends/simd_math/exponentials.hpp>
+#include <weft/backends/simd_math/logarithms.hpp>
 #endif
 
 namespace weft::detail::simd_math {
