@@ -78,14 +78,14 @@ requires detail::Takes<2, A...>
 constexpr auto floor_divide(const A&... operands) { return detail::elementwise<detail::FloorDivide>(operands...); }
 
 /// pow(base, exponent). An integer to a negative integer power, which NumPy refuses, is cut towards zero.
-WEFT_ELEMENTWISE(pow, Pow, 2, numbers, number, scalar, 16, zero_beside_positive, (V base, V exponent),
-                 math::power(base, exponent))
+WEFT_MATHS(pow, Pow, 2, numbers, number, scalar, 16, zero_beside_positive, (V base, V exponent),
+           math::power(base, exponent))
 WEFT_ELEMENTWISE(sqrt, Sqrt, 1, numbers, floating, simd, 4, keeps_zero, (V x), math::sqrt(x))
 /// 1 / sqrt(x).
 WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, simd, 8, loses_zero, (V x), math::quotient(1 - V{}, math::sqrt(x)))
-WEFT_ELEMENTWISE(cbrt, CubeRoot, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::cbrt(x))
+WEFT_MATHS(cbrt, CubeRoot, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::cbrt(x))
 /// sqrt(a * a + b * b), without overflow or underflow.
-WEFT_ELEMENTWISE(hypot, Hypotenuse, 2, ordered, floating, scalar, 16, keeps_zero, (V a, V b), std::hypot(a, b))
+WEFT_MATHS(hypot, Hypotenuse, 2, ordered, floating, scalar, 16, keeps_zero, (V a, V b), std::hypot(a, b))
 WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, loses_zero, (V x), math::exp(x))
 WEFT_MATHS(exp2, Exp2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::exp2(x))
 WEFT_MATHS(expm1, Expm1, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::expm1(x))

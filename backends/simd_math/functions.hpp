@@ -8,6 +8,7 @@
 #ifndef WEFT_GPU_COMPILER
 #include <weft/backends/simd_math/exponentials.hpp>
 #include <weft/backends/simd_math/logarithms.hpp>
+#include <weft/backends/simd_math/powers.hpp>
 #endif
 
 namespace weft::detail::simd_math {
