@@ -97,8 +97,8 @@ WEFT_MATHS(log1p, Log1p, 1, numbers, floating, scalar, 16, keeps_zero, (V x), ma
 WEFT_MATHS(logaddexp, LogAddExp, 2, ordered, floating, scalar, 32, loses_zero, (V a, V b), math::logaddexp(a, b))
 /// 1 / (1 + exp(-x)).
 WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, loses_zero, (V x), math::sigmoid(x))
-WEFT_ELEMENTWISE(erf, Erf, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::erf(x))
-WEFT_ELEMENTWISE(erfc, Erfc, 1, ordered, floating, scalar, 16, loses_zero, (V x), std::erfc(x))
+WEFT_MATHS(erf, Erf, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::erf(x))
+WEFT_MATHS(erfc, Erfc, 1, ordered, floating, scalar, 16, loses_zero, (V x), std::erfc(x))
 /// The logarithm of the magnitude of the gamma function.
 WEFT_ELEMENTWISE(lgamma, LogGamma, 1, ordered, floating, scalar, 32, loses_zero, (V x), math::lgamma(x))
 
@@ -133,6 +133,8 @@ template <>
 struct detail::Together<detail::Log1p> : detail::simd_math::InStep<detail::simd_math::Log1p> {};
 template <>
 struct detail::Together<detail::Expm1> : detail::simd_math::InStep<detail::simd_math::Expm1> {};
+template <>
+struct detail::Together<detail::Erf> : detail::simd_math::InStep<detail::simd_math::Erf> {};
 
 /// Converts each element, as NumPy's astype. A floating value is cut towards zero; beyond the range of an integer
 /// type it gives the nearest end, and NaN gives 0. An imaginary part is never dropped.
