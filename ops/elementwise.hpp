@@ -102,9 +102,9 @@ WEFT_MATHS(erfc, Erfc, 1, ordered, floating, scalar, 16, loses_zero, (V x), std:
 /// The logarithm of the magnitude of the gamma function.
 WEFT_ELEMENTWISE(lgamma, LogGamma, 1, ordered, floating, scalar, 32, loses_zero, (V x), math::lgamma(x))
 
-WEFT_ELEMENTWISE(sin, Sin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sin(x))
-WEFT_ELEMENTWISE(cos, Cos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cos(x))
-WEFT_ELEMENTWISE(tan, Tan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tan(x))
+WEFT_MATHS(sin, Sin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sin(x))
+WEFT_MATHS(cos, Cos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cos(x))
+WEFT_MATHS(tan, Tan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tan(x))
 WEFT_ELEMENTWISE(asin, Asin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asin(x))
 WEFT_ELEMENTWISE(acos, Acos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acos(x))
 WEFT_ELEMENTWISE(atan, Atan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atan(x))
@@ -135,6 +135,10 @@ template <>
 struct detail::Together<detail::Expm1> : detail::simd_math::InStep<detail::simd_math::Expm1> {};
 template <>
 struct detail::Together<detail::Erf> : detail::simd_math::InStep<detail::simd_math::Erf> {};
+template <>
+struct detail::Together<detail::Sin> : detail::simd_math::InStep<detail::simd_math::Sin> {};
+template <>
+struct detail::Together<detail::Cos> : detail::simd_math::InStep<detail::simd_math::Cos> {};
 
 /// Converts each element, as NumPy's astype. A floating value is cut towards zero; beyond the range of an integer
 /// type it gives the nearest end, and NaN gives 0. An imaginary part is never dropped.

@@ -10,6 +10,7 @@
 #include <weft/backends/simd_math/exponentials.hpp>
 #include <weft/backends/simd_math/logarithms.hpp>
 #include <weft/backends/simd_math/powers.hpp>
+#include <weft/backends/simd_math/trigonometry.hpp>
 #endif
 
 namespace weft::detail::simd_math {
