@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #ifndef WEFT_GPU_COMPILER
+#include <weft/backends/simd_math/angles.hpp>
 #include <weft/backends/simd_math/erf.hpp>
 #include <weft/backends/simd_math/exponentials.hpp>
 #include <weft/backends/simd_math/logarithms.hpp>
