@@ -100,7 +100,7 @@ WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, loses_zero, (
 WEFT_MATHS(erf, Erf, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::erf(x))
 WEFT_MATHS(erfc, Erfc, 1, ordered, floating, scalar, 16, loses_zero, (V x), std::erfc(x))
 /// The logarithm of the magnitude of the gamma function.
-WEFT_ELEMENTWISE(lgamma, LogGamma, 1, ordered, floating, scalar, 32, loses_zero, (V x), math::lgamma(x))
+WEFT_MATHS(lgamma, LogGamma, 1, ordered, floating, scalar, 32, loses_zero, (V x), math::lgamma(x))
 
 WEFT_MATHS(sin, Sin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sin(x))
 WEFT_MATHS(cos, Cos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cos(x))

@@ -9,6 +9,7 @@
 #include <weft/backends/simd_math/angles.hpp>
 #include <weft/backends/simd_math/erf.hpp>
 #include <weft/backends/simd_math/exponentials.hpp>
+#include <weft/backends/simd_math/gamma.hpp>
 #include <weft/backends/simd_math/logarithms.hpp>
 #include <weft/backends/simd_math/powers.hpp>
 #include <weft/backends/simd_math/trigonometry.hpp>
