@@ -56,6 +56,11 @@ void check_elementwise() {
   check("equal", 0, [](Real x, Real y) { return !std::isnan(x) && x != y ? x : 7; });
   check("sign", 0, [](Real x, Real) { return x > 0 ? 1 : x < 0 ? -1 : x; });
   check("cast", 0, [](Real x, Real) { return x >= 3 ? x : 7; });
+  check("tanh", 4, [](Real x, Real) { return std::tanh(x); });
+  check("log", 4, [](Real x, Real) { return std::log(x); });
+  check("pow", 4, [](Real x, Real y) { return std::pow(x, y); });
+  check("sin", 4, [](Real x, Real) { return std::sin(x); });
+  check("floor", 0, [](Real x, Real) { return std::floor(x); });
 }
 
 TEST(Flags, Elementwise) {

@@ -30,7 +30,12 @@ constexpr auto elementwise = fuse([](auto a, auto b) {
                     where(a < b, a, where(a >= b, b, 7)),
                     where(a == a && a != b, a, 7),
                     sign(a),
-                    where(cast<int>(a) > 2, a, 7)};
+                    where(cast<int>(a) > 2, a, 7),
+                    tanh(a),
+                    log(a),
+                    pow(a, b),
+                    sin(a),
+                    floor(a)};
 });
 
 constexpr auto on_rows = fuse([](auto x) {
@@ -45,7 +50,7 @@ constexpr auto of_complex = fuse([](auto z) { return std::tuple{sqrt(z), tanh(z)
 template <class T>
 Results<T> elementwise_results(const std::vector<T>& a, const std::vector<T>& b) {
   return named<T>({"exp", "sigmoid", "rsqrt", "divide", "absorb", "cancel", "maximum", "isnan", "isnan_of_log", "less",
-                   "equal", "sign", "cast"},
+                   "equal", "sign", "cast", "tanh", "log", "pow", "sin", "floor"},
                   elementwise(Buffer<T>("a", a), Buffer<T>("b", b)));
 }
 
