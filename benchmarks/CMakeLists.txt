@@ -40,6 +40,12 @@ weft_add_kernel_group(simulation_benchmark simulation simulation/beside_kokkos.c
 target_link_libraries(simulation_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(simulation_benchmark)
 
+add_executable(everyday_benchmark)
+weft_add_kernel_group(everyday_benchmark everyday everyday/grids.cpp everyday/learning.cpp everyday/solvers.cpp
+                      everyday/statistics.cpp everyday/suite.cpp)
+target_link_libraries(everyday_benchmark PRIVATE benchmark_support)
+weft_enable_warnings(everyday_benchmark)
+
 add_executable(files_benchmark files.cpp)
 target_link_libraries(files_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(files_benchmark)
