@@ -14,9 +14,7 @@ std::uint64_t next_seed();
 
 template <class T, int Rank>
 Tensor<T, Rank> uniform(const Index (&shape)[Rank], double low = -1, double high = 1, Order order = Order::row_major) {
-  const auto result = [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
-    return empty<T>({shape[Axes]...}, order);
-  }
+  auto result = [&]<std::size_t... Axes>(std::index_sequence<Axes...>) { return empty<T>({shape[Axes]...}, order); }
   (std::make_index_sequence<Rank>());
   const auto flat = (order == Order::row_major ? result : result.transposed()).reshape(result.size());
   assign(flat, random_uniform({result.size()}, next_seed(), low, high));
