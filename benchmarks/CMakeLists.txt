@@ -41,8 +41,8 @@ target_link_libraries(simulation_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(simulation_benchmark)
 
 add_executable(everyday_benchmark)
-weft_add_kernel_group(everyday_benchmark everyday everyday/grids.cpp everyday/learning.cpp everyday/solvers.cpp
-                      everyday/statistics.cpp everyday/suite.cpp)
+weft_add_kernel_group(everyday_benchmark everyday everyday/grids.cpp everyday/held_out.cpp everyday/learning.cpp
+                      everyday/solvers.cpp everyday/statistics.cpp everyday/suite.cpp)
 target_link_libraries(everyday_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(everyday_benchmark)
 
