@@ -4,6 +4,7 @@
 
 #include <weft/backends/compiler.hpp>
 #include <weft/backends/ieee.hpp>
+#include <weft/backends/short_floats.hpp>
 #include <weft/backends/simd.hpp>
 #include <weft/backends/spaces.hpp>
 
@@ -146,6 +147,11 @@ template <class To, class From, int N>
 WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
   if constexpr (std::is_same_v<To, From>) {
     return x;
+  } else if constexpr (IsShortFloat<From> && is_register<float, N>) {
+    using Lanes = ShortFloats<From, N>;
+    return convert<To>(Pack<float, N>{{Lanes::widened(with_bits_of<typename Lanes::Bits>(x))}});
+  } else if constexpr (IsShortFloat<To> && std::is_same_v<From, float> && is_register<float, N>) {
+    return with_bits_of<Pack<To, N>>(ShortFloats<To, N>::narrowed(x.raw));
   } else if constexpr (std::is_same_v<To, bool> && std::is_floating_point_v<From>) {
     return map_vectors<To>([](auto v) { return math::unequal(v, decltype(v){}); }, x);
   } else if constexpr (std::is_same_v<To, bool>) {
@@ -238,6 +244,8 @@ WEFT_INLINE void store_pack(T* to, const Pack<T, N>& pack) {
     // Unlike memcpy, a store of this type tells the compiler that only elements of type T change.
     using Unaligned [[gnu::aligned(alignof(T))]] = typename VectorOf<T, N>::Type;
     *reinterpret_cast<Unaligned*>(to) = pack.raw;
+  } else if constexpr (is_vector_width<N> && IsShortFloat<T>) {
+    store_pack(reinterpret_cast<std::uint16_t*>(to), with_bits_of<Pack<std::uint16_t, N>>(pack));
   } else {
     for (int i = 0; i < N; ++i) to[i] = pack[i];
   }
@@ -260,7 +268,9 @@ WEFT_INLINE void store_pack_at_once(T* to, const Pack<T, N>& pack) {
 template <class T, int N>
 inline constexpr bool stores_uncached =
 #ifdef __SSE2__
-    is_vector<T, N> && !std::is_same_v<T, bool> && sizeof(T) * N == simd_bytes;
+    is_vector_width<N> &&
+    ((std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) || IsShortFloat<T>)&&sizeof(T) * N >= 16 &&
+    sizeof(T) * N <= simd_bytes;
 #else
     false;
 #endif
@@ -270,15 +280,18 @@ template <class T, int N>
 requires stores_uncached<T, N> WEFT_INLINE void store_uncached([[maybe_unused]] T* to,
                                                                [[maybe_unused]] const Pack<T, N>& pack) {
 #if defined(__SSE2__) && !defined(WEFT_GPU_COMPILER)
-  using Words = typename VectorOf<long long, sizeof(T) * N / 8>::Type;
+  using Words = typename VectorOf<long long, sizeof pack / 8>::Type;
+  const auto words = with_bits_of<Words>(pack);
 #if defined(__clang__)
-  __builtin_nontemporal_store(Words(pack.raw), reinterpret_cast<Words*>(to));
-#elif defined(__AVX512F__)
-  __builtin_ia32_movntdq512(reinterpret_cast<Words*>(to), Words(pack.raw));
-#elif defined(__AVX2__)
-  __builtin_ia32_movntdq256(reinterpret_cast<Words*>(to), Words(pack.raw));
+  __builtin_nontemporal_store(words, reinterpret_cast<Words*>(to));
 #else
-  __builtin_ia32_movntdq(reinterpret_cast<Words*>(to), Words(pack.raw));
+  if constexpr (sizeof pack == 16) __builtin_ia32_movntdq(reinterpret_cast<Words*>(to), words);
+#ifdef __AVX2__
+  if constexpr (sizeof pack == 32) __builtin_ia32_movntdq256(reinterpret_cast<Words*>(to), words);
+#endif
+#ifdef __AVX512F__
+  if constexpr (sizeof pack == 64) __builtin_ia32_movntdq512(reinterpret_cast<Words*>(to), words);
+#endif
 #endif
 #endif
 }
@@ -331,6 +344,7 @@ WEFT_INLINE Pack<T, N> gather(const T* from, Index stride, int count) {
     }
   }
 #endif
+  if (is_vector_width<N> && stride == 0) return broadcast<N>(*from);
   // Or else a short row's last pack would pay for the offsets of all N elements, whatever its stride.
   return gather_elements<N>(from, tied_to(from, stride), count);
 }

@@ -2,8 +2,11 @@
 #include <weft/backends/copy.hpp>
 
 #include <weft/backends/parallel.hpp>
+#include <weft/backends/plane.hpp>
+#include <weft/backends/target.hpp>
 #include <weft/backends/walk.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -89,6 +92,52 @@ Walk in_words(Walk walk, Index size) {
   return walk;
 }
 
+/// A host's copy whose source is contiguous on the axis `down`, and its destination on the first.
+struct CopyTiles {
+  Walk walk;
+  int down, size;
+  TileShape tile = tile_shape(walk.axes[down].extent, walk.axes[0].extent, size);
+
+  Index length_on(int axis) const { return axis == 0 ? tile.cols : axis == down ? tile.rows : 1; }
+  Index tiles_on(int axis) const { return (walk.axes[axis].extent + length_on(axis) - 1) / length_on(axis); }
+
+  void operator()(const SingleLane& lane) const {
+    Index tiles = 1, bytes = size;
+    for (int a = 0; a < walk.rank; ++a) tiles *= tiles_on(a), bytes *= walk.axes[a].extent;
+    for (Index t = tiles * lane.group() / lane.groups(); t < tiles * (lane.group() + 1) / lane.groups(); ++t) {
+      Plane<std::byte> to{walk.to, walk.axes[down].to_step, size};
+      Plane<const std::byte> from{walk.from, size, walk.axes[0].from_step};
+      Index left[max_rank + 1]{}, rest = t;
+      for (int a = 0; a < walk.rank; rest /= tiles_on(a++)) {
+        const Index first = rest % tiles_on(a) * length_on(a);
+        to.data += first * walk.axes[a].to_step, from.data += first * walk.axes[a].from_step;
+        left[a] = walk.axes[a].extent - first;
+      }
+      copy_plane(to, from, std::min(left[down], tile.rows), std::min(left[0], tile.cols), size,
+                 bytes >= least_uncached_bytes);
+    }
+    fence_uncached_stores();
+  }
+};
+
+/// Gives false, and does nothing, unless the two are contiguous on different axes.
+bool copy_in_tiles(const Stream& stream, const Walk& walk, int size) {
+  constexpr Index worth_a_thread = 16384, least_plane = 64;
+  Index elements = 1;
+  int down = 0;
+  for (int a = 0; a < walk.rank; ++a) {
+    elements *= walk.axes[a].extent;
+    if (walk.axes[a].from_step == size) down = a;
+  }
+  if (down == 0 || walk.axes[0].to_step != size || elements == 0 ||
+      walk.axes[0].extent * walk.axes[down].extent < least_plane)
+    return false;
+  Cpu::launch<Bounds<1>>(stream, "weft::copy",
+                         {std::clamp<Index>(elements / worth_a_thread, 1, Cpu::processors(stream))},
+                         CopyTiles{walk, down, size});
+  return true;
+}
+
 }  // namespace
 
 void copy_strided(const Stream& stream, const Pairing& pairing, int element_size) {
@@ -97,7 +146,9 @@ void copy_strided(const Stream& stream, const Pairing& pairing, int element_size
     return copy_bytes(stream, own_memory(stream), walk.to, walk.from, static_cast<std::size_t>(walk.axes[0].extent));
   }
   with_widest_word(alignment_bits(walk), [&]<class Size>(Size) {
-    for_each_stretch("weft::copy", stream, in_words(walk, Size::value), MoveWords<Size::value>{});
+    const Walk words = in_words(walk, Size::value);
+    if (!stream.on_host() || !copy_in_tiles(stream, words, Size::value))
+      for_each_stretch("weft::copy", stream, words, MoveWords<Size::value>{});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <weft/backends/copy.hpp>
 #include <weft/backends/event.hpp>
 #include <weft/backends/walk.hpp>
+#include <weft/core/detail/pack_conversions.hpp>
 #include <weft/core/detail/scratch.hpp>
 #include <weft/core/detail/storage/storage.hpp>
 #include <weft/core/detail/widening.hpp>
@@ -52,8 +53,10 @@ bool same_strides(const Array& a, const Array& b) {
 void write_elements(const Stream& stream, const TypedArray& to, const Array& from, ElementType from_type) {
   const Pairing pairing = pairing_of(to.array, from);
   if (to.type == from_type) return copy_strided(stream, pairing, from.element_size);
+  const Walk walk(pairing);
+  if (convert_in_packs(stream, walk, to.type, from_type)) return;
   with_wide_type(from_type, [&]<class Wide>(Wide) {
-    for_each_stretch("weft::convert", stream, Walk(pairing), ConvertElements<Wide>{to.type, from_type});
+    for_each_stretch("weft::convert", stream, walk, ConvertElements<Wide>{to.type, from_type});
   });
 }
 

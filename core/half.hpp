@@ -14,6 +14,8 @@ namespace detail {
 template <int Fraction>
 class ShortFloat {
  public:
+  static constexpr int fraction_bits = Fraction;
+
   ShortFloat() = default;
 
   /// Rounds once, to the nearest, and on a tie to even.

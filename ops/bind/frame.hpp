@@ -51,10 +51,10 @@ struct MatrixBinding {
   Index row_stride = 0, col_stride = 0;
   /// The bits of a host scalar; an index's first value; a slice's first column; the width of the first operand of a
   /// join or a take; where partial results, staged rows or a side matrix lie on chip; where a tile, a scatter's updates
-  /// or the states of segments, lie in scratch.
+  /// or the states of segments, lie in scratch; the sparse entry from which a CPU asks for nothing ahead.
   Index number = 0;
   bool dense = true;        // every row can be accessed in whole packs
-  bool staged = false;      // a warp stores its short rows as one stretch; a CPU moves a strip of each column
+  bool staged = false;      // a warp stores its short rows as one stretch; a CPU has a strip of them in scratch
   bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
   bool uncached = false;    // a CPU stores its whole packs past the cache
   bool shared = false;      // no group has its own: of a kept value for a GEMM, or the partial lines of split rows
@@ -91,8 +91,8 @@ inline constexpr int shared_team_size = 128;
 /// The most rows that the streaming schedule takes through a step together, on a CPU and on a GPU.
 inline constexpr int max_batch = 16, max_gpu_batch = 64;
 
-/// The most blocks in a strip of the abreast schedule.
-inline constexpr int max_strip = 256;
+/// The longest piece of a column in a strip of the abreast schedule.
+inline constexpr int max_piece_bytes = 4096;
 
 /// The private memory of all the groups of a launch, unless one alone needs more.
 inline constexpr Index max_private_bytes = Index{1} << 29;
@@ -104,7 +104,7 @@ struct Domain {
   Index group_bytes = 0;  // the distance between two groups' private memory
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
-  int strip = 1;               // the blocks of rows that the abreast schedule moves together, of staged operands
+  int strip = 1;               // the blocks of rows that the abreast schedule takes through a step together
   int tile_rows = 0;           // unless 0, those of a plane that a CPU's stencil takes before it goes to the next
   int strip_bits = 0;          // the logarithm of the bundles in a strip
   int inner_bits = 0;          // and of those that neighbouring threads take before they turn to the outer axes
@@ -130,8 +130,11 @@ struct Domain {
   WEFT_INLINE bool has_outer_axes() const { return matrix_rows != rows; }
 };
 
-/// The elements from one tile of a strip to the next. The line between them keeps them apart in the cache's sets.
-constexpr Index tile_pitch(Index width, int pack, int element_size) { return width * pack + cache_line / element_size; }
+/// The elements from one column of a strip to the next, in scratch. A line between long ones keeps them apart in the
+/// cache's sets.
+constexpr Index strip_pitch(Index rows, int element_size) {
+  return rows + (rows * element_size >= Index{8} * cache_line ? cache_line / element_size : 0);
+}
 
 /// The rows [first, last) that a group takes.
 struct Share {

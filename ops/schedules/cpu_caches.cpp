@@ -1,5 +1,6 @@
 #include <weft/ops/schedules/cpu_caches.hpp>
 
+#include <weft/backends/plane.hpp>
 #include <weft/ops/bind/region.hpp>
 #include <weft/ops/schedules/operands.hpp>
 
@@ -7,9 +8,6 @@
 
 namespace weft::detail {
 namespace {
-
-/// A smaller result may well be in the cache still when it is next read.
-constexpr Index least_uncached_bytes = Index{1} << 26;
 
 /// The rows of a batch in one operand. Several such stay in the first-level cache.
 constexpr Index batch_bytes = 4096;

@@ -59,6 +59,40 @@ TEST(ShortFloats, RoundOnceAndWidenExactly) {
   EXPECT_EQ(float{BFloat16(-above_a_tie)}, -0x1.02p60F);
 }
 
+/// Every number of the type; and as floats also those halfway between them, their neighbours, and some of each
+/// exponent.
+template <class Short>
+void expect_arrays_convert_as_numbers_do() {
+  const auto bits = []<class T>(T x) {
+    return std::bit_cast<std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>>(x);
+  };
+  std::vector<Short> shorts;
+  std::vector<float> floats{0};
+  for (std::uint32_t i = 0; i < 65536; ++i) {
+    const std::uint32_t exact =
+        bits(static_cast<float>(shorts.emplace_back(std::bit_cast<Short>(static_cast<std::uint16_t>(i)))));
+    const float middle = static_cast<float>(shorts[i]) / 2 + static_cast<float>(shorts[i - (i > 0 ? 1 : 0)]) / 2;
+    for (const std::uint32_t word : {exact, bits(middle) - 1, bits(middle), bits(middle) + 1, i * 65537})
+      floats.push_back(std::bit_cast<float>(word));
+  }
+  const std::vector<float> widened = to_vector(astype<float>(Tensor<Short, 1>(Buffer<Short>("shorts", shorts))));
+  for (std::size_t i = 0; i < shorts.size(); ++i) {
+    const float wanted = shorts[i];
+    ASSERT_TRUE(std::isnan(wanted) ? std::isnan(widened[i]) : bits(widened[i]) == bits(wanted)) << i;
+  }
+  const std::vector<Short> narrowed = to_vector(astype<Short>(Tensor<float, 1>(Buffer<float>("floats", floats))));
+  for (std::size_t i = 0; i < floats.size(); ++i) {
+    ASSERT_TRUE(std::isnan(floats[i]) ? std::isnan(static_cast<float>(narrowed[i]))
+                                      : bits(narrowed[i]) == bits(Short(floats[i])))
+        << floats[i];
+  }
+}
+
+TEST(ShortFloats, ConvertInArraysAsAlone) {
+  expect_arrays_convert_as_numbers_do<Half>();
+  expect_arrays_convert_as_numbers_do<BFloat16>();
+}
+
 TEST(Astype, ConvertsBetweenAllTypes) {
   using detail::TypedArray;
   const std::vector<int> numbers{0, 1, 100, 7, 1};
@@ -148,6 +182,16 @@ TEST(Assign, FillsAndCopiesAtEveryAlignment) {
   const Buffer<double> parts("parts", 6);
   assign(parts.device_write().slice({1, 5}).reinterpret<std::complex<double>>(), std::complex<float>(1, 2));
   EXPECT_THAT(to_vector(parts), ElementsAre(0, 1, 2, 1, 2, 0));
+}
+
+// Each axis has several tiles, and ends within one.
+TEST(Assign, TurnsLargeArraysFromOneOrderToTheOther) {
+  const Tensor<std::int32_t, 3> from("from", Order::column_major, 261, 3, 301), to("to", 261, 3, 301);
+  std::int32_t* const first = from.host_overwrite().data();
+  std::iota(first, first + from.size(), 0);
+  assign(to, from);
+  const auto turned = to.host_read();
+  for (Index e = 0; e < to.size(); ++e) ASSERT_EQ(turned(e % 261, e / 261 % 3, e / 783), e);
 }
 
 TEST(Assign, CopiesElementsThatAreNotNumbers) {

@@ -38,12 +38,9 @@ TEST(Axes, SeveralAreReducedWithoutATemporary) {
   constexpr auto outer_two = [](auto t) { return max(expand_dims(t, Axis{1}), Axes{0, 2}); };
   EXPECT_EQ(scratch_of(outer_and_inner, 10'000), scratch_of(outer_and_inner, 1'000'000));
   EXPECT_EQ(scratch_of(outer_two, 10'000), scratch_of(outer_two, 1'000'000));
-  EXPECT_THAT(Host::explain(
-                  [](auto t) {
-                    return sum(t, Axes{1, 2});
-                  },
-                  Stack("T", 1000, 4, 5)),
-              StartsWith("1 pass, 0 bytes of scratch\npass 1: 2 steps on 1000 rows of 20"));
+  constexpr auto inner_two = [](auto t) { return sum(t, Axes{1, 2}); };
+  EXPECT_THAT(Host::explain(inner_two, Stack("T", 1000, 10, 50)),
+              StartsWith("1 pass, 0 bytes of scratch\npass 1: 2 steps on 1000 rows of 500"));
   check_layers<ManyCores, 0, 3>(131'073);
   check_layers<ManyCores, 2, 3>(131'073);
   check_layers<ManyCores, 1, 2>(131'073);

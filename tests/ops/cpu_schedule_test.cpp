@@ -68,14 +68,11 @@ TEST(CpuSchedule, LeavesTheHaloOfALargeResult) {
   EXPECT_THAT(to_vector(y), testing::Each(3));
   EXPECT_EQ(std::ranges::count(to_vector(whole), 3), y.size());
 }
-TEST(CpuSchedule, ManyThreadsStoreShortRowsPastTheCache) {
+TEST(CpuSchedule, StoresShortRowsPastTheCache) {
   if (!goes_across_rows()) GTEST_SKIP() << "nvcc's host code does not go across rows";
   for (const Index n : {3, 19}) expect_right_past_the_cache<ManyCores>(programs::softmax, n, 0);
+  expect_right_past_the_cache(programs::softmax, 19, 3);
   expect_right_past_the_cache<ManyCores, double>(programs::softmax, 3, 0);
-}
-TEST(CpuSchedule, FewThreadsDoSoOnceARowIsOverTwoLines) {
-  if (!goes_across_rows() || detail::simd_bytes < 32) GTEST_SKIP() << "rows of 33 do not go across";
-  expect_right_past_the_cache(programs::softmax, 33, 0);
 }
 TEST(CpuSchedule, StripsLeaveRoomForEveryThread) {
   const Tensor<float, 2, Host::Space> x("X", Order::column_major, 512, 4096);

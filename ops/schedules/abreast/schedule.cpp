@@ -11,17 +11,29 @@
 namespace weft::detail {
 namespace {
 
-/// Fewer threads than this run out of instructions first.
-constexpr int threads_to_fill_memory = 8;
+/// The bytes of all the matrices of a strip. Those that are turned in scratch should stay in the first-level cache, and
+/// others in the second, beside those of the next strip.
+constexpr Index turned_strip_bytes = Index{24} << 10, strip_bytes = Index{256} << 10;
 
-/// What the kernel keeps of a step for one block of rows, which may be nothing.
-Index tile_bytes(const Tile& tile, const Step& step, const Domain& domain) {
-  if (!step.moves_row() && (!step.accumulates() || step.has_layers()) && !(step.kept && step.width != Width::one))
-    return 0;
-  const Index packs = step.action == Action::outer  ? domain.wide * domain.narrow
-                      : step.width == Width::narrow ? domain.narrow
-                                                    : domain.wide;
-  return tile_pitch(packs, tile.pack, size_of(step.type)) * size_of(step.type);
+/// Each piece of a column lies in another page. Finding those of shorter pieces takes longer than leaving the cache.
+constexpr Index least_piece_bytes = 512;
+
+bool is_kept(const Step& step) { return step.kept && step.width != Width::one; }
+
+Index width_of(const Step& step, const Domain& domain) {
+  return step.width == Width::narrow ? domain.narrow : domain.wide;
+}
+
+/// What the kernel has of a step in scratch, for a strip of that many blocks. It may be nothing.
+Index scratch_bytes(const Tile& tile, const BoundPass& pass, const Step& step, int blocks) {
+  const int size = size_of(step.type);
+  const Index width = width_of(step, pass.domain);
+  if (step.accumulates() && !step.has_layers())
+    return (step.action == Action::total ? 1 : width) * (step.action == Action::outer ? pass.domain.narrow : 1) *
+           tile.pack * size;
+  if (!step.moves_row() && !is_kept(step)) return 0;
+  const bool is_whole = step.moves_row() ? pass[step].staged : step.by_row;
+  return width * strip_pitch(Index{is_whole ? blocks : 1} * tile.pack, size) * size;
 }
 
 /// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Streaming column-major rows
@@ -34,46 +46,48 @@ bool suits_abreast(const Tile& tile, const BoundPass& pass) {
   if (is_small && domain.wide < Index{5} * tile.pack) return true;
   if (!is_small && domain.narrow > 4) return false;  // Those are for GEMM.
   Index bytes = 0;
-  for (const Step& step : pass.steps) bytes += tile_bytes(tile, step, domain);
+  for (const Step& step : pass.steps) bytes += scratch_bytes(tile, pass, step, 1);
   return domain.rows >= tile.pack && (pass.facts.recurs || runs_down_the_rows(pass.steps, pass.bindings)) &&
          bytes <= max_private_bytes;
 }
 
-/// Has the kernel move its column-major operands in strips, and chooses their length.
-void stage_columns(const Tile& tile, std::span<const Step> steps, std::span<Binding> bindings, const Hardware& hardware,
-                   Domain& domain) {
-  constexpr Index piece_bytes = 1024, cached_bytes = Index{4} << 20;  // of a strip: in one column, and in all
-  Index row_bytes = 0, wanted = Index{max_strip} * tile.pack;
-  for (const Step& step : steps) {
+/// Chooses which operands go through scratch, and which results past the cache.
+void place_operands(const Kernel& kernel, BoundPass& pass) {
+  for (const Step& step : pass.steps) {
     if (!step.moves_row()) continue;
-    Binding& binding = bindings[step.slot];
-    binding.staged = binding.row_stride != 0 && std::abs(binding.row_stride) < std::abs(binding.col_stride);
-    if (!binding.staged) continue;
-    row_bytes += (step.width == Width::wide ? domain.wide : domain.narrow) * size_of(step.type);
-    wanted = std::min(wanted, piece_bytes / size_of(step.type));
+    Binding& b = pass[step];
+    const int size = size_of(step.type);
+    const bool in_stretches =
+        b.row_stride == 1 ? b.rows * size >= max_piece_bytes : b.col_stride == 1 && b.row_stride == b.cols;
+    b.uncached = in_stretches && is_worth_bypassing(kernel, step, pass.steps, pass.bindings);
+    const bool in_lines = reinterpret_cast<std::uintptr_t>(b.data) % cache_line == 0 &&
+                          b.col_stride * size % cache_line == 0 && !pass.domain.has_outer_axes() &&
+                          pass.facts.layers == 0;
+    b.staged = b.row_stride != 1 || (b.uncached && !in_lines);
   }
-  Index fitting = cached_bytes / std::max<Index>(row_bytes, 1);
-  // Each piece of a column lies in another page. Finding those of short pieces takes longer than leaving the cache.
-  if (4 * fitting < wanted)
-    fitting = std::max(fitting, std::min(max_private_bytes / 2 / row_bytes, domain.rows) / hardware.processors);
-  const Index blocks = std::max<Index>(
-      std::min({domain.has_outer_axes() ? 2 * domain.matrix_rows - 1 : domain.rows, wanted, fitting}) / tile.pack, 1);
-  domain.strip = static_cast<int>(std::bit_floor(static_cast<unsigned>(blocks)));
-  // A wider strip would not stay in the cache until its turn.
-  domain.ahead = domain.wide <= 64 ? domain.strip * tile.pack : 0;
 }
 
-/// Whether the kernel would store most of a result in whole cache lines, and gain by it.
-bool suits_uncached_stores(const BoundPass& pass, const Step& step) {
-  const Binding& b = pass[step];
-  const int size = size_of(step.type);
-  if (step.width == Width::one || pass.domain.has_outer_axes() || pass.facts.layers != 0 ||
-      reinterpret_cast<std::uintptr_t>(b.data) % cache_line != 0)
-    return false;
-  if (b.staged) return b.row_stride == 1 && b.col_stride * size % cache_line == 0;
-  // Short rows take one more copy on the way, which pays for the very shortest only where memory is the limit.
-  return b.col_stride == 1 && b.row_stride == b.cols &&
-         (b.cols * size > Index{2} * cache_line || pass.hardware.processors >= threads_to_fill_memory);
+/// Sets Domain::strip, and `ahead` if the cache can hold the next.
+void choose_strip(const Tile& tile, BoundPass& pass) {
+  Domain& domain = pass.domain;
+  Index row_bytes = 1, scratch = 1;
+  for (const Step& step : pass.steps) {
+    if (!step.moves_row() && !(is_kept(step) && step.by_row)) continue;
+    const Index bytes = width_of(step, domain) * size_of(step.type);
+    const bool is_in_scratch = step.kept || pass[step].staged;
+    scratch += is_in_scratch ? bytes : 0;
+    row_bytes += is_in_scratch || !pass[step].uncached ? bytes : 0;
+  }
+  const Index widest = pass.facts.widest;
+  Index rows = std::max(turned_strip_bytes / row_bytes, Index{4} * tile.pack);
+  if (runs_down_the_rows(pass.steps, pass.bindings)) rows = std::max(rows, strip_bytes / row_bytes);
+  domain.ahead = rows * row_bytes <= strip_bytes &&
+                 (rows * widest >= least_piece_bytes || !runs_down_the_rows(pass.steps, pass.bindings));
+  if (domain.ahead == 0 && runs_down_the_rows(pass.steps, pass.bindings))
+    rows = std::max(least_piece_bytes / widest, 4 * strip_bytes / scratch);
+  rows = std::min(
+      {rows, max_piece_bytes / widest, domain.matrix_rows, max_private_bytes / 2 / scratch / pass.hardware.processors});
+  domain.strip = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max<Index>(rows / tile.pack, 1))));
 }
 
 }  // namespace
@@ -87,18 +101,14 @@ std::optional<Choice> AbreastSchedule::fits(const BoundPass& pass, const Choice&
 void AbreastSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   const Tile& tile = kernel_->tile;
-  stage_columns(tile, pass.steps, pass.bindings, pass.hardware, pass.domain);
+  place_operands(*kernel_, pass);
+  choose_strip(tile, pass);
   for (const Step& step : pass.steps) {
     if (step.accumulates()) memory_.add(pass, step, max_pack, 128);
   }
   for (const Step& step : pass.steps) {
-    const Index each = tile_bytes(tile, step, pass.domain);
-    if (each == 0) continue;
-    Binding& binding = pass[step];
-    binding.uncached =
-        is_worth_bypassing(*kernel_, step, pass.steps, pass.bindings) && suits_uncached_stores(pass, step);
-    const int tiles = binding.staged ? pass.domain.strip : binding.uncached ? 2 : 1;
-    binding.number = memory_.take(pass, round_up(tiles * each, cache_line));
+    const Index bytes = scratch_bytes(tile, pass, step, pass.domain.strip);
+    if (bytes > 0) pass[step].number = memory_.take(pass, round_up(bytes, cache_line));
   }
   grid_ = streaming_grid(tile, pass.domain, false, pass.hardware, false);
   grid_.teams = std::min(grid_.teams, divide_up(pass.domain.rows, tile.pack));
