@@ -3,10 +3,7 @@
 // lock.
 #pragma once
 
-#include <weft/backends/compiler.hpp>
 #include <weft/backends/spaces.hpp>
-
-#include <cstdint>
 
 namespace weft::detail {
 
@@ -14,23 +11,22 @@ namespace weft::detail {
 /// none is then negative.
 ///
 /// Of the pages that it keeps coming back to, the thread has copies that start at zero. Other updates wait in a queue
-/// for their page's lock.
+/// for their page's lock. If the pages are few, it has them all from the start, and need not look for any.
 template <int Width, bool Raises>
 class SharedUpdates {
  public:
   /// It stands for a constructor, in scratch memory.
   void start(Index* all, Index places);
 
-  template <class... Numbers>
-  WEFT_INLINE void push([[maybe_unused]] Index place, [[maybe_unused]] Numbers... numbers) {
-#ifndef WEFT_DEVICE_CODE
-    const Index page = place >> page_bits, given[] = {numbers...};
-    const int slot = slot_of(page);
-    if (slots_[slot].page == page) [[likely]]
-      return update(copies_[slot] + (place & (page_size - 1)) * Width, given);
-    enqueue(place, given[0], given[Width - 1]);
-#endif
-  }
+  /// A kernel writes its updates here in whole packs, and has them made once there are `tray_size`. A place of -1 is
+  /// none.
+  static constexpr int tray_size = 256, tray_room = tray_size + 16;
+  struct Tray {
+    Index places[tray_room], numbers[Width][tray_room];
+    int count;
+  } tray;
+
+  void empty_tray();
 
   /// Makes all that are left.
   void finish();
@@ -50,15 +46,13 @@ class SharedUpdates {
   };
 
   /// Neighbours have different slots, and so do most pages that are a power of two apart.
-  WEFT_INLINE static int slot_of(Index page) {
+  static int slot_of(Index page) {
     return static_cast<int>((page + (page >> slot_bits) * 37) & ((1 << slot_bits) - 1));
   }
 
-  WEFT_INLINE static void update(Index* to, const Index* given) {
-    for (int i = 0; i < Width; ++i)
-      to[i] = Raises ? (to[i] < given[i] ? given[i] : to[i])
-                     : static_cast<Index>(static_cast<std::uint64_t>(to[i]) + static_cast<std::uint64_t>(given[i]));
-  }
+  static void update(Index* to, const Index* given);
+  Index* copy_in(int slot) { return &copies_[page_size * Width * (slot + 1)]; }
+  bool has_all_pages() const { return places_ <= page_size << slot_bits; }
 
   void enqueue(Index place, Index first, Index last);
   void flush_copy(int slot);
@@ -69,7 +63,7 @@ class SharedUpdates {
   Slot slots_[1 << slot_bits];
   int counts_[locks];
   Update queues_[locks][depth];
-  Index copies_[1 << slot_bits][page_size * Width];
+  Index copies_[((1 << slot_bits) + 1) * page_size * Width];  // the first is for no place
 };
 
 extern template class SharedUpdates<1, true>;

@@ -27,7 +27,7 @@ TEST(Simulation, StencilsOnLargePlanesGoTileByTile) {
 }
 
 TEST(Simulation, Tridiagonal) { check_tridiagonal<Host>({{1, 1}, {3, 2}, {131, 72}, {1, 1001}}); }
-TEST(Simulation, Scatter) { check_scatter<Host>(100'003, {0, 1, 10, 70'001}); }
+TEST(Simulation, Scatter) { check_scatter<Host>(100'003, {0, 1, 10, 32'768, 32'769, 70'001}); }
 TEST(Simulation, NeighbourSums) { check_neighbour_sums<Host>(5003); }
 TEST(Simulation, StackedProducts) { check_stacked_products<Host>({{5003, 2}, {3, 131}}); }
 TEST(Simulation, FunctorsWithState) { check_functor_with_state<Host>(); }

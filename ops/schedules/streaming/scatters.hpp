@@ -42,14 +42,15 @@ WEFT_INLINE void finish_scatter([[maybe_unused]] const C& c) {
 template <class I, class C, int... K>
 WEFT_INLINE void scatter_row(C& c, Ids<K...>) {
   if constexpr (C::on_cpu) {
+#ifndef WEFT_DEVICE_CODE
     auto& updates = updates_of<I>(c);
-    sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, auto operands) {
-      WEFT_UNROLL
-      for (int i = 0; i < P::size; ++i) {
-        const Index bin = cell<0>(operands)[i];
-        if (bin >= 0 && (P::dense || i < place.count)) updates.push(bin, cell<K + 1>(operands)[i]...);
-      }
+    auto& tray = updates.tray;
+    sweep<I>(c, 0, width<I>(c), [&](auto place, auto operands) {
+      store_pack(tray.places + tray.count, cell<0>(operands));
+      (store_pack(tray.numbers[K] + tray.count, cell<K + 1>(operands)), ...);
+      if ((tray.count += place.count) >= updates.tray_size) updates.empty_tray();
     });
+#endif
   } else {
     using R = typename I::Function;
     Index* const bins = bins_of<I>(c);
