@@ -20,5 +20,28 @@ TEST(CpuSparse, CountsRowsOfEveryLength) {
   expect_right<double, Host>([](auto x) { return x / (row_sum(x != 0) + 1); }, triangle);
 }
 
+// A CPU reads ahead in the columns of the scattered rows, but not beyond their end.
+TEST(CpuSparse, ManyColumnsInABandOrScattered) {
+  constexpr int rows = 301, cols = 70'001;
+  const auto v = vector(cols, 1);
+  for (const int step : {1, 7919}) {
+    std::vector<std::int32_t> offsets{0}, columns;
+    std::vector<double> values;
+    reference::Array expected = vector(rows, 2) * 0;
+    for (int i = 0; i < rows; ++i) {
+      for (int k = 0; k < i % 11; ++k) {
+        expected.values[i] += values.emplace_back(i - k) * v(0, columns.emplace_back(i * step % 60'000 + k * 900));
+      }
+      offsets.push_back(static_cast<std::int32_t>(columns.size()));
+    }
+    using Indices = Buffer<std::int32_t, Host::Space>;
+    const CsrMatrix<double, std::int32_t, Host::Space, std::int32_t> x("x", rows, cols, Indices("offsets", offsets),
+                                                                       Indices("columns", columns),
+                                                                       Buffer<double, Host::Space>("values", values));
+    EXPECT_TRUE(
+        all_close(Host::run([](auto a, auto b) { return matmul(a, b); }, x, tensor<double, Host::Space>(v)), expected));
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -1,6 +1,7 @@
 #include <weft/ops/schedules/sparse/schedule.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace weft::detail {
 namespace {
@@ -18,6 +19,23 @@ const Csr& matrix_read_by(const Step& step, const BoundPass& pass) {
 }
 
 bool is_by_columns(const Step& load) { return load.source.map[last_axis] == rows_axis; }
+
+/// Whether a CPU finds unasked what the columns of a matrix index: if those are few, or if each row has its entries
+/// beside those of the row before, as on a grid. It takes a sample.
+bool is_foreseen(const Pattern& pattern, Index rows, Index cols) {
+  constexpr Index most_cached_columns = 65536, samples = 16, near = 16;
+  if (cols <= most_cached_columns || rows <= samples) return cols <= most_cached_columns;
+  const auto early_column = [&](Index row) {
+    const Index begin = pattern.offsets[row], end = pattern.offsets[row + 1];
+    return begin < end ? pattern.columns[begin + (end - begin) / 4] : -cols * (row % 2 + 1);
+  };
+  Index followers = 0;
+  for (Index sample = 0; sample < samples; ++sample) {
+    const Index row = (rows - 1) / samples * sample + (rows - 1) / samples * 5 / 13;
+    followers += std::abs(early_column(row + 1) - early_column(row)) <= near ? 1 : 0;
+  }
+  return followers >= samples * 3 / 4;
+}
 
 /// Whether its partial results are those of each team.
 bool is_on_chip(const BoundPass& pass, const Step& step) { return pass.is_gpu && step.sums_entries_across(); }
@@ -69,6 +87,8 @@ void SparseSchedule::bind_matrices(BoundPass& pass) {
     const CsrType& type = matrix.type();
     const Index row_count = places.shapes[step.source].count(the_rows);
     pass.bytes_read += matrix.entries() * (type.value_size + type.column_size) + (row_count + 1) * type.offset_size;
+    if (!pass.is_gpu && rows.values != nullptr && !is_foreseen(rows, row_count, binding.cols))
+      binding.number = rows.offsets[row_count] - streaming::entries_ahead - streaming::unroll;
     // The matrix with most entries decides how the rows are shared.
     const bool leads = step.action == Action::load && row_count == domain.rows && matrix.entries() >= entries_;
     if (leads) domain.balance = {rows.offsets, rows.long_rows, rows.long_row_count, std::max(domain.wide, Index{16})};

@@ -96,17 +96,6 @@ struct Entries {
 /// A CPU asks for what an entry's column indexes this many entries before it gets there.
 inline constexpr Index entries_ahead = 64;
 
-/// Up to this many columns, what they index stays in a CPU's cache unasked.
-inline constexpr Index most_cached_columns = 65536;
-
-/// The position from which entries of the sparse load X have nothing to ask for.
-template <class X, class C>
-WEFT_INLINE Index end_of_asking(const C& c) {
-  const auto& x = binding<X>(c);
-  if (!C::on_cpu || x.cols <= most_cached_columns) return 0;
-  return x.pattern.offsets[(x.rows - 1) * x.row_stride + 1] - entries_ahead - unroll;
-}
-
 template <class I, class C>
 WEFT_INLINE void ask_for_operand([[maybe_unused]] const C& c, [[maybe_unused]] Index column) {
   if constexpr (I::action == Action::load && I::width == Width::wide && !I::by_row && I::pattern < 0)
@@ -145,7 +134,7 @@ WEFT_INLINE void sweep_entries(C& c, Index width, int first, int step, Body body
     for (Index column = first; column < width && begin < end; column += step) visit(column, begin);
     return;
   }
-  [[maybe_unused]] const Index asks_until = end_of_asking<X>(c);
+  [[maybe_unused]] const Index asks_until = binding<X>(c).number;
   Index e = begin + first;
   WEFT_ROLLED
   for (; e + Index{C::on_cpu ? unroll - 1 : 0} * step < end; e += Index{unroll} * step) {
