@@ -73,6 +73,56 @@ struct HostGemm {
   }
 };
 
+/// For long rows of a and columns of b that are both contiguous, as in the Gram matrix of a column-major basis. Each
+/// element of c is a dot product, so nothing is transposed.
+template <class T>
+struct HostDots {
+  static constexpr int pack = simd_bytes / static_cast<int>(sizeof(T));
+  static constexpr int tile_rows = 4, tile_cols = simd_bytes == 64 ? 4 : 2;
+
+  Gemm<T> gemm;
+
+  void operator()(const SingleLane&) const {
+    const auto &a = gemm.a, &b = gemm.b, &c = gemm.c;
+    const bool is_symmetric = a.data == b.data && a.row_stride == b.col_stride && c.rows == c.cols;
+    Index turn = 0;
+    for (Index i = 0; i < c.rows; i += tile_rows) {
+      for (Index j = is_symmetric ? i : 0; j < c.cols; j += tile_cols) fill_tile(i, j, turn++, is_symmetric);
+    }
+    for (Index i = 1; is_symmetric && i < c.rows; ++i) {
+      for (Index j = 0; j < i; ++j) c.data[i * c.row_stride + j] = c.data[j * c.row_stride + i];
+    }
+  }
+
+  /// Each `turn` also asks for what follows two of the lines, which the next block of a tall matrix will need.
+  void fill_tile(Index i, Index j, Index turn, bool is_symmetric) const {
+    const auto &a = gemm.a, &b = gemm.b, &c = gemm.c;
+    const auto row_of_a = [&](Index row) { return a.data + std::min(row, c.rows - 1) * a.row_stride; };
+    const auto column_of_b = [&](Index column) { return b.data + std::min(column, c.cols - 1) * b.col_stride; };
+    const Index depth = b.rows, step = is_symmetric ? 2 : 1;
+    const T *const next_a = row_of_a(step * turn) + depth, *const next_b = column_of_b(step * turn + step - 1) + depth;
+    Pack<T, pack> sums[tile_rows * tile_cols]{};
+    Index k = 0;
+    for (; k + pack <= depth; k += pack) {
+      WEFT_UNROLL
+      for (int e = 0; e < tile_rows * tile_cols; ++e) {
+        sums[e] = map_vectors<T>(AddProduct(), sums[e], load_pack<pack>(row_of_a(i + e / tile_cols) + k),
+                                 load_pack<pack>(column_of_b(j + e % tile_cols) + k));
+      }
+      prefetch(next_a + k), prefetch(next_b + k);
+    }
+    T totals[tile_rows * tile_cols];
+    WEFT_UNROLL
+    for (int e = 0; e < tile_rows * tile_cols; ++e) totals[e] = fold([](auto x, auto y) { return x + y; }, sums[e]);
+    for (int e = 0; e < tile_rows * tile_cols; ++e) {
+      const Index row = i + e / tile_cols, column = j + e % tile_cols;
+      if (row >= c.rows || column >= c.cols) continue;
+      for (Index d = k; d < depth; ++d) totals[e] = AddProduct()(totals[e], row_of_a(row)[d], column_of_b(column)[d]);
+      c.data[row * c.row_stride + column] = totals[e];
+    }
+  }
+};
+
 }  // namespace
 
 bool has_gemm(const Stream& stream) { return stream.on_host() || kokkos_kernels::has_vendor_blas(stream); }
@@ -85,6 +135,14 @@ void multiply(const Stream& stream, const Gemm<T>& gemm) {
                          HostGemm<T>{gemm});
 }
 
+template <class T>
+void multiply_alone(const Stream& stream, const Gemm<T>& gemm) {
+  if (gemm.b.col_stride != 1) return Cpu::launch<Bounds<1>>(stream, "weft::gemm", Grid::within(0), HostDots<T>{gemm});
+  Cpu::launch<Bounds<1>>(stream, "weft::gemm", Grid::within(0), HostGemm<T>{gemm});
+}
+
+template void multiply_alone(const Stream&, const Gemm<float>&);
+template void multiply_alone(const Stream&, const Gemm<double>&);
 template void multiply(const Stream&, const Gemm<float>&);
 template void multiply(const Stream&, const Gemm<double>&);
 

@@ -25,4 +25,9 @@ bool has_gemm(const Stream& stream);
 template <class T>
 void multiply(const Stream& stream, const Gemm<T>& gemm);
 
+/// The same on this thread alone, which is in a CPU's kernel. It is always weft's own. If `a` has contiguous rows,
+/// `b` may have contiguous columns instead.
+template <class T>
+void multiply_alone(const Stream& stream, const Gemm<T>& gemm);
+
 }  // namespace weft::detail

@@ -76,10 +76,13 @@ struct Grid {
   int team_size = 1;
   int lanes = 1;
   int interleave = 1, cluster = 1;
-  int overlap = 0;        // a team's last groups that have the same numbers as the next team's first
-  int period = 1;         // the greatest Period of the kernel's reductions
-  int on_chip_bytes = 0;  // of each team, for on_chip(); a multiple of 16
-  int state_bytes = 16;   // the most that a reduction merges, likewise
+  int overlap = 0;         // a team's last groups that have the same numbers as the next team's first
+  int period = 1;          // the greatest Period of the kernel's reductions
+  int on_chip_bytes = 0;   // of each team, for on_chip(); a multiple of 16
+  int state_bytes = 16;    // the most that a reduction merges, likewise
+  Index inner_group = -1;  // unless -1, the CPU's group that calls it from a kernel, and runs it all by itself
+
+  static constexpr Grid within(Index group) { return {.teams = 1, .inner_group = group}; }
 
   /// Those of a cluster, if there are clusters.
   constexpr int groups_per_team() const { return team_size * cluster / lanes; }

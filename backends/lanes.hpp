@@ -61,17 +61,19 @@ struct OneLane {
 /// A CPU thread, whose parallelism is in its packs.
 class SingleLane : public OneLane {
  public:
-  SingleLane(Index group, Index groups) : group_(group), groups_(groups) {}
+  /// The work is shared out by teams, and private memory by groups. They differ only in an inner launch.
+  SingleLane(Index team, const Grid& grid)
+      : group_(grid.inner_group < 0 ? team : grid.inner_group), team_(team), groups_(grid.teams) {}
 
   WEFT_INLINE Index group() const { return group_; }
   WEFT_INLINE Index first_group_of_team() const { return group_; }
   WEFT_INLINE Index groups() const { return groups_; }
-  WEFT_INLINE Index team() const { return group_; }
+  WEFT_INLINE Index team() const { return team_; }
   WEFT_INLINE Index teams() const { return groups_; }
   WEFT_INLINE static int groups_per_team() { return 1; }
 
  private:
-  Index group_, groups_;
+  Index group_, team_, groups_;
 };
 
 inline constexpr int thread_team_size = 128;

@@ -20,8 +20,9 @@ struct Cores {
   static int processors(const Stream& stream);
   static Hardware hardware(const Stream& stream) { return {processors(stream)}; }
 
- protected:
-  static void for_each(const Stream& stream, const char* label, Index count, const std::function<void(Index)>& body);
+  /// Calls `body(team)` for each of a grid. It must not throw.
+  static void for_each(const Stream& stream, const char* label, const Grid& grid,
+                       const std::function<void(Index)>& body);
 };
 
 inline namespace WEFT_SIMD {
@@ -33,7 +34,7 @@ struct Cpu : Cores {
 
   template <class Bounds, class Kernel>
   static void launch(const Stream& stream, const char* label, const Grid& grid, const Kernel& kernel) {
-    for_each(stream, label, grid.teams, [&](Index group) { run(kernel, SingleLane(group, grid.teams)); });
+    for_each(stream, label, grid, [&](Index team) { run(kernel, SingleLane(team, grid)); });
   }
 
  private:

@@ -102,6 +102,7 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
   if (facts.layers != 0) {
     arrange_layers();
   } else if (may_merge && std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; })) {
+    if (facts.is_element_wise && !facts.foldable) lengthen_rows();
     merge_axes(steps, bindings, last_axis);
   }
   is_regular = find_domain(steps, bindings, domain);
@@ -113,6 +114,15 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
     find_domain(steps, bindings, domain);
   }
   if (domain.rows == 1) recut_row(steps, bindings, domain, is_gpu ? 512 : 4096);
+}
+
+/// As for a scale of each channel of some images, whose rows and columns are then all one.
+void BoundPass::lengthen_rows() {
+  AxisSet alike = every_axis;
+  for (const Step& step : steps) {
+    if (step.width == Width::one || !step.by_row) alike &= ~step.source.axes();
+  }
+  if (contains(alike, last_axis) && find_domain(steps, bindings, domain)) choose_columns(steps, bindings, alike);
 }
 
 void BoundPass::arrange_layers() {

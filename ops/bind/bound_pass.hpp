@@ -57,6 +57,7 @@ struct BoundPass {
 
  private:
   Binding bind(const Step& step);
+  void lengthen_rows();
   void arrange_layers();
   std::span<const Kernel> kernels_named(std::uint64_t hash) const;
 };

@@ -1,5 +1,7 @@
 #include <weft/ops/bind/region.hpp>
 
+#include <weft/backends/plane.hpp>
+
 namespace weft::detail {
 
 Region Region::strided(std::byte* data, Type type, const Extents& extents, Dimensions strides) {
@@ -30,6 +32,12 @@ void copy_region(const Stream& stream, const RegionCopy& copy) {
   for (Index& step : pairing.to_steps) step *= bytes;
   for (Index& step : pairing.from_steps) step *= bytes;
   copy_strided(stream, pairing, bytes);
+}
+
+void copy_alone(const Matrix& to, const Matrix& from, bool uncached) {
+  const int size = size_of(to.type);
+  copy_plane({to.data, to.row_stride * size, to.col_stride * size},
+             {from.data, from.row_stride * size, from.col_stride * size}, to.rows, to.cols, size, uncached);
 }
 
 }  // namespace weft::detail

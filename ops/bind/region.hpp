@@ -105,6 +105,9 @@ struct RegionCopy {
 
 void copy_region(const Stream& stream, const RegionCopy& copy);
 
+/// The same on this thread alone, which is in a CPU's kernel. `uncached` is as in copy_plane().
+void copy_alone(const Matrix& to, const Matrix& from, bool uncached = false);
+
 constexpr Index divide_up(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 constexpr Index round_up(Index n, Index multiple) { return divide_up(n, multiple) * multiple; }
 

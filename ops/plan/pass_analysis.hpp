@@ -32,6 +32,13 @@ constexpr bool is_foldable(const Step& step) {
          !step.has_layers();
 }
 
+constexpr bool is_element_wise(const Step& step) {
+  if (step.sparse || step.width == Width::narrow || step.function.purpose == Purpose::reads_memory) return false;
+  if (!step.writes()) return step.action <= Action::map;
+  return step.width == Width::wide &&
+         (step.action == Action::store || (step.action == Action::total && !step.has_layers()));
+}
+
 /// Closes the gaps between the axes of the pass. One over vectors would have rows of one element, or only one row. It
 /// becomes one row that can be recut.
 constexpr void find_widths(std::span<Step> steps) {
@@ -233,17 +240,21 @@ constexpr int place_functors(std::span<Step> steps) {
   return size;
 }
 
-/// Marks the wide sweep that computes most, which has the most time to spare for prefetching. In a pass that stores no
-/// rows, memory would idle meanwhile in the others, so the next sweep takes half.
-constexpr void choose_prefetching_sweeps(std::span<Step> steps) {
-  const auto stores_rows = [](const Step& step) { return step.action == Action::store && step.width == Width::wide; };
-  for (int left = std::any_of(steps.begin(), steps.end(), stores_rows) ? 1 : 2; left > 0; --left) {
+/// Marks the wide sweeps that compute most, which have the most time to spare for prefetching. Memory would idle in the
+/// others, so a CPU shares that among as many as it has stores and scans. In a pass that stores no rows, two take half.
+constexpr void choose_prefetching_sweeps(std::span<Step> steps, bool on_cpu) {
+  int stores = 0, scans = 0;
+  for (const Step& step : steps) {
+    stores += step.action == Action::store && step.width == Width::wide ? 1 : 0;
+    scans += step.action == Action::scan ? 1 : 0;
+  }
+  for (int left = stores == 0 ? 2 : on_cpu ? std::min(stores + scans, 4) : 1; left > 0; --left) {
     int longest = -1, most = -1;
     for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
       const Step& step = steps[s];
       const bool recurs = step.action == Action::recurrence;
-      if (step.arity == 0 || step.pattern >= 0 || (step.moves_columns() && !recurs) || (step.computes() && !step.kept))
-        continue;
+      const bool sweeps = !step.moves_columns() || recurs || (on_cpu && step.action == Action::scan);
+      if (step.arity == 0 || step.pattern >= 0 || !sweeps || (step.computes() && !step.kept)) continue;
       if (step.prefetches || step.only_if >= 0 || steps[step.in[0]].reducer == s) continue;
       const Step& swept = step.computes() || recurs ? step : steps[step.in[0]];
       const int cost = step.computes() || recurs || !swept.kept ? swept.function.cost : 0;
@@ -314,7 +325,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   mark_rare_steps(steps);
   choose_kept_values(steps, keep_costly || pass.is_long, pass.sparse);
   lead_recurrences(steps);
-  choose_prefetching_sweeps(steps);
+  choose_prefetching_sweeps(steps, keep_costly);
   pass.functor_size = place_functors(steps);
   for (Step& step : steps) {
     // With its extents, a function is spared the rows that its operands lack. A costly one could trap a CPU on those.
@@ -339,6 +350,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
     pass.has_rare_steps |= step.only_if >= 0;
     pass.has_complex |= kind_of(step.type) == complexes;
     pass.foldable &= is_foldable(step);
+    pass.is_element_wise &= is_element_wise(step);
     pass.outer_axes = std::max(pass.outer_axes, rows_axis - lowest_of(step.source.axes()));
     if (step.has_layers()) pass.layers = step.source.axes();
     if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));

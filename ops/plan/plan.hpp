@@ -117,10 +117,12 @@ struct Pass {
   bool rereads = false;         // rows on outer axes load what others load too
   bool is_one_sweep = false;    // it only reduces rows, all at once, and works out what follows from that
   bool can_be_split = true;
-  bool sparse = false;     // some step reads a sparse argument
-  bool two_widths = true;  // wide and narrow tell its widths apart, so that it can live in registers
-  bool is_long = false;    // it computes so much that its code is not worth unrolling
-  bool foldable = true;    // it is element-wise but for totals, so rows can be recut to any length
+  bool sparse = false;          // some step reads a sparse argument
+  bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
+  bool is_long = false;         // it computes so much that its code is not worth unrolling
+  bool is_element_wise = true;  // but for totals, and it fetches nothing: it does the same on any part of a row
+  bool foldable =
+      true;  // it is element-wise but for totals, and broadcasts no array, so rows can be recut to any length
 
   AxisSet layers = 0;                   // the axes of the rows that its totals keep
   int outer_axes = 0;                   // those that its values have before the last two

@@ -9,12 +9,13 @@
 #include <weft/ops/schedules/sparse/schedule.hpp>
 #include <weft/ops/schedules/split/schedule.hpp>
 #include <weft/ops/schedules/streaming/schedule.hpp>
+#include <weft/ops/schedules/tiled/schedule.hpp>
 
 #include <variant>
 
 namespace weft::detail {
 
-using AnySchedule = std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, AbreastSchedule, BundleSchedule,
-                                 SplitSchedule, SideBySideSchedule, SparseSchedule>;
+using AnySchedule = std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, TiledSchedule, AbreastSchedule,
+                                 BundleSchedule, SplitSchedule, SideBySideSchedule, SparseSchedule>;
 
 }  // namespace weft::detail

@@ -30,6 +30,11 @@ bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<co
          });
 }
 
+void move_origin(const Step& step, Binding& binding, Index offset) {
+  if (step.action == Action::index) binding.number += offset;
+  if (step.has_strides() && binding.data != nullptr) binding.data += offset * size_of(step.type);
+}
+
 bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings) {
   int votes = 0;
   for (const Step& step : steps) {

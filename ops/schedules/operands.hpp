@@ -20,6 +20,9 @@ void mark_dense(std::span<const Step> steps, std::span<Binding> bindings, int pa
 /// Whether `step` stores what another of `steps` loads.
 bool stores_in_place(const Step& step, std::span<const Step> steps, std::span<const Binding> bindings);
 
+/// Has a load, a store or an index begin that many elements further on. Other steps stay as they are.
+void move_origin(const Step& step, Binding& binding, Index offset);
+
 /// Whether most of the bytes of a pass lie closer to the next row than to the next column.
 bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bindings);
 

@@ -1,12 +1,8 @@
 #include <weft/ops/schedules/gemm/schedule.hpp>
 
 #include <weft/backends/gemm.hpp>
-#include <weft/backends/parallel.hpp>
 #include <weft/backends/target.hpp>
 #include <weft/ops/bind/program_name.hpp>
-#include <weft/ops/functions/key.hpp>
-#include <weft/ops/functions/reductions.hpp>
-#include <weft/ops/schedules/merge.hpp>
 #include <weft/ops/schedules/operands.hpp>
 
 #include <algorithm>
@@ -14,68 +10,9 @@
 #include <utility>
 
 namespace weft::detail {
-
-/// Adds a block's product to those before it, in double.
-template <class T>
-struct AddBlock {
-  double* sums;
-  const T* block;
-  bool resumes;
-
-  WEFT_INLINE void operator()(Index i) const { sums[i] = (resumes ? sums[i] : 0) + block[i]; }
-};
-
-/// The same for complex operands, where the block has a product for each part of one with each part of the other.
-template <class T>
-struct AddComplexBlock {
-  Complex<double>* sums;
-  const T* block;
-  Index cols;
-  bool resumes;
-
-  WEFT_INLINE void operator()(Index i) const {
-    const T *const by_real = block + 2 * (i / cols * cols + i), *const by_imaginary = by_real + 2 * cols;
-    const Complex<double> product(double{by_real[0]} - by_imaginary[1], double{by_real[1]} + by_imaginary[0]);
-    sums[i] = resumes ? sums[i] + product : product;
-  }
-};
-
-/// Writes each element z of a complex matrix as the two rows z and i z of one with twice as many.
-template <class T>
-struct RealForm {
-  Matrix to, from;
-
-  WEFT_INLINE void operator()(Index e) const {
-    const Index i = e / from.cols, j = e % from.cols;
-    const Complex<T> z = reinterpret_cast<const Complex<T>*>(from.data)[i * from.row_stride + j * from.col_stride];
-    Complex<T>* const at = reinterpret_cast<Complex<T>*>(to.data) + 2 * i * to.row_stride + j;
-    at[0] = z;
-    at[to.row_stride] = {-z.im, z.re};
-  }
-};
-
 namespace {
 
 constexpr Index most_gemm_extent = std::numeric_limits<int>::max() / 2;  // Complex numbers count twice.
-
-/// A matrix with contiguous rows, as the parts of its elements.
-Matrix as_reals(const Matrix& m) {
-  if (kind_of(m.type) == reals) return m;
-  return {m.data, part_of(m.type), m.rows, 2 * m.cols, 2 * m.row_stride, 1};
-}
-
-template <class F>
-void with_part_type(Type type, const F& f) {
-  part_of(type) == Type::float32 ? f(0.0F) : f(0.0);
-}
-
-/// With the stride of an axis of extent 1 put back.
-template <class T>
-GemmMatrix<T> gemm_matrix(const Matrix& m) {
-  const Index rows = m.rows, cols = m.cols;
-  if (rows == 1 && (cols == 1 || m.col_stride == 1)) return {reinterpret_cast<T*>(m.data), 1, cols, cols, 1};
-  return {reinterpret_cast<T*>(m.data), rows, cols, rows == 1 ? 1 : m.row_stride, cols == 1 ? 1 : m.col_stride};
-}
 
 bool has_contiguous_rows(const Matrix& m) {
   return m.col_stride == 1 && m.row_stride >= m.cols && m.row_stride <= most_gemm_extent;
@@ -105,11 +42,14 @@ Index swept_width(const BoundPass& pass) {
   return width;
 }
 
-/// A CPU's block stays in cache. A GPU's is large enough for launches not to count.
-Index choose_block_rows(Index row_bytes, const Stream& stream) {
-  if (!stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 16, Index{1} << 19);
-  const Index threads = Cpu::processors(stream);
-  return std::min<Index>(threads * std::max<Index>((Index{1} << 19) / row_bytes, 192), 16384);
+/// Up to this many bytes, each of a CPU's threads can keep a side matrix or a sum across rows in its own cache.
+constexpr Index most_own_side_bytes = Index{1} << 17;
+
+/// A CPU's block stays in the caches of the threads that share it. A GPU's is large enough for launches not to count.
+Index choose_block_rows(Index row_bytes, const BoundPass& pass, bool is_alone) {
+  if (!pass.stream.on_host()) return std::clamp<Index>((Index{1} << 29) / row_bytes, 16, Index{1} << 19);
+  if (is_alone) return std::clamp<Index>((Index{1} << 18) / row_bytes / 48 * 48, 192, 768);
+  return std::min<Index>(pass.hardware.processors * std::max<Index>((Index{1} << 19) / row_bytes, 192), 16384);
 }
 
 }  // namespace
@@ -146,6 +86,7 @@ void GemmSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   steps_ = pass.steps;
   plan_stages();
+  plan_blocks(pass);
   plan_products(pass);
   lay_out(pass, [](const BoundPass& bound, const Step& step) { return step.multiplies() || bound[step].shared; });
 
@@ -154,7 +95,24 @@ void GemmSchedule::plan(BoundPass& pass, const Choice& choice) {
   if (pass.is_gpu) block.wide = block.narrow = swept_width(pass);
   grid_ = streaming_grid(kernel_->tile, block, pass.is_gpu, pass.hardware,
                          pass.is_gpu && can_share_warps(steps_, pass.bindings, pass.domain));
+  if (threads_ > 0) grid_.teams = threads_;
   memory_.allocate(pass, grid_.groups());
+}
+
+void GemmSchedule::plan_blocks(const BoundPass& pass) {
+  constexpr Index products_per_thread = 65536;
+  Index row_bytes = 0, side_bytes = 0, products = 0;
+  for (const Step& step : pass.steps) {
+    const Size side = step.multiplies() ? side_extents(step, pass.steps, pass.bindings) : Size();
+    row_bytes = std::max(row_bytes, (side.rows + side.cols) * size_of(step.type));
+    side_bytes = std::max(side_bytes, side.rows * side.cols * size_of(step.type));
+    products += side.rows * side.cols;
+  }
+  const Index rows = pass.domain.rows;
+  if (!pass.is_gpu && side_bytes <= most_own_side_bytes)
+    threads_ =
+        std::clamp<Index>(std::min(rows * products / products_per_thread, rows / 8), 1, pass.hardware.processors);
+  block_rows_ = std::min(choose_block_rows(row_bytes, pass, threads_ > 0), divide_up(rows, workers()));
 }
 
 void GemmSchedule::plan_products(BoundPass& pass) {
@@ -162,24 +120,23 @@ void GemmSchedule::plan_products(BoundPass& pass) {
   const std::span<Binding> bindings = pass.bindings;
   const int pack = kernel_->tile.pack;
   Arena& arena = pass.arena;
-  Index row_bytes = 0;
-  for (const Step& step : steps) {
-    const Size side = step.multiplies() ? side_extents(step, steps, bindings) : Size();
-    row_bytes = std::max(row_bytes, (side.rows + side.cols) * size_of(step.type));
-  }
-  block_rows_ = std::min(choose_block_rows(row_bytes, pass.stream), pass.domain.rows);
+  const auto for_each_worker = [&](Type type, Index rows, Index cols, Index alignment) {
+    const Index pitch = round_up(cols, alignment),
+                bytes = round_up(rows * pitch * size_of(type), Index{2} * cache_line);
+    return WorkMatrix{Matrix::packed(arena.allocate(workers() * bytes), type, rows, cols, pitch), bytes};
+  };
 
-  std::vector<Matrix> blocks(steps.size());
-  const auto rows_of = [&](int s, bool may_be_transposed) -> Rows {
+  blocks_.resize(steps.size());
+  const auto rows_of = [&](int s, bool may_be_transposed) -> GemmRows {
     const Step& step = steps[s];
     Binding& binding = bindings[step.slot];
     const auto block = [&] {
-      if (blocks[s].type != step.type) blocks[s] = arena.matrix(step.type, block_rows_, binding.cols, pack);
-      return blocks[s];
+      if (blocks_[s].bytes == 0) blocks_[s] = for_each_worker(step.type, block_rows_, binding.cols, pack);
+      return blocks_[s];
     };
     if (step.kept) {
-      binding.data = block().data;
-      binding.row_stride = block().row_stride;
+      binding.data = block().matrix.data;
+      binding.row_stride = block().matrix.row_stride;
       binding.col_stride = 1;
       binding.shared = true;
       return {{}, block()};
@@ -190,7 +147,7 @@ void GemmSchedule::plan_products(BoundPass& pass) {
       return other.action == Action::store && whole.data != nullptr && bindings[other.slot].data == whole.data;
     });
     const bool suits = has_contiguous_rows(whole) || (may_be_transposed && has_contiguous_rows(whole.transposed()));
-    return {whole, suits && !overwritten ? Matrix() : block()};
+    return {whole, suits && !overwritten ? WorkMatrix() : block()};
   };
 
   for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
@@ -199,14 +156,15 @@ void GemmSchedule::plan_products(BoundPass& pass) {
     const Size side = side_extents(step, steps, bindings);
     const bool is_real = kind_of(step.type) == reals;
     const Index real_rows = side.rows * (is_real ? 1 : 2);
-    Product product;
+    BlockProduct product;
     product.across = step.action == Action::outer;
     product.left = rows_of(step.in[0], is_real);
     if (product.across) {
       product.stage = static_cast<int>(enabled_.size()) - 1;
-      product.right = rows_of(step.in[1], false);
-      product.to = arena.matrix(step.type, real_rows, side.cols);
-      product.sums = arena.matrix(is_real ? Type::float64 : Type::complex128, side.rows, side.cols);
+      const bool has_columns = product.left.block.bytes == 0 && !has_contiguous_rows(product.left.whole);
+      product.right = rows_of(step.in[1], threads_ > 0 && has_columns);
+      product.to = for_each_worker(step.type, real_rows, side.cols, 1);
+      product.sums = for_each_worker(is_real ? Type::float64 : Type::complex128, side.rows, side.cols, 1);
       product.result = pass.places.of(step).matrix();
       bindings[step.slot].depth = 0;
     } else {
@@ -248,68 +206,51 @@ void GemmSchedule::plan_stages() {
 
 void GemmSchedule::run(const BoundPass& pass) const {
   const Stream& stream = pass.stream;
-  const std::span<const Binding> bindings = pass.bindings;
-  Domain domain = pass.domain;
   copy_sides(pass);
-  for (const Product& product : products_) {
-    const Matrix& side = product.complex_side;
-    if (side.data == nullptr) continue;
-    with_part_type(side.type, [&]<class T>(T) {
-      for_each_index(kernel_label("weft::fuse::real_form"), stream, side.rows * side.cols,
-                     RealForm<T>{product.right.whole, side});
+  for (const BlockProduct& product : products_) product.start(stream);
+  std::vector<Binding> blocks(pass.bindings.size() * workers());
+  if (threads_ == 0) {
+    run_blocks(pass, {stream}, {0, pass.domain.rows}, blocks);
+  } else {
+    Cores::for_each(stream, kernel_label(pass_label), grid_, [&](Index thread) {
+      run_blocks(pass, {stream, thread}, even_share(pass.domain.rows, thread, threads_),
+                 std::span(blocks).subspan(thread * pass.bindings.size(), pass.bindings.size()));
     });
   }
-  const Index rows = domain.rows;
-  std::vector<Binding> block(bindings.size());
-  for (Index first = 0; first < rows; first += block_rows_) {
-    const Index count = domain.rows = domain.matrix_rows = std::min(block_rows_, rows - first);
-    for (const Product& product : products_) {
-      for (const Rows& operand : {product.left, product.right}) {
-        if (operand.whole.data != nullptr && operand.block.data != nullptr)
-          copy_region(stream, {operand.at(first, count).region(), operand.whole.some_rows(first, count).region()});
-      }
-    }
+  for (const BlockProduct& product : products_) product.finish(stream, workers());
+  memory_.merge(stream);
+}
+
+void GemmSchedule::run_blocks(const BoundPass& pass, const Worker& worker, Share share,
+                              std::span<Binding> block) const {
+  Domain domain = pass.domain;
+  for (Index first = share.first; first < share.last; first += block_rows_) {
+    const Index count = domain.rows = domain.matrix_rows = std::min(block_rows_, share.last - first);
+    const Share rows{first, first + count};
+    for (const BlockProduct& product : products_) product.left.fetch(worker, rows), product.right.fetch(worker, rows);
     for (int stage = 0; stage < static_cast<int>(enabled_.size()); ++stage) {
       for (std::size_t s = 0; s < steps_.size(); ++s) {
         const Step& step = steps_[s];
         if (step.slot < 0) continue;
-        Binding& binding = block[step.slot] = bindings[step.slot];
-        binding.rows = !enabled_[stage][s] ? 0 : binding.rows == rows ? count : binding.rows;
-        if (step.action == Action::index) binding.number += first * binding.row_stride;
-        if (step.has_strides() && binding.data != nullptr)
-          binding.data += first * binding.row_stride * size_of(step.type);
+        Binding& binding = block[step.slot] = pass[step];
+        binding.rows = !enabled_[stage][s] ? 0 : binding.rows == pass.domain.rows ? count : binding.rows;
+        move_origin(step, binding, first * binding.row_stride);
+        if (binding.shared) binding.data = blocks_[s].of(worker).data;
       }
       if (std::count(enabled_[stage].begin(), enabled_[stage].end(), true) > 0) {
-        pass.launch(*kernel_, grid_, domain, block);
+        pass.launch(*kernel_, worker.is_alone() ? Grid::within(worker.thread) : grid_, domain, block);
         domain.resumes = true;
       }
-      for (const Product& product : products_) {
-        if (product.stage == stage) run_product(stream, product, first, count);
+      for (const BlockProduct& product : products_) {
+        if (product.stage == stage) product.run(worker, rows, first > share.first);
       }
     }
   }
-  for (const Product& product : products_) {
-    const Merge merge{product.result.region(), key_of<Sum>, product.sums.region()};
-    if (product.across) merge_partials(stream, {&merge, 1});
-  }
-  memory_.merge(stream);
 }
 
-void GemmSchedule::run_product(const Stream& stream, const Product& product, Index first, Index count) const {
-  const Matrix to = as_reals(product.across ? product.to : product.to.some_rows(0, count));
-  const Matrix left = as_reals(product.left.at(first, count)).transposed(product.across);
-  const Matrix right = as_reals(product.across ? product.right.at(first, count) : product.right.whole);
-  with_part_type(to.type, [&]<class T>(T) {
-    multiply<T>(stream, {gemm_matrix<T>(to), gemm_matrix<T>(left), gemm_matrix<T>(right)});
-    if (!product.across) return;
-    const Matrix& sums = product.sums;
-    const auto* const block = reinterpret_cast<const T*>(to.data);
-    const auto add = [&](const auto& each) {
-      for_each_index(kernel_label("weft::fuse::add_block"), stream, sums.rows * sums.cols, each);
-    };
-    if (sums.type == Type::float64) return add(AddBlock<T>{reinterpret_cast<double*>(sums.data), block, first > 0});
-    add(AddComplexBlock<T>{reinterpret_cast<Complex<double>*>(sums.data), block, sums.cols, first > 0});
-  });
+std::string GemmSchedule::describe(const BoundPass& pass) const {
+  return "GEMM on blocks of " + counted(block_rows_, "row") + (threads_ > 0 ? " in each thread" : "") +
+         "; the other steps " + describe_sweeps(pass) + describe_grid();
 }
 
 }  // namespace weft::detail

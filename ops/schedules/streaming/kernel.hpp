@@ -123,6 +123,9 @@ WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
   if constexpr (I::only_if >= 0) {
     if (!cell<I::only_if>(c.doubts)) return;
   }
+  if constexpr (C::on_cpu && (I::kept || I::action == Action::store)) {
+    if (binding<I>(c).rows == 0) return;  // It is switched off, as most are between two GEMMs.
+  }
   if constexpr (goes_by_bands<I, C>) {
     run_by_bands<I>(c, first, count);
   } else {

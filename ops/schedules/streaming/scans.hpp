@@ -4,9 +4,50 @@
 #include <weft/ops/schedules/streaming/segments.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
 namespace weft::detail {
 inline namespace WEFT_SIMD {
 namespace streaming {
+
+template <class I, class C>
+WEFT_INLINE void prefetch_at([[maybe_unused]] C& c, [[maybe_unused]] Index column) {
+  if constexpr (C::on_cpu && I::prefetches) {
+    if (column % (C::pack * unroll) == 0) prefetch_all<I>(c, column, typename C::Steps::All{});
+  }
+}
+
+/// The running reduction within a vector, in which each step doubles the reach of every element.
+template <int Reach, class Merge, class State, int N, int... E>
+WEFT_INLINE Pack<State, N> scan_vector(Merge merge, const Pack<State, N>& x, Ids<E...> each) {
+  if constexpr (Reach >= N) {
+    return x;
+  } else {
+    const auto before = shuffled<(N + E - Reach)...>(broadcast<N>(Merge::template init<State>()), x);
+    return scan_vector<2 * Reach>(merge, map_vectors<State>(merge, before, x), each);
+  }
+}
+
+/// The elements that a CPU scans as one vector, or 0. In sums of doubles the order within that would show, and a zero
+/// could change one. Floats are summed in double.
+template <class I, class C, class T = typename I::Element,
+          int N = std::min<int>(C::pack, simd_bytes / sizeof(StateOf<I>))>
+inline constexpr int scanned_together =
+    C::on_cpu&& N >= 4 && is_register<StateOf<I>, N> && !std::is_same_v<T, double> && !std::is_same_v<T, bool> ? N : 0;
+
+/// Calls `body(column, states)` for the whole vectors of the row, and gives the first column that is left.
+template <class I, class C, class Body>
+WEFT_INLINE Index for_each_vector(C& c, Body body) {
+  constexpr int n = scanned_together<I, C>;
+  Index first = 0;
+  for (const Index cols = width<I>(c); first + n <= cols; first += n) {
+    prefetch_at<I>(c, first);
+    body(first, convert<StateOf<I>>(value_for<I>(c, Place<n>{first}, typename I::Sweep{})));
+  }
+  return first;
+}
 
 /// One lane scans a few columns by themselves, so that only one merge in those waits for the one before.
 template <class I, class To, class C, class State>
@@ -17,7 +58,18 @@ WEFT_INLINE void scan_in_order(C& c, State carry) {
   const Index cols = width<I>(c), stride = To::kept ? C::kept_stride : binding<To>(c).col_stride;
   T* const row = row_of<To>(c);
   Index first = 0;
+  if constexpr (constexpr int n = scanned_together<I, C>; n > 0) {
+    static_assert(To::kept);
+    auto carries = broadcast<n>(carry);
+    first = for_each_vector<I>(c, [&](Index column, const auto& values) {
+      const auto running = scan_vector<1>(merge, values, std::make_integer_sequence<int, n>{});
+      store_pack(row + column, convert<T>(map_vectors<State>(merge, carries, running)));
+      carries = map_vectors<State>(merge, carries, broadcast<n>(running[n - 1]));
+    });
+    carry = carries[0];
+  }
   for (; first + ways <= cols; first += ways) {
+    prefetch_at<I>(c, first);
     T values[ways];
     WEFT_UNROLL
     for (int i = 0; i < ways; ++i) values[i] = element<I, 0>(c, first + i);
@@ -124,6 +176,7 @@ WEFT_INLINE void scan_on_lanes(C& c, State carry) {
 template <class I, class C>
 WEFT_INLINE void scan(C& c) {
   auto carry = identity<I, StateOf<I>>(c);
+  if constexpr (C::on_cpu && I::prefetches) find_rows<I>(c, Ids<>{}, typename C::Steps::All{});
   if constexpr (C::Steps::can_be_split) {
     const Part part = part_in_launch<I>(c);
     if (part == Part::combines) return void(combine_segments<I>(c));
@@ -133,7 +186,14 @@ WEFT_INLINE void scan(C& c) {
       // Not in blocks of the elements' own type, whose rounding would show as a step from one segment to the next.
       StateOf<I> states[C::pack];
       for (auto& state : states) state = carry;
-      sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, const auto& value) {
+      Index first = 0;
+      if constexpr (constexpr int n = scanned_together<I, C>; n > 0) {
+        auto all = broadcast<n>(carry);
+        first = for_each_vector<I>(
+            c, [&](Index, const auto& values) { all = map_vectors<StateOf<I>>(typename I::Function{}, all, values); });
+        carry = fold(typename I::Function{}, all);
+      }
+      sweep<I>(c, first, width<I>(c), [&]<class P>(P place, const auto& value) {
         WEFT_UNROLL
         for (int i = 0; i < P::size; ++i) {
           if (P::dense || i < place.count) states[i] = I::Function::accumulate(states[i], value[i]);
