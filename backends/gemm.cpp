@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos_kernels.hpp>
 #include <weft/backends/math.hpp>
+#include <weft/backends/reduction.hpp>
 #include <weft/backends/target.hpp>
 
 #include <algorithm>
@@ -113,7 +114,7 @@ struct HostDots {
     }
     T totals[tile_rows * tile_cols];
     WEFT_UNROLL
-    for (int e = 0; e < tile_rows * tile_cols; ++e) totals[e] = fold([](auto x, auto y) { return x + y; }, sums[e]);
+    for (int e = 0; e < tile_rows * tile_cols; ++e) totals[e] = fold(Sum{}, sums[e]);
     for (int e = 0; e < tile_rows * tile_cols; ++e) {
       const Index row = i + e / tile_cols, column = j + e % tile_cols;
       if (row >= c.rows || column >= c.cols) continue;

@@ -21,7 +21,10 @@ class Transposer {
  public:
   /// Gives false, and does nothing, if the matrix is too small.
   WEFT_CPU_KERNEL static bool run(Plane<std::byte> to, Plane<const std::byte> from, Index rows, Index cols) {
-    if (cols >= n && rows >= side && (cols >= rows || rows < n)) return into_packs(to, from, rows, cols), true;
+    if (cols >= n && rows >= side && (cols >= rows || rows < n)) {
+      from.col_step == rows* size ? into_packs<false>(to, from, rows, cols) : into_packs<true>(to, from, rows, cols);
+      return true;
+    }
     if (rows >= n && cols >= side) return into_pieces(to, from, rows, cols), true;
     if constexpr (sizeof(T) == 4) return weave<2>(to, from, rows, cols) || weave<3>(to, from, rows, cols);
     return false;
@@ -93,21 +96,29 @@ class Transposer {
   /// Calls `body(first)` for blocks of that `length` that cover `count`. The last may overlap the one before.
   template <class Body>
   static void for_each_block(Index count, Index length, Body body) {
-    for (Index first = 0; first < count; first += length) body(std::min(first, count - length));
+    WEFT_NO_UNROLL
+    for (Index first = 0; first < count - length; first += length) body(first);
+    body(count - length);
   }
 
+  /// No processor foresees the step to further columns, if there are gaps between them.
+  template <bool HasGaps>
   static void into_packs(Plane<std::byte> to, Plane<const std::byte> from, Index rows, Index cols) {
     for_each_block(cols, n, [&](Index j) {
+      const std::byte* const columns = from.at(0, j);
+      std::byte* const packs_of_rows = to.data + j * size;
       for_each_block(rows, side, [&](Index i) {
-        // No processor foresees the step to further columns. The four squares of a cache line each ask for some.
+        // The four squares of a cache line each ask for some.
         WEFT_UNROLL
-        for (int k = 0; k < (n + 3) / 4; ++k) prefetch(from.at(i, j + 2 * n + k * 4 + (i / side & 3)));
+        for (int k = 0; HasGaps && k < (n + 3) / 4; ++k)
+          prefetch(columns + i * size + (2 * n + k * 4 + (i / side & 3)) * from.col_step);
         Pack<T, n> packs[side];
         WEFT_UNROLL
-        for (int k = 0; k < side; ++k) packs[k] = load_pieces(from.at(0, j + k) + i * size, side * from.col_step);
+        for (int k = 0; k < side; ++k)
+          packs[k] = load_pieces(columns + k * from.col_step + i * size, side * from.col_step);
         transpose_squares(packs);
         WEFT_UNROLL
-        for (int k = 0; k < side; ++k) store(to.at(i + k, 0) + j * size, packs[k]);
+        for (int k = 0; k < side; ++k) store(packs_of_rows + (i + k) * to.row_step, packs[k]);
       });
     });
   }

@@ -1,5 +1,5 @@
-// Conversions between floats and the 16-bit types of core/half.hpp, on a CPU's vectors. They give the same bits as
-// those types' own.
+// Conversions between floats and the 16-bit types of core/half.hpp, on a CPU's vectors. They give the same numbers as
+// those types' own, and likewise raise no flag for an overflow.
 #pragma once
 
 #include <weft/backends/compiler.hpp>
@@ -44,7 +44,9 @@ struct ShortFloats {
   /// To the nearest, and on a tie to even.
   WEFT_INLINE static Bits narrowed(Floats x) {
     const Words signs = Words(x) & sign;
-    const Signed given = Signed(Words(x) & ~sign), size = given > infinity ? quiet_nan : given;
+    const Signed given = Signed(Words(x) & ~sign), size = given > infinity     ? quiet_nan
+                                                          : given >= too_large ? infinity
+                                                                               : given;
 #ifdef __AVX512F__
     if constexpr (is_half && N == 16)
       return __builtin_ia32_vcvtps2ph512_mask(Floats(Words(size) | signs), to_nearest, Bits{}, every_lane);
@@ -70,6 +72,7 @@ struct ShortFloats {
   static constexpr bool is_half = T::fraction_bits == 10;
   static constexpr std::uint32_t sign = 0x80000000;
   static constexpr int infinity = 0x7f800000, quiet_nan = 0x7fc00000, rebias = (127 - 15) << 23;
+  static constexpr int too_large = is_half ? 0x477ff000 : infinity;  // 65520 rounds to infinity
   static constexpr int every_lane = -1, current_mode = 4, to_nearest = 0;
 };
 #endif

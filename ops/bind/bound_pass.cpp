@@ -102,7 +102,7 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
   if (facts.layers != 0) {
     arrange_layers();
   } else if (may_merge && std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; })) {
-    if (facts.is_element_wise && !facts.foldable) lengthen_rows();
+    if (!is_gpu && facts.is_element_wise && !facts.foldable) lengthen_rows();
     merge_axes(steps, bindings, last_axis);
   }
   is_regular = find_domain(steps, bindings, domain);

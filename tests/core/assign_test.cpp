@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <complex>
 #include <cstdint>
@@ -91,6 +92,12 @@ void expect_arrays_convert_as_numbers_do() {
 TEST(ShortFloats, ConvertInArraysAsAlone) {
   expect_arrays_convert_as_numbers_do<Half>();
   expect_arrays_convert_as_numbers_do<BFloat16>();
+
+  const Tensor<float, 1, Kokkos::HostSpace> mask("mask", 64);
+  assign(mask, -1e9);
+  std::feclearexcept(FE_OVERFLOW);
+  EXPECT_EQ(static_cast<float>(astype<Half>(mask).host_read()(0)), -std::numeric_limits<float>::infinity());
+  EXPECT_EQ(std::fetestexcept(FE_OVERFLOW), 0);
 }
 
 TEST(Astype, ConvertsBetweenAllTypes) {

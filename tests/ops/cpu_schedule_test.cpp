@@ -167,6 +167,14 @@ TEST(CpuSchedule, VeryLongRowsAreSummedAcrossInBands) {
   constexpr Index m = 19, n = 131075;
   expect_right<double, Host>(programs::svm, matrix(m, n, 5), vector(m, 6), vector(n, 7, -0.01, 0.01));
 }
+// The product of the small ones is too small even for a double.
+TEST(CpuSchedule, ARunningProductStaysInfinite) {
+  Values<2> x(matrix(2, 128, 1) * 0 + 1);
+  x.values[0] = inf;
+  std::fill_n(&x.values[8], 8, 1e-42);
+  const auto y = Host::run([](auto a) { return weft::cumprod(a); }, tensor<float, Host::Space>(x));
+  EXPECT_EQ(y.host_read()(0, 127), inf);
+}
 TEST(CpuSchedule, LayerNorm) { check_layer_norm<float, Host>(); }
 TEST(CpuSchedule, Svm) {
   check_svm<float, Host>();

@@ -13,7 +13,7 @@ namespace {
 
 /// The bytes of all the matrices of a strip. Those that are turned in scratch should stay in the first-level cache, and
 /// others in the second, beside those of the next strip.
-constexpr Index turned_strip_bytes = Index{24} << 10, strip_bytes = Index{256} << 10;
+constexpr Index turned_strip_bytes = Index{16} << 10, strip_bytes = Index{256} << 10;
 
 /// Each piece of a column lies in another page. Finding those of shorter pieces takes longer than leaving the cache.
 constexpr Index least_piece_bytes = 512;

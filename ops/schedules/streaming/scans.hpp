@@ -31,11 +31,16 @@ WEFT_INLINE Pack<State, N> scan_vector(Merge merge, const Pack<State, N>& x, Ids
 }
 
 /// The elements that a CPU scans as one vector, or 0. In sums of doubles the order within that would show, and a zero
-/// could change one. Floats are summed in double.
-template <class I, class C, class T = typename I::Element,
-          int N = std::min<int>(C::pack, simd_bytes / sizeof(StateOf<I>))>
-inline constexpr int scanned_together =
-    C::on_cpu&& N >= 4 && is_register<StateOf<I>, N> && !std::is_same_v<T, double> && !std::is_same_v<T, bool> ? N : 0;
+/// could change one. Floats are merged in double, where a product of more than four could vanish.
+template <class I, class C>
+inline constexpr int scanned_together = [] {
+  using T = typename I::Element;
+  constexpr int most = std::is_same_v<typename I::Function, Prod> ? 4 : C::pack;
+  constexpr int n = std::min({C::pack, most, simd_bytes / int{sizeof(StateOf<I>)}});
+  return C::on_cpu && n >= 4 && is_register<StateOf<I>, n> && (std::is_same_v<T, float> || std::is_same_v<T, Index>)
+             ? n
+             : 0;
+}();
 
 /// Calls `body(column, states)` for the whole vectors of the row, and gives the first column that is left.
 template <class I, class C, class Body>
