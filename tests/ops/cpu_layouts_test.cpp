@@ -14,7 +14,7 @@ using testing::HasSubstr;
 /// Small whole numbers, so that every result is exact.
 template <class T, class... Extents>
 auto whole_numbers(Order order, Index seed, Extents... extents) {
-  const Tensor<T, sizeof...(Extents), Host::Space> x("x", order, extents...);
+  Tensor<T, sizeof...(Extents), Host::Space> x("x", order, extents...);
   T* const data = x.host_overwrite().data();
   for (Index i = 0; i < x.size(); ++i) data[i] = static_cast<T>((i * i + seed * i) % 23 - 11);
   return x;
