@@ -38,8 +38,14 @@ TEST(CpuSparse, ManyColumnsInABandOrScattered) {
     const CsrMatrix<double, std::int32_t, Host::Space, std::int32_t> x("x", rows, cols, Indices("offsets", offsets),
                                                                        Indices("columns", columns),
                                                                        Buffer<double, Host::Space>("values", values));
-    EXPECT_TRUE(
-        all_close(Host::run([](auto a, auto b) { return matmul(a, b); }, x, tensor<double, Host::Space>(v)), expected));
+    const auto [product, squares] = Host::run(
+        [](auto a, auto b) {
+          auto y = matmul(a, b);
+          return std::tuple{y, sum(y * y)};
+        },
+        x, tensor<double, Host::Space>(v));
+    EXPECT_TRUE(all_close(product, expected));
+    EXPECT_TRUE(all_close(squares, sum(expected * expected)));
   }
 }
 

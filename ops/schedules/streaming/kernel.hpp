@@ -88,7 +88,7 @@ WEFT_INLINE void run_on_row(C& c) {
   } else if constexpr (I::has_layers && C::on_cpu) {
     add_to_layer<I>(c.frame, c.partial + c.in_batch, c.at.offset_in(binding<I>(c)), reduce_columns<I, I>(c));
   } else if constexpr (I::action == Action::total && I::width == Width::one) {
-    if (C::on_cpu || !c.idle) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
+    if (!c.idle) own = I::Function::accumulate(own, scalar<input<I, 0>>(c));
   } else if constexpr (I::action == Action::total) {
     if (C::on_cpu || !c.idle) own = I::Function::merge(own, reduce_columns<I, I>(c));
   } else if constexpr (I::action != Action::store || Input<C, I, 0>::reducer != I::id) {
@@ -118,6 +118,20 @@ WEFT_INLINE void run_step(C& c) {
   if constexpr (C::Steps::template is_doubt<I::id>) cell<I::id>(c.doubts) |= c.lanes.any(own);
 }
 
+/// The state stays in a register meanwhile. In the cursor, each row would wait for the store of the one before.
+template <class I, class C>
+WEFT_INLINE void add_batch_to_total(C& c, Index first, int count) {
+  auto state = scalar<I::id>(c);
+  WEFT_NO_UNROLL
+  for (int i = 0; i < count; ++i) {
+    c.in_batch = i;
+    c.move_to(first + i);
+    if (!skips<I>(c) && c.at.template lies_in<false>(binding<I>(c)) && !repeats<I>(c))
+      state = I::Function::accumulate(state, scalar<input<I, 0>>(c));
+  }
+  scalar<I::id>(c) = state;
+}
+
 template <class I, class C>
 WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
   if constexpr (I::only_if >= 0) {
@@ -128,6 +142,8 @@ WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
   }
   if constexpr (goes_by_bands<I, C>) {
     run_by_bands<I>(c, first, count);
+  } else if constexpr (C::on_cpu && I::action == Action::total && I::width == Width::one && !I::has_layers) {
+    add_batch_to_total<I>(c, first, count);
   } else {
     constexpr bool serves_all = !I::by_row && I::width == Width::one && I::action <= Action::map;
     WEFT_NO_UNROLL
