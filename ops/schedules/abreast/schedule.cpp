@@ -79,7 +79,7 @@ void choose_strip(const Tile& tile, BoundPass& pass) {
     row_bytes += is_in_scratch || !pass[step].uncached ? bytes : 0;
   }
   const Index widest = pass.facts.widest;
-  Index rows = std::max(turned_strip_bytes / row_bytes, Index{4} * tile.pack);
+  Index rows = std::max(divide_up(turned_strip_bytes, row_bytes), Index{4} * tile.pack);
   if (runs_down_the_rows(pass.steps, pass.bindings)) rows = std::max(rows, strip_bytes / row_bytes);
   domain.ahead = rows * row_bytes <= strip_bytes &&
                  (rows * widest >= least_piece_bytes || !runs_down_the_rows(pass.steps, pass.bindings));

@@ -56,7 +56,7 @@ struct Strip {
   Strip(const FrameOf<PassCode>& pass_frame, const SingleLane& own)
       : frame(pass_frame), group(own.group()), tiles(frame.tiles + group * frame.group_bytes) {}
 
-  const FrameOf<PassCode>& frame;
+  const FrameOf<PassCode> frame;  // a copy, so that no store can change it, and its fields stay in registers
   Index group;
   std::byte* tiles;
   Index first_row = 0, period_origin = 0;
