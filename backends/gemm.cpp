@@ -24,8 +24,9 @@ struct HostGemm {
 
   void operator()(const SingleLane& lane) const {
     const Index tiles = (gemm.c.rows + tile_rows - 1) / tile_rows;
-    const Index end = std::min(tiles * (lane.group() + 1) / lane.groups() * tile_rows, gemm.c.rows);
-    for (Index i = tiles * lane.group() / lane.groups() * tile_rows; i < end; i += share_rows) {
+    const Share own = even_share(tiles, lane.group(), lane.groups());
+    const Index end = std::min(own.last * tile_rows, gemm.c.rows);
+    for (Index i = own.first * tile_rows; i < end; i += share_rows) {
       const Index last = std::min(i + share_rows, end);
       for (Index k = 0; k < gemm.b.rows; k += panel_depth) {
         Index j = 0;

@@ -12,6 +12,16 @@
 
 namespace weft::detail {
 
+/// The rows, or other pieces of work, [first, last) that a group takes.
+struct Share {
+  Index first, last;
+};
+
+WEFT_INLINE Share even_share(Index rows, Index group, Index groups) {
+  const Index share = rows / groups, extra = rows % groups, first = group * share + (group < extra ? group : extra);
+  return {first, first + share + (group < extra ? 1 : 0)};
+}
+
 // NVIDIA's figures, which also serve on other GPUs: those have room for as much, or spill registers and stay right.
 
 /// The threads of a team, and the teams of a multiprocessor.

@@ -104,7 +104,8 @@ struct CopyTiles {
   void operator()(const SingleLane& lane) const {
     Index tiles = 1, bytes = size;
     for (int a = 0; a < walk.rank; ++a) tiles *= tiles_on(a), bytes *= walk.axes[a].extent;
-    for (Index t = tiles * lane.group() / lane.groups(); t < tiles * (lane.group() + 1) / lane.groups(); ++t) {
+    const Share own = even_share(tiles, lane.group(), lane.groups());
+    for (Index t = own.first; t < own.last; ++t) {
       Plane<std::byte> to{walk.to, walk.axes[down].to_step, size};
       Plane<const std::byte> from{walk.from, size, walk.axes[0].from_step};
       Index left[max_rank + 1]{}, rest = t;

@@ -14,8 +14,8 @@ struct ConvertPacks {
   Stretches<longest_stretch_on_host> stretches;
 
   void operator()(const SingleLane& lane) const {
-    const Index count = stretches.size();
-    for (Index k = count * lane.group() / lane.groups(); k < count * (lane.group() + 1) / lane.groups(); ++k) {
+    const Share own = even_share(stretches.size(), lane.group(), lane.groups());
+    for (Index k = own.first; k < own.last; ++k) {
       const Stretch s = stretches[k];
       auto* const to = reinterpret_cast<To*>(s.to);
       const auto* const from = reinterpret_cast<const From*>(s.from);

@@ -136,16 +136,6 @@ constexpr Index strip_pitch(Index rows, int element_size) {
   return rows + (rows * element_size >= Index{8} * cache_line ? cache_line / element_size : 0);
 }
 
-/// The rows [first, last) that a group takes.
-struct Share {
-  Index first, last;
-};
-
-WEFT_INLINE Share even_share(Index rows, Index group, Index groups) {
-  const Index share = rows / groups, extra = rows % groups, first = group * share + (group < extra ? group : extra);
-  return {first, first + share + (group < extra ? 1 : 0)};
-}
-
 /// A row of the domain, in a pass with up to that many outer axes.
 template <int Outer>
 struct RowAt;
