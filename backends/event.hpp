@@ -20,6 +20,11 @@ inline bool is_capturing(const Stream& stream) {
   return !stream.on_host() && runtime::is_capturing(stream.as<GpuSpace>());
 }
 
+/// See runtime::graph_of.
+inline std::shared_ptr<const runtime::Graph> graph_of(const Stream& stream) {
+  return stream.on_host() ? nullptr : runtime::graph_of(stream.as<GpuSpace>());
+}
+
 /// A stream of weft's own on that GPU, for kernels that the host is about to wait for. On the default instance they
 /// would queue behind work that has nothing to do with them.
 Stream side_stream(int device);

@@ -9,6 +9,11 @@ void Ordering::Release::operator()(const Stream* stream) const noexcept {
   if (Kokkos::is_initialized()) delete stream;
 }
 
+bool Ordering::Use::is_repeated() {
+  std::erase_if(graphs, [](const auto& graph) { return graph.expired(); });
+  return stream && !graphs.empty();
+}
+
 void Ordering::Use::close() {
   if (!stream) return;
   end = Event(*stream);
@@ -36,7 +41,7 @@ void Ordering::enter(const Stream& stream, Interval bytes, bool writes) {
       continue;
     }
     // A conflicting access ends the views that it meets. If it covers the use, that is all of them.
-    const bool covered = bytes.covers(use->bytes);
+    const bool covered = bytes.covers(use->bytes) && !use->is_repeated();
     if (covered && !stream.on_host()) use->close();
     use->precede(stream);
     // Whoever would have waited for that use now waits for this one, or finds it finished.
@@ -69,6 +74,13 @@ void Ordering::hand_over(const Stream& stream, Interval bytes) {
   enter(stream, {0, std::numeric_limits<std::size_t>::max()}, true);
   std::erase_if(uses_, [](const Use& use) { return !use.writes; });
   for (Use& use : uses_) use.bytes = bytes;
+}
+
+void Ordering::repeat(const Stream& stream, const std::shared_ptr<const runtime::Graph>& graph) {
+  for (Use& use : uses_) {
+    if (!use.open_on(id_of(stream))) continue;
+    if (!use.is_repeated() || use.graphs.back().lock() != graph) use.graphs.push_back(graph);
+  }
 }
 
 void Ordering::close() {

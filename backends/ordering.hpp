@@ -27,6 +27,10 @@ class Ordering {
   /// Puts `stream` behind every use, and makes it the only user.
   void hand_over(const Stream& stream, Interval bytes);
 
+  /// The stream's open uses are being captured in `graph`. They come again with each replay, so while it lasts no
+  /// other access ends them.
+  void repeat(const Stream& stream, const std::shared_ptr<const runtime::Graph>& graph);
+
   /// Closes the open uses.
   void close();
 
@@ -50,8 +54,10 @@ class Ordering {
     bool writes;
     std::unique_ptr<const Stream, Release> stream;  // Null once closed. The copy keeps the instance alive.
     Event end;
+    std::vector<std::weak_ptr<const runtime::Graph>> graphs{};
 
     bool open_on(std::uintptr_t id) const { return stream && id_of(*stream) == id; }
+    bool is_repeated();
     void close();
     void precede(const Stream& next) const;
   };

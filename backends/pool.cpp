@@ -36,6 +36,12 @@ struct Idle {
   Index size() const { return static_cast<Index>(memory.size()); }
 };
 
+/// What a graph's replays use. It counts as in use, and `idle.busy_on` is the stream that was captured.
+struct Held {
+  Idle idle;
+  std::weak_ptr<const runtime::Graph> graph;
+};
+
 /// Memory on its way out. Declare it before a lock, since freeing may wait for the device.
 struct Surplus {
   ~Surplus() {
@@ -56,16 +62,39 @@ class Recycler {
 
   /// The newest idle memory of that size that `stream` can have.
   std::optional<Idle> take(const Stream& stream, Index bytes) {
+    const auto lock = locked();
+    return take_idle([&](const Idle& idle) { return idle.size() == bytes && idle.can_serve(stream); });
+  }
+
+  /// What the graph has for that stream already, or else what nothing is using, or else new memory.
+  Allocation take_for_graph(const Stream& stream, const runtime::Graph* graph, Index bytes) {
+    const auto lock = locked();
+    const auto own = std::find_if(held_.begin(), held_.end(), [&](const Held& held) {
+      return held.graph.lock().get() == graph && held.idle.size() == bytes && held.idle.can_serve(stream);
+    });
+    if (own != held_.end()) {
+      Allocation memory = std::move(own->idle.memory);
+      held_.erase(own);
+      count_request(counts_.reuses);
+      return memory;
+    }
+    std::optional<Idle> unused = take_idle([&](const Idle& idle) {
+      return idle.size() == bytes && idle.busy_on == 0 && idle.memory.is_near(stream) && idle.users.has_finished();
+    });
+    if (unused) return std::move(unused->memory);
+    if (bytes > room() - counts_.bytes_idle) return {};
+
+    const Stream allocator = device_of(stream) == runtime::default_device() ? GpuSpace() : stream;
+    Allocation memory;
+    runtime::beside_capture(
+        [&] { memory = Allocation(own_memory(stream), "weft::pool", static_cast<std::size_t>(bytes), allocator); });
+    if (memory.data() != nullptr) count_allocation(bytes);
+    return memory;
+  }
+
+  void hold(Held held) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::find_if(idle_.rbegin(), idle_.rend(),
-                                    [&](const Idle& idle) { return idle.size() == bytes && idle.can_serve(stream); });
-    if (found == idle_.rend()) return std::nullopt;
-    Idle taken = std::move(*found);
-    idle_.erase(std::next(found).base());
-    counts_.bytes_idle -= bytes;
-    counts_.bytes_in_use += bytes;
-    count_request(counts_.reuses);
-    return taken;
+    held_.push_back(std::move(held));
   }
 
   /// New memory, or none if the limit or the system refuses it.
@@ -78,39 +107,33 @@ class Recycler {
     }
     const std::scoped_lock lock(mutex_);
     reserved_ -= bytes;
-    if (memory.data() != nullptr) {
-      counts_.bytes_in_use += bytes;
-      count_request(counts_.allocations);
-    }
+    if (memory.data() != nullptr) count_allocation(bytes);
     return memory;
   }
 
   void give_back(Idle idle) {
     Surplus surplus;
-    const std::scoped_lock lock(mutex_);
-    const Index bytes = idle.size();
-    idle_.push_back(std::move(idle));
-    counts_.bytes_in_use -= bytes;
-    counts_.bytes_idle += bytes;
+    const auto lock = locked();
+    add_idle(std::move(idle));
     shed(surplus, room());
   }
 
   void empty() {
     Surplus surplus;
-    const std::scoped_lock lock(mutex_);
+    const auto lock = locked();
     shed(surplus, 0);
     counts_.peak_bytes_in_use = counts_.bytes_in_use;
   }
 
   void set_limit(Index bytes) {
     Surplus surplus;
-    const std::scoped_lock lock(mutex_);
+    const auto lock = locked();
     counts_.limit = bytes;
     shed(surplus, room());
   }
 
   PoolStatistics statistics() {
-    const std::scoped_lock lock(mutex_);
+    const auto lock = locked();
     return counts_;
   }
 
@@ -118,11 +141,40 @@ class Recycler {
   static constexpr Index always_allowed_bytes = Index{256} << 20;
   static constexpr std::size_t allowed_count = 1024;
 
+  /// It also takes back the memory of the graphs that have ended.
+  std::unique_lock<std::mutex> locked() {
+    std::unique_lock lock(mutex_);
+    const auto ended =
+        std::partition(held_.begin(), held_.end(), [](const Held& held) { return !held.graph.expired(); });
+    std::for_each(ended, held_.end(), [&](Held& held) { add_idle({std::move(held.idle.memory), {}, 0}); });
+    held_.erase(ended, held_.end());
+    return lock;
+  }
+
+  void add_idle(Idle idle) {
+    const Index bytes = idle.size();
+    idle_.push_back(std::move(idle));
+    counts_.bytes_in_use -= bytes;
+    counts_.bytes_idle += bytes;
+  }
+
+  template <class Suits>
+  std::optional<Idle> take_idle(const Suits& suits) {
+    const auto found = std::find_if(idle_.rbegin(), idle_.rend(), suits);
+    if (found == idle_.rend()) return std::nullopt;
+    Idle taken = std::move(*found);
+    idle_.erase(std::next(found).base());
+    counts_.bytes_idle -= taken.size();
+    counts_.bytes_in_use += taken.size();
+    count_request(counts_.reuses);
+    return taken;
+  }
+
   /// Makes room under the limit. Also frees the oldest idle memory, so that sizes and streams that never come again do
   /// not pile up.
   bool reserve(Index bytes) {
     Surplus surplus;
-    const std::scoped_lock lock(mutex_);
+    const auto lock = locked();
     if (bytes > room()) {
       shed(surplus, 0);
       return false;
@@ -144,6 +196,11 @@ class Recycler {
     idle_.erase(idle_.begin(), idle_.begin() + static_cast<std::ptrdiff_t>(count));
   }
 
+  void count_allocation(Index bytes) {
+    counts_.bytes_in_use += bytes;
+    count_request(counts_.allocations);
+  }
+
   void count_request(Index& counter) {
     ++counter;
     counts_.peak_bytes_in_use = std::max(counts_.peak_bytes_in_use, counts_.bytes_in_use);
@@ -151,6 +208,7 @@ class Recycler {
 
   std::mutex mutex_;
   std::vector<Idle> idle_;  // Oldest first.
+  std::vector<Held> held_;
   PoolStatistics counts_;
   Index reserved_ = 0;  // For allocations under way.
 };
@@ -173,21 +231,32 @@ Block Block::pooled(const Stream& stream, MemoryKind kind, std::size_t bytes) {
   return block;
 }
 
+Block Block::for_graph(const Stream& stream, const std::shared_ptr<const runtime::Graph>& graph, std::size_t bytes) {
+  Block block;
+  if (bytes == 0 || bytes >= impossible_size) return block;
+  block.memory_ = Recycler::of(own_memory(stream)).take_for_graph(stream, graph.get(), size_class(bytes));
+  block.home_ = id_of(stream);
+  block.graph_ = graph;
+  return block;
+}
+
 Block& Block::operator=(Block&& other) noexcept {
   if (this == &other) return *this;
   release();
   memory_ = std::move(other.memory_);
   users_ = std::move(other.users_);
   home_ = other.home_;
+  graph_ = std::move(other.graph_);
   return *this;
 }
 
 void Block::release() noexcept {
   if (data() == nullptr || !Kokkos::is_initialized()) return;
   try {
+    Recycler& pool = Recycler::of(memory_.kind());
+    if (!graph_.expired()) return pool.hold({{std::move(memory_), {}, home_}, graph_});
     const bool busy = users_.forget(home_);
     users_.close();
-    Recycler& pool = Recycler::of(memory_.kind());
     pool.give_back({std::move(memory_), std::move(users_), busy ? home_ : 0});
   } catch (const std::exception&) {
     memory_ = {};  // Freeing is always safe, because it waits for the device.

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace weft::detail {
 
@@ -24,6 +25,11 @@ class Block {
   /// If memory is short, frees what is idle, tries again, and then gives a block with no data.
   static Block pooled(const Stream& stream, MemoryKind kind, std::size_t bytes);
 
+  /// The same in the memory of a stream that is being captured in `graph`, which keeps it for its replays. Until the
+  /// graph has ended, only what is captured on that stream gets it again. It frees nothing, which would end the
+  /// capture.
+  static Block for_graph(const Stream& stream, const std::shared_ptr<const runtime::Graph>& graph, std::size_t bytes);
+
   std::byte* data() const { return memory_.data(); }
   bool is_near(const Stream& stream) const { return memory_.is_near(stream); }
   Ordering& users() { return users_; }
@@ -34,6 +40,7 @@ class Block {
   Allocation memory_;
   Ordering users_;
   std::uintptr_t home_ = 0;  // The id of the stream that took it from the pool.
+  std::weak_ptr<const runtime::Graph> graph_;
 };
 
 }  // namespace weft::detail

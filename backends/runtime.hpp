@@ -5,6 +5,7 @@
 #include <weft/backends/spaces.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 namespace weft::detail::runtime {
@@ -21,6 +22,14 @@ Hardware hardware_of(const GpuSpace& exec);
 GpuSpace new_instance(int device);
 
 bool is_capturing(const GpuSpace& exec);
+
+/// Stands for the graph that `exec` is being captured in, and lasts until that, its copies and their replays have all
+/// ended. Null if there is none, or if weft cannot follow it and allocate for it.
+struct Graph {};
+std::shared_ptr<const Graph> graph_of(const GpuSpace& exec);
+
+/// Calls `f`, whose allocations must not end a capture.
+void beside_capture(const std::function<void()>& f);
 
 /// Either end of a copy may be in any memory.
 void queue_zeros(const GpuSpace& exec, std::byte* data, std::size_t bytes);

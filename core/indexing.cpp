@@ -60,6 +60,7 @@ class CheckedIndices {
   CheckedIndices(const char* operation, const Stream& stream, const Array& x, const TypedArray& list)
       : stream_(stream), x_(x), size_(list.array.size()), memory_(stream, bytes()) {
     if (size_ == 0) return;
+    refuse_capture(stream, "waits to check its indices");
     const TypedArray copy = vector_at(memory_.data(), size_, sizeof(Index), ElementType::int64, own_memory(stream));
     if (list.kind == MemoryKind::host) {
       acquire(list.array, host_stream(), Intent::read);

@@ -99,7 +99,7 @@ foreach(folder docs flags misuse mpi netlib numpy package runtime)
 endforeach()
 
 if(WEFT_BUILD_EXAMPLES)
-  foreach(example column heat kmeans mlogreg ridge species)
+  foreach(example column heat kmeans mlogreg poisson ridge species)
     add_test(NAME examples.${example} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}_test.sh
                                               ${PROJECT_SOURCE_DIR}/examples/digits.csv $<TARGET_FILE:${example}>)
   endforeach()

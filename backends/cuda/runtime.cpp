@@ -5,6 +5,9 @@
 
 #ifdef WEFT_API
 
+#include <map>
+#include <mutex>
+
 namespace weft::detail::runtime {
 namespace {
 
@@ -15,6 +18,18 @@ auto stream_of(const GpuSpace& exec) {
 #endif
   return exec.WEFT_API(_stream)();
 }
+
+/// While it lasts, this thread may query, wait and allocate, although a stream is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { WEFT_CALL(ThreadExchangeStreamCaptureMode, &mode_); }
+  ~RelaxedCapture() { static_cast<void>(WEFT_API(ThreadExchangeStreamCaptureMode)(&mode_)); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+ private:
+  WEFT_API(StreamCaptureMode) mode_ = WEFT_API(StreamCaptureModeRelaxed);
+};
 
 }  // namespace
 
@@ -58,6 +73,41 @@ bool is_capturing(const GpuSpace& exec) {
   return status != WEFT_API(StreamCaptureStatusNone);
 }
 
+std::shared_ptr<const Graph> graph_of([[maybe_unused]] const GpuSpace& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  auto status = cudaStreamCaptureStatusNone;
+  unsigned long long capture = 0;
+  cudaGraph_t native = nullptr;
+  WEFT_CALL(StreamGetCaptureInfo, stream_of(exec), &status, &capture, &native);
+  if (status != cudaStreamCaptureStatusActive) return nullptr;
+#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC  // Kokkos then waits for the instance that allocates.
+  if (device_of(exec) != default_device() || is_capturing(GpuSpace())) return nullptr;
+#endif
+
+  using Share = std::shared_ptr<const Graph>;
+  static std::map<unsigned long long, Share::weak_type> graphs;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(graphs, [](const auto& entry) { return entry.second.expired(); });
+  if (const Share known = graphs[capture].lock()) return known;
+
+  const Share graph = std::make_shared<const Graph>();
+  cudaUserObject_t object = nullptr;
+  const auto release = [](void* share) { delete static_cast<Share*>(share); };
+  WEFT_CALL(UserObjectCreate, &object, new Share(graph), cudaHostFn_t{release}, 1, cudaUserObjectNoDestructorSync);
+  WEFT_CALL(GraphRetainUserObject, native, object, 1, cudaGraphUserObjectMove);
+  graphs[capture] = graph;
+  return graph;
+#else
+  return nullptr;
+#endif
+}
+
+void beside_capture(const std::function<void()>& f) {
+  const RelaxedCapture relaxed;
+  f();
+}
+
 void queue_zeros(const GpuSpace& exec, std::byte* data, std::size_t bytes) {
   WEFT_CALL(MemsetAsync, data, 0, bytes, stream_of(exec));
 }
@@ -79,18 +129,32 @@ struct Mark {
   Mark& operator=(const Mark&) = delete;
 
   WEFT_API(Event_t) event = nullptr;
+  bool is_captured = false;
 };
 
 std::shared_ptr<const Mark> mark_end(const GpuSpace& exec) {
   const auto stream = stream_of(exec);
-  auto mark = std::make_shared<const Mark>();
+  auto mark = std::make_shared<Mark>();
+  mark->is_captured = is_capturing(exec);
   WEFT_CALL(EventRecord, mark->event, stream);
   return mark;
 }
 
-bool has_passed(const Mark& mark) { return WEFT_API(EventQuery)(mark.event) == WEFT_API(Success); }
-void wait_for(const Mark& mark) { WEFT_CALL(EventSynchronize, mark.event); }
-void hold_back(const GpuSpace& exec, const Mark& mark) { WEFT_CALL(StreamWaitEvent, stream_of(exec), mark.event, 0); }
+bool has_passed(const Mark& mark) {
+  const RelaxedCapture relaxed;
+  return !mark.is_captured && WEFT_API(EventQuery)(mark.event) == WEFT_API(Success);
+}
+
+void wait_for(const Mark& mark) {
+  const RelaxedCapture relaxed;
+  WEFT_CALL(EventSynchronize, mark.event);
+}
+
+// A graph cannot depend on work from before its capture, so the host waits for that.
+void hold_back(const GpuSpace& exec, const Mark& mark) {
+  if (!mark.is_captured && is_capturing(exec)) return wait_for(mark);
+  WEFT_CALL(StreamWaitEvent, stream_of(exec), mark.event, 0);
+}
 
 }  // namespace weft::detail::runtime
 

@@ -12,6 +12,8 @@ int device_of(const GpuSpace&) { return 0; }
 int device_holding(const std::byte*) { return 0; }
 GpuSpace new_instance(int) { return {}; }
 bool is_capturing(const GpuSpace&) { return false; }
+std::shared_ptr<const Graph> graph_of(const GpuSpace&) { return nullptr; }
+void beside_capture(const std::function<void()>& f) { f(); }
 
 void queue_zeros(const GpuSpace&, std::byte* data, std::size_t bytes) { std::memset(data, 0, bytes); }
 void queue_copy(const GpuSpace&, std::byte* to, const std::byte* from, std::size_t bytes) {

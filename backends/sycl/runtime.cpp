@@ -77,6 +77,9 @@ bool is_capturing([[maybe_unused]] const GpuSpace& exec) {
 #endif
 }
 
+std::shared_ptr<const Graph> graph_of(const GpuSpace&) { return nullptr; }
+void beside_capture(const std::function<void()>& f) { f(); }
+
 // Kokkos may be built for queues that keep no order by themselves.
 void queue_zeros(const GpuSpace& exec, std::byte* data, std::size_t bytes) {
   sycl::queue& queue = exec.sycl_queue();

@@ -75,6 +75,7 @@ Exchange::Exchange(Ranks& ranks, const Terms& terms) : ranks_(ranks), terms_(ter
 
 void Exchange::plan(const Stream& stream, std::vector<Message> messages, Signature signature,
                     std::function<std::string()> shapes) {
+  refuse_capture(stream, "communicates between ranks");
   messages_ = std::move(messages);
   for (const Message& message : messages_) signature.add(message.words);
   signature_ = signature.add(terms_.topic.bits);

@@ -14,8 +14,15 @@ void refuse_capture(const Stream& stream, const char* what) {
 }
 
 Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes) {
-  if (bytes > 0) refuse_capture(stream, "needs scratch memory");
-  Block block = Block::pooled(stream, kind, bytes);
+  Block block;
+  if (bytes == 0 || !is_capturing(stream)) {
+    block = Block::pooled(stream, kind, bytes);
+  } else {
+    if (kind != own_memory(stream)) refuse_capture(stream, "hands data to the host");
+    const auto graph = graph_of(stream);
+    if (!graph) refuse_capture(stream, "needs scratch memory");
+    block = Block::for_graph(stream, graph, bytes);
+  }
   if (bytes == 0 || block.data() != nullptr) return block;
   throw MemoryError("weft: cannot allocate " + std::to_string(bytes) + " bytes of " + name_of(kind) +
                     " memory for scratch");

@@ -11,7 +11,7 @@ namespace weft::detail {
 /// Throws Error if `stream` is being captured in a graph, whose replays could not repeat `what`.
 void refuse_capture(const Stream& stream, const char* what);
 
-/// Block::pooled, but throws MemoryError, and Error under capture.
+/// Block::pooled, or under capture Block::for_graph. Throws MemoryError, and Error if a graph cannot have such memory.
 Block scratch_block(const Stream& stream, MemoryKind kind, std::size_t bytes);
 
 /// Uninitialised bytes from the pool, aligned to 64 or better, in the stream's own memory space and for that stream's

@@ -103,6 +103,7 @@ void Prepared::run_passes(int first, int end, const AfterPass& after_pass) const
 }
 
 void Prepared::start(const AfterPass& after_pass) const {
+  if (first_pass_ < program_.guard_passes) refuse_capture(stream_, "waits to check its indices");
   for (const Argument& argument : places.arguments) acquire(argument.array, stream_, Intent::read);
   run_passes(first_pass_, program_.guard_passes, after_pass);
   if (first_pass_ < program_.guard_passes) enforce_guards(program_, places, stream_);

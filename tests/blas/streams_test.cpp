@@ -110,19 +110,16 @@ TEST(Streams, AGraphReplaysRightOrItsCaptureThrows) {
   const Exec exec = new_instance();
   const Buffer<double> x(exec, "x", std::vector<double>(long_length, 1)), y(exec, "y", long_length);
   const Tensor<double, 0> s("s");
-  const auto update = [&] { blas::axpy(exec, 2, x, y); };
-  const std::function<void()> reductions[] = {[&] { blas::nrm2(exec, into(s), x); },
-                                              [&] { blas::dot(exec, into(s), x, x); }, [&] { blas::asum(exec, x); }};
-  for (const auto& reduction : reductions) {
-    reduction();  // Afterwards the pool has the scratch, so that CUDA itself has nothing to refuse.
-    exec.fence();
-    EXPECT_THAT([&] { Captured(exec, reduction); }, testing::ThrowsMessage<Error>(testing::HasSubstr("needs scratch")));
+  const auto waits = [&] { blas::asum(exec, x); };
+  EXPECT_THAT([&] { Captured(exec, waits); }, testing::ThrowsMessage<Error>(testing::HasSubstr("cannot be captured")));
+  const Captured graph(exec, [&] {
+    blas::axpy(exec, 2, x, y);
+    blas::dot(exec, into(s), x, y);
+  });
+  for (int replays = 1; replays <= 3; ++replays) {
+    graph.replay();
+    EXPECT_EQ(s.item(), 2.0 * replays * long_length);
   }
-  update();
-  const Captured graph(exec, update);
-  graph.replay();
-  graph.replay();
-  EXPECT_EQ(blas::asum(exec, y), 6.0 * long_length);
 }
 #endif
 

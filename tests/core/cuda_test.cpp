@@ -7,12 +7,16 @@
 #include <weft/core/conversion.hpp>
 #include <weft/core/creation.hpp>
 #include <weft/core/csr_matrix.hpp>
+#include <weft/core/indexing.hpp>
 #include <weft/core/pool.hpp>
 
 #include <support/streams.hpp>
 
 #include <gmock/gmock.h>
 
+#include <chrono>
+#include <limits>
+#include <thread>
 #include <vector>
 
 namespace weft::test {
@@ -45,9 +49,7 @@ TEST(Graphs, ACallThatAReplayCouldNotRepeatIsRefused) {
   const Buffer<int> a(exec, "a", {1, 2, 3, 4}), on_host(exec, "on_host", 4);
   const std::function<void()> calls[] = {
       [&] { a.clone(exec); },
-      [&] {
-        assign(exec, a.slice({1, 4}), a.slice({0, 3}));
-      },
+      [&] { put(exec, a, std::vector<Index>{0}, 1); },
       [&] { assign(exec, a, on_host); },
       [&] { assign(exec, a, Buffer<int, Kokkos::HostSpace>("from", 4)); },
       [&] { a.get(exec, 0); },
@@ -60,6 +62,56 @@ TEST(Graphs, ACallThatAReplayCouldNotRepeatIsRefused) {
     EXPECT_THAT([&] { Captured(exec, call); }, ThrowsMessage<Error>(HasSubstr("cannot be captured")));
     EXPECT_THAT(to_vector(a), Each(7));
   }
+}
+
+TEST(Graphs, KeepTheirScratchForAsLongAsTheyLast) {
+  const Exec exec = new_instance();
+  const auto in_use = [] { return pool_statistics<Exec::memory_space>().bytes_in_use; };
+  const Buffer<int> a(exec, "a", {1, 2, 3, 4, 5, 6, 7});
+  const auto shift = [&] { assign(exec, a.slice({1, 7}), a.slice({0, 6})); };
+  const Index before = in_use();
+  {
+    const Captured graph(exec, [&] { shift(), shift(); });
+    EXPECT_EQ(in_use(), before + 256);  // Both calls have the same block.
+    release_pool<Exec::memory_space>();
+    const Buffer<int> other(exec, "other", {9, 9, 9, 9, 9, 9});
+    graph.replay();
+    graph.replay();
+    EXPECT_THAT(to_vector(a), ElementsAre(1, 1, 1, 1, 1, 2, 3));
+    EXPECT_THAT(to_vector(other), Each(9));
+  }
+  // CUDA tells of a graph's end on a thread of its own.
+  for (int i = 0; i < 10000 && in_use() > before; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  EXPECT_EQ(in_use(), before);
+}
+
+TEST(Graphs, StayWithinThePoolsLimit) {
+  const Exec exec = new_instance();
+  const Buffer<int> a(exec, "a", 1000);
+  const auto shift = [&] { assign(exec, a.slice({1, 1000}), a.slice({0, 999})); };
+  set_pool_limit<Exec::memory_space>(pool_statistics<Exec::memory_space>().bytes_in_use);
+  EXPECT_THROW(Captured(exec, shift), MemoryError);
+  set_pool_limit<Exec::memory_space>(std::numeric_limits<Index>::max());
+}
+
+TEST(Graphs, TheMirrorFollowsEachReplay) {
+  const Exec exec = new_instance();
+  const Buffer<int> a("a", {1, 2, 3, 4, 5});  // On another instance, which the capture must not draw in.
+  a.device_read(Exec());
+  {
+    const Captured graph(exec, [&] { assign(exec, a.slice({1, 5}), a.slice({0, 4})); });
+    EXPECT_EQ(a.host_read()[4], 5);
+    graph.replay();
+    EXPECT_FALSE(a.current_on_host());
+    EXPECT_EQ(a.host_read()[4], 4);
+    graph.replay();
+    EXPECT_EQ(a.get(4), 3);
+    a.set(2, 8);
+    EXPECT_EQ(a.host_read()[2], 8);
+    a.device_read(exec);
+    graph.replay();
+  }
+  EXPECT_EQ(a.host_read()[3], 8);
 }
 
 TEST(Graphs, AReplayGathersTheNewValuesOfAnUnsortedMatrix) {

@@ -102,7 +102,7 @@ Transfers Storage::transfers() const {
 
 std::optional<std::uint64_t> Storage::version() const {
   const std::scoped_lock lock(mutex_);
-  return separate_ && !wrapped_ ? std::optional(writes_) : std::nullopt;
+  return separate_ && !wrapped_ && replayed_.empty() ? std::optional(writes_) : std::nullopt;
 }
 
 void Storage::watch(Interval bytes, std::weak_ptr<std::atomic<bool>> alarm) {
@@ -117,6 +117,31 @@ void Storage::note_write(Interval bytes) {
   for (const Watch& watch : watches_) {
     if (const auto alarm = watch.alarm.lock(); alarm && watch.bytes.meets(bytes)) *alarm = true;
   }
+}
+
+void Storage::note_capture(const Stream& stream, Interval bytes, bool writes) {
+  const auto graph = graph_of(stream);
+  if (!graph) return;
+  device_.users().repeat(stream, graph);
+  if (!writes || !separate_) return;
+  follow_replays();
+  if (replayed_.empty() || replayed_.back().graph.lock() != graph) replayed_.push_back({bytes, graph});
+  replayed_.back().bytes = replayed_.back().bytes.hull(bytes);
+}
+
+/// A graph may have been replayed since the last look. What the host has written in that time is taken to be newer.
+void Storage::follow_replays() {
+  std::erase_if(replayed_, [&](const Replayed& replayed) {
+    const bool has_ended = replayed.graph.expired();
+    const Interval all = elements_of(replayed.bytes);
+    ++writes_;
+    for (std::size_t from = all.begin; from < all.end;) {
+      const Interval newer = stale_on_device_.first_run({from, all.end});
+      stale_on_host_.insert({from, newer.empty() ? all.end : newer.begin});
+      from = newer.empty() ? all.end : newer.end;
+    }
+    return has_ended;
+  });
 }
 
 void Storage::sync_dual(const Stream& stream, bool writes) {
@@ -150,6 +175,7 @@ void Storage::access_on_device(const Stream& stream, const Footprint& footprint,
     }
   }
   device_.users().enter(stream, footprint.span(), writes);
+  note_capture(stream, footprint.span(), writes);
 }
 
 std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footprint, Intent intent) {
@@ -165,6 +191,7 @@ std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footpr
 
   make_mirror(false);
   settled_.clear();
+  follow_replays();
   const Footprint part = tracked(footprint);
   if (intent != Intent::overwrite || part.padded()) refresh(stream, part, Side::host);
   mirror_.users().enter(host_stream(), part.span(), writes);
@@ -180,13 +207,14 @@ void Storage::prefetch(const Stream& stream, const Footprint& footprint, Side si
   if (side == Side::host) {
     make_mirror(true);  // A copy to pageable memory would block.
     settled_.clear();
+    follow_replays();
   }
   refresh(stream, tracked(footprint), side);
 }
 
 bool Storage::is_current(const Footprint& footprint, Side side) const {
   const std::scoped_lock lock(mutex_);
-  if (is_stale(dual_)) return false;
+  if (is_stale(dual_) || (side == Side::host && !replayed_.empty())) return false;
   const ElementSet& stale = side == Side::host ? stale_on_host_ : stale_on_device_;
   if (!stale.meets(elements_of(footprint.span()))) return true;
   bool current = !stale.contains(elements_of(footprint.span()));
@@ -200,6 +228,7 @@ void Storage::read_element(const Stream& stream, const std::byte* element, std::
   const Interval bytes{offset, offset + element_size_};
   const std::scoped_lock lock(mutex_);
   sync_dual(stream, false);
+  follow_replays();
   if (!separate_) {
     device_.users().enter(host_stream(), bytes, false);
     std::memcpy(to, element, element_size_);

@@ -86,7 +86,15 @@ class Storage {
     std::weak_ptr<std::atomic<bool>> alarm;
   };
 
+  /// What a graph writes at each replay, of which weft is not told.
+  struct Replayed {
+    Interval bytes;
+    std::weak_ptr<const runtime::Graph> graph;
+  };
+
   void note_write(Interval bytes);
+  void note_capture(const Stream& stream, Interval bytes, bool writes);
+  void follow_replays();
   void sync_dual(const Stream& stream, bool writes);
   ElementSet& stale_on(Side side) { return side == Side::host ? stale_on_host_ : stale_on_device_; }
   Interval elements_of(Interval bytes) const;
@@ -117,6 +125,7 @@ class Storage {
   Transfers transfers_;
   std::uint64_t writes_ = 0;
   std::vector<Watch> watches_;
+  std::vector<Replayed> replayed_;
   std::atomic<bool> watched_ = false;
 };
 
