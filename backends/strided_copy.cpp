@@ -2,8 +2,8 @@
 #include <weft/backends/copy.hpp>
 
 #include <weft/backends/parallel.hpp>
-#include <weft/backends/plane.hpp>
 #include <weft/backends/target.hpp>
+#include <weft/backends/tiled_copy.hpp>
 #include <weft/backends/walk.hpp>
 
 #include <algorithm>
@@ -11,12 +11,6 @@
 #include <cstring>
 
 namespace weft::detail {
-
-/// Stands for `Size` bytes of any type, which an integer could not without breaking the aliasing rules.
-template <int Size>
-struct alignas(Size) Word {
-  unsigned char bytes[Size];
-};
 
 template <int Size>
 struct MoveWords {
@@ -92,51 +86,18 @@ Walk in_words(Walk walk, Index size) {
   return walk;
 }
 
-/// A host's copy whose source is contiguous on the axis `down`, and its destination on the first.
-struct CopyTiles {
-  Walk walk;
-  int down, size;
-  TileShape tile = tile_shape(walk.axes[down].extent, walk.axes[0].extent, size);
-
-  Index length_on(int axis) const { return axis == 0 ? tile.cols : axis == down ? tile.rows : 1; }
-  Index tiles_on(int axis) const { return (walk.axes[axis].extent + length_on(axis) - 1) / length_on(axis); }
-
-  void operator()(const SingleLane& lane) const {
-    Index tiles = 1, bytes = size;
-    for (int a = 0; a < walk.rank; ++a) tiles *= tiles_on(a), bytes *= walk.axes[a].extent;
-    const Share own = even_share(tiles, lane.group(), lane.groups());
-    for (Index t = own.first; t < own.last; ++t) {
-      Plane<std::byte> to{walk.to, walk.axes[down].to_step, size};
-      Plane<const std::byte> from{walk.from, size, walk.axes[0].from_step};
-      Index left[max_rank + 1]{}, rest = t;
-      for (int a = 0; a < walk.rank; rest /= tiles_on(a++)) {
-        const Index first = rest % tiles_on(a) * length_on(a);
-        to.data += first * walk.axes[a].to_step, from.data += first * walk.axes[a].from_step;
-        left[a] = walk.axes[a].extent - first;
-      }
-      copy_plane(to, from, std::min(left[down], tile.rows), std::min(left[0], tile.cols), size,
-                 bytes >= least_uncached_bytes);
-    }
-    fence_uncached_stores();
+template <int Size>
+void copy_words(const Stream& stream, const Walk& walk) {
+  const int down = axis_to_turn(walk, Size);
+  if (down > 0 && stream.on_host()) return copy_tiles_on_host(stream, walk, down, Size);
+#ifdef WEFT_HAS_GPU
+  // A smaller plane would leave most of a team idle.
+  if (down > 0 && walk.axes[0].extent * walk.axes[down].extent >= 1024) {
+    const TurnTiles<Size> kernel(walk, down);
+    return Gpu::launch<Bounds<max_team_size>>(stream, "weft::copy", kernel.grid(), kernel);
   }
-};
-
-/// Gives false, and does nothing, unless the two are contiguous on different axes.
-bool copy_in_tiles(const Stream& stream, const Walk& walk, int size) {
-  constexpr Index worth_a_thread = 16384, least_plane = 64;
-  Index elements = 1;
-  int down = 0;
-  for (int a = 0; a < walk.rank; ++a) {
-    elements *= walk.axes[a].extent;
-    if (walk.axes[a].from_step == size) down = a;
-  }
-  if (down == 0 || walk.axes[0].to_step != size || elements == 0 ||
-      walk.axes[0].extent * walk.axes[down].extent < least_plane)
-    return false;
-  Cpu::launch<Bounds<1>>(stream, "weft::copy",
-                         {std::clamp<Index>(elements / worth_a_thread, 1, Cpu::processors(stream))},
-                         CopyTiles{walk, down, size});
-  return true;
+#endif
+  for_each_stretch("weft::copy", stream, walk, MoveWords<Size>{});
 }
 
 }  // namespace
@@ -146,11 +107,8 @@ void copy_strided(const Stream& stream, const Pairing& pairing, int element_size
   if (walk.rank == 1 && starts_with_bytes(walk)) {
     return copy_bytes(stream, own_memory(stream), walk.to, walk.from, static_cast<std::size_t>(walk.axes[0].extent));
   }
-  with_widest_word(alignment_bits(walk), [&]<class Size>(Size) {
-    const Walk words = in_words(walk, Size::value);
-    if (!stream.on_host() || !copy_in_tiles(stream, words, Size::value))
-      for_each_stretch("weft::copy", stream, words, MoveWords<Size::value>{});
-  });
+  with_widest_word(alignment_bits(walk),
+                   [&]<class Size>(Size) { copy_words<Size::value>(stream, in_words(walk, Size::value)); });
 }
 
 void fill_strided(const Stream& stream, Pairing pairing, const std::byte* value, int element_size) {

@@ -191,14 +191,23 @@ TEST(Assign, FillsAndCopiesAtEveryAlignment) {
   EXPECT_THAT(to_vector(parts), ElementsAre(0, 1, 2, 1, 2, 0));
 }
 
-// Each axis has several tiles, and ends within one.
-TEST(Assign, TurnsLargeArraysFromOneOrderToTheOther) {
-  const Tensor<std::int32_t, 3> from("from", Order::column_major, 261, 3, 301), to("to", 261, 3, 301);
-  std::int32_t* const first = from.host_overwrite().data();
-  std::iota(first, first + from.size(), 0);
+template <class T>
+void expect_turned(Index l, Index m, Index n) {
+  const Tensor<T, 3> from("from", Order::column_major, l, m, n), to("to", l, m, n);
+  const auto value = [](Index e) { return static_cast<T>(static_cast<std::int16_t>(e % 32749)); };
+  T* const first = from.host_overwrite().data();
+  for (Index e = 0; e < from.size(); ++e) first[e] = value(e);
   assign(to, from);
   const auto turned = to.host_read();
-  for (Index e = 0; e < to.size(); ++e) ASSERT_EQ(turned(e % 261, e / 261 % 3, e / 783), e);
+  for (Index e = 0; e < to.size(); ++e) ASSERT_EQ(turned(e % l, e / l % m, e / l / m), value(e)) << l << ' ' << n;
+}
+
+// An axis has several tiles and ends within one, or is much shorter than a tile.
+TEST(Assign, TurnsLargeArraysFromOneOrderToTheOther) {
+  for (const auto& [l, m, n] : {std::array<Index, 3>{261, 3, 301}, {3, 2, 5001}, {4099, 1, 2}}) {
+    expect_turned<std::int8_t>(l, m, n), expect_turned<std::int16_t>(l, m, n), expect_turned<float>(l, m, n);
+    expect_turned<double>(l, m, n), expect_turned<Kokkos::complex<double>>(l, m, n);
+  }
 }
 
 TEST(Assign, CopiesElementsThatAreNotNumbers) {
