@@ -21,24 +21,45 @@ class ShortFloat {
   /// Rounds once, to the nearest, and on a tie to even.
   template <class T>
   requires std::integral<T> || std::same_as<T, float> || std::same_as<T, double> KOKKOS_FUNCTION ShortFloat(T value)
-      : bits_(rounded(as_double(value))) {}
+      : bits_(bits_of(value)) {}
 
   /// Exact.
   KOKKOS_FUNCTION operator float() const {
+    if (bias == 127) return with_bits_of<float>(std::uint32_t{bits_} << 16);
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits_));
+    return value;
+#else
     const std::uint32_t sign = (bits_ & 0x8000U) << 16;
     const std::uint32_t magnitude = bits_ & 0x7FFFU;
     const std::uint32_t shifted = magnitude << (23 - Fraction);
-    if (bias == 127 || magnitude >= infinity) {
-      return with_bits_of<float>(sign | shifted | (magnitude >= infinity ? 0x7F800000U : 0U));
-    }
+    if (magnitude >= infinity) return with_bits_of<float>(sign | shifted | 0x7F800000U);
     if (magnitude >> Fraction != 0) return with_bits_of<float>(sign | (shifted + ((127U - bias) << 23)));
     const auto least = with_bits_of<float>(sign | (128U - bias - Fraction) << 23);
     return least * static_cast<float>(magnitude);
+#endif
   }
 
  private:
   static constexpr int bias = (1 << (14 - Fraction)) - 1;
   static constexpr std::uint32_t infinity = 0x7FFFU >> Fraction << Fraction;
+
+  template <class T>
+  KOKKOS_FUNCTION static std::uint16_t bits_of(T value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (std::same_as<T, float>) {
+      std::uint16_t bits;
+      if constexpr (bias == 127) {
+        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+      } else {
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+      }
+      return bits;
+    } else
+#endif
+      return rounded(as_double(value));
+  }
 
   /// An integer too long for a double keeps a trace of its last bits, so that it is not rounded twice.
   template <class T>
