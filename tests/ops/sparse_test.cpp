@@ -115,6 +115,21 @@ TEST(Sparse, FollowsChangesOfItsValues) {
   }
 }
 
+TEST(Sparse, FollowsEachChangeOfOneWrappedValue) {
+  constexpr Index n = 5003;
+  std::vector<Index> backwards(n);
+  std::iota(backwards.rbegin(), backwards.rend(), 0);
+  const Kokkos::View<double*> view("values", n);
+  const CsrMatrix<double, std::int64_t> X("X", 1, n, Buffer<Index>("offsets", {0, n}),
+                                          Buffer<Index>("columns", backwards), Buffer<double>(view));
+  std::vector<double> expected(n);
+  for (const auto& [place, value] :
+       {std::pair<Index, double>{0, 0}, {n - 1, 1}, {n - 1, 1}, {2100, 1 + 0x1p-52}, {2100, 1}, {n - 1, 0}}) {
+    Kokkos::deep_copy(Kokkos::subview(view, place), expected[n - 1 - place] = value);
+    EXPECT_EQ(to_vector(matmul(transpose(X), Buffer<double>("w", {1}))), expected) << place;
+  }
+}
+
 TEST(Sparse, AnOutputMayBeItsValues) {
   const auto X = Csr::from_triplets("X", 3, 3, {0, 1, 2}, {2, 1, 0}, {1, 2, 3});
   fuse(normal_product)(into(X.values()), X, X.values());

@@ -65,6 +65,8 @@ struct WriteValues {
   ElementType type;
   const std::byte* from;
   std::byte* to;
+  Index count;
+  Change only_after;
 
   template <class Wide>
   WEFT_INLINE static Wide add(Wide a, Wide b) {
@@ -77,7 +79,13 @@ struct WriteValues {
     }
   }
 
-  WEFT_INLINE void operator()(Index place) const {
+  WEFT_INLINE void operator()(Index batch) const {
+    if (!only_after.has_happened()) return;
+    const Index first = first_of_batch(batch);
+    for (Index i = 0; i < batch_length && first + i * batch_spacing < count; ++i) write(first + i * batch_spacing);
+  }
+
+  WEFT_INLINE void write(Index place) const {
     with_element_type(type, [&](auto zero) {
       using T = decltype(zero);
       const auto value = [&](Index i) {
@@ -113,11 +121,12 @@ void Arrangement::write_pattern(const Stream& stream, const Coordinates& entries
                  WritePattern{entries, {integers_of(order_), integers_of(starts_)}, size_, to});
 }
 
-void Arrangement::write_values(const Stream& stream, ElementType type, const std::byte* from, std::byte* to) const {
+void Arrangement::write_values(const Stream& stream, ElementType type, const std::byte* from, std::byte* to,
+                               Change only_after) const {
   acquire(order_.array(), stream, Intent::read);
   acquire(starts_.array(), stream, Intent::read);
-  for_each_index("weft::sparse::values", stream, size_,
-                 WriteValues{{integers_of(order_), integers_of(starts_)}, type, from, to});
+  for_each_index("weft::sparse::values", stream, batches_for(size_),
+                 WriteValues{{integers_of(order_), integers_of(starts_)}, type, from, to, size_, only_after});
 }
 
 }  // namespace weft::detail

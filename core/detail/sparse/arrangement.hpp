@@ -4,6 +4,7 @@
 #include <weft/backends/stream.hpp>
 #include <weft/core/detail/element_type.hpp>
 #include <weft/core/detail/sparse/pattern.hpp>
+#include <weft/core/detail/sparse/snapshot.hpp>
 #include <weft/core/detail/storage/handle.hpp>
 
 namespace weft::detail {
@@ -28,7 +29,8 @@ class Arrangement {
   void write_pattern(const Stream& stream, const Coordinates& entries, Pattern to) const;
 
   /// On any stream. Values that share a place are added in their order.
-  void write_values(const Stream& stream, ElementType type, const std::byte* from, std::byte* to) const;
+  void write_values(const Stream& stream, ElementType type, const std::byte* from, std::byte* to,
+                    Change only_after = {}) const;
 
  private:
   Handle order_;   // the entries, sorted

@@ -34,6 +34,8 @@ struct SortedForm {
   Handle long_rows;
   std::optional<Arrangement> arrangement;
   std::optional<std::uint64_t> version;  // that of the values which were last copied
+  std::optional<Snapshot> snapshot{};    // of those, if they have no versions
+  bool was_captured = false;             // so a graph may renew the copies unseen
 };
 
 namespace {
@@ -180,8 +182,13 @@ SortedRows Csr::sorted(const Stream& stream, bool transposed) const {
     const auto version = is_capturing(stream) ? std::nullopt : given.storage->version();
     if (!version || version != form.version) {
       acquire(given, stream, Intent::read);
-      acquire(values, stream, Intent::overwrite);
-      form.arrangement->write_values(stream, type_.element, given.data, values.data);
+      form.was_captured |= is_capturing(stream);
+      if (version) form.snapshot.reset();
+      const bool compares = !stream.on_host() && !version && !form.was_captured && given.element_size % 4 == 0;
+      if (compares && !form.snapshot) form.snapshot.emplace(stream, given);
+      acquire(values, stream, compares ? Intent::write : Intent::overwrite);
+      form.arrangement->write_values(stream, type_.element, given.data, values.data,
+                                     compares ? form.snapshot->renew(stream, given) : Change{});
       form.version = version;
     }
   }
