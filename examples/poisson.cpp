@@ -23,7 +23,8 @@ using Work = std::function<void()>;
 
 /// Gives the next u, residual r, direction p and squared norm of r. Once r is zero, it changes nothing.
 constexpr auto step = weft::fuse([](auto u, auto r, auto p, auto norm) {
-  auto q = 4 * p - shift(p, 1, Axis{0}) - shift(p, -1, Axis{0}) - shift(p, 1, Axis{1}) - shift(p, -1, Axis{1});
+  auto q =
+      4 * p - shift(p, 1, Axis{0}, 0) - shift(p, -1, Axis{0}, 0) - shift(p, 1, Axis{1}, 0) - shift(p, -1, Axis{1}, 0);
   auto alpha = where(norm == 0, 0, norm / sum(p * q));
   auto next = r - alpha * q;
   auto next_norm = sum(next * next);
