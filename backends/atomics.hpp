@@ -41,4 +41,28 @@ WEFT_INLINE void raise_atomically(Index* all, Index place, Index value) {
     Kokkos::atomic_fetch_max(reinterpret_cast<std::uint64_t*>(all + place), static_cast<std::uint64_t>(value));
 }
 
+/// For a team's memory on chip, where only 32-bit integers have single instructions. The sum is whole once all are
+/// done.
+WEFT_INLINE void add_on_chip(Index* to, Index value) {
+  const auto add = [to](int half, std::uint32_t term) {
+#ifdef __CUDA_ARCH__
+    return atomicAdd(reinterpret_cast<std::uint32_t*>(to) + half, term);
+#else
+    return Kokkos::atomic_fetch_add(reinterpret_cast<std::uint32_t*>(to) + half, term);
+#endif
+  };
+  const auto low = static_cast<std::uint32_t>(value);
+  const std::uint32_t high = static_cast<std::uint32_t>(value >> 32) + (low != 0 && add(0, low) + low < low ? 1 : 0);
+  if (high != 0) add(1, high);
+}
+
+/// Likewise, for integers below 2^32 that are not negative.
+WEFT_INLINE void raise_on_chip(Index* to, Index value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(reinterpret_cast<std::uint32_t*>(to), static_cast<std::uint32_t>(value));
+#else
+  Kokkos::atomic_fetch_max(reinterpret_cast<std::uint32_t*>(to), static_cast<std::uint32_t>(value));
+#endif
+}
+
 }  // namespace weft::detail

@@ -194,20 +194,21 @@ WEFT_INLINE void divide_each(T (&x)[Count], T divisor) {
   // Within these bounds the quotient and the remainder are normal numbers, and one correction rounds right.
   constexpr T bound = static_cast<T>(sizeof(T) == 4 ? 0x1p40 : 0x1p320);
   bool moderate = std::fabs(divisor) > 1 / bound && std::fabs(divisor) < bound;
+  // With loops over the range, nvcc may leave the array in memory.
   WEFT_UNROLL
-  for (const T value : x) moderate &= std::fabs(value) > 1 / (bound * bound);
+  for (int i = 0; i < Count; ++i) moderate &= std::fabs(x[i]) > 1 / (bound * bound);
   WEFT_UNROLL
-  for (const T value : x) moderate &= std::fabs(value) < bound * bound;
+  for (int i = 0; i < Count; ++i) moderate &= std::fabs(x[i]) < bound * bound;
   const T reciprocal = 1 / divisor;
   if (moderate) {
     WEFT_UNROLL
-    for (T& value : x) {
-      const T rough = rounded_product(value, reciprocal);
-      value = std::fma(std::fma(-rough, divisor, value), reciprocal, rough);
+    for (int i = 0; i < Count; ++i) {
+      const T rough = rounded_product(x[i], reciprocal);
+      x[i] = std::fma(std::fma(-rough, divisor, x[i]), reciprocal, rough);
     }
   } else {
     WEFT_UNROLL
-    for (T& value : x) value /= divisor;
+    for (int i = 0; i < Count; ++i) x[i] /= divisor;
   }
 }
 

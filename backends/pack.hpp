@@ -264,6 +264,17 @@ WEFT_INLINE void store_pack_at_once(T* to, const Pack<T, N>& pack) {
     store_pack(to, pack);
 }
 
+/// The same, to its memory on chip.
+template <class T, int N>
+WEFT_INLINE void store_pack_on_chip(T* to, const Pack<T, N>& pack) {
+#if defined(__CUDA_ARCH__) && !defined(__clang__)
+  if constexpr (sizeof pack == sizeof(uint4)) {
+    *reinterpret_cast<uint4*>(to) = with_bits_of<uint4>(pack);
+  } else
+#endif
+    store_pack(to, pack);
+}
+
 /// Whether store_uncached() can get past the cache with such a pack.
 template <class T, int N>
 inline constexpr bool stores_uncached =

@@ -91,8 +91,7 @@ void copy_words(const Stream& stream, const Walk& walk) {
   const int down = axis_to_turn(walk, Size);
   if (down > 0 && stream.on_host()) return copy_tiles_on_host(stream, walk, down, Size);
 #ifdef WEFT_HAS_GPU
-  // A smaller plane would leave most of a team idle.
-  if (down > 0 && walk.axes[0].extent * walk.axes[down].extent >= 1024) {
+  if (down > 0 && TurnTiles<Size>::suits(walk, down)) {
     const TurnTiles<Size> kernel(walk, down);
     return Gpu::launch<Bounds<max_team_size>>(stream, "weft::copy", kernel.grid(), kernel);
   }

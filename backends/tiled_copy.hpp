@@ -3,10 +3,14 @@
 #pragma once
 
 #include <weft/backends/lanes.hpp>
+#include <weft/backends/pack.hpp>
 #include <weft/backends/walk.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <type_traits>
 
 namespace weft::detail {
 
@@ -27,6 +31,12 @@ template <int Size>
 class TurnTiles {
  public:
   static constexpr int team_size = 256;
+
+  /// A smaller plane would leave most of a team idle.
+  static bool suits(const Walk& walk, int down) {
+    return walk.axes[0].extent * walk.axes[down].extent >= 4 * team_size &&
+           std::max(std::abs(walk.axes[0].from_step), std::abs(walk.axes[down].to_step)) <= INT32_MAX;
+  }
 
   /// The sides of a tile are powers of two. Where the array is narrow on one axis, the tile is long on the other.
   TurnTiles(const Walk& walk, int down) : walk_(walk), down_(walk.axes[down]) {
@@ -50,7 +60,7 @@ class TurnTiles {
   WEFT_INLINE void operator()(Lanes& lanes) const {
     std::byte* to = walk_.to;
     const std::byte* from = walk_.from;
-    Index rows = 0, cols = 0;
+    int rows = 0, cols = 0;
     auto rest = static_cast<unsigned>(lanes.team());
     WEFT_UNROLL
     for (int a = 0; a <= max_rank; ++a) {
@@ -59,16 +69,17 @@ class TurnTiles {
       const Index first = Index{rest % count} << bits_[a];
       rest /= count;
       to += first * walk_.axes[a].to_step, from += first * walk_.axes[a].from_step;
-      if (bits_[a] > 0) (a == 0 ? cols : rows) = walk_.axes[a].extent - first;
+      const Index left = walk_.axes[a].extent - first;
+      if (bits_[a] > 0) (a == 0 ? cols : rows) = left < 1 << bits_[a] ? static_cast<int>(left) : 1 << bits_[a];
     }
 
-    auto* const tile = reinterpret_cast<Word<Size>*>(lanes.on_chip());
-    Word<Size> words[held]{};
+    const int from_step = static_cast<int>(walk_.axes[0].from_step), to_step = static_cast<int>(down_.to_step);
+    auto* const tile = reinterpret_cast<Unit*>(lanes.on_chip());
+    Unit words[held]{};
     WEFT_UNROLL
     for (int i = 0; i < held; ++i) {
       const int e = lanes.lane() + i * team_size, row = e & ((1 << down_bits_) - 1), col = e >> down_bits_;
-      if (row < rows && col < cols)
-        words[i] = reinterpret_cast<const Word<Size>*>(from + col * walk_.axes[0].from_step)[row];
+      if (row < rows && col < cols) words[i] = element_at(reinterpret_cast<const Unit*>(from), col, from_step)[row];
     }
     WEFT_UNROLL
     for (int i = 0; i < held; ++i) {
@@ -80,11 +91,15 @@ class TurnTiles {
     for (int i = 0; i < held; ++i) {
       const int e = lanes.lane() + i * team_size, col = e & ((1 << bits_[0]) - 1), row = e >> bits_[0];
       if (row < rows && col < cols)
-        reinterpret_cast<Word<Size>*>(to + row * down_.to_step)[col] = tile[col * pitch() + row];
+        element_at(reinterpret_cast<Unit*>(to), row, to_step)[col] = tile[col * pitch() + row];
     }
   }
 
  private:
+  // nvcc would take a Word apart into its bytes.
+  using Unit = std::conditional_t<Size == 1, std::uint8_t,
+                                  std::conditional_t<Size == 2, std::uint16_t, Pack<std::uint32_t, (Size + 3) / 4>>>;
+
   static constexpr int held = Size < 4 ? 16 : 64 / Size;
 
   /// The gap puts neighbouring columns in different banks.

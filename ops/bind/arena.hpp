@@ -22,6 +22,9 @@ class Arena {
     return Region::packed(allocate(extents.size() * size_of(type)), type, extents);
   }
 
+  /// With its type and extents, and its order of axes.
+  Region region_like(const Region& other);
+
   /// A row-major matrix whose rows start at multiples of `alignment` elements.
   Matrix matrix(Type type, Index rows, Index cols, Index alignment = 1) {
     const Index pitch = round_up(cols, alignment);

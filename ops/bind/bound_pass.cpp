@@ -1,10 +1,13 @@
 #include <weft/ops/bind/bound_pass.hpp>
 #include <weft/ops/bind/domain.hpp>
+#include <weft/ops/bind/outputs.hpp>
 
 #include <numeric>
 
 namespace weft::detail {
 namespace {
+
+constexpr Index sample_share = 64;
 
 Binding binding_of(const Extents& extents) { return detail::binding_of(Region{.extents = extents}); }
 
@@ -85,9 +88,14 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
       is_gpu(executable.is_gpu),
       is_cut(call_places.cut_passes.has(number)),
       hardware(executable.hardware(stream)) {
+  choose_sample();
   bindings.reserve(facts.slots);
   for (const Step& step : steps) {
     if (step.slot >= 0) bindings.push_back(bind(step));
+    if (step.slot >= 0 && sampled_axis_ != no_axis) {
+      Index& extent = extent_on(bindings.back(), sampled_axis_);
+      extent = divide_up(extent, sample_share);
+    }
     if (step.function.functor_size > 0) {
       functors.resize(facts.functor_size);
       std::copy_n(places.arguments[program.nodes[step.source.node].value].state, step.function.functor_size,
@@ -102,10 +110,11 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
   if (facts.layers != 0) {
     arrange_layers();
   } else if (may_merge && std::ranges::any_of(bindings, [](const Binding& b) { return b.outer.product() != 1; })) {
-    if (!is_gpu && facts.is_element_wise && !facts.foldable) lengthen_rows();
+    if (facts.is_element_wise && !facts.foldable) lengthen_rows();
     merge_axes(steps, bindings, last_axis);
   }
   is_regular = find_domain(steps, bindings, domain);
+  domain.stores_apart = facts.joint_stores > 0 && !stores_together(facts, steps, places);
   given_rows = domain.rows;
   given_width = domain.wide;
   if (!is_regular || !facts.foldable) return;
@@ -114,6 +123,23 @@ BoundPass::BoundPass(const Executable& executable, int number, const Places& cal
     find_domain(steps, bindings, domain);
   }
   if (domain.rows == 1) recut_row(steps, bindings, domain, is_gpu ? 512 : 4096);
+}
+
+/// A sample is the start of the longest axis that is reduced. Ranks do not count each other's, so they take all rows.
+void BoundPass::choose_sample() {
+  const Step& last = steps.back();
+  if (!last.function.samples || places.diversion_of(last) != nullptr) return;
+  const AxisSet reduced = last.action == Action::across ? the_rows : every_axis & ~facts.layers;
+  const Extents extents = places.shapes[steps[last.in[0]].source];
+  Index longest = sample_share;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (contains(reduced, axis) && extents[axis] > longest) longest = extents[sampled_axis_ = axis];
+  }
+}
+
+Extents BoundPass::taken_of(const Extents& extents) const {
+  return sampled_axis_ == no_axis ? extents
+                                  : extents.with(sampled_axis_, divide_up(extents[sampled_axis_], sample_share));
 }
 
 /// As for a scale of each channel of some images, whose rows and columns are then all one.
@@ -158,7 +184,7 @@ Binding BoundPass::bind(const Step& step) {
   const Extents extents = places.shapes[step.source];
   if (step.reads_memory() && step.sparse)
     return binding_of(Region::strided(nullptr, step.type, extents, {1, 1, 1, 1, 1, 1}));
-  if (step.reads_memory()) bytes_read += extents.size() * size_of(step.type);
+  if (step.reads_memory()) bytes_read += taken_of(extents).size() * size_of(step.type);
   if (node.op == Op::address &&
       !any_step([&](const Step& s) { return s.action == Action::load && s.source.node == node.in[0].node; })) {
     const Node& read = program.nodes[node.in[0].node];

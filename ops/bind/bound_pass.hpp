@@ -27,6 +27,10 @@ struct BoundPass {
     return std::ranges::any_of(steps, test);
   }
 
+  /// The part of a value with those extents, in the pass's order, that it takes. That is all, unless it is for a
+  /// sample.
+  Extents taken_of(const Extents& extents) const;
+
   /// Launches one of its kernels, with the domain and the bindings as a schedule has them for that.
   void launch(const Kernel& kernel, const Grid& grid, const Domain& rows, std::span<const Binding> operands) const;
 
@@ -57,9 +61,12 @@ struct BoundPass {
 
  private:
   Binding bind(const Step& step);
+  void choose_sample();
   void lengthen_rows();
   void arrange_layers();
   std::span<const Kernel> kernels_named(std::uint64_t hash) const;
+
+  int sampled_axis_ = no_axis;
 };
 
 }  // namespace weft::detail

@@ -8,17 +8,6 @@
 namespace weft::detail {
 namespace {
 
-/// A binding, or a const one.
-auto& extent_on(auto& b, int axis) { return axis == last_axis ? b.cols : axis == rows_axis ? b.rows : b.outer[axis]; }
-auto& stride_on(auto& b, int axis) {
-  return axis == last_axis ? b.col_stride : axis == rows_axis ? b.row_stride : b.outer_strides[axis];
-}
-
-void exchange(Binding& b, int one, int other) {
-  std::swap(extent_on(b, one), extent_on(b, other));
-  std::swap(stride_on(b, one), stride_on(b, other));
-}
-
 bool is_empty(const Binding& binding) { return binding.all_rows() == 0; }
 
 template <class Body>
@@ -72,7 +61,7 @@ void choose_columns(std::span<const Step> steps, std::span<Binding> bindings, Ax
     if (survey.written[fastest] == 1 || survey.longest_step[axis] < survey.longest_step[fastest]) fastest = axis;
   }
   if (!contains(among, fastest)) return;
-  for (Binding& b : bindings) exchange(b, fastest, last_axis);
+  exchange_axes(bindings, fastest, last_axis);
 
   const auto absorbs = [&](int axis) {
     const Extents& written = survey.written;
@@ -122,10 +111,15 @@ Dimensions merge_axes(std::span<const Step> steps, std::span<Binding> bindings, 
   return distances;
 }
 
-void move_to_rows(std::span<Binding> bindings, int axis) {
-  for (; axis < rows_axis; ++axis) {
-    for (Binding& b : bindings) exchange(b, axis, axis + 1);
+void exchange_axes(std::span<Binding> bindings, int one, int other) {
+  for (Binding& b : bindings) {
+    std::swap(extent_on(b, one), extent_on(b, other));
+    std::swap(stride_on(b, one), stride_on(b, other));
   }
+}
+
+void move_to_rows(std::span<Binding> bindings, int axis) {
+  for (; axis < rows_axis; ++axis) exchange_axes(bindings, axis, axis + 1);
 }
 
 bool find_domain(std::span<const Step> steps, std::span<const Binding> bindings, Domain& domain) {

@@ -8,6 +8,12 @@
 
 namespace weft::detail {
 
+/// Of a binding, or a const one.
+auto& extent_on(auto& b, int axis) { return axis == last_axis ? b.cols : axis == rows_axis ? b.rows : b.outer[axis]; }
+auto& stride_on(auto& b, int axis) {
+  return axis == last_axis ? b.col_stride : axis == rows_axis ? b.row_stride : b.outer_strides[axis];
+}
+
 /// Orders the first `count` axes by their strides, and merges neighbours wherever all operands allow it, which is most
 /// often into one. Rows are independent, so those of any pass may be reordered, and the columns of a foldable one too.
 ///
@@ -17,6 +23,8 @@ Dimensions merge_axes(std::span<const Step> steps, std::span<Binding> bindings, 
 /// If the axis that is fastest in memory is among some that the pass treats alike, makes that the columns, and merges
 /// the others into it while rows stay short.
 void choose_columns(std::span<const Step> steps, std::span<Binding> bindings, AxisSet among);
+
+void exchange_axes(std::span<Binding> bindings, int one, int other);
 
 /// Puts one axis of the rows last among them.
 void move_to_rows(std::span<Binding> bindings, int axis);

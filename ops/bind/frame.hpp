@@ -59,6 +59,7 @@ struct MatrixBinding {
   bool uncached = false;    // a CPU stores its whole packs past the cache
   bool shared = false;      // no group has its own: of a kept value for a GEMM, or the partial lines of split rows
   bool is_loaded = false;   // an address leads to what a load reads too
+  bool down = false;        // neighbouring lanes of a tile on chip take neighbouring rows of it
   Part part = Part::whole;
 };
 
@@ -105,11 +106,15 @@ struct Domain {
   std::byte* tiles = nullptr;  // group 0's private memory, for the abreast schedule
   int batch = 1;               // the rows that streaming takes through a step together; a GPU's kernel may take fewer
   int strip = 1;               // the blocks of rows that the abreast schedule takes through a step together
-  int tile_rows = 0;           // unless 0, those of a plane that a CPU's stencil takes before it goes to the next
-  int strip_bits = 0;          // the logarithm of the bundles in a strip
+  int tile_rows = 0;           // unless 0, those on chip, or of a plane that a CPU's stencil takes before the next
+  int strip_bits = 0;          // the logarithm of the bundles in a strip, or of the rows on chip
   int inner_bits = 0;          // and of those that neighbouring threads take before they turn to the outer axes
   int ahead = 0;               // unless 0, a kernel asks the row or segment that many further on into the cache
   bool resumes = false;        // the partial results already hold those of earlier rows
+  bool stores_apart = false;   // the results differ in shape, so no sweep can serve them all
+  bool runs_on = false;        // a thread takes its row through scans and stores in one sweep
+  bool in_place = false;       // a store overwrites what a load reads
+  bool pairs_tiles = false;    // each tile of a square is followed by its mirror image
 
   // What is left of the axes once they have been merged into the rows wherever the strides allow.
   Index matrix_rows = rows;
@@ -253,6 +258,7 @@ struct Tile {
   bool by_warps = false;          // products go through the matrix instruction of a warp
   bool in_stretches = false;      // for contiguous rows that fill half of the tile, on whole warps
   bool in_clusters = false;       // it is compiled for those too
+  bool repeats = false;           // a load may have one column, for all
   int min_lanes = 1;
 
   constexpr bool operator==(const Tile&) const = default;

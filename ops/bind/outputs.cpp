@@ -34,7 +34,8 @@ std::optional<Region> as_region(const Array& output, Type type, const Extents& e
 }
 
 /// Whether, within one pass, each element is read for the last time by the group that then writes it.
-bool reads_before_writing(std::span<const Step> steps, const Step& read, const Step& write, const Places& places) {
+bool reads_before_writing(const Pass& pass, std::span<const Step> steps, const Step& read, const Step& write,
+                          const Places& places) {
   // The merge that writes it runs after the pass, but layers may need none.
   if (write.accumulates()) return !write.has_layers();
   if (read.sparse || !read.reads_memory()) return false;
@@ -45,7 +46,8 @@ bool reads_before_writing(std::span<const Step> steps, const Step& read, const S
     return !std::equal(written.begin(), written.end() - 1, held.begin(), std::less_equal<>());
   };
   return read.action == Action::load && from == places.of(write) && read.width == write.width &&
-         (read.width == Width::one || read.last_read <= &write - steps.data()) &&
+         (read.width == Width::one || read.last_read <= &write - steps.data() ||
+          stores_together(pass, steps, places)) &&
          std::none_of(steps.begin(), steps.end(), has_more_rows);
 }
 
@@ -93,6 +95,13 @@ std::vector<Region> write_regions(const Program& program, const Shapes& shapes, 
   return regions;
 }
 
+bool stores_together(const Pass& pass, std::span<const Step> steps, const Places& places) {
+  const auto is_like_last = [&](const Step& step) {
+    return places.shapes[step.source] == places.shapes[steps.back().source];
+  };
+  return pass.joint_stores > 0 && std::ranges::all_of(steps.last(pass.joint_stores), is_like_last);
+}
+
 bool can_write_directly(const Program& program, const Places& places, int r, const Array& output) {
   const auto overlaps = [&](int n) {
     const Node& node = program.nodes[viewed_by(program.nodes.data(), n)];
@@ -107,7 +116,7 @@ bool can_write_directly(const Program& program, const Places& places, int r, con
       const Node& node = program.nodes[read.source.node];
       if (node.op == Op::address ? !overlaps(node.in[0].node) : !read.reads_memory() || !overlaps(read.source.node))
         continue;
-      if (written || !reads_before_writing(steps, read, *write, places)) return false;
+      if (written || !reads_before_writing(pass, steps, read, *write, places)) return false;
     }
     written = true;
   }

@@ -128,8 +128,9 @@ struct FunctionFacts {
   int functor_size = 0;
   bool counts = false;                                // a reduction whose result depends on the number of elements
   Index (*on_host)(const Index* operands) = nullptr;  // only where all the operands are host integers
+  bool samples = false;                               // a mean for which any sixty-fourth of the elements will do
 
-  constexpr bool operator==(const FunctionFacts& other) const { return key == other.key; }
+  constexpr bool operator==(const FunctionFacts& other) const { return key == other.key && samples == other.samples; }
 };
 
 template <class F>

@@ -49,6 +49,7 @@ struct Instruction {
   using Function = F;
   using Inputs = In;
   /// The steps that a sweep loads or computes, in order, to have the columns of the first input, and the second.
+  /// The second sweep of the last of joint stores has the inputs of them all.
   using Sweep = Swept;
   using SecondSweep = SecondSwept;
   static constexpr int id = Id, reducer = Reducer, pattern = Pattern, slot = Slot, only_if = OnlyIf, arity = In::size();
@@ -58,6 +59,7 @@ struct Instruction {
   static constexpr bool computes = A == Action::convert || A == Action::map, moves_row = detail::moves_row(A, S, ByRow);
   static constexpr bool sums_wide_across = detail::sums_wide_across(A, S);
   static constexpr bool loads_shared_wide = A == Action::load && !ByRow && S == Width::wide;
+  static constexpr bool is_joint = false;
   static constexpr std::uint64_t bits = Bits;
   static constexpr bool has_layers = A == Action::total && Bits != 0;
   // Of a recurrence, as in carry_bits().
@@ -91,10 +93,10 @@ template <class>
 using HoldsAnywhere = bool;
 
 /// The facts of a Pass that kernels need.
-template <int Slots, int FunctorSize, int Outer, bool Foldable, bool Sparse, bool CanBeSplit, bool HasLayers,
-          bool HasPartialLines, bool IsLong, bool Scans>
+template <int Slots, int FunctorSize, int Outer, int JointStores, bool Foldable, bool Sparse, bool CanBeSplit,
+          bool HasLayers, bool HasPartialLines, bool IsLong, bool Scans>
 struct PassFacts {
-  static constexpr int slots = Slots, functor_size = FunctorSize, outer_axes = Outer;
+  static constexpr int slots = Slots, functor_size = FunctorSize, outer_axes = Outer, joint_stores = JointStores;
   static constexpr bool foldable = Foldable, has_outer_axes = Outer > 0, sparse = Sparse, can_be_split = CanBeSplit,
                         has_layers = HasLayers, has_partial_lines = HasPartialLines, is_long = IsLong, scans = Scans;
   // The others follow from the instructions.
@@ -128,6 +130,7 @@ struct Code : Facts {
   static constexpr int next_choice =
       std::min({(I::id > Id && I::only_if < 0 && input<I, 0> == Doubt ? I::id : int{sizeof...(I)})...});
 
+  static constexpr int last = sizeof...(I) - 1;
   using All = Ids<I::id...>;
   using Literals = IdsWhere<(I::action == Action::literal ? I::id : -1)...>;
   using Accumulations = IdsWhere<(I::action >= Action::total && I::action <= Action::scatter ? I::id : -1)...>;
@@ -178,14 +181,16 @@ class Encode {
   static constexpr const Step& step(int s) { return Planned::steps[pass.first_step + s]; }
 
   static constexpr List<int, pass.steps> swept_by(int s, int input) {
-    if (step(s).arity <= input ||
-        (input == 0 ? step(s).computes() && !step(s).kept : !step(s).moves_columns() || step(s).sweeps_all()))
+    const bool is_joint = input == 1 && s == pass.steps - 1 && pass.joint_stores > 0;
+    if (!is_joint && (step(s).arity <= input || (input == 0 ? step(s).computes() && !step(s).kept
+                                                            : !step(s).moves_columns() || step(s).sweeps_all())))
       return {};
     bool needed[pass.steps]{};
     for (int user = s; user >= 0; --user) {
-      const bool computed_here = user == s || (needed[user] && step(user).computes() && !step(user).kept);
+      const bool computed_here =
+          user > s - (is_joint ? pass.joint_stores : 1) || (needed[user] && step(user).computes() && !step(user).kept);
       for (int i = 0; computed_here && i < step(user).arity; ++i) {
-        if (step(user).sweeps_all() || i == input)
+        if (step(user).sweeps_all() || i == input || is_joint)
           needed[step(user).in[i]] = step(step(user).in[i]).width != Width::one;
       }
     }
@@ -214,8 +219,8 @@ class Encode {
 
   template <int... S>
   static auto code(Ids<S...>)
-      -> Code<PassFacts<pass.slots, pass.functor_size, pass.outer_axes, pass.foldable, pass.sparse, pass.can_be_split,
-                        pass.layers != 0, pass.has_partial_lines, pass.is_long, pass.scans>,
+      -> Code<PassFacts<pass.slots, pass.functor_size, pass.outer_axes, pass.joint_stores, pass.foldable, pass.sparse,
+                        pass.can_be_split, pass.layers != 0, pass.has_partial_lines, pass.is_long, pass.scans>,
               typename At<S>::Type...>;
 
  public:

@@ -109,6 +109,7 @@ struct Pass {
   int first_step = 0, steps = 0, slots = 0;
   bool accumulates = false;        // it has partial results to merge
   bool has_partial_lines = false;  // and some are more than one number
+  bool sums_columns = false;       // some take in wide values, or have layers
   bool has_narrow = false, has_complex = false;
   bool multiplies = false, multiplies_floats = false;
   bool scans = false, recurs = false, shifts = false;
@@ -116,7 +117,10 @@ struct Pass {
   bool has_rare_steps = false;  // which only rows in doubt take
   bool rereads = false;         // rows on outer axes load what others load too
   bool is_one_sweep = false;    // it only reduces rows, all at once, and works out what follows from that
+  bool has_rows = false;        // its values are not all vectors
   bool can_be_split = true;
+  bool runs_on = true;          // it is element-wise but for scans, so one sweep can do it all
+  bool keeps_to_rows = true;    // it needs only its own dense rows, in place, and its products are of reals
   bool sparse = false;          // some step reads a sparse argument
   bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
   bool is_long = false;         // it computes so much that its code is not worth unrolling
@@ -124,12 +128,16 @@ struct Pass {
   bool foldable =
       true;  // it is element-wise but for totals, and broadcasts no array, so rows can be recut to any length
 
-  AxisSet layers = 0;                   // the axes of the rows that its totals keep
-  int outer_axes = 0;                   // those that its values have before the last two
-  int reads = 0;                        // the loads and fetches of each column
+  AxisSet layers = 0;  // the axes of the rows that its totals keep
+  int outer_axes = 0;  // those that its values have before the last two
+  int reads = 0;       // the loads and fetches of each column
+  int outer_products = 0;
+  int joint_stores = 0;                 // the last steps, if they are several stores that can share a sweep
+  int cost = 0;                         // of each wide column
   int rounds = 0;                       // the most of any step
   int functor_size = 0;                 // the bytes of all functors with state
   int widest = 4;                       // the bytes of the largest element among its wide values
+  int widest_moved = 1;                 // and among the rows that it loads and stores
   int wide_words = 0;                   // the 32-bit registers that one wide column needs at once
   int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
 

@@ -4,7 +4,8 @@
 // reduction across rows, a computed side matrix, an operation along an axis that is not the pass's last, and what a
 // view shows or an address leads to. Each stored value and each result is a task, whose level is the number of stored
 // values on its deepest path. Tasks of one level that read the same rows share a pass. What passes of several levels
-// need is computed in each, unless it is cheaper to store it.
+// need is computed in each, unless it is cheaper to store it. A sample has a short pass of its own, before the
+// others of its level.
 #pragma once
 
 #include <weft/ops/graph/graph.hpp>
@@ -93,13 +94,15 @@ class Planner {
     int top = 0;
     for (const Task& task : tasks_) top = std::max(top, task.level);
     // A task can only call for tasks of lower levels.
-    for (int level = top; level >= 0 && top > 0; --level) for_each_task(level, &Planner::find_operands);
+    for (int level = top; level >= 0 && (top > 0 || has_samples_); --level)
+      for_each_task(level, &Planner::find_operands);
     for (int level = top; level > 0; --level) for_each_task(level, &Planner::weigh);
     for (int level = 0; level <= top; ++level) {
       ++grouping_;
       rowless_ = -1;
       for_each_task(level, &Planner::group);
-      for_each_task(level, &Planner::emit_pass);
+      for_each_task(level, &Planner::emit_if<true>);
+      for_each_task(level, &Planner::emit_if<false>);
     }
     for (int n = 0; n < Nodes && tasks_.size > 0; ++n)
       about_[n].has_task = about_[n].is_kept = false, about_[n].first_level = never;
@@ -148,7 +151,7 @@ class Planner {
 
   constexpr int level_once_stored(int n) const {
     n = viewed_by(nodes_, n);
-    return nodes_[n].op == Op::array ? 0 : about_[n].level + 1;
+    return nodes_[n].op == Op::array ? 0 : about_[n].level + (nodes_[n].function.samples ? 0 : 1);
   }
 
   /// The first level that could compute the node with that axis last.
@@ -163,6 +166,7 @@ class Planner {
     const Node& node = nodes_[n];
     About& about = about_[n];
     about.level = level_along(node, last_axis);
+    has_samples_ |= node.function.samples;
     for (int column = no_axis; column <= last_axis; ++column) {
       if (column != no_axis && !contains(node.axes, column)) continue;
       about.ready[column + 1] = must_load(node, column) ? level_once_stored(n)
@@ -274,6 +278,7 @@ class Planner {
   }
 
   constexpr void group(int t) {
+    if (nodes_[tasks_[t].node].function.samples) return;
     bool any_rows = false;
     ++walk_;
     walk(t, [&](Edge e, bool) {
@@ -296,9 +301,13 @@ class Planner {
     for (Task& task : tasks_) task.leader = task.leader == from ? to : task.leader;
   }
 
+  template <bool Samples>
+  constexpr void emit_if(int t) {
+    if (tasks_[t].leader == t && nodes_[tasks_[t].node].function.samples == Samples) emit_pass(t);
+  }
+
   // Values come first, then accumulations, then stores, so that an input is overwritten as late as possible.
   constexpr void emit_pass(int leader) {
-    if (tasks_[leader].leader != leader) return;
     first_step_ = steps.size;
     ++walk_;
     for (int t = 0; t < tasks_.size; ++t) {
@@ -368,7 +377,7 @@ class Planner {
   }
 
   const Node* nodes_;
-  bool keep_costly_;
+  bool keep_costly_, has_samples_ = false;
   About about_[Nodes]{};
   List<Value, MaxValues> values_;
   List<Task, max_tasks> tasks_;

@@ -212,8 +212,11 @@ struct Variance {
     using Result = decltype(real(x));
     Graph& graph = *x.graph;
     return unchecked(graph, [&] {
-      if (!Graph::reduces_rows(x.edge, over))
-        return Result{&graph, graph.convert(in_two_passes(over, given).edge, held(Facts<Result>::type))};
+      if (!Graph::reduces_rows(x.edge, over)) {
+        const Edge variance = graph.convert(across_rows(over, given).edge, held(Facts<Result>::type));
+        // A later pass would otherwise finish those of the columns anew in each row.
+        return Result{&graph, variance.has_cols() ? graph.in_memory(variance) : variance};
+      }
       const auto m = row_moments(x, 1, over);
       return fallback(m.doubt, m.scaled_variance / m.scale / m.scale, m.variance);
     });
@@ -229,13 +232,20 @@ struct Variance {
  private:
   /// Across rows, each reduction that waits for another costs a pass. So there is one formula, in double.
   template <class X>
-  static constexpr auto in_two_passes(AxisSet over, const X& given) {
+  static constexpr auto across_rows(AxisSet over, const X& given) {
     [[maybe_unused]] const auto mean_of = [over](auto terms) { return Reduce<Mean>{}(over, terms); };
     if constexpr (kind_of(Facts<X>::type) == complexes) {
-      return in_two_passes(over, real(given)) + in_two_passes(over, imag(given));
+      return across_rows(over, real(given)) + across_rows(over, imag(given));
     } else if constexpr (size_of(Facts<X>::type) < 8) {
       const auto x = Cast<Type::float64>{}(given);
-      return mean_of(square_of(x - mean_of(x)));
+      Graph& graph = *x.graph;
+      if (graph.has_sparse || !graph.is_elementwise(x.edge.node)) return mean_of(square_of(x - mean_of(x)));
+      // The mean of a 64th of the data is within 8 standard deviations of theirs, which costs at most 6 bits of a
+      // double.
+      FunctionFacts sample = facts_of<Mean>;
+      sample.samples = true;
+      const auto away = x - decltype(mean_of(x)){&graph, graph.reduce(sample, x.edge, over)};
+      return maximum(mean_of(square_of(away)) - square_of(mean_of(away)), 0);
     } else {
       const auto x = Cast<Type::float64>{}(given);
       const auto low = Reduce<Min, false>{}(over, x), high = Reduce<Max, false>{}(over, x), mean = mean_of(x);

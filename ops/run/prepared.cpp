@@ -51,7 +51,7 @@ Prepared::Prepared(const Executable& executable, const Stream& stream, std::span
   for (int r = 0; r < std::ssize(program_.writes); ++r) {
     if (can_write_directly(program_, places, r, outputs[program_.writes[r].result])) continue;
     Region& result = places.results[r];
-    deferred_.push_back({result, arena.region(result.type, result.extents)});
+    deferred_.push_back({result, arena.region_like(result)});
     result = deferred_.back().from;
   }
   place_stored_values();

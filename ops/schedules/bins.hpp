@@ -12,6 +12,10 @@ namespace weft::detail {
 /// What each group needs of its own for that step.
 Index update_bytes(const BoundPass& pass, const Step& step);
 
+/// Gives each team of a GPU's grid its own bins on chip, if there is room for those of enough lanes. Teams then grow to
+/// `most_lanes` where their groups allow it.
+void place_bins_on_chip(BoundPass& pass, Grid& grid, int most_lanes);
+
 struct BinCopies {
   /// Binds the step to as many as suit that many groups.
   BinCopies(BoundPass& pass, const Step& step, Index groups);

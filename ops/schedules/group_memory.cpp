@@ -81,11 +81,14 @@ void GroupMemory::add_merge(const BoundPass& pass, const Step& step, Index sets,
   const bool by_column = step.action == Action::outer && step.pattern >= 0;
   const bool is_finished = pass.places.diversion_of(step) == nullptr;
   const Region to = pass.places.of(step);
+  const Index count = step.function.samples ? pass.taken_of(pass.places.shapes[pass.steps[step.in[0]].source]).size() /
+                                                  std::max<Index>(to.extents.size(), 1)
+                                            : pass.places.shapes[node.in[0]].count(node.over);
   const Dimensions lines{0, 0, 0, 0, by_column ? partial.depth : partial.row_stride, 1};
   merges_.push_back({.to = step.action == Action::outer && !by_column ? to.matrix().transposed().region() : to,
                      .reduction = step.function.key,
                      .partials = {.data = partial.data, .strides = step.has_layers() ? pass.layer_distances : lines},
-                     .count = is_finished ? pass.places.shapes[node.in[0]].count(node.over) : 1,
+                     .count = is_finished ? count : 1,
                      .groups = sets,
                      .group_bytes = set_bytes});
 }

@@ -4,6 +4,7 @@
 #include <weft/ops/schedules/abreast/schedule.hpp>
 #include <weft/ops/schedules/bundles/schedule.hpp>
 #include <weft/ops/schedules/gemm/schedule.hpp>
+#include <weft/ops/schedules/on_chip/schedule.hpp>
 #include <weft/ops/schedules/resident/schedule.hpp>
 #include <weft/ops/schedules/side_by_side/schedule.hpp>
 #include <weft/ops/schedules/sparse/schedule.hpp>
@@ -16,6 +17,6 @@
 namespace weft::detail {
 
 using AnySchedule = std::variant<StreamingSchedule, ResidentSchedule, GemmSchedule, TiledSchedule, AbreastSchedule,
-                                 BundleSchedule, SplitSchedule, SideBySideSchedule, SparseSchedule>;
+                                 BundleSchedule, SplitSchedule, SideBySideSchedule, OnChipSchedule, SparseSchedule>;
 
 }  // namespace weft::detail

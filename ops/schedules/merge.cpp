@@ -33,9 +33,10 @@ struct MergeJob {
   }
 
   std::byte* to = nullptr;
-  const std::byte* partials = nullptr;
+  std::byte* partials = nullptr;
   std::uint64_t reduction = 0;
   Index elements = 0, count = 0, groups = 0, group_bytes = 0;
+  int shares = 1;         // unless 1, it only merges each partial result into that of its number modulo this
   Axis axes[outer_rank];  // fastest first
   int rank = 0;
   Type type{};
@@ -59,14 +60,15 @@ struct MergeKernel {
   template <class T, class R, LaneGroup Lanes>
   WEFT_INLINE void run(Lanes& lanes, const MergeJob& merge) const {
     using State = typename R::template StateFor<T>;
-    const Index elements = merge.elements, stride = merge.group_bytes / Index{sizeof(State)};
+    const Index elements = merge.elements * merge.shares, stride = merge.group_bytes / Index{sizeof(State)};
     // Threads of a CPU take stretches, so that each line of memory goes to one of them. A GPU's groups take turns.
     constexpr bool on_cpu = std::is_same_v<Lanes, SingleLane>;
     const Share share =
         on_cpu ? even_share(elements, lanes.group(), lanes.groups()) : Share{lanes.first_group_of_team(), elements};
     for (Index first = share.first; first < share.last; first += on_cpu ? 1 : lanes.groups()) {
       const Index element = first + lanes.group() - lanes.first_group_of_team();
-      Index rest = element, from = 0, to = 0;
+      const Index own_share = merge.shares == 1 ? 0 : element / merge.elements;
+      Index rest = element - own_share * merge.elements, from = 0, to = 0;
       WEFT_ROLLED
       for (int a = 0; a < merge.rank; ++a) {
         const MergeJob::Axis& axis = merge.axes[a];
@@ -74,10 +76,28 @@ struct MergeKernel {
         from += place * axis.pitch, to += place * axis.stride, rest = above;
       }
       State state = R::template init<State>();
-      for (Index p = lanes.lane(); p < merge.groups && element < elements; p += lanes.size())
-        state = R::merge(state, reinterpret_cast<const State*>(merge.partials)[p * stride + from]);
-      state = R::finish(lanes.reduce(state, R{}), merge.count);
-      if (lanes.lane() == 0 && element < elements) reinterpret_cast<T*>(merge.to)[to] = static_cast<T>(state);
+      State* const partials = reinterpret_cast<State*>(merge.partials) + from;
+      constexpr int ways = on_cpu ? 1 : 4;
+      const Index step = Index{lanes.size()} * merge.shares;
+      for (Index p = own_share + lanes.lane() * merge.shares; p < merge.groups && element < elements;
+           p += ways * step) {
+        State some[ways]{};
+        WEFT_UNROLL
+        for (int way = 0; way < ways; ++way) {
+          if (p + way * step < merge.groups) some[way] = partials[(p + way * step) * stride];
+        }
+        WEFT_UNROLL
+        for (int way = 0; way < ways; ++way) {
+          if (p + way * step < merge.groups) state = R::merge(state, some[way]);
+        }
+      }
+      state = lanes.reduce(state, R{});
+      if (lanes.lane() != 0 || element >= elements) continue;
+      if (merge.shares > 1) {
+        partials[own_share * stride] = state;
+      } else {
+        reinterpret_cast<T*>(merge.to)[to] = static_cast<T>(R::finish(state, merge.count));
+      }
     }
   }
 };
@@ -96,22 +116,32 @@ Grid merge_grid(const Stream& stream, Index elements, Index partials) {
   return {std::clamp<Index>(divide_up(elements, team_size / lanes), 1, 16 * processors), team_size, lanes, interleave};
 }
 
+void launch_merges(const Stream& stream, const MergeKernel& kernel) {
+  Index elements = 0, partials = 0;
+  for (const MergeJob& job : std::span(kernel.merges, kernel.size))
+    elements = std::max(elements, job.elements * job.shares), partials = std::max(partials, job.groups / job.shares);
+  stream.visit([&]<class Exec>(const Exec&) {
+    using Target = TargetOf<Exec>;
+    Target::template launch<Bounds<MergeKernel::max_threads>>(stream, kernel_label("weft::fuse::merge"),
+                                                              merge_grid<Target>(stream, elements, partials), kernel);
+  });
+}
+
 }  // namespace
 
 void merge_partials(const Stream& stream, std::span<const Merge> merges) {
+  // A group takes longer over more partial results than a launch does, in which many groups share them first.
+  constexpr Index most_at_once = 8192, share_length = 1024;
   while (!merges.empty()) {
-    MergeKernel kernel{};
-    Index elements = 0, groups = 0;
-    for (; kernel.size < MergeKernel::capacity && !merges.empty(); merges = merges.subspan(1)) {
-      kernel.merges[kernel.size++] = MergeJob(merges.front());
-      elements = std::max(elements, merges.front().to.extents.size());
-      groups = std::max(groups, merges.front().groups);
+    MergeKernel first{}, last{};
+    for (; last.size < MergeKernel::capacity && !merges.empty(); merges = merges.subspan(1)) {
+      MergeJob& job = last.merges[last.size++] = MergeJob(merges.front());
+      if (job.groups <= most_at_once || job.elements > MergeKernel::max_lanes) continue;
+      MergeJob& early = first.merges[first.size++] = job;
+      job.groups = early.shares = static_cast<int>(job.groups / share_length);
     }
-    stream.visit([&]<class Exec>(const Exec&) {
-      using Target = TargetOf<Exec>;
-      Target::template launch<Bounds<MergeKernel::max_threads>>(stream, kernel_label("weft::fuse::merge"),
-                                                                merge_grid<Target>(stream, elements, groups), kernel);
-    });
+    if (first.size > 0) launch_merges(stream, first);
+    launch_merges(stream, last);
   }
 }
 

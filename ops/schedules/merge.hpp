@@ -19,7 +19,8 @@ struct Merge {
   Index groups = 1, group_bytes = 0;
 };
 
-/// Merges and finishes. With no groups, the results are those of reducing nothing.
+/// Merges and finishes, and may overwrite the partial results. With no groups, the results are those of reducing
+/// nothing.
 void merge_partials(const Stream& stream, std::span<const Merge> merges);
 
 }  // namespace weft::detail

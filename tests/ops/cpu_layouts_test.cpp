@@ -1,5 +1,6 @@
 // What a CPU does about the layout of its operands: tiles, longer rows, and products of columns.
 #include <ops/harness.hpp>
+#include <ops/layout_cases.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,46 +12,6 @@ namespace {
 
 using testing::HasSubstr;
 
-/// Small whole numbers, so that every result is exact.
-template <class T, class... Extents>
-auto whole_numbers(Order order, Index seed, Extents... extents) {
-  Tensor<T, sizeof...(Extents), Host::Space> x("x", order, extents...);
-  T* const data = x.host_overwrite().data();
-  for (Index i = 0; i < x.size(); ++i) data[i] = static_cast<T>((i * i + seed * i) % 23 - 11);
-  return x;
-}
-
-constexpr auto mixed = [](auto a, auto b, auto scale) {
-  auto y = (a + 2 * b) * scale + weft::position(a, Axis{1});
-  return std::tuple{y, sum(y)};
-};
-
-template <class On>
-void check_mixed_layouts(Index l, Index m, Index n, Order of_b, Order of_y) {
-  const auto a = whole_numbers<double>(Order::row_major, 1, l, m, n), y = whole_numbers<double>(of_y, 2, l, m, n);
-  const auto b = whole_numbers<float>(of_b, 3, l, m, n);
-  const auto scale = whole_numbers<double>(Order::row_major, 4, l, 1, 1);
-  const auto total = whole_numbers<double>(Order::row_major, 5, 1).slice(0);
-  const auto before = a.clone();
-  const auto expect_result = [&](const auto& result) {
-    const auto A = before.host_read(), S = scale.host_read(), Y = result.host_read();
-    const auto B = b.host_read();
-    Index wrong = 0;
-    double all = 0;
-    for (Index e = 0; e < a.size(); ++e) {
-      const Index i = e / n / m, j = e / n % m, k = e % n;
-      const double wanted = (A(i, j, k) + 2 * B(i, j, k)) * S(i, 0, 0) + static_cast<double>(j);
-      wrong += Y(i, j, k) == wanted ? 0 : 1, all += wanted;
-    }
-    EXPECT_EQ(wrong, 0) << On::explain(mixed, into(result, total), a, b, scale);
-    EXPECT_EQ(total.host_read()(), all);
-  };
-  On::run(mixed, into(y, total), a, b, scale);
-  expect_result(y);
-  On::run(mixed, into(a, total), a, b, scale);
-  expect_result(a);
-}
-
 TEST(CpuLayouts, OperandsMayBeContiguousAlongDifferentAxes) {
   for (const auto& [l, m, n] : {std::tuple{1, 131, 531}, {139, 3, 515}, {3, 5, 1100}, {1025, 2, 67}, {200, 7, 3}}) {
     check_mixed_layouts<Host>(l, m, n, Order::column_major, Order::row_major);
@@ -60,20 +21,7 @@ TEST(CpuLayouts, OperandsMayBeContiguousAlongDifferentAxes) {
 }
 
 TEST(CpuLayouts, AMatrixMeetsItsTransposeInTiles) {
-  constexpr auto skew = [](auto x) { return x - transpose(x); };
-  // The last is stored past the cache.
-  for (const Index n : {33, 523, 4099}) {
-    const auto x = whole_numbers<float>(Order::row_major, 1, n, n);
-    for (const Order order : {Order::row_major, Order::column_major}) {
-      const auto y = whole_numbers<float>(order, 2, n, n);
-      EXPECT_THAT(Host::explain(skew, into(y), x), HasSubstr("turned"));
-      Host::run(skew, into(y), x);
-      const auto X = x.host_read(), Y = y.host_read();
-      Index wrong = 0;
-      for (Index e = 0; e < n * n; ++e) wrong += Y(e / n, e % n) == X(e / n, e % n) - X(e % n, e / n) ? 0 : 1;
-      EXPECT_EQ(wrong, 0) << n;
-    }
-  }
+  for (const Index n : {33, 523, 4099}) check_skew<Host>(n);  // The last is stored past the cache.
 }
 
 TEST(CpuLayouts, AxesThatAreTreatedAlikeMakeOneRow) {

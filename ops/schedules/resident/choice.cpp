@@ -18,6 +18,9 @@ namespace {
 /// With more on chip, too few teams would fit.
 constexpr Index most_staged_bytes = Index{24} * 1024;
 
+/// A kernel that does not loop has one for each row.
+constexpr Index most_partial_results = Index{1} << 17;
+
 bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                     const Domain& domain) {
   if (domain.narrow > tile.narrow || domain.wide % tile.pack != 0 || domain.shortfall % tile.pack != 0) return false;
@@ -25,7 +28,8 @@ bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<con
     if (step.action != Action::load && step.action != Action::store) return true;
     const Binding& binding = bindings[step.slot];
     if (step.width == Width::wide && (tile.pack > 1 || tile.in_stretches))
-      return is_dense(binding, step.type, tile.pack, true);
+      return is_dense(binding, step.type, tile.pack, true) ||
+             (tile.repeats && step.action == Action::load && step.by_row && binding.col_stride == 0);
     return std::abs(binding.col_stride) <= std::numeric_limits<int>::max() / size_of(step.type);
   });
 }
@@ -83,7 +87,8 @@ std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int in
   const int run = tile.by_warps ? block_lanes : tile.narrow;
   const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), run);
   // With one pack to a lane, too few loads are in flight to cover a reduction between warps.
-  if (needed < tile.min_lanes || (tile.steps == 1 && needed > hardware.warp)) return std::nullopt;
+  if (needed < tile.min_lanes || (tile.steps == 1 && tile.max_lanes <= 256 && needed > hardware.warp))
+    return std::nullopt;
   if (needed == 1) interleave = 1;
   const Index fewest = divide_up(needed * interleave, tile.max_lanes);
   if (fewest > tile.share_of(hardware).max_cluster() || (tile.by_warps && hardware.warp != block_threads))
@@ -139,6 +144,7 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
   for (const Kernel& kernel : kernels) {
     const Tile& tile = kernel.tile;
     if (domain.shortfall > 0 && tile.steps > 10) continue;  // With nothing to reduce, more lanes are quicker.
+    if (!tile.loops && domain.rows > most_partial_results && std::ranges::any_of(steps, &Step::accumulates)) continue;
     if (!might_beat(least, tile, domain)) continue;
     const std::optional<Grid> grid = resident_grid(tile, domain, interleave, usable);
     if (!grid || (grid->cluster > 1 && !tile.in_clusters)) continue;

@@ -110,12 +110,19 @@ class Resident {
 
   // After the last reduction, a few packs at a time go all the way to memory, which frees their registers.
   static constexpr int last_reduction = PassCode::last_reduction;
-  static constexpr int tail_packs = N == 1 ? 8 : Steps == 8 && !Loops && PassCode::loads_shared_wide ? 2 : 4;
+  static constexpr int tail_packs = N == 1                                                            ? 8
+                                    : N == 8 || (Steps == 8 && !Loops && PassCode::loads_shared_wide) ? 2
+                                                                                                      : 4;
   template <class I>
   static constexpr bool in_tail = !Loops && I::width == Width::wide && I::id > last_reduction &&
                                   (I::computes || I::action == Action::store);
   template <class I>
   static constexpr bool in_body = !loads_early<I> && !loads_late<I> && !prepared<I> && !in_tail<I>;
+
+  // Wherever Tile::repeats.
+  template <class I>
+  static constexpr bool may_repeat = loads_early<I>&& I::width == Width::wide && (N > 1 || InStretches) && !Loops
+                                     && last_reduction < 0 && PassCode::has_outer_axes && !PassCode::foldable;
 
   template <class I>
   static constexpr bool may_stage = I::action == Action::store&& I::width == Width::wide&& tile.can_stage();
@@ -304,6 +311,9 @@ class Resident {
       auto& state = cell<I::id>(registers_);
       if (active_) state = I::Function::accumulate(state, fold_own<I, I::width>());
     } else {
+      if constexpr (may_repeat<I>) {
+        if (frame_.bindings[I::slot].col_stride == 0) return repeat<I>();
+      }
       // Column numbers are cheaper to work out again than to hold in registers from one step to the next.
       if constexpr (!Loops && Steps > 8 && !InStretches) lane_ = opaque(lane_);
       // Other lanes may not yet have read a shared value that this store overwrites.
@@ -311,6 +321,13 @@ class Resident {
       WEFT_UNROLL
       for (int p = 0; p < pack_count<I::width>; p += tail_packs) run_packs<I>(p);
     }
+  }
+
+  template <class I>
+  WEFT_INLINE void repeat() {
+    const auto value = reinterpret_cast<const typename I::Element*>(frame_.bindings[I::slot].data)[row_offset<I>()];
+    WEFT_UNROLL
+    for (auto& pack : cell<I::id>(registers_)) pack = broadcast<N>(value);
   }
 
   /// A rare step that has columns is left to the reductions that need it.
@@ -450,7 +467,7 @@ class Resident {
     const Index column = column_named(cell<input<I, 1>>(registers_)[0][0], frame_.bindings[I::slot].number);
     const auto* const row = reinterpret_cast<const typename I::Element*>(from.data) + row_offset<Load>();
     cell<I::id>(registers_)[0] = load_pack<1>(row + (column < 0 ? 0 : column) * from.col_stride);
-    if constexpr (PassCode::stores_rows) lanes_.sync();
+    if (PassCode::stores_rows && frame_.in_place) lanes_.sync();
   }
 
   template <class I>

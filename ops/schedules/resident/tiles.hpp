@@ -99,6 +99,24 @@ constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   if (pack == 4) add(1, 32, max_team_size);
 }
 
+/// A long formula, unrolled for many elements, would outgrow the cache for instructions. So a lane has only as many as
+/// keep memory busy.
+constexpr void add_tiles_for_formulas(Tiles& tiles, const Pass& pass) {
+  const int pack = 16 / pass.widest, steps = pack * pass.wide_words >= 12 ? 1 : 2;
+  tiles.push(resident_tile(pass, pack, steps, 1, max_team_size));
+  tiles.intern(resident_tile(pass, 1, pack * steps, 1, max_team_size));
+}
+
+/// For a loss beside its gradient. With a partial result for each long row, the kernel need not loop.
+constexpr void add_tiles_for_totals(Tiles& tiles, const Pass& pass) {
+  const int pack = 16 / std::max(pass.widest_moved, 4), spare_registers = 12;
+  for (Tile tile : {resident_tile(pass, pack, 8, 1, max_team_size, spare_registers),
+                    resident_tile(pass, 1, pass.wide_words <= 2 ? 32 : 16, 1, max_team_size, spare_registers)}) {
+    tile.loops = false, tile.in_stretches = true;
+    tiles.push(tile);
+  }
+}
+
 /// A kernel takes as long again to compile for clusters. Long rows need only the tile that holds most, of those with
 /// whole packs, with single elements in stretches, and with single elements at any stride.
 constexpr void allow_clusters(Tiles& tiles) {
@@ -131,10 +149,19 @@ constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bo
     if (pass.layers != 0) tiles.push(resident_tile(pass, 1, 4, 1, 256));
     tiles.push(resident_tile(pass, 1, 10, 1, 256));
     tiles.push(resident_tile(pass, 1, 16, 1, max_team_size));
+    if (!pass.sums_columns && pass.rounds > 0) add_tiles_for_totals(tiles, pass);
+  } else if (pass.foldable && pass.cost >= 48) {
+    add_tiles_for_formulas(tiles, pass);
   } else {
     add_row_local_tiles(tiles, pass);
   }
   if (has_clusters && !pass.foldable) allow_clusters(tiles);
+  for (Tile& tile : tiles) {
+    tile.repeats = pass.is_element_wise && pass.outer_axes > 0 && !pass.foldable && !tile.loops;
+    // Rows of 16-bit numbers are worked on as floats, but eight of them make one access.
+    if (pass.widest_moved <= 2 && !pass.has_narrow && tile.pack == 4 && tile.steps % 4 == 0)
+      tile.pack *= 2, tile.steps /= 2;
+  }
   return tiles;
 }
 

@@ -2,7 +2,7 @@
 // rows that lie side by side in memory. What they keep lies so too.
 //
 // An element-wise pass does all its writes in one sweep. A thread then finds the neighbours of its element once, and
-// marches on with them.
+// marches on with them. So does one that also scans, with the running values in registers.
 #pragma once
 
 #include <weft/ops/schedules/streaming/kernel.hpp>
@@ -84,6 +84,74 @@ WEFT_INLINE void march(C& c, Ids<Id...> all) {
   }
 }
 
+template <class I>
+struct RunningOf : std::conditional<I::action == Action::scan, StateOf<I>, char> {};
+template <class I>
+using Running = typename RunningOf<I>::type;
+
+/// Takes step I, which loads nothing, to the next column.
+template <class I, class C, class Values, class States>
+WEFT_INLINE void run_on_to(C& c, int column, Values& values, [[maybe_unused]] States& states) {
+  if constexpr (I::action == Action::scan) {
+    auto& state = cell<I::id>(states);
+    state = I::Function::accumulate(state, operand<input<I, 0>, 1>(c, values)[0]);
+    cell<I::id>(values) = broadcast<1>(static_cast<typename I::Element>(state));
+  } else if constexpr (I::computes) {
+    cell<I::id>(values) = compute_from<I, 1>(c, values, typename I::Inputs{});
+  } else {
+    write_element<I>(c, column, values);
+  }
+}
+
+template <class C, int... Id, int... Read, int... Other>
+WEFT_INLINE void run_on(C& c, Ids<Id...> all, Ids<Read...>, Ids<Other...>) {
+  constexpr int ways = sizeof...(Read) <= 8 ? 4 : 2;
+  (run_if_single<At<C, Id>>(c), ...);
+  (find_row<At<C, Id>, (At<C, Id>::width != Width::one &&
+                        (At<C, Id>::action == Action::load || At<C, Id>::action == Action::store))>(c),
+   ...);
+  Cells<Running, At<C, Other>...> states{};
+  const auto start = [&]<class I>(I) {
+    if constexpr (I::action == Action::scan) cell<I::id>(states) = identity<I, StateOf<I>>(c);
+  };
+  (start(At<C, Other>{}), ...);
+  const auto end = static_cast<int>(c.frame.wide);
+  WEFT_ROLLED
+  for (int column = 0; column < end; column += ways) {
+    Cells<Place<1>::Value, At<C, Read>..., At<C, Other>...> values[ways];
+    WEFT_UNROLL
+    for (int way = 0; way < ways; ++way) {
+      const Place<1, unroll, true> place{column + way < end ? column + way : column};
+      ((cell<Read>(values[way]) = evaluate<At<C, Read>>(c, place, values[way])), ...);
+      if (column + way + c.frame.ahead < end) (ask_for<At<C, Id>>(c, column + way + c.frame.ahead, all), ...);
+    }
+    WEFT_UNROLL
+    for (int way = 0; way < ways; ++way) {
+      if (column + way < end) (run_on_to<At<C, Other>>(c, column + way, values[way], states), ...);
+    }
+  }
+}
+
+/// As Pass::runs_on.
+template <class I>
+inline constexpr bool lets_run_on = I::action <= Action::map ||
+                                    (I::width == Width::wide &&
+                                     (I::action == Action::scan || I::action == Action::store ||
+                                      I::action == Action::total));
+
+template <class C, int... Id>
+WEFT_INLINE bool try_to_run_on([[maybe_unused]] C& c, [[maybe_unused]] Index row, [[maybe_unused]] Ids<Id...> all) {
+  if constexpr (C::Steps::scans && !C::Steps::fetches && !C::Steps::is_long && (lets_run_on<At<C, Id>> && ...)) {
+    if (!c.frame.runs_on) return false;
+    c.move_to(row);
+    run_on(c, all, IdsWhere<(At<C, Id>::width != Width::one && At<C, Id>::action <= Action::index ? Id : -1)...>{},
+           IdsWhere<(At<C, Id>::width != Width::one && At<C, Id>::action > Action::index ? Id : -1)...>{});
+    return true;
+  } else {
+    return false;
+  }
+}
+
 template <class C, int... Id, int... Sums>
 WEFT_INLINE void run_side_by_side(C c, Ids<Id...>, Ids<Sums...>) {
   set_literals(c, typename C::Steps::Literals{});
@@ -95,7 +163,7 @@ WEFT_INLINE void run_side_by_side(C c, Ids<Id...>, Ids<Sums...>) {
     if constexpr (C::Steps::foldable && !C::Steps::is_long) {
       c.move_to(i);
       march(c, typename C::Steps::All{});
-    } else {
+    } else if (!try_to_run_on(c, i, typename C::Steps::All{})) {
       (run_step_on_rows<At<C, Id>>(c, i, 1), ...);
     }
   }

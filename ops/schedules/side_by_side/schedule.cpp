@@ -3,7 +3,6 @@
 #include <weft/ops/schedules/side_by_side/schedule.hpp>
 
 #include <algorithm>
-#include <utility>
 
 namespace weft::detail {
 namespace {
@@ -16,12 +15,6 @@ constexpr Index most_segments = 1024, shortest_segment = 32;
 
 /// The threads that keep memory busy.
 Index busy_threads(const BoundPass& pass) { return Index{pass.hardware.processors} * 512; }
-
-/// Has the rows run along the axis that is fastest in memory.
-void exchange_axes(BoundPass& pass) {
-  for (Binding& b : pass.bindings) std::swap(b.rows, b.cols), std::swap(b.row_stride, b.col_stride);
-  find_domain(pass.steps, pass.bindings, pass.domain);
-}
 
 void plan_prefetches(BoundPass& pass) {
   int arrays = 0;
@@ -56,7 +49,9 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   Domain& domain = pass.domain;
   if (pass.facts.foldable) {
-    exchange_axes(pass);
+    // The rows then run along the axis that is fastest in memory.
+    exchange_axes(pass.bindings, rows_axis, last_axis);
+    find_domain(pass.steps, pass.bindings, domain);
     const Index length =
         std::clamp(domain.rows * domain.wide / (2 * busy_threads(pass)), shortest_march, longest_march);
     if (domain.wide > length) cut_rows(pass, round_up(divide_up(domain.wide, divide_up(domain.wide, length)), 4));
@@ -66,14 +61,20 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
     cut_rows(pass, std::max(divide_up(domain.wide, segments), shortest_segment));
   }
 
+  const Pass& facts = pass.facts;
+  domain.runs_on = facts.scans && facts.runs_on && !facts.shifts && !facts.is_long && domain.segments == 1 &&
+                   domain.wide <= INT32_MAX / 2 && has_short_steps(pass.steps, pass.bindings, &Binding::col_stride);
+  if (domain.runs_on) plan_prefetches(pass);
+  const auto is_kept = [&](const Step& step) { return step.kept && !domain.runs_on; };
+
   // A team has one set of memory, in which a kept value has a row for each thread.
   domain.batch = thread_team_size;
   for (const Step& step : pass.steps) {
-    if (step.kept || step.accumulates()) memory_.add(pass, step, 1, sector_bytes);
-    if (step.kept) pass[step].col_stride *= thread_team_size;
+    if (is_kept(step) || step.accumulates()) memory_.add(pass, step, 1, sector_bytes);
+    if (is_kept(step)) pass[step].col_stride *= thread_team_size;
   }
   Index teams = std::min(divide_up(domain.rows * domain.segments, thread_team_size), max_teams(thread_team_size));
-  if (pass.any_step(&Step::kept)) {
+  if (pass.any_step(is_kept)) {
     teams = std::min({teams, busy_threads(pass) / thread_team_size, most_groups(domain)});
   }
   grid_ = {teams, thread_team_size, thread_team_size};
@@ -83,7 +84,8 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
 
 std::string SideBySideSchedule::describe(const BoundPass& pass) const {
   return (pass.facts.foldable ? "threads march " + std::to_string(pass.domain.wide) + " rows each"
-                              : "a thread to each row, in " + counted(pass.domain.segments, "segment")) +
+                              : "a thread to each row, in " +
+                                    (pass.domain.runs_on ? "one sweep" : counted(pass.domain.segments, "segment"))) +
          describe_grid();
 }
 

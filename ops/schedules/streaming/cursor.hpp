@@ -326,13 +326,13 @@ WEFT_INLINE auto all_operands(C& c, Values& values, Ids<In...>) {
   return numbered(operand<In, Size>(c, values)...);
 }
 
-/// The value that I keeps, all operands of a scatter, or else the operand at that position, from the `values` of its
-/// sweep at one place.
+/// The value that I keeps, all operands of a scatter or a joint store, or else the operand at that position, from the
+/// `values` of its sweep at one place.
 template <class I, int Position, class C, class P, class Values>
 WEFT_INLINE auto value_from(C& c, P, Values& values) {
   if constexpr (I::computes) {
     return compute_from<I, P::size>(c, values, typename I::Inputs{});
-  } else if constexpr (I::action == Action::scatter) {
+  } else if constexpr (I::action == Action::scatter || I::is_joint) {
     return all_operands<P::size>(c, values, typename I::Inputs{});
   } else {
     return operand<input<I, Position>, P::size>(c, values);
@@ -360,7 +360,7 @@ struct SweptValues : SweptCells<C, P, Id, Position>::type {};
 
 template <class I, int Position = 0, class C, class P, int... Swept>
 WEFT_INLINE auto value_for(C& c, P place, Ids<Swept...>) {
-  SweptValues<C, P, I::id, Position> values;
+  SweptValues<C, P, I::id, I::is_joint ? 1 : Position> values;
   (fill<At<C, Swept>>(c, place, values, typename At<C, Swept>::Inputs{}), ...);
   return value_from<I, Position>(c, place, values);
 }

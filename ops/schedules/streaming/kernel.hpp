@@ -16,6 +16,7 @@
 #include <weft/ops/schedules/streaming/recurrences.hpp>
 #include <weft/ops/schedules/streaming/scans.hpp>
 #include <weft/ops/schedules/streaming/scatters.hpp>
+#include <weft/ops/schedules/streaming/stores.hpp>
 #include <weft/ops/schedules/streaming/sweeps.hpp>
 
 namespace weft::detail {
@@ -67,6 +68,8 @@ WEFT_INLINE void run_writing_step(C& c) {
     pick_row<I>(c);
   } else if constexpr (I::reducer >= 0) {
     reduce<I, At<C, I::reducer>>(c);
+  } else if constexpr (I::action == Action::store && C::Steps::joint_stores > 0) {
+    write_among_others<I>(c);
   } else {
     write<I>(c);
   }

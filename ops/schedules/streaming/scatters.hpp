@@ -1,4 +1,5 @@
-// Reductions into bins. The teams of a GPU share a few copies of those, and the threads of a CPU one.
+// Reductions into bins. The threads of a CPU share one copy of those. The teams of a GPU each have their own on chip,
+// or share a few if that has no room. Only exponents are raised.
 #pragma once
 
 #include <weft/backends/atomics.hpp>
@@ -26,17 +27,40 @@ WEFT_INLINE auto& updates_of(const C& c) {
 }
 
 template <class I, class C>
-WEFT_INLINE void start_scatter([[maybe_unused]] const C& c) {
-#ifndef WEFT_DEVICE_CODE
-  if constexpr (C::on_cpu) updates_of<I>(c).start(bins_of<I>(c), binding<I>(c).col_stride);
-#endif
+WEFT_INLINE Index* bins_on_chip(const C& c) {
+  return reinterpret_cast<Index*>(c.lanes.on_chip() + static_cast<int>(binding<I>(c).number));
+}
+
+/// Shares out the integers that a team has on chip, if any, between two barriers.
+template <class I, class C, class Body>
+WEFT_INLINE void for_each_on_chip([[maybe_unused]] const C& c, [[maybe_unused]] Body body) {
+  if constexpr (!C::on_cpu && !C::side_by_side) {
+    if (!binding<I>(c).staged) return;
+    const int lanes = c.lanes.size(), count = static_cast<int>(binding<I>(c).col_stride) * (I::arity - 1);
+    c.lanes.sync_team();
+    for (int i = group_in_team(c.lanes) * lanes + c.lanes.lane(); i < count; i += c.lanes.groups_per_team() * lanes)
+      body(i, bins_on_chip<I>(c)[i]);
+    c.lanes.sync_team();
+  }
 }
 
 template <class I, class C>
-WEFT_INLINE void finish_scatter([[maybe_unused]] const C& c) {
+WEFT_INLINE void start_scatter(const C& c) {
+#ifndef WEFT_DEVICE_CODE
+  if constexpr (C::on_cpu) updates_of<I>(c).start(bins_of<I>(c), binding<I>(c).col_stride);
+#endif
+  for_each_on_chip<I>(c, [](int, Index& own) { own = 0; });
+}
+
+template <class I, class C>
+WEFT_INLINE void finish_scatter(const C& c) {
 #ifndef WEFT_DEVICE_CODE
   if constexpr (C::on_cpu) updates_of<I>(c).finish();
 #endif
+  for_each_on_chip<I>(c, [&](int i, Index own) {
+    std::is_same_v<typename I::Function, Max> ? raise_atomically(bins_of<I>(c), i, own)
+                                              : add_atomically(bins_of<I>(c), i, own);
+  });
 }
 
 template <class I, class C, int... K>
@@ -57,6 +81,13 @@ WEFT_INLINE void scatter_row(C& c, Ids<K...>) {
     // Neighbours that go to one bin are merged first, as sorted ones mostly do.
     Index bin_held = -1, held[sizeof...(K)]{};
     const auto release = [&](Index bin) {
+      if constexpr (!C::side_by_side) {
+        if (binding<I>(c).staged) {
+          if (bin < 0) return;
+          Index* const own = bins_on_chip<I>(c) + static_cast<int>(bin) * int{sizeof...(K)};
+          return ((std::is_same_v<R, Max> ? raise_on_chip(own + K, held[K]) : add_on_chip(own + K, held[K])), ...);
+        }
+      }
       if constexpr (std::is_same_v<R, Max>) {
         raise_atomically(bins, bin, held[K]...);
       } else {

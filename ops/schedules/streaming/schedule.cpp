@@ -1,3 +1,4 @@
+#include <weft/ops/schedules/bins.hpp>
 #include <weft/ops/schedules/cpu_caches.hpp>
 #include <weft/ops/schedules/operands.hpp>
 #include <weft/ops/schedules/streaming/schedule.hpp>
@@ -44,7 +45,9 @@ std::string Sweeping::describe_sweeps(const BoundPass& pass) const {
   const int tile = pass.domain.tile_rows;
   if (!pass.is_gpu)
     return "SIMD along rows" + (tile > 0 ? ", in tiles of " + counted(tile, "row") : "") + describe_threads(pass);
-  return "streaming, " + counted(grid_.lanes, "lane") + " a row" + (pass.domain.batch > 1 ? ", summed in batches" : "");
+  return "streaming, " + counted(grid_.lanes, "lane") + " a row" +
+         (pass.domain.batch > 1 ? ", summed in batches" : "") +
+         (std::ranges::any_of(pass.bindings, &Binding::staged) ? ", with bins on chip" : "");
 }
 
 std::optional<Choice> StreamingSchedule::fits(const BoundPass& pass, const Choice&) { return streaming_choice(pass); }
@@ -58,6 +61,7 @@ void StreamingSchedule::plan(BoundPass& pass, const Choice& choice) {
                          pass.is_gpu && can_share_warps(pass.steps, pass.bindings, pass.domain));
   if (pass.is_gpu) {
     spread_long_rows(kernel_->tile, pass.steps, pass.bindings, pass.domain, pass.hardware, grid_);
+    place_bins_on_chip(pass, grid_, max_streaming_lanes);
     if (pass.is_regular && !pass.facts.is_long)
       pass.domain.batch = gpu_batch(pass.steps, pass.bindings, pass.domain, grid_, pass.hardware);
   }

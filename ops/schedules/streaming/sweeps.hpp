@@ -3,8 +3,6 @@
 
 #include <weft/ops/schedules/streaming/steady.hpp>
 
-#include <algorithm>
-#include <cstdint>
 #include <utility>
 
 namespace weft::detail {
@@ -105,8 +103,14 @@ WEFT_INLINE void visit_unrolled(C& c, Index column, Body& body, [[maybe_unused]]
     Cells<First::template Value, At<C, Swept>..., I> values[sizeof...(Way)];
     (evaluate_ways<At<C, Swept>>(c, First{column}, values, ways), ...);
     if constexpr (I::computes) evaluate_ways<I, true>(c, First{column}, values, ways);
-    constexpr int result = I::computes ? I::id : input<I, 0>;
-    (body(Place<Size, FirstWay + Way>{column + Way * step}, cell<result>(values[Way])), ...);
+    const auto result = [&](auto& own) {
+      if constexpr (I::computes) {
+        return cell<I::id>(own);
+      } else {
+        return value_from<I, 0>(c, First{}, own);
+      }
+    };
+    (body(Place<Size, FirstWay + Way>{column + Way * step}, result(values[Way])), ...);
   } else if constexpr (C::on_cpu) {
     const decltype(value_for<I>(c, First{}, swept)) values[] = {value_for<I>(c, First{column + Way * step}, swept)...};
     (body(Place<Size, FirstWay + Way>{column + Way * step}, values[Way]), ...);
@@ -127,10 +131,10 @@ inline constexpr int single_ways = (C::pack > 2 ? C::pack : 2) * unroll;
 
 /// The part of sweep() that has several accesses in flight. Gives the first column that is left.
 template <class I, class C, class Body>
-WEFT_INLINE Index sweep_unrolled(C& c, Index begin, Index end, Body& body) {
+WEFT_INLINE Index sweep_unrolled(C& c, Index begin, Index end, Body& body, bool in_packs) {
   constexpr int n = C::pack;
   const int lane = c.lanes.lane(), lanes = c.lanes.size();
-  if (!C::side_by_side && sweeps_packs<I>(c)) {
+  if (!C::side_by_side && in_packs) {
     if constexpr (C::on_cpu) find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
     for (const Index stretch = Index{lanes} * n * unroll; begin + stretch <= end; begin += stretch)
       visit_unrolled<I, n, 0>(c, begin + Index{lane} * n, body, typename I::Sweep{},
@@ -159,31 +163,41 @@ WEFT_INLINE Index sweep_steady(C& c, Share columns, Body& body) {
   if constexpr (C::Steps::is_long) {
     find_rows<I>(c, typename I::Sweep{}, typename C::Steps::All{});
   } else {
-    column = sweep_unrolled<I>(c, column, columns.last, body);
+    column = sweep_unrolled<I>(c, column, columns.last, body, true);
   }
   for (; column + C::pack <= columns.last; column += C::pack)
     body(Place<C::pack, 0>{column}, value_for<I>(c, Place<C::pack, 0>{column}, typename I::Sweep{}));
   return column;
 }
 
+template <class I, class C, class Body>
+WEFT_INLINE void visit_rest(C& c, Index column, Index end, Body& body) {
+  constexpr int rest = C::rest_size;
+  const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};
+  body(place, value_for<I>(c, place, typename I::Sweep{}));
+}
+
+/// sweep(), with one access at a time.
+template <class I, class C, class Body>
+WEFT_INLINE void sweep_rest(C& c, Index begin, Index end, Body&& body) {
+  const Index step = Index{c.lanes.size()} * C::rest_size;
+  for (Index column = begin + Index{c.lanes.lane()} * C::rest_size; column < end; column += step)
+    visit_rest<I>(c, column, end, body);
+}
+
 /// Calls body(place, value) over this lane's share of the columns [begin, end).
 template <class I, class C, class Body>
-WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body) {
-  constexpr int rest = C::rest_size;
-  const int lane = c.lanes.lane(), lanes = c.lanes.size();
-  constexpr bool settles = C::on_cpu && can_settle<C, typename I::Sweep>;
-  [[maybe_unused]] Share steady{end, end};
-  if constexpr (settles) {
-    if (sweeps_packs<I>(c)) steady = find_steady(c, {begin, end}, typename I::Sweep{});
-  } else if constexpr (C::unrolls) {
-    begin = sweep_unrolled<I>(c, begin, end, body);
-  }
-  for (Index column = begin + Index{lane} * rest; column < end; column += Index{lanes} * rest) {
-    if constexpr (settles) {
+WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body, bool takes_packs = true) {
+  const bool in_packs = takes_packs && sweeps_packs<I>(c);
+  if constexpr (C::on_cpu && can_settle<C, typename I::Sweep>) {
+    const Share steady = in_packs ? find_steady(c, {begin, end}, typename I::Sweep{}) : Share{end, end};
+    for (Index column = begin; column < end; column += C::pack) {
       if (column == steady.first && (column = sweep_steady<I>(c, steady, body)) == end) break;
+      visit_rest<I>(c, column, end, body);
     }
-    const Place<rest> place{column, end - column < rest ? static_cast<int>(end - column) : rest};
-    body(place, value_for<I>(c, place, typename I::Sweep{}));
+  } else {
+    if constexpr (C::unrolls) begin = sweep_unrolled<I>(c, begin, end, body, in_packs);
+    sweep_rest<I>(c, begin, end, body);
   }
 }
 
@@ -245,50 +259,6 @@ WEFT_INLINE State reduce_columns(C& c, Share columns, State before) {
 template <class I, class Reducer, class C>
 WEFT_INLINE auto reduce_columns(C& c) {
   return reduce_columns<I, Reducer>(c, {0, width<I>(c)}, identity<Reducer, StateOf<Reducer>>(c));
-}
-
-/// The columns that are stored past the cache. A line that is stored partly so and partly not is very slow, so unless
-/// all rows are whole aligned packs with no gaps, their ends go through the cache.
-template <class I, class C, class T>
-WEFT_INLINE Share uncached_columns(const C& c, const T* row) {
-  constexpr Index line = cache_line / sizeof(T);
-  const Index cols = width<I>(c), stride = binding<I>(c).row_stride;
-  const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(row) / sizeof(T) % line);
-  if ((head | stride) % C::pack == 0 && stride == binding<I>(c).cols) return {0, cols / C::pack * C::pack};
-  prefetch(row + c.batch() * stride + cols);  // where a later row ends
-  return head < cols ? Share{head, cols - (cols - head) % line} : Share{};
-}
-
-/// Stores the row, to its result or to scratch.
-template <class I, class C>
-WEFT_INLINE void write(C& c) {
-  auto* const row = row_of<I>(c);
-  if constexpr (I::width == Width::one) {
-    if (c.lanes.lane() == 0) *row = scalar<input<I, 0>>(c);
-  } else {
-    constexpr bool may_bypass =
-        C::on_cpu && !C::Steps::is_long && !I::kept && stores_uncached<typename I::Element, C::pack>;
-    const Index stride = binding<I>(c).col_stride;
-    Share uncached{};
-    if constexpr (may_bypass) uncached = binding<I>(c).uncached ? uncached_columns<I>(c, row) : Share{};
-    const auto store = [&]<class P>(P place, const auto& value) {
-      if constexpr (may_bypass) {
-        if (place.column < uncached.last) return store_uncached(row + place.column, value);
-      }
-      if constexpr (P::dense || I::kept) {  // Scratch is padded to whole packs.
-        store_pack(row + place.column * C::kept_stride, value);
-      } else {
-        scatter(row + place.column * stride, stride, place.count, value);
-      }
-    };
-    if constexpr (may_bypass) {
-      for (Index j = 0; j < uncached.first; j += C::pack) {
-        const Place<C::pack> head{j, static_cast<int>(std::min<Index>(uncached.first - j, C::pack))};
-        scatter(row + j, 1, head.count, value_for<I>(c, head, typename I::Sweep{}));
-      }
-    }
-    sweep<I>(c, uncached.first, width<I>(c), store);
-  }
 }
 
 /// Lines of partial results are padded to whole packs, so their tails need no care.

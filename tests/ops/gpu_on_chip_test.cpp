@@ -1,0 +1,98 @@
+// The GPU's schedule on chip: chains of small products, tall and thin products, short scans, and mixed layouts.
+#include <ops/harness.hpp>
+#include <ops/layout_cases.hpp>
+
+#include <tuple>
+
+namespace weft::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// In each layout, on whole tiles and a part of one.
+template <class T, class F, class... A>
+void expect_right_on_chip(F program, const A&... arguments) {
+  EXPECT_THAT(Gpu::explain(program, tensor<T, Gpu::Space>(arguments, Layout::row_major)...),
+              where_tuned(HasSubstr("on chip, in tiles")));
+  for (const Layout layout : layouts) expect_right<T, Gpu>(layout, program, arguments...);
+}
+
+constexpr Index many_rows = has_gpu ? 200'003 : 1301;
+
+TEST(GpuOnChip, HiddenLayersStayThere) {
+  constexpr auto network = [](auto x, auto w1, auto b1, auto w2, auto w3) {
+    auto hidden = exp(0 - abs(matmul(maximum(matmul(x, w1) + b1, 0), w2)));
+    auto scores = exp(matmul(hidden, w3));
+    auto p = scores / row_sum(scores);
+    return std::tuple{p, row_max(hidden), col_sum(p), sum(hidden * hidden)};
+  };
+  for (const auto& [m, a, b, c, d] : {std::tuple{many_rows, 3, 5, 9, 2}, {257, 16, 32, 32, 4}, {33, 37, 61, 18, 11}}) {
+    expect_right_on_chip<float>(network, matrix(m, a, 1), matrix(a, b, 2, -0.3, 0.3), vector(b, 3),
+                                matrix(b, c, 4, -0.3, 0.3), matrix(c, d, 5));
+  }
+}
+
+TEST(GpuOnChip, TallMatricesAreMultipliedByWarps) {
+  constexpr auto gram = [](auto v) { return matmul(transpose(v), v); };
+  constexpr auto weighted = [](auto v, auto w, auto weights) {
+    auto scaled = v * per_row(weights);
+    return std::tuple{matmul(transpose(scaled), w), matmul(transpose(w), w), sum(weights)};
+  };
+  for (const auto& [m, k] : {std::pair{many_rows, 2}, {517, 16}, {131, 17}, {259, 33}, {32, 64}}) {
+    expect_right_on_chip<float>(gram, matrix(m, k, 1));
+    expect_right_on_chip<double>(gram, matrix(m, k, 1));
+  }
+  for (const auto& [m, k, l] : {std::tuple{301, 5, 19}, {129, 32, 7}})
+    expect_right_on_chip<double>(weighted, matrix(m, k, 1), matrix(m, l, 2), vector(m, 3));
+}
+
+TEST(GpuOnChip, RowsBeyondTheLastAddNothing) {
+  auto v = matrix(33, 3, 1, 1, 2);
+  v.values.back() = inf;
+  expect_right_on_chip<double>([](auto x) { return matmul(transpose(x), x); }, v);
+}
+
+TEST(GpuOnChip, ALaneScansEachShortRow) {
+  constexpr auto cdf = [](auto w) { return cumsum(w) / row_sum(w); };
+  for (const auto& [m, n] : {std::pair{many_rows, 5}, {1027, 10}, {128, 33}, {67, 64}})
+    expect_right_on_chip<float>(cdf, matrix(m, n, 1, 0.1, 1));
+
+  const auto w = matrix(301, 7, 1, 0.1, 1);
+  const auto in_place = tensor<float, Gpu::Space>(w);
+  Gpu::run(cdf, into(in_place), in_place);
+  EXPECT_TRUE(all_close(in_place, cdf(reference::Array(w))));
+}
+
+TEST(GpuOnChip, AnExtentOfOneStillBroadcasts) {
+  expect_right<float, Gpu>([](auto w, auto scale) { return cumsum(w * scale) / scale; }, matrix(131, 9, 1),
+                           matrix(131, 1, 2, 1, 2));
+  expect_right<float, Gpu>([](auto w, auto scale) { return cumsum(w * scale) / scale; }, matrix(131, 9, 1),
+                           matrix(1, 9, 2, 1, 2));
+}
+
+TEST(GpuOnChip, OperandsMayBeContiguousAlongDifferentAxes) {
+  for (const auto& [l, m, n] : {std::tuple{1, 131, 67}, {68, 3, 128}, {17, 5, 33}}) {
+    check_mixed_layouts<Gpu>(l, m, n, Order::column_major, Order::row_major);
+    check_mixed_layouts<Gpu>(l, m, n, Order::row_major, Order::column_major);
+  }
+}
+
+TEST(GpuOnChip, AMatrixMeetsItsTransposeInTiles) {
+  for (const Index n : {33, 128, has_gpu ? 4099 : 199}) check_skew<Gpu>(n);
+}
+
+TEST(GpuOnChip, TheFaceOfATileMayBeAnyTwoAxes) {
+  constexpr auto add = [](auto a, auto b) { return a + 2 * b; };
+  const auto a = whole_numbers<float, Gpu>(Order::row_major, 1, 37, 3, 70),
+             b = whole_numbers<float, Gpu>(Order::column_major, 2, 37, 3, 70);
+  EXPECT_THAT(Gpu::explain(add, a, b), HasSubstr("turned"));
+  const auto y = Gpu::run(add, a, b);
+  const auto A = a.host_read(), B = b.host_read(), Y = y.host_read();
+  for (Index e = 0; e < a.size(); ++e) {
+    const Index i = e / 210, j = e / 70 % 3, k = e % 70;
+    ASSERT_EQ(Y(i, j, k), A(i, j, k) + 2 * B(i, j, k)) << e;
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
