@@ -87,6 +87,14 @@ void Ordering::close() {
   for (Use& use : uses_) use.close();
 }
 
+const Stream* Ordering::captured_before(Interval bytes, bool writes) const {
+  for (const Use& use : uses_) {
+    if (use.stream && use.bytes.meets(bytes) && (writes || use.writes) && is_capturing(*use.stream))
+      return use.stream.get();
+  }
+  return nullptr;
+}
+
 bool Ordering::forget(std::uintptr_t id) {
   return std::erase_if(uses_, [&](const Use& use) { return use.open_on(id); }) > 0;
 }

@@ -34,6 +34,9 @@ class Ordering {
   /// Closes the open uses.
   void close();
 
+  /// A stream that is being captured, and that a use of those bytes would have to wait for; or null.
+  const Stream* captured_before(Interval bytes, bool writes) const;
+
   /// Forgets the open uses of the stream with that id, and tells whether there were any.
   bool forget(std::uintptr_t id);
 

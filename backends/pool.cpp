@@ -255,6 +255,8 @@ void Block::release() noexcept {
   try {
     Recycler& pool = Recycler::of(memory_.kind());
     if (!graph_.expired()) return pool.hold({{std::move(memory_), {}, home_}, graph_});
+    // An event would become part of the capture, and never pass.
+    if (const Stream* captured = users_.captured_before({0, memory_.size()}, true)) home_ = id_of(*captured);
     const bool busy = users_.forget(home_);
     users_.close();
     pool.give_back({std::move(memory_), std::move(users_), busy ? home_ : 0});

@@ -53,6 +53,8 @@ TEST(Graphs, ACallThatAReplayCouldNotRepeatIsRefused) {
       [&] { assign(exec, a, on_host); },
       [&] { assign(exec, a, Buffer<int, Kokkos::HostSpace>("from", 4)); },
       [&] { a.get(exec, 0); },
+      [&] { a.get(0); },
+      [&] { a.host_read(); },
   };
   for (const auto& call : calls) {
     call();  // Afterwards the pool has the memory, so that CUDA itself has nothing to refuse.
@@ -83,6 +85,17 @@ TEST(Graphs, KeepTheirScratchForAsLongAsTheyLast) {
   // CUDA tells of a graph's end on a thread of its own.
   for (int i = 0; i < 10000 && in_use() > before; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   EXPECT_EQ(in_use(), before);
+}
+
+TEST(Graphs, AnArrayThatEndsDuringACaptureLeavesItsMemoryUsable) {
+  const Exec exec = new_instance();
+  const Buffer<int> a(exec, "a", 4);
+  Buffer<int> passing("passing", 12345);
+  assign(exec, passing, 1);
+  const Captured graph(exec, [&] { assign(exec, a, 2), passing = Buffer<int>(); });
+  for (const Exec& next : {Exec(), exec}) EXPECT_THAT(to_vector(Buffer<int>(next, "next", 12345)), Each(0));
+  graph.replay();
+  EXPECT_THAT(to_vector(a), Each(2));
 }
 
 TEST(Graphs, StayWithinThePoolsLimit) {

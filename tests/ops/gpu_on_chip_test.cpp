@@ -12,7 +12,10 @@ using testing::HasSubstr;
 /// In each layout, on whole tiles and a part of one.
 template <class T, class F, class... A>
 void expect_right_on_chip(F program, const A&... arguments) {
-  EXPECT_THAT(Gpu::explain(program, tensor<T, Gpu::Space>(arguments, Layout::row_major)...),
+  const auto explained = [&](Layout layout) {
+    return Gpu::explain(program, tensor<T, Gpu::Space>(arguments, layout)...);
+  };
+  EXPECT_THAT(explained(Layout::row_major) + explained(Layout::column_major),
               where_tuned(HasSubstr("on chip, in tiles")));
   for (const Layout layout : layouts) expect_right<T, Gpu>(layout, program, arguments...);
 }

@@ -144,8 +144,15 @@ void Storage::follow_replays() {
   });
 }
 
+/// For a use of the device's bytes that the host will wait for.
+void Storage::enter_for_host(const Stream& stream, Interval bytes, bool writes) {
+  if (const Stream* captured = device_.users().captured_before(bytes, writes))
+    refuse_capture(*captured, "waits for a value");
+  device_.users().enter(stream, bytes, writes);
+}
+
 void Storage::sync_dual(const Stream& stream, bool writes) {
-  if (is_stale(dual_)) device_.users().enter(host_stream(), {0, size_}, true);
+  if (is_stale(dual_)) enter_for_host(host_stream(), {0, size_}, true);
   acquire_dual(dual_, stream, writes);
 }
 
@@ -185,7 +192,7 @@ std::byte* Storage::access_on_host(const Stream& stream, const Footprint& footpr
   sync_dual(stream, writes);
   if (writes) note_write(footprint.span());
   if (!separate_) {
-    device_.users().enter(host_stream(), footprint.span(), writes);
+    enter_for_host(host_stream(), footprint.span(), writes);
     return data_;
   }
 
@@ -230,11 +237,11 @@ void Storage::read_element(const Stream& stream, const std::byte* element, std::
   sync_dual(stream, false);
   follow_replays();
   if (!separate_) {
-    device_.users().enter(host_stream(), bytes, false);
+    enter_for_host(host_stream(), bytes, false);
     std::memcpy(to, element, element_size_);
   } else if (stale_on_host_.meets(elements_of(bytes))) {
     refuse_capture(stream, "waits for a value");
-    device_.users().enter(stream, bytes, false);
+    enter_for_host(stream, bytes, false);
     copy_bytes(stream, kind_, to, element, element_size_);
     wait_for(stream);
     transfers_.bytes_to_host += static_cast<Index>(element_size_);
@@ -291,7 +298,7 @@ void Storage::refresh(const Stream& stream, const Footprint& footprint, Side sid
       if (!std::exchange(started, true)) {
         refuse_capture(stream, "copies to or from a mirror");
         if (side == Side::device) sync_dual(stream, true);
-        side == Side::host ? device_.users().enter(stream, bytes, false) : device_.users().enter_among(stream, bytes);
+        side == Side::host ? enter_for_host(stream, bytes, false) : device_.users().enter_among(stream, bytes);
         mirror_.users().enter(stream, bytes, side == Side::host);
       }
       copy.add(piece);

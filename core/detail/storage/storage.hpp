@@ -95,6 +95,7 @@ class Storage {
   void note_write(Interval bytes);
   void note_capture(const Stream& stream, Interval bytes, bool writes);
   void follow_replays();
+  void enter_for_host(const Stream& stream, Interval bytes, bool writes);
   void sync_dual(const Stream& stream, bool writes);
   ElementSet& stale_on(Side side) { return side == Side::host ? stale_on_host_ : stale_on_device_; }
   Interval elements_of(Interval bytes) const;

@@ -1,5 +1,6 @@
 #include <weft/ops/schedules/on_chip/schedule.hpp>
 
+#include <weft/backends/gemm.hpp>
 #include <weft/ops/bind/domain.hpp>
 #include <weft/ops/schedules/on_chip/placement.hpp>
 #include <weft/ops/schedules/operands.hpp>
@@ -70,6 +71,13 @@ Index squares_of_outer_products(const BoundPass& pass) {
   return squares;
 }
 
+/// Whether the vendor's GEMM can do it all, on row-major operands where they lie. It is quicker for large results.
+bool is_plain_gemm(const BoundPass& pass) {
+  const auto is_plain = [](const Step& step) { return step.action == Action::load || step.action == Action::outer; };
+  return std::ranges::all_of(pass.steps, is_plain) && !runs_down_the_rows(pass.steps, pass.bindings) &&
+         !pass.domain.has_outer_axes() && has_gemm(pass.stream);
+}
+
 bool suits(const BoundPass& pass, const Choice& rival) {
   if (pass.facts.is_element_wise) return pass.is_regular && face_of(pass).down != no_axis;
   const Domain& domain = pass.domain;
@@ -108,6 +116,7 @@ std::optional<Choice> OnChipSchedule::fits(const BoundPass& pass, const Choice& 
   const std::span<const Kernel> kernels = pass.kernels_of<OnChipSchedule>();
   if (kernels.empty() || pass.is_cut || pass.domain.shortfall > 0 || !suits(pass, rival)) return std::nullopt;
   const Index squares = squares_of_outer_products(pass);
+  if (squares > tile_warps && is_plain_gemm(pass)) return std::nullopt;
   const auto kernel =
       std::ranges::find_if(kernels, [&](const Kernel& k) { return squares <= Index{k.tile.narrow} * tile_warps; });
   if (kernel == kernels.end() || choose_rows(pass) == 0) return std::nullopt;
