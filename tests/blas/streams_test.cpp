@@ -112,6 +112,7 @@ TEST(Streams, AGraphReplaysRightOrItsCaptureThrows) {
   const Tensor<double, 0> s("s");
   const auto waits = [&] { blas::asum(exec, x); };
   EXPECT_THAT([&] { Captured(exec, waits); }, testing::ThrowsMessage<Error>(testing::HasSubstr("cannot be captured")));
+  blas::dot(exec, into(s), x, y);
   const Captured graph(exec, [&] {
     blas::axpy(exec, 2, x, y);
     blas::dot(exec, into(s), x, y);

@@ -9,12 +9,14 @@
 namespace weft::test {
 namespace {
 
-/// Captures the program's first call, on arrays of another instance. Each replay must give the bits of a plain call.
-template <int Rank, class Program>
-void expect_replays(const Program& program, Index rows, Index cols, const Index (&shape)[Rank]) {
+/// Captures a call on arrays of another instance, with nothing in the pool. Each replay must give the bits of a plain
+/// call.
+template <class Program>
+void expect_replays(const Program& program, Index rows, Index cols) {
   const Exec exec = new_instance();
-  const Tensor<double, 2> x("x", rows, cols);
-  const auto replayed = zeros<double>(shape), called = zeros<double>(shape);
+  const Tensor<double, 2> x("x", rows, cols), replayed("replayed", rows, cols), called("called", rows, cols);
+  program(into(called), x);
+  release_pool();
   const Captured graph(exec, [&] { program(exec, into(replayed), x); });
   for (std::uint64_t seed = 1; seed <= 3; ++seed) {
     assign(exec, x, random_uniform({rows, cols}, seed, 0.0, 1.0));
@@ -27,9 +29,9 @@ void expect_replays(const Program& program, Index rows, Index cols, const Index 
 
 TEST(Graphs, ReplayProgramsThatNeedScratch) {
   constexpr Index n = 2'000'003;
-  expect_replays(fuse([](auto x) { return (x - col_mean(x)) / sqrt(col_var(x)); }), n, 3, {n, 3});
-  expect_replays(fuse([](auto x) { return cumsum(x); }), 2, n, {2, n});
-  expect_replays(fuse([](auto x) { return softmax(x); }), 2, n, {2, n});
+  expect_replays(fuse([](auto x) { return (x - col_mean(x)) / sqrt(col_var(x)); }), n, 3);
+  expect_replays(fuse([](auto x) { return cumsum(x); }), 2, n);
+  expect_replays(fuse([](auto x) { return softmax(x); }), 2, n);
 }
 
 TEST(Graphs, RefuseAProgramThatChecksIndices) {
