@@ -1,3 +1,8 @@
+# nvcc stops instantiating functions once a file has errors, and leaves out the hint beside one of its own.
+if(weft_gpu STREQUAL "CUDA")
+  return()
+endif()
+
 # Each file is a target that must not build. Parsing Kokkos takes most of the time, so a file holds many mistakes.
 foreach(file_and_rule cases:only helpers:among_others)
   string(REPLACE ":" ";" file_and_rule ${file_and_rule})

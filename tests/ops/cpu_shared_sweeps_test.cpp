@@ -20,7 +20,10 @@ TEST(CpuSweeps, LargeResultsMayBeginAnywhereInACacheLine) {
   const Tensor<float, 0, Host::Space> total("total");
   for (const auto& [i, j] : {std::pair<Index, Index>{0, 0}, {3, 3}, {0, 5}, {7, 2}}) {
     const auto y = first.slice(all, Range{i, i + n}), z = second.slice(all, Range{j, j + n});
-    EXPECT_THAT(Host::explain(turn_pair, into(y, z, total), a, b), testing::HasSubstr("too large for the cache"));
+    const bool bypasses = detail::stores_uncached<float, detail::simd_bytes / 4>;
+    EXPECT_EQ(testing::Value(Host::explain(turn_pair, into(y, z, total), a, b),
+                             testing::HasSubstr("too large for the cache")),
+              bypasses);
     Host::run(turn_pair, into(y, z, total), a, b);
     const auto A = a.host_read(), B = b.host_read(), Y = y.host_read(), Z = z.host_read();
     Index wrong = 0;

@@ -65,7 +65,7 @@ TEST(Scratch, DoesNotGrowWithTheRows) {
 }
 
 TEST(Scratch, ARepeatedCallThroughGemmAllocatesNothing) {
-  const Tensor<float, 2> X("X", 500, 70), P("P", 500, 40), V("V", 70, 40), R("R", 70, 40);
+  const Tensor<float, 2> X("X", 500, 170), P("P", 500, 40), V("V", 170, 40), R("R", 170, 40);
   ASSERT_THAT(hessian.explain(X, P, V), takes_gemm_if_any<Default>());
   hessian(into(R), X, P, V);
   const Recorder recorder;
