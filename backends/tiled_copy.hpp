@@ -34,7 +34,7 @@ class TurnTiles {
 
   /// A smaller plane would leave most of a team idle.
   static bool suits(const Walk& walk, int down) {
-    return walk.axes[0].extent * walk.axes[down].extent >= 4 * team_size &&
+    return walk.axes[0].extent * walk.axes[down].extent >= Index{4} * team_size &&
            std::max(std::abs(walk.axes[0].from_step), std::abs(walk.axes[down].to_step)) <= INT32_MAX;
   }
 

@@ -48,10 +48,10 @@ Placement::Placement(const BoundPass& pass, int rows) : offsets(pass.steps.size(
       const Index cols = pass.facts.is_element_wise ? rows : pass[step].cols;
       tenancies.push_back({s, last[s], cols * chip_pitch(rows, size) * size});
     } else if (step.width == Width::one && step.by_row && last[s] >= 0) {
-      shared += rows * size;
+      shared += Index{rows} * size;
     }
     // The lanes' sums meet here once the tiles are done.
-    if (step.action == Action::across) bytes = std::max<Index>(bytes, tile_lanes * state_bytes(step.type));
+    if (step.action == Action::across) bytes = std::max(bytes, Index{tile_lanes} * state_bytes(step.type));
   }
 
   const auto is_side = [&](const Tenancy& t) { return pass.steps[t.first].action == Action::side; };
