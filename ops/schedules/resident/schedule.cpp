@@ -20,8 +20,10 @@ void ResidentSchedule::plan(BoundPass& pass, const Choice& choice) {
   stage_short_rows(tile, pass.steps, pass.bindings, pass.domain, grid_);
   overlap_teams(tile, pass.steps, pass.bindings, pass.domain, grid_);
   pass.domain.ahead = rows_ahead(tile, grid_, pass.steps, pass.domain, pass.hardware);
-  pass.domain.in_place =
-      pass.any_step([&](const Step& step) { return stores_in_place(step, pass.steps, pass.bindings); });
+  // Only a take asks.
+  pass.domain.in_place = pass.any_step(&Step::picks_one) && pass.any_step([&](const Step& step) {
+    return stores_in_place(step, pass.steps, pass.bindings);
+  });
   mark_dense(pass.steps, pass.bindings, tile.pack, true);
   for (const Step& step : pass.steps) {
     if (step.accumulates()) memory_.add(pass, step, 4, sector_bytes);
