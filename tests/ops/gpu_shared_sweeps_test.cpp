@@ -28,6 +28,17 @@ TEST(GpuSweeps, AThreadTakesScansAndTheirUsesInOneSweep) {
   }
 }
 
+// The parts are placed, but nothing is fetched.
+TEST(GpuSweeps, AScanMayMeetJoinedPositions) {
+  constexpr auto program = [](auto a, auto part) {
+    return cumsum(a) * weft::concatenate(Axis{1}, weft::position(part, Axis{1}), weft::position(part, Axis{1}));
+  };
+  const auto a = matrix(70, 6, 1);
+  const auto A = tensor<double, Gpu::Space>(a, Layout::column_major),
+             part = tensor<double, Gpu::Space>(matrix(70, 3, 2));
+  EXPECT_TRUE(all_close(Gpu::run(program, A, part), cumsum(a) * matrix_of(1, 6, {0, 1, 2, 0, 1, 2})));
+}
+
 TEST(GpuSweeps, ALossGoesBesideItsGradient) {
   constexpr auto objective = [](auto logits, auto labels) {
     return std::tuple{mean(weft::cross_entropy(logits, labels)),

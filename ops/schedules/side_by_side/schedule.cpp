@@ -62,7 +62,10 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
   }
 
   const Pass& facts = pass.facts;
-  domain.runs_on = facts.scans && facts.runs_on && !facts.shifts && !facts.is_long && domain.segments == 1 &&
+  // The kernel compiles no such sweep for a pass with any displacement, and would then need the kept values' memory.
+  const bool displaces =
+      facts.shifts || pass.any_step([](const Step& step) { return step.function.purpose == Purpose::placement; });
+  domain.runs_on = facts.scans && facts.runs_on && !displaces && !facts.is_long && domain.segments == 1 &&
                    domain.wide <= INT32_MAX / 2 && has_short_steps(pass.steps, pass.bindings, &Binding::col_stride);
   if (domain.runs_on) plan_prefetches(pass);
   const auto is_kept = [&](const Step& step) { return step.kept && !domain.runs_on; };
