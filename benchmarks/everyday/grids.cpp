@@ -89,13 +89,57 @@ void fortran_to_c(benchmark::State& state) {
   check_and_time(state, {.read = {from}, .written = {to}}, [&] { assign(to, from); });
 }
 
+/// Of fourth order, with zeros beyond the ends.
+constexpr auto second_difference(auto u, auto axis) {
+  return 4.0 / 3 * (shift(u, 1, axis, 0) + shift(u, -1, axis, 0)) -
+         1.0 / 12 * (shift(u, 2, axis, 0) + shift(u, -2, axis, 0)) - 2.5 * u;
+}
+
+/// A leapfrog step of seismic modelling, which overwrites the older field.
+void acoustic_wave(benchmark::State& state) {
+  constexpr auto step = fuse([](auto u, auto courant, auto older) {
+    auto laplacian = second_difference(u, Axis{0}) + second_difference(u, Axis{1}) + second_difference(u, Axis{2});
+    return 2 * u - older + courant * courant * laplacian;
+  });
+  const auto field = [](double low, double high) {
+    return uniform<float>({200, 300, 300 * scale}, low, high, Order::column_major);
+  };
+  const auto u = field(-1, 1), courant = field(0.15, 0.45), older = field(-1, 1);
+  check_and_time(state, {.read = {u, courant}, .updated = {older}}, [&] { step(into(older), u, courant, older); });
+}
+
+/// The sunlight that passes each layer of each column, by Beer's law. `mu` is the cosine of the zenith angle.
+void direct_sunlight(benchmark::State& state) {
+  constexpr auto beam = fuse([](auto extinction, auto dz, auto mu) {
+    return 1361 * per_row(mu) * exp(-cumsum(extinction * dz, Axis{1}) / per_row(mu));
+  });
+  const Index columns = 196608 * scale, levels = 137;
+  const auto extinction = uniform<float>({columns, levels}, 0, 4e-5, Order::column_major);
+  const auto dz = uniform<float>({columns, levels}, 20, 500, Order::column_major), flux = dz.clone();
+  const auto mu = uniform<float>({columns}, 0.1, 1);
+  check_and_time(state, {.read = {extinction, dz, mu}, .written = {flux}},
+                 [&] { beam(into(flux), extinction, dz, mu); });
+}
+
+/// The mean and deviation over the members of a forecast, as (time, member, latitude, longitude).
+void ensemble_spread(benchmark::State& state) {
+  constexpr auto moments = fuse([](auto x) { return std::tuple{mean(x, Axis{1}), sqrt(var(x, Axis{1}, Ddof{1}))}; });
+  const Index times = 24 * scale;
+  const auto x = uniform<float>({times, 51, 181, 360}, 270, 290);
+  const auto centre = empty<float>({times, 181, 360}), spread = centre.clone();
+  check_and_time(state, {.read = {x}, .written = {centre, spread}}, [&] { moments(into(centre, spread), x); });
+}
+
 const bool has_grids = add_group("everyday", {{"heat_interior", heat_interior},
                                               {"reaction_diffusion", reaction_diffusion},
                                               {"hydrostatic_density", hydrostatic_density},
                                               {"saturation_adjustment", saturation_adjustment, Bound::arithmetic},
                                               {"time_mean", time_mean},
                                               {"column_water", column_water},
-                                              {"fortran_to_c", fortran_to_c}});
+                                              {"fortran_to_c", fortran_to_c},
+                                              {"acoustic_wave", acoustic_wave},
+                                              {"direct_sunlight", direct_sunlight},
+                                              {"ensemble_spread", ensemble_spread}});
 
 }  // namespace
 }  // namespace weft::bench

@@ -93,6 +93,45 @@ void channels_last(benchmark::State& state) {
   check_and_time(state, {.read = {x}, .written = {y}}, [&] { assign(y, x.permute(0, 2, 3, 1)); });
 }
 
+/// Llama's gated activation, on the two halves of one projection.
+void swiglu(benchmark::State& state) {
+  constexpr auto activate = fuse([](auto gate, auto up) { return gate * sigmoid(gate) * up; });
+  const Index tokens = 4096 * scale, width = 14336;
+  const auto x = uniform<BFloat16>({tokens, 2 * width}, -4, 4), y = empty<BFloat16>({tokens, width});
+  const Range rows{0, tokens}, left{0, width}, right{width, 2 * width};
+  check_and_time(state, {.read = {x}, .written = {y}},
+                 [&] { activate(into(y), x.slice(rows, left), x.slice(rows, right)); });
+}
+
+/// The gradients in the input, the gain and the bias, from the statistics that the forward pass kept.
+void layer_norm_backward(benchmark::State& state) {
+  constexpr auto backward = fuse([](auto dy, auto x, auto centre, auto inverse_deviation, auto gain) {
+    auto z = (x - per_row(centre)) * per_row(inverse_deviation);
+    auto dz = dy * gain;
+    return std::tuple{(dz - row_mean(dz) - z * row_mean(dz * z)) * per_row(inverse_deviation), sum(dy * z, Axis{0}),
+                      sum(dy, Axis{0})};
+  });
+  const Index tokens = 32768 * scale, width = 768;
+  const auto dy = uniform<float>({tokens, width}), x = uniform<float>({tokens, width}, -1, 3), dx = x.clone();
+  const auto centre = mean(x, Axis{1}), inverse_deviation = rsqrt(var(x, Axis{1}) + 1e-5);
+  const auto gain = uniform<float>({width}, 0.5, 1.5), dgain = gain.clone(), dbias = gain.clone();
+  check_and_time(state, {.read = {dy, x, centre, inverse_deviation, gain}, .written = {dx, dgain, dbias}},
+                 [&] { backward(into(dx, dgain, dbias), dy, x, centre, inverse_deviation, gain); });
+}
+
+/// From decoded bytes, as (image, row, column, channel), to a network's input, as (image, channel, row, column).
+void prepare_images(benchmark::State& state) {
+  constexpr auto prepare = fuse([](auto pixels, auto centre, auto deviation) {
+    return permute((pixels - centre) / deviation, Axes{0, 3, 1, 2});
+  });
+  const Index images = 256 * scale, side = 384;
+  const auto pixels = uniform<std::uint8_t>({images, side, side, 3}, 0, 256);
+  const auto centre = uniform<Half>({3}, 100, 125), deviation = uniform<Half>({3}, 55, 60);
+  const auto y = empty<Half>({images, 3, side, side});
+  check_and_time(state, {.read = {pixels, centre, deviation}, .written = {y}},
+                 [&] { prepare(into(y), pixels, centre, deviation); });
+}
+
 const bool has_learning = add_group("everyday", {{"attention_softmax", attention_softmax},
                                                  {"residual_rms_norm", residual_rms_norm},
                                                  {"bias_gelu", bias_gelu},
@@ -100,7 +139,10 @@ const bool has_learning = add_group("everyday", {{"attention_softmax", attention
                                                  {"small_mlp", small_mlp, Bound::arithmetic},
                                                  {"adam", adam},
                                                  {"batch_norm", batch_norm},
-                                                 {"channels_last", channels_last}});
+                                                 {"channels_last", channels_last},
+                                                 {"swiglu", swiglu},
+                                                 {"layer_norm_backward", layer_norm_backward},
+                                                 {"prepare_images", prepare_images}});
 
 }  // namespace
 }  // namespace weft::bench

@@ -1,6 +1,9 @@
 // The inner steps of Krylov solvers and eigensolvers.
 #include "suite.hpp"
 
+#include <algorithm>
+#include <random>
+
 namespace weft::bench {
 namespace {
 
@@ -79,10 +82,71 @@ void symmetrise(benchmark::State& state) {
   check_and_time(state, {.read = {A}, .written = {S}}, [&] { symmetric_part(into(S), A); });
 }
 
+/// A row lists the pages that link to one, 16 on average. Each page shares its rank among its links.
+struct RandomLinks {
+  Buffer<std::int32_t> offsets, columns;
+  Buffer<float> values;
+
+  static RandomLinks among(int pages) {
+    std::mt19937_64 random(next_seed());
+    std::geometric_distribution<int> degree(1.0 / 17);
+    std::uniform_int_distribution<std::int32_t> page(0, pages - 1);
+    std::vector<std::int32_t> offsets{0}, columns;
+    for (int row = 0; row < pages; ++row) {
+      std::generate_n(std::back_inserter(columns), degree(random), [&] { return page(random); });
+      std::sort(columns.begin() + offsets.back(), columns.end());
+      columns.erase(std::unique(columns.begin() + offsets.back(), columns.end()), columns.end());
+      offsets.push_back(static_cast<std::int32_t>(columns.size()));
+    }
+    std::vector<float> links(pages), values;
+    for (const std::int32_t column : columns) ++links[column];
+    for (const std::int32_t column : columns) values.push_back(1 / links[column]);
+    return {{"offsets", offsets}, {"columns", columns}, {"values", values}};
+  }
+};
+
+/// A step of the power method, and how far it moved.
+void page_rank(benchmark::State& state) {
+  constexpr auto step = fuse([](auto A, auto rank, auto damping) {
+    auto next = damping * matmul(A, rank) + (1 - damping) / extent(rank, 0);
+    return std::tuple{next, sum(abs(next - rank))};
+  });
+  constexpr int n = 2'000'000 * scale;
+  const RandomLinks parts = RandomLinks::among(n);
+  const CsrMatrix<float, std::int32_t, Buffer<float>::memory_space, std::int32_t> A("A", n, n, parts.offsets,
+                                                                                    parts.columns, parts.values);
+  const auto rank = uniform<float>({n}, 0, 2.0 / n), next = rank.clone();
+  const auto change = empty<float>({1}).slice(0);
+  using Indices = Tensor<std::int32_t, 1>;
+  check_and_time(state,
+                 {.read = {Indices(parts.offsets), Indices(parts.columns), Tensor<float, 1>(parts.values), rank},
+                  .written = {next, change}},
+                 [&] { step(into(next, change), A, rank, 0.85); });
+}
+
+/// Eight Ritz vectors from a basis of 24, with their residuals and the norms of those, as in Davidson's method.
+void ritz_residuals(benchmark::State& state) {
+  constexpr auto rotate = fuse([](auto V, auto AV, auto Q, auto theta) {
+    auto X = matmul(V, Q);
+    auto R = matmul(AV, Q) - X * theta;
+    return std::tuple{X, R, sqrt(sum(R * R, Axis{0}))};
+  });
+  const Index n = 600'000 * scale, basis = 24, wanted = 8;
+  const auto V = uniform<double>({n, basis}, -1, 1, Order::column_major),
+             AV = uniform<double>({n, basis}, -1, 1, Order::column_major),
+             Q = uniform<double>({basis, wanted}, -1, 1, Order::column_major);
+  const auto X = empty<double>({n, wanted}, Order::column_major), R = X.clone();
+  const auto theta = uniform<double>({wanted}), norms = theta.clone();
+  check_and_time(state, {.read = {V, AV, Q, theta}, .written = {X, R, norms}},
+                 [&] { rotate(into(X, R, norms), V, AV, Q, theta); });
+}
+
 const bool has_solvers = add_group("everyday", {{"conjugate_gradients", conjugate_gradients},
                                                 {"gram_matrix", gram_matrix},
                                                 {"orthogonalise", orthogonalise},
-                                                {"symmetrise", symmetrise}});
+                                                {"symmetrise", symmetrise},
+                                                {"page_rank", page_rank},
+                                                {"ritz_residuals", ritz_residuals}});
 
 }  // namespace
 }  // namespace weft::bench

@@ -108,6 +108,37 @@ void haversine(benchmark::State& state) {
                  [&] { distance(into(km), lat1, lon1, lat2, lon2); });
 }
 
+/// The deepest fall from a peak, in each scenario of a year's daily returns.
+void max_drawdown(benchmark::State& state) {
+  constexpr auto deepest = fuse([](auto returns) {
+    auto wealth = cumprod(1 + returns);
+    return max(1 - wealth / cummax(wealth), Axis{1});
+  });
+  const Index scenarios = 150'000 * scale;
+  const auto returns = uniform<double>({scenarios, 252}, -0.02, 0.021);
+  const auto fall = empty<double>({scenarios});
+  check_and_time(state, {.read = {returns}, .written = {fall}}, [&] { deepest(into(fall), returns); });
+}
+
+/// A step of expectation and maximisation with diagonal covariances. A component is a column.
+void gaussian_mixture(benchmark::State& state) {
+  constexpr auto step = fuse([](auto X, auto weights, auto means, auto variances) {
+    auto offset = log(weights) - 0.5 * sum(means * means / variances + log(variances), Axis{0});
+    auto shares = softmax(matmul(X, means / variances) - matmul(X * X, 0.5 / variances) + offset);
+    auto counts = sum(shares, Axis{0});
+    auto next_means = matmul(transpose(X), shares) / counts;
+    return std::tuple{counts / extent(X, 0), next_means,
+                      matmul(transpose(X * X), shares) / counts - next_means * next_means};
+  });
+  const Index m = 1'800'000 * scale, n = 20, k = 8;
+  const auto X = uniform<double>({m, n}, -2, 2);
+  const auto weights = uniform<double>({k}, 0.1, 0.15), next_weights = weights.clone();
+  const auto means = uniform<double>({n, k}), next_means = means.clone();
+  const auto variances = uniform<double>({n, k}, 1, 2), next_variances = variances.clone();
+  check_and_time(state, {.read = {X, weights, means, variances}, .written = {next_weights, next_means, next_variances}},
+                 [&] { step(into(next_weights, next_means, next_variances), X, weights, means, variances); });
+}
+
 const bool has_statistics = add_group("everyday", {{"running_total", running_total},
                                                    {"category_cdf", category_cdf},
                                                    {"random_walks", random_walks},
@@ -118,7 +149,9 @@ const bool has_statistics = add_group("everyday", {{"running_total", running_tot
                                                    {"group_means", group_means},
                                                    {"logistic_regression", logistic_regression},
                                                    {"black_scholes", black_scholes, Bound::arithmetic},
-                                                   {"haversine", haversine, Bound::arithmetic}});
+                                                   {"haversine", haversine, Bound::arithmetic},
+                                                   {"max_drawdown", max_drawdown},
+                                                   {"gaussian_mixture", gaussian_mixture, Bound::arithmetic}});
 
 }  // namespace
 }  // namespace weft::bench

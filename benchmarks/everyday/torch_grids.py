@@ -1,5 +1,6 @@
 """The twins of grids.cpp. PyTorch's results are row-major, so a column-major array is worked on as its transpose."""
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 from twins import twin
 
@@ -52,3 +53,34 @@ def column_water(q: Tensor, dp: Tensor) -> Tensor:
 @twin("fortran_to_c")
 def fortran_to_c(x: Tensor) -> Tensor:
     return x.contiguous()
+
+
+@twin("acoustic_wave")
+def acoustic_wave(field: Tensor, courant: Tensor, older: Tensor) -> Tensor:
+    u, c, previous = (x.permute(2, 1, 0) for x in (field, courant, older))
+    padded = F.pad(u, (2,) * 6)
+
+    def ring(distance: int) -> Tensor:
+        low, high = slice(2 - distance, -2 - distance), slice(2 + distance, distance - 2 or None)
+        return (padded[low, 2:-2, 2:-2] + padded[high, 2:-2, 2:-2] + padded[2:-2, low, 2:-2] + padded[2:-2, high, 2:-2]
+                + padded[2:-2, 2:-2, low] + padded[2:-2, 2:-2, high])
+
+    previous.copy_(2 * u - previous + c * c * (4 / 3 * ring(1) - 1 / 12 * ring(2) - 7.5 * u))
+    return older
+
+
+@twin("direct_sunlight")
+def direct_sunlight(extinction: Tensor, dz: Tensor, mu: Tensor) -> Tensor:
+    return (extinction.T * dz.T).cumsum_(0).div_(-mu).exp_().mul_(1361 * mu).T
+
+
+@twin("ensemble_spread")
+def ensemble_spread(x: Tensor) -> tuple[Tensor, Tensor]:
+    spread, centre = torch.std_mean(x, 1)
+    return centre, spread
+
+
+@twin("ensemble_spread")
+def ensemble_spread_by_sums(x: Tensor) -> tuple[Tensor, Tensor]:
+    centre = x.mean(1)
+    return centre, ((x - centre[:, None]).square_().sum(1) / (x.shape[1] - 1)).sqrt_()

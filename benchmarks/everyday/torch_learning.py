@@ -70,3 +70,23 @@ def batch_norm(x: Tensor, gain: Tensor, bias: Tensor) -> Tensor:
 @twin("channels_last")
 def channels_last(x: Tensor) -> Tensor:
     return x.contiguous(memory_format=torch.channels_last).permute(0, 2, 3, 1)
+
+
+@twin("swiglu")
+def swiglu(x: Tensor) -> Tensor:
+    gate, up = x.chunk(2, 1)
+    return F.silu(gate).mul_(up)
+
+
+@twin("layer_norm_backward")
+def layer_norm_backward(dy: Tensor, x: Tensor, centre: Tensor, inverse_deviation: Tensor,
+                        gain: Tensor) -> tuple[Tensor, ...]:
+    """What autograd calls. Of the bias it needs only the shape and type."""
+    return tuple(torch.ops.aten.native_layer_norm_backward(dy, x, gain.shape, centre[:, None], inverse_deviation[:, None],
+                                                           gain, gain, [True] * 3))
+
+
+@twin("prepare_images")
+def prepare_images(pixels: Tensor, centre: Tensor, deviation: Tensor) -> Tensor:
+    x = pixels.permute(0, 3, 1, 2).to(centre.dtype, memory_format=torch.contiguous_format)
+    return x.sub_(centre[:, None, None]).div_(deviation[:, None, None])

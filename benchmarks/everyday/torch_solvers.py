@@ -42,3 +42,16 @@ def orthogonalise(v: Tensor, w: Tensor) -> tuple[Tensor, ...]:
 @twin("symmetrise")
 def symmetrise(a: Tensor) -> Tensor:
     return (a + a.T).div_(2)
+
+
+@twin("page_rank")
+def page_rank(offsets: Tensor, columns: Tensor, values: Tensor, rank: Tensor) -> tuple[Tensor, Tensor]:
+    following = eager_sparse_product(offsets, columns, values, rank).mul_(0.85).add_(0.15 / len(rank))
+    return following, (following - rank).abs_().sum()
+
+
+@twin("ritz_residuals")
+def ritz_residuals(v: Tensor, av: Tensor, q: Tensor, theta: Tensor) -> tuple[Tensor, ...]:
+    x = q.T @ v.T
+    r = (q.T @ av.T).addcmul_(x, theta[:, None], value=-1)
+    return x.T, r.T, torch.linalg.vector_norm(r, dim=1)

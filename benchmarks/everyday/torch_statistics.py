@@ -86,3 +86,19 @@ def haversine(lat1: Tensor, lon1: Tensor, lat2: Tensor, lon2: Tensor) -> Tensor:
     radians = math.pi / 180
     north, east = torch.sin((lat2 - lat1) * (radians / 2)), torch.sin((lon2 - lon1) * (radians / 2))
     return 2 * 6371 * torch.asin(torch.sqrt(north**2 + torch.cos(lat1 * radians) * torch.cos(lat2 * radians) * east**2))
+
+
+@twin("max_drawdown")
+def max_drawdown(returns: Tensor) -> Tensor:
+    wealth = (1 + returns).cumprod_(1)
+    return 1 - (wealth / wealth.cummax(1).values).amin(1)
+
+
+@twin("gaussian_mixture")
+def gaussian_mixture(x: Tensor, weights: Tensor, means: Tensor, variances: Tensor) -> tuple[Tensor, ...]:
+    squares = x * x
+    offset = weights.log() - 0.5 * (means * means / variances + variances.log()).sum(0)
+    shares = torch.addmm(offset, x, means / variances).addmm_(squares, -0.5 / variances).softmax(1)
+    counts = shares.sum(0)
+    next_means = x.T @ shares / counts
+    return counts / len(x), next_means, squares.T @ shares / counts - next_means * next_means
