@@ -124,13 +124,24 @@ WEFT_INLINE T* element_at(T* first, int i, int stride_bytes) {
 #endif
 }
 
-/// `*address`, which a GPU's caches then drop before anything else.
+/// `*address`, which the kernel does not write, and a GPU's last cache then drops before anything else. The cache on
+/// the chip keeps it as usual, for the loads of its neighbours.
 template <class T>
 WEFT_INLINE T load_once(const T* address) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= 4) return __ldcs(address);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+    std::uint64_t policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> bits;
+    if constexpr (sizeof(T) == 4) {
+      asm("ld.global.nc.L2::cache_hint.b32 %0, [%1], %2;" : "=r"(bits) : "l"(address), "l"(policy));
+    } else {
+      asm("ld.global.nc.L2::cache_hint.b64 %0, [%1], %2;" : "=l"(bits) : "l"(address), "l"(policy));
+    }
+    return with_bits_of<T>(bits);
+  } else
 #endif
-  return *address;
+    return *address;
 }
 
 /// `value`, which a CPU's compiler must take to depend on `address`. So no work on it moves out of a loop over

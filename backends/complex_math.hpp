@@ -217,7 +217,7 @@ WEFT_INLINE V sigmoid(V x) {
     return 1 / (1 + math::exp(-x));
   } else {
     const V e = math::exp(-abs(x));
-    return quotient(select(less(x, V{}), e, 1 - V{}), 1 + e);
+    return quotient_by_about_one(select(less(x, V{}), e, 1 - V{}), 1 + e);
   }
 }
 

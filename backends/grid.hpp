@@ -98,6 +98,10 @@ struct Grid {
   constexpr int groups_per_team() const { return team_size * cluster / lanes; }
   /// With `overlap`, which no kernel that loops or accumulates has, the shared ones count twice.
   constexpr Index groups() const { return teams / cluster * groups_per_team(); }
+  /// Those that have a lane in one warp of that size.
+  constexpr int groups_in_warp(int warp) const {
+    return interleave > 1 ? std::min(interleave, warp) : std::max(warp / lanes, 1);
+  }
   /// The teams that give each of that many rows a group.
   constexpr Index teams_for(Index rows) const {
     const int own = groups_per_team() - overlap;
@@ -116,6 +120,7 @@ struct GroupLayout {
         team_lanes(grid.lanes / grid.cluster),
         groups_per_team(grid.groups_per_team()),
         own_groups(groups_per_team - grid.overlap),
+        groups_in_warp(grid.groups_in_warp(warp)),
         interleave(grid.interleave),
         cluster(grid.cluster),
         span_shift(std::countr_zero(static_cast<unsigned>(std::max(interleave, warp)))),
@@ -149,7 +154,7 @@ struct GroupLayout {
   WEFT_INLINE constexpr int on_chip_bytes() const { return mailboxes + 2 * mailbox_bytes; }
 
   Index groups, teams;  // a cluster counts as one
-  int lanes, team_lanes, groups_per_team, own_groups, interleave, cluster;
+  int lanes, team_lanes, groups_per_team, own_groups, groups_in_warp, interleave, cluster;
   // Each span of a team's threads gives one value for each of its groups to a reduction. A span is a warp, or
   // `interleave` threads if that is more.
   int span_shift;

@@ -140,16 +140,19 @@ class TeamLanes {
     if (layout_.cluster > 1) await_cluster();
   }
 
-  /// For groups that share a warp and are not interleaved.
-  WEFT_INLINE int groups_per_warp() const { return warp_size() >> layout_.group_shift; }
   WEFT_INLINE int rank_in_warp() const { return team_.rank() % warp_size(); }
 
-  /// Merges the values of this lane of each group in the warp.
+  /// Those that have a lane in this warp.
+  WEFT_INLINE int groups_in_warp() const { return layout_.groups_in_warp; }
+
+  /// Merges the values of this lane of each of those.
   template <class T, class Merge>
   WEFT_INLINE T reduce_groups(T value, Merge merge) const {
     const int warp = warp_size();
     WEFT_ROLLED
-    for (int distance = size(); distance < warp; distance *= 2) value = merge(value, exchange(value, distance));
+    for (int distance = 1; distance < warp; distance *= 2) {
+      if ((layout_.shuffles & distance) == 0) value = merge(value, exchange(value, distance));
+    }
     return value;
   }
 
@@ -218,7 +221,7 @@ class TeamLanes {
   /// interleaved nor a cluster.
   template <class T, int Ways, class Merge>
   WEFT_INLINE T scan(T (&values)[Ways], T nothing, Merge merge) {
-    constexpr int together = Ways < 4 ? Ways : 4;
+    constexpr int together = Ways % 4 == 0 ? 4 : Ways;
     T total = nothing;
     WEFT_UNROLL
     for (int first = 0; first < Ways; first += together) scan_runs<together>(values + first, total, nothing, merge);

@@ -187,6 +187,23 @@ WEFT_INLINE V rounded_product(V a, V b) {
   }
 }
 
+/// a / b, for b from 1 to 2. A GPU then needs no branch to the rare cases of its division.
+template <class V>
+WEFT_INLINE V quotient_by_about_one(V a, V b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<V, float>) {
+    float reciprocal;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
+    const float rough = rounded_product(a, reciprocal);
+    return std::fma(std::fma(-rough, b, a), reciprocal, rough);
+  } else {
+    return quotient(a, b);
+  }
+#else
+  return quotient(a, b);
+#endif
+}
+
 /// Divides each of `x` by one divisor, with the bits that `/` gives. A GPU's own division works out the reciprocal anew
 /// each time, and branches to its rare cases each time, which keeps it from overlapping with the next.
 template <class T, int Count>

@@ -112,7 +112,7 @@ struct Domain {
   int ahead = 0;               // unless 0, a kernel asks the row or segment that many further on into the cache
   bool resumes = false;        // the partial results already hold those of earlier rows
   bool stores_apart = false;   // the results differ in shape, so no sweep can serve them all
-  bool runs_on = false;        // a thread takes its row through scans and stores in one sweep
+  bool runs_on = false;        // a thread takes its row through all steps in one sweep
   bool in_place = false;       // a store overwrites what a load reads
   bool pairs_tiles = false;    // each tile of a square is followed by its mirror image
 
@@ -274,8 +274,8 @@ struct Tile {
   constexpr bool knows_columns() const { return pack == 1 && steps >= 8 && !loops && !in_stretches; }
   /// Side matrices leave registers for few rows in flight, so a group loads its next row while it works on this one.
   constexpr bool loads_ahead() const { return narrow > 1 && narrow <= 8 && pack * steps <= 8; }
-  /// The groups that have one set of partial results between them.
-  constexpr int groups_together() const { return by_warps ? block_size : 1; }
+  /// Whether the groups of a warp have one set of partial results between them.
+  constexpr bool merges_warps() const { return by_warps || narrow == 1; }
   /// What one side matrix takes on chip.
   constexpr int side_bytes() const { return by_warps ? block_lanes * pack * steps * narrow * 8 : 0; }
   /// The columns that the threads of a multiprocessor hold together.

@@ -94,11 +94,13 @@ using HoldsAnywhere = bool;
 
 /// The facts of a Pass that kernels need.
 template <int Slots, int FunctorSize, int Outer, int JointStores, bool Foldable, bool Sparse, bool CanBeSplit,
-          bool HasLayers, bool HasPartialLines, bool IsLong, bool Scans>
+          bool HasLayers, bool HasPartialLines, bool IsLong, bool Scans, bool IsElementWise, bool RunsOn,
+          bool MayRepeatLoads>
 struct PassFacts {
   static constexpr int slots = Slots, functor_size = FunctorSize, outer_axes = Outer, joint_stores = JointStores;
   static constexpr bool foldable = Foldable, has_outer_axes = Outer > 0, sparse = Sparse, can_be_split = CanBeSplit,
-                        has_layers = HasLayers, has_partial_lines = HasPartialLines, is_long = IsLong, scans = Scans;
+                        has_layers = HasLayers, has_partial_lines = HasPartialLines, is_long = IsLong, scans = Scans,
+                        is_element_wise = IsElementWise, runs_on = RunsOn, may_repeat_loads = MayRepeatLoads;
   // The others follow from the instructions.
   static constexpr std::uint64_t hash = hash_of_all(Slots, Outer, Foldable, CanBeSplit);
 };
@@ -113,7 +115,9 @@ struct Code : Facts {
   static constexpr bool sums_wide_across = (I::sums_wide_across || ...);
   static constexpr bool loads_shared_wide = (I::loads_shared_wide || ...);
   static constexpr bool stores_rows = ((I::action == Action::store && I::moves_row) || ...);
-  static constexpr int last_reduction = std::max({(I::action == Action::reduce ? I::id : -1)...});
+  /// A scan counts as one.
+  static constexpr int last_reduction =
+      std::max({(I::action == Action::reduce || I::action == Action::scan ? I::id : -1)...});
   /// A sparse load whose entries are added to a line of partial results, or -1.
   static constexpr int added_pattern =
       std::max({-1, (I::action == Action::across || I::action == Action::outer ? I::pattern : -1)...});
@@ -220,7 +224,8 @@ class Encode {
   template <int... S>
   static auto code(Ids<S...>)
       -> Code<PassFacts<pass.slots, pass.functor_size, pass.outer_axes, pass.joint_stores, pass.foldable, pass.sparse,
-                        pass.can_be_split, pass.layers != 0, pass.has_partial_lines, pass.is_long, pass.scans>,
+                        pass.can_be_split, pass.layers != 0, pass.has_partial_lines, pass.is_long, pass.scans,
+                        pass.is_element_wise, pass.runs_on, pass.may_repeat_loads()>,
               typename At<S>::Type...>;
 
  public:

@@ -59,7 +59,8 @@ constexpr int place_functors(std::span<Step> steps) {
 }
 
 /// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
-/// is either all the loads or all that lives across a reduction. Rare steps and takes load anew what they need.
+/// is either all the loads or all that lives across a reduction or a scan. Rare steps and takes load anew what they
+/// need.
 constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
   const int count = static_cast<int>(steps.size());
   const auto words = [](const Step& step) {
@@ -85,8 +86,8 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
     most += std::any_of(steps.begin(), steps.end(), shares_it) ? words(steps[total.in[0]]) : 0;
   }
   for (int barrier = 0; barrier < count; ++barrier) {
-    if (steps[barrier].action != Action::reduce && steps[barrier].action != Action::product) continue;
-    int live = 0;
+    if (!steps[barrier].combines_columns()) continue;
+    int live = steps[barrier].action == Action::scan ? words(steps[barrier]) : 0;
     for (int s = 0; s < barrier; ++s) live += last_user[s] > barrier && steps[s].by_row ? words(steps[s]) : 0;
     most = std::max(most, live);
   }
@@ -98,6 +99,26 @@ constexpr bool fits_one_sweep(const Step& step) {
     return false;
   if (step.action == Action::store) return step.width == Width::one;
   return step.action <= Action::map || step.action == Action::reduce || step.action == Action::total;
+}
+
+/// For Pass::runs_on: no column needs a reduction, or a value from elsewhere.
+constexpr bool can_run_on(std::span<const Step> steps) {
+  PerItem<int> follows_reduction(static_cast<int>(steps.size()));
+  for (int s = 0; s < static_cast<int>(steps.size()); ++s) {
+    const Step& step = steps[s];
+    const Purpose purpose = step.function.purpose;
+    const bool reduces = step.action == Action::reduce;
+    const bool is_plain = step.action <= Action::map || step.action == Action::scan || step.action == Action::store ||
+                          (step.action == Action::total && !step.has_layers()) ||
+                          (reduces && steps[step.in[0]].width == Width::wide);
+    if (!is_plain || step.sparse || step.only_if >= 0 || purpose == Purpose::reads_memory ||
+        purpose == Purpose::shift || purpose == Purpose::placement)
+      return false;
+    for (int i = 0; i < step.arity; ++i) follows_reduction[s] |= follows_reduction[step.in[i]];
+    if (follows_reduction[s] && (reduces || step.width != Width::one)) return false;
+    follows_reduction[s] |= reduces;
+  }
+  return true;
 }
 
 constexpr bool rereads(std::span<const Step> steps) {
@@ -131,7 +152,7 @@ constexpr void note_action(Pass& pass, Step& step, std::span<const Step> steps) 
 }
 
 constexpr void note_value(Pass& pass, const Step& step) {
-  const bool reads_memory = step.function.purpose == Purpose::reads_memory, is_alike = is_element_wise(step);
+  const bool reads_memory = step.function.purpose == Purpose::reads_memory;
   const AxisSet axes = step.source.axes();
   pass.has_narrow |= step.width == Width::narrow;
   pass.shifts |= step.function.purpose == Purpose::shift;
@@ -142,8 +163,7 @@ constexpr void note_value(Pass& pass, const Step& step) {
   pass.has_rare_steps |= step.only_if >= 0;
   pass.has_complex |= kind_of(step.type) == complexes;
   pass.foldable &= is_foldable(step);
-  pass.is_element_wise &= is_alike;
-  pass.runs_on &= is_alike || (step.action == Action::scan && step.width == Width::wide);
+  pass.is_element_wise &= is_element_wise(step);
   pass.has_rows |= (axes & the_rows) != 0;
   pass.outer_axes = std::max(pass.outer_axes, rows_axis - lowest_of(axes));
   if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
@@ -174,6 +194,7 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   }
   pass.rereads = pass.outer_axes > 0 && rereads(steps);
   pass.is_one_sweep = pass.rounds == 1 && std::all_of(steps.begin(), steps.end(), fits_one_sweep);
+  pass.runs_on = (pass.scans || (pass.is_one_sweep && !pass.rereads)) && !pass.is_long && can_run_on(steps);
   pass.wide_words = words_per_wide_column(steps, pass.accumulates || pass.has_narrow);
   return pass;
 }

@@ -119,7 +119,7 @@ struct Pass {
   bool is_one_sweep = false;    // it only reduces rows, all at once, and works out what follows from that
   bool has_rows = false;        // its values are not all vectors
   bool can_be_split = true;
-  bool runs_on = true;          // it is element-wise but for scans, so one sweep can do it all
+  bool runs_on = false;         // it scans or reduces, and one sweep of each row in order can do it all
   bool keeps_to_rows = true;    // it needs only its own dense rows, in place, and its products are of reals
   bool sparse = false;          // some step reads a sparse argument
   bool two_widths = true;       // wide and narrow tell its widths apart, so that it can live in registers
@@ -142,6 +142,8 @@ struct Pass {
   int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
 
   constexpr bool is_stencil() const { return shifts && foldable && !has_partial_lines; }
+  /// As with a scale for each channel of some images, a load that has columns may get only one when axes are merged.
+  constexpr bool may_repeat_loads() const { return is_element_wise && outer_axes > 0 && !foldable; }
 };
 
 inline constexpr int functor_alignment = 16;

@@ -1,4 +1,4 @@
-// The GPU's schedule on chip: chains of small products, tall and thin products, short scans, and mixed layouts.
+// The GPU's schedule on chip: chains of small products, tall and thin products, mixed layouts, and pixels.
 #include <ops/harness.hpp>
 #include <ops/layout_cases.hpp>
 
@@ -27,7 +27,7 @@ TEST(GpuOnChip, HiddenLayersStayThere) {
     auto hidden = exp(0 - abs(matmul(maximum(matmul(x, w1) + b1, 0), w2)));
     auto scores = exp(matmul(hidden, w3));
     auto p = scores / row_sum(scores);
-    return std::tuple{p, row_max(hidden), col_sum(p), sum(hidden * hidden)};
+    return std::tuple{cumsum(p), row_max(hidden), col_sum(p), sum(hidden * hidden)};
   };
   for (const auto& [m, a, b, c, d] : {std::tuple{many_rows, 3, 5, 9, 2}, {257, 16, 32, 32, 4}, {33, 37, 61, 18, 11}}) {
     expect_right_on_chip<float>(network, matrix(m, a, 1), matrix(a, b, 2, -0.3, 0.3), vector(b, 3),
@@ -55,24 +55,6 @@ TEST(GpuOnChip, RowsBeyondTheLastAddNothing) {
   expect_right_on_chip<double>([](auto x) { return matmul(transpose(x), x); }, v);
 }
 
-TEST(GpuOnChip, ALaneScansEachShortRow) {
-  constexpr auto cdf = [](auto w) { return cumsum(w) / row_sum(w); };
-  for (const auto& [m, n] : {std::pair{many_rows, 5}, {1027, 10}, {128, 33}, {67, 64}})
-    expect_right_on_chip<float>(cdf, matrix(m, n, 1, 0.1, 1));
-
-  const auto w = matrix(301, 7, 1, 0.1, 1);
-  const auto in_place = tensor<float, Gpu::Space>(w);
-  Gpu::run(cdf, into(in_place), in_place);
-  EXPECT_TRUE(all_close(in_place, cdf(reference::Array(w))));
-}
-
-TEST(GpuOnChip, AnExtentOfOneStillBroadcasts) {
-  expect_right<float, Gpu>([](auto w, auto scale) { return cumsum(w * scale) / scale; }, matrix(131, 9, 1),
-                           matrix(131, 1, 2, 1, 2));
-  expect_right<float, Gpu>([](auto w, auto scale) { return cumsum(w * scale) / scale; }, matrix(131, 9, 1),
-                           matrix(1, 9, 2, 1, 2));
-}
-
 TEST(GpuOnChip, OperandsMayBeContiguousAlongDifferentAxes) {
   for (const auto& [l, m, n] : {std::tuple{1, 131, 67}, {68, 3, 128}, {17, 5, 33}}) {
     check_mixed_layouts<Gpu>(l, m, n, Order::column_major, Order::row_major);
@@ -94,6 +76,32 @@ TEST(GpuOnChip, TheFaceOfATileMayBeAnyTwoAxes) {
   for (Index e = 0; e < a.size(); ++e) {
     const Index i = e / 210, j = e / 70 % 3, k = e % 70;
     ASSERT_EQ(Y(i, j, k), A(i, j, k) + 2 * B(i, j, k)) << e;
+  }
+}
+
+TEST(GpuOnChip, ThePixelsOfImagesGoInTallTiles) {
+  constexpr auto centred = [](auto pixels, auto centre) { return permute(pixels - centre, Axes{0, 3, 1, 2}); };
+  constexpr auto halved = [](auto pixels, auto) { return permute(weft::cast<float>(pixels) / 2, Axes{0, 3, 1, 2}); };
+  const auto check = [](auto program, auto expected, Index images, Index height, Index width, Index channels) {
+    const auto pixels = whole_numbers<std::int8_t, Gpu>(Order::row_major, 1, images, height, width, channels);
+    const auto centre = whole_numbers<float, Gpu>(Order::row_major, 2, channels);
+    const Tensor<float, 4, Gpu::Space> planes("planes", images, channels, height, width);
+    EXPECT_THAT(Gpu::explain(program, into(planes), pixels, centre), HasSubstr("tiles of 512 rows"));
+    Gpu::run(program, into(planes), pixels, centre);
+    const auto P = pixels.host_read();
+    const auto Y = planes.host_read();
+    const auto C = centre.host_read();
+    for (Index e = 0; e < pixels.size(); ++e) {
+      const Index c = e % channels, w = e / channels % width, h = e / channels / width % height,
+                  i = e / channels / width / height;
+      ASSERT_EQ(Y(i, c, h, w), expected(P(i, h, w, c), C(c))) << e;
+    }
+  };
+  for (const auto& [l, m, n, k] : {std::tuple{3, 32, 40, 3}, {2, 19, 29, 4}, {1, 23, 31, 7}}) {
+    check(
+        centred, [](float pixel, float centre) { return pixel - centre; }, l, m, n, k);
+    check(
+        halved, [](float pixel, float) { return pixel / 2; }, l, m, n, k);
   }
 }
 

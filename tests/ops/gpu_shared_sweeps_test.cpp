@@ -13,32 +13,6 @@ TEST(GpuSweeps, ResultsOfDifferentShapesTakeTurns) { check_stores_of_different_s
 
 TEST(GpuSweeps, AVarianceOfFloatsReadsThemOnce) { check_variances_after_a_sample<Gpu>(has_gpu ? 3'000'003 : 195); }
 
-TEST(GpuSweeps, AThreadTakesScansAndTheirUsesInOneSweep) {
-  constexpr auto program = [](auto a, auto scale, auto levels) {
-    auto y = cumsum(cumsum(a * per_row(scale)) - a) + levels;
-    return std::tuple{y, y * col_index(a), sum(y)};
-  };
-  for (const auto& [m, n] : {std::pair{has_gpu ? 100'003 : 300, 3}, {has_gpu ? 70'001 : 300, 37}}) {
-    const auto a = matrix(m, n, 1, 0, 1);
-    const auto scale = vector(m, 2, 0, 1), levels = vector(n, 3, 0, 1);
-    expect_right<double, Gpu>(Layout::column_major, program, a, scale, levels);
-    EXPECT_THAT(Gpu::explain(program, tensor<double, Gpu::Space>(a, Layout::column_major),
-                             tensor<double, Gpu::Space>(scale), tensor<double, Gpu::Space>(levels)),
-                HasSubstr("in one sweep"));
-  }
-}
-
-// The parts are placed, but nothing is fetched.
-TEST(GpuSweeps, AScanMayMeetJoinedPositions) {
-  constexpr auto program = [](auto a, auto part) {
-    return cumsum(a) * weft::concatenate(Axis{1}, weft::position(part, Axis{1}), weft::position(part, Axis{1}));
-  };
-  const auto a = matrix(70, 6, 1);
-  const auto A = tensor<double, Gpu::Space>(a, Layout::column_major),
-             part = tensor<double, Gpu::Space>(matrix(70, 3, 2));
-  EXPECT_TRUE(all_close(Gpu::run(program, A, part), cumsum(a) * matrix_of(1, 6, {0, 1, 2, 0, 1, 2})));
-}
-
 TEST(GpuSweeps, ALossGoesBesideItsGradient) {
   constexpr auto objective = [](auto logits, auto labels) {
     return std::tuple{mean(weft::cross_entropy(logits, labels)),

@@ -1,5 +1,5 @@
 // Finds out on a GPU, without a wait, whether values have changed where weft cannot see the writes. Comparing them
-// in order is several times as quick as gathering them anew.
+// reads memory in order, whereas gathering them anew does not.
 #pragma once
 
 #include <weft/backends/stream.hpp>

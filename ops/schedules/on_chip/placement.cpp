@@ -34,7 +34,8 @@ std::vector<int> last_sweeps(std::span<const Step> steps) {
 
 }  // namespace
 
-Placement::Placement(const BoundPass& pass, int rows) : offsets(pass.steps.size(), -1) {
+Placement::Placement(const BoundPass& pass, int tile_rows, int tile_columns)
+    : rows(tile_rows), columns(tile_columns), offsets(pass.steps.size(), -1) {
   const int count = static_cast<int>(pass.steps.size());
   const std::vector<int> last = last_sweeps(pass.steps);
   std::vector<Tenancy> tenancies;
@@ -45,7 +46,7 @@ Placement::Placement(const BoundPass& pass, int rows) : offsets(pass.steps.size(
     if (step.action == Action::side) {
       tenancies.push_back({s, s, pass[step].rows * round_up(pass[step].cols, strip_cols) * size});
     } else if (lies_on_chip(step.action, step.width, step.by_row, step.kept)) {
-      const Index cols = pass.facts.is_element_wise ? rows : pass[step].cols;
+      const Index cols = pass.facts.is_element_wise ? columns : pass[step].cols;
       tenancies.push_back({s, last[s], cols * chip_pitch(rows, size) * size});
     } else if (step.width == Width::one && step.by_row && last[s] >= 0) {
       shared += Index{rows} * size;

@@ -8,9 +8,10 @@
 namespace weft::detail {
 
 struct Placement {
-  /// For tiles of that many rows. Those of an element-wise pass are squares.
-  Placement(const BoundPass& pass, int rows);
+  /// For tiles of that many rows. Only those of an element-wise pass need the `columns`: others have whole rows.
+  Placement(const BoundPass& pass, int tile_rows, int tile_columns);
 
+  int rows, columns;
   std::vector<Index> offsets;  // for each step, or -1
   Index bytes = 0;
 };

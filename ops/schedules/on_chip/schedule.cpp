@@ -18,37 +18,60 @@ constexpr int fewest_tile_rows = 32;
 /// With more, too few teams that only turn their tiles are under way.
 constexpr Index most_turned_bytes = 40 << 10;
 
-/// The axes that a tile of an element-wise pass spans.
+/// The places that both axes of a square need.
+constexpr Index least_side = 16;
+
+/// A thread that loads no more for a whole row, as of an image's pixel, cannot keep memory busy.
+constexpr Index most_thin_bytes = 7;
+
+/// The axes that a tile of an element-wise pass spans. A thin one has all places `across`, and is the taller for that.
 struct Face {
   int down = no_axis, across = no_axis;
+  int thin_columns = 0;
 };
 
-/// Each is the fastest of some operand. Only a foldable pass can take other columns than its own.
+/// Whether some operand that has all elements of the pass is contiguous along that axis, for at least so many.
+bool is_contiguous_on(const BoundPass& pass, int axis, Index least) {
+  return pass.any_step([&](const Step& step) {
+    if (!step.moves_row()) return false;
+    const Binding& b = pass[step];
+    return stride_on(b, axis) == 1 && extent_on(b, axis) >= least &&
+           b.all_rows() * b.cols == pass.domain.rows * pass.domain.wide;
+  });
+}
+
+/// Only a foldable pass can take other columns than its own.
 Face face_of(const BoundPass& pass) {
+  const Domain& domain = pass.domain;
+  const auto is_thin = [&](Index across, Index down) {
+    if (across < 2 || across > most_thin_bytes || down < tile_lanes) return false;
+    const Index loaded = across * column_bytes(pass.steps, Action::load);
+    // A value for each row would need a lane for each.
+    return loaded > 0 && loaded <= most_thin_bytes &&
+           !pass.any_step([](const Step& step) { return step.width == Width::one && step.by_row; });
+  };
+  if (is_thin(domain.wide, domain.matrix_rows)) return {rows_axis, last_axis, static_cast<int>(domain.wide)};
+  if (pass.facts.foldable && is_thin(domain.matrix_rows, domain.wide) && is_contiguous_on(pass, rows_axis, 2))
+    return {last_axis, rows_axis, static_cast<int>(domain.matrix_rows)};
   Face face;
   for (int axis = last_axis; axis >= (pass.facts.foldable || face.across == last_axis ? 0 : last_axis); --axis) {
-    const auto is_contiguous = [&](const Step& step) {
-      if (!step.moves_row()) return false;
-      const Binding& b = pass[step];
-      return stride_on(b, axis) == 1 && extent_on(b, axis) >= 16 &&
-             b.all_rows() * b.cols == pass.domain.rows * pass.domain.wide;
-    };
-    if (pass.any_step(is_contiguous)) (face.across == no_axis ? face.across : face.down) = axis;
+    if (is_contiguous_on(pass, axis, least_side)) (face.across == no_axis ? face.across : face.down) = axis;
   }
   return face;
 }
 
-/// A lane has a row or a pack of them to itself, so tiles are as tall as the chip allows. One that is only turned is a
-/// square, and small enough for many to be under way. Gives 0 if none fits.
-int choose_rows(const BoundPass& pass) {
+/// A lane has a row or a pack of them to itself, so tiles are as tall as the chip allows. One that is only turned is
+/// small enough for many to be under way.
+std::optional<Placement> place_tile(const BoundPass& pass, int pack) {
   const bool turns = pass.facts.is_element_wise;
+  const int thin_columns = turns ? face_of(pass).thin_columns : 0;
   const Index most_bytes = pass.hardware.team_bytes - GroupLayout({1, tile_lanes, tile_lanes}, 32).on_chip_bytes();
-  const int least = pass.facts.scans ? tile_lanes / 2 : fewest_tile_rows;
-  for (int rows = turns ? tile_lanes / 2 : tile_lanes; rows >= least; rows /= 2) {
-    const Index allowed = turns && rows > least ? most_turned_bytes : most_bytes;
-    if (Placement(pass, rows).bytes <= allowed) return rows;
+  const int most = thin_columns > 0 ? tile_lanes * pack : turns ? tile_lanes / 2 : tile_lanes;
+  for (int rows = most; rows >= fewest_tile_rows; rows /= 2) {
+    Placement placement(pass, rows, thin_columns > 0 ? thin_columns : rows);
+    if (placement.bytes <= (turns && rows > fewest_tile_rows ? most_turned_bytes : most_bytes)) return placement;
   }
-  return 0;
+  return std::nullopt;
 }
 
 /// Whether a tile can have the step's whole rows. An extent of 1 would have to broadcast.
@@ -84,18 +107,26 @@ bool suits(const BoundPass& pass, const Choice& rival) {
   const Tile& tile = rival.kernel->tile;
   // Registers are quicker, unless a row is too short for its lanes to share so many sums.
   if (tile.by_warps || (tile.holds_rows() && domain.wide >= 8 * domain.narrow)) return false;
-  // A thread can scan such rows in memory.
-  if (!pass.facts.multiplies && (domain.wide <= 4 || runs_down_the_rows(pass.steps, pass.bindings))) return false;
   return domain.matrix_rows >= fewest_tile_rows &&
          (pass.facts.outer_products == 0 || pass.hardware.warp == block_threads) &&
          std::ranges::all_of(pass.steps, [&](const Step& step) { return suits_whole_rows(step, pass); });
 }
 
-/// Has the tiles of an element-wise pass cut its face into squares of that side.
+/// Whether the bytes from one pack to the next are beyond an int, on any axis that a tile might span.
+bool has_long_steps(const BoundPass& pass) {
+  return pass.any_step([&](const Step& step) {
+    for (int axis = 0; axis < max_rank && step.has_strides(); ++axis) {
+      if (std::abs(stride_on(pass[step], axis)) > INT32_MAX / Index{on_chip_alignment}) return true;
+    }
+    return false;
+  });
+}
+
+/// Has the tiles of an element-wise pass cut its face into pieces of that width.
 void cut_face(BoundPass& pass, int side) {
   const Face face = face_of(pass);
   exchange_axes(pass.bindings, face.across, last_axis);
-  move_to_rows(pass.bindings, face.down);
+  move_to_rows(pass.bindings, face.down == last_axis ? face.across : face.down);
   Domain& domain = pass.domain;
   find_domain(pass.steps, pass.bindings, domain);
   domain.pairs_tiles = domain.wide == domain.matrix_rows;
@@ -119,23 +150,17 @@ std::optional<Choice> OnChipSchedule::fits(const BoundPass& pass, const Choice& 
   if (squares > tile_warps && is_plain_gemm(pass)) return std::nullopt;
   const auto kernel =
       std::ranges::find_if(kernels, [&](const Kernel& k) { return squares <= Index{k.tile.narrow} * tile_warps; });
-  if (kernel == kernels.end() || choose_rows(pass) == 0) return std::nullopt;
-  const auto has_long_step = [&](const Step& step) {
-    for (int axis = 0; axis < max_rank && step.has_strides(); ++axis) {
-      if (std::abs(stride_on(pass[step], axis)) > INT32_MAX / Index{on_chip_alignment}) return true;
-    }
-    return false;
-  };
-  return pass.any_step(has_long_step) ? std::nullopt : std::optional(Choice{.kernel = &*kernel, .shares_rows = true});
+  if (kernel == kernels.end() || has_long_steps(pass) || !place_tile(pass, kernel->tile.pack)) return std::nullopt;
+  return Choice{.kernel = &*kernel, .shares_rows = true};
 }
 
 void OnChipSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   Domain& domain = pass.domain;
-  const int rows = domain.tile_rows = choose_rows(pass);
+  const Placement placement = *place_tile(pass, kernel_->tile.pack);
+  const int rows = domain.tile_rows = placement.rows;
   domain.strip_bits = std::countr_zero(static_cast<unsigned>(rows));
-  if (pass.facts.is_element_wise) cut_face(pass, rows);
-  const Placement placement(pass, rows);
+  if (pass.facts.is_element_wise) cut_face(pass, placement.columns);
   for (std::size_t s = 0; s < pass.steps.size(); ++s) {
     const Step& step = pass.steps[s];
     if (placement.offsets[s] >= 0) pass[step].number = placement.offsets[s];
@@ -157,7 +182,7 @@ void OnChipSchedule::plan(BoundPass& pass, const Choice& choice) {
   memory_.allocate(pass, grid_.teams);
   for (const Step& step : pass.steps) {
     if (step.moves_row() || step.action == Action::across)
-      pass[step].depth = inverse_of(pass.facts.is_element_wise ? rows : pass[step].cols);
+      pass[step].depth = inverse_of(pass.facts.is_element_wise ? placement.columns : pass[step].cols);
   }
 }
 

@@ -1,4 +1,4 @@
-// A GPU's schedule for small products, scans of short rows, and mixed layouts: kernel.hpp tells how.
+// A GPU's schedule for small products and mixed layouts: kernel.hpp tells how.
 #pragma once
 
 #include <weft/ops/schedules/on_chip/kernel.hpp>
@@ -13,7 +13,7 @@ class OnChipSchedule : public KernelLaunch {
   /// `narrow` is the squares of an outer product that a warp holds.
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
-    const bool gains = pass.multiplies || pass.scans || (pass.is_element_wise && pass.has_rows);
+    const bool gains = pass.multiplies || (pass.is_element_wise && pass.has_rows);
     Tiles tiles;
     if (!Target::is_gpu || !gains || !pass.keeps_to_rows || pass.is_long) return tiles;
     if (pass.outer_products > 0 && !Target::has_matrix_instruction) return tiles;

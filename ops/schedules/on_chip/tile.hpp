@@ -15,7 +15,7 @@
 
 namespace weft::detail {
 
-/// The lanes of a team, and so the most rows and columns of a tile.
+/// The lanes of a team, and so the most columns of a tile, and the most packs of its rows.
 inline constexpr int tile_lanes = 128;
 
 /// The elements from one column of a value to the next. The gap puts neighbouring columns in different banks.
@@ -45,8 +45,7 @@ class Tile<PassCode, Lanes, N, Ids<Id...>> {
   static constexpr int pack = N;
 
   /// Otherwise a tile has whole rows.
-  static constexpr bool is_element_wise =
-      ((At<Id>::action <= Action::map || At<Id>::action == Action::total || At<Id>::action == Action::store) && ...);
+  static constexpr bool is_element_wise = PassCode::is_element_wise;
 
   template <class I>
   static constexpr bool holds = lies_on_chip(I::action, I::width, I::by_row, I::kept);
@@ -185,7 +184,7 @@ class Tile<PassCode, Lanes, N, Ids<Id...>> {
     if (binding<I>().down) return walk_down(width<I>());
     const int inverse = static_cast<int>(binding<I>().depth), first = lanes.lane() * inverse >> inverse_bits,
               step = tile_lanes * inverse >> inverse_bits;
-    const int column = lanes.lane() - first * (is_element_wise ? frame.tile_rows : width<I>());
+    const int column = lanes.lane() - first * (is_element_wise ? static_cast<int>(frame.wide) : width<I>());
     return {false, column, first < step && column < width<I>() ? first : packs(), step, packs()};
   }
 

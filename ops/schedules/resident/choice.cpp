@@ -21,6 +21,10 @@ constexpr Index most_staged_bytes = Index{24} * 1024;
 /// A kernel that does not loop has one for each row.
 constexpr Index most_partial_results = Index{1} << 17;
 
+bool scans(std::span<const Step> steps) {
+  return std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::scan; });
+}
+
 bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                     const Domain& domain) {
   if (domain.narrow > tile.narrow || domain.wide % tile.pack != 0 || domain.shortfall % tile.pack != 0) return false;
@@ -86,9 +90,7 @@ Grid shape_of_clusters(const Tile& tile, Index needed, int interleave, int fewes
 std::optional<Grid> resident_grid(const Tile& tile, const Domain& domain, int interleave, const Hardware& hardware) {
   const int run = tile.by_warps ? block_lanes : tile.narrow;
   const Index needed = std::max<Index>(divide_up(domain.wide, Index{tile.pack} * tile.steps), run);
-  // With one pack to a lane, too few loads are in flight to cover a reduction between warps.
-  if (needed < tile.min_lanes || (tile.steps == 1 && tile.max_lanes <= 256 && needed > hardware.warp))
-    return std::nullopt;
+  if (needed < tile.min_lanes) return std::nullopt;
   if (needed == 1) interleave = 1;
   const Index fewest = divide_up(needed * interleave, tile.max_lanes);
   if (fewest > tile.share_of(hardware).max_cluster() || (tile.by_warps && hardware.warp != block_threads))
@@ -110,19 +112,34 @@ int work_of_packs(const Tile& tile) {
   return tile.steps * tile.pack + (tile.in_stretches ? tile.steps / 4 : tile.steps);
 }
 
-/// The same for one row, idle lanes included. Finding a row for single elements costs as much as four of them.
-/// Multiplying by warps counts for less than any other way.
-Index work(const Tile& tile, const Grid& grid, bool stores_rows) {
+/// What the work of a tile depends on, of the pass.
+struct Demands {
+  bool stores_rows;
+  bool side_by_side;
+  int overhead;  // of each lane that takes single elements
+};
+
+Demands demands_of(std::span<const Step> steps, const Domain& domain, int interleave) {
+  const auto reduces = [](const Step& step) { return step.action == Action::reduce && step.only_if < 0; };
+  // Each of the lanes finds its row on the outer axes, waits for the others in each reduction, and finishes that.
+  const bool is_costly = interleave > 1 && domain.has_outer_axes() && std::ranges::count_if(steps, reduces) > 1;
+  return {column_bytes(steps, Action::store) > 0, interleave > 1, is_costly ? 32 : 0};
+}
+
+/// The same as work_of_packs() for one row, idle lanes included. Finding a row for single elements costs as much as
+/// four of them. Multiplying by warps counts for less than any other way.
+Index work(const Tile& tile, const Grid& grid, const Demands& demands) {
   if (tile.by_warps) return tile.steps * tile.narrow / block_size;
   // The longest tile of single elements is for rows side by side. Along a row, shorter ones in stretches are quicker.
-  const bool is_long = tile.pack == 1 && tile.steps > 16 && !tile.in_stretches && grid.interleave == 1;
+  const bool is_long = tile.pack == 1 && tile.steps > 16 && !tile.in_stretches && !demands.side_by_side;
   const int each = work_of_packs(tile) * (is_long ? 3 : 2) / 2,
-            start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) : 0;
+            start = tile.pack == 1 && !tile.loops ? std::max(8, tile.steps / 2) + demands.overhead : 0;
   // Every lane of a cluster takes part in the exchange, and waits for the slowest team.
   constexpr int exchange = 40;
   const int waits = !tile.loops && is_alone(tile, grid.team_size) ? 4 : 2;
   if (grid.cluster > 1) return Index{grid.lanes} * (each + start + exchange) * tile.narrow * waits;
-  const bool scatters_stores = stores_rows && grid.lanes <= 2 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
+  const bool scatters_stores =
+      demands.stores_rows && grid.lanes <= 2 && tile.pack > 1 && tile.steps >= 4 && !tile.loops;
   return Index{grid.lanes} * (each + start) * tile.narrow * (scatters_stores ? 2 : 1);
 }
 
@@ -137,7 +154,7 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
                                  const Hardware& hardware) {
   std::optional<Choice> best;
   Index least = Index{1} << 40;
-  const bool stores_rows = column_bytes(steps, Action::store) > 0;
+  const Demands demands = demands_of(steps, domain, interleave);
   // A tile that would be better in a cluster leaves the row to those that are compiled for one, if any are.
   Hardware usable = hardware;
   if (std::ranges::none_of(kernels, [](const Kernel& kernel) { return kernel.tile.in_clusters; })) usable.clusters = {};
@@ -148,7 +165,9 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
     if (!might_beat(least, tile, domain)) continue;
     const std::optional<Grid> grid = resident_grid(tile, domain, interleave, usable);
     if (!grid || (grid->cluster > 1 && !tile.in_clusters)) continue;
-    const Index its_work = work(tile, *grid, stores_rows);
+    // Only in stretches do several warps hold the columns in the order of a scan.
+    if (!tile.in_stretches && grid->lanes > hardware.warp && scans(steps)) continue;
+    const Index its_work = work(tile, *grid, demands);
     if (its_work >= least || !suits_operands(tile, steps, bindings, domain)) continue;
     best = {&kernel, *grid, true};
     least = its_work;
@@ -171,7 +190,7 @@ bool is_better_halved(const Choice& choice, int piece, const Domain& domain, con
 
 std::optional<Choice> choose_tile(std::span<const Kernel> kernels, std::span<const Step> steps,
                                   std::span<const Binding> bindings, const Domain& domain, const Hardware& hardware) {
-  if (kernels[0].tile.narrow > 1 || !runs_down_the_rows(steps, bindings))
+  if (kernels[0].tile.narrow > 1 || scans(steps) || !runs_down_the_rows(steps, bindings))
     return least_work(kernels, steps, bindings, domain, 1, hardware);
 
   // Fewer rows go side by side until there are lanes enough for one, and perhaps once more.

@@ -94,7 +94,8 @@ class Resident {
   static constexpr Tile tile{
       .pack = N, .steps = Steps, .narrow = K, .loops = Loops, .by_warps = ByWarps, .in_stretches = InStretches};
   using Products = std::conditional_t<ByWarps, WarpProducts<Lanes, N, Steps, K>, LaneProducts<Lanes, N, Steps, K>>;
-  static constexpr int narrow_run = Products::run, groups_together = tile.groups_together();
+  static constexpr int narrow_run = Products::run;
+  static constexpr bool merges_warps = tile.merges_warps();
 
   // All of a row's loads are issued before anything waits for one of them.
   template <class I>
@@ -119,10 +120,9 @@ class Resident {
   template <class I>
   static constexpr bool in_body = !loads_early<I> && !loads_late<I> && !prepared<I> && !in_tail<I>;
 
-  // Wherever Tile::repeats.
   template <class I>
-  static constexpr bool may_repeat = loads_early<I>&& I::width == Width::wide && (N > 1 || InStretches) && !Loops
-                                     && last_reduction < 0 && PassCode::has_outer_axes && !PassCode::foldable;
+  static constexpr bool may_repeat =
+      PassCode::may_repeat_loads && !Loops && (N > 1 || InStretches) && loads_early<I> && I::width == Width::wide;
 
   template <class I>
   static constexpr bool may_stage = I::action == Action::store&& I::width == Width::wide&& tile.can_stage();
@@ -273,7 +273,8 @@ class Resident {
   WEFT_INLINE void prefetch_row(Index row) const {
     if constexpr (loads_early<I>) {
       const MatrixBinding& binding = frame_.bindings[I::slot];
-      if (row + groups_together > frame_.rows || (PassCode::has_outer_axes && frame_.has_outer_axes())) return;
+      if (row + (ByWarps ? block_size : 1) > frame_.rows || (PassCode::has_outer_axes && frame_.has_outer_axes()))
+        return;
       if constexpr (ByWarps) {
         if (lanes_.rank_in_warp() == 0 && binding.col_stride == 1 && binding.row_stride == width<I::width>())
           prefetch_stretch(address<I>(row * binding.row_stride, 0), block_size * width<I::width>());
@@ -305,6 +306,8 @@ class Resident {
       products().add_outer(cell<I::id>(registers_), cell<input<I, 0>>(registers_), cell<input<I, 1>>(registers_));
     } else if constexpr (I::action == Action::reduce) {
       reduce<I>();
+    } else if constexpr (I::action == Action::scan) {
+      scan<I>();
     } else if constexpr (I::action == Action::take) {
       take<I, At<input<I, 0>>>();
     } else if constexpr (I::action == Action::total) {
@@ -568,6 +571,37 @@ class Resident {
     cell<I::id>(registers_)[0] = broadcast<1>(merge.finish(merge_lanes<W>(own, merge), width<W>()));
   }
 
+  /// The junk beyond the width comes after all columns, and so changes none.
+  template <class I>
+  WEFT_INLINE void scan() {
+    using State = StateOf<I>;
+    constexpr int together = InStretches ? half : Steps % 5 == 0 ? 5 : Steps < 4 ? Steps : 4;
+    static_assert(Steps % together == 0);
+    const typename I::Function merge;
+    const auto nothing = I::Function::template init<State>();
+    State carry = nothing;
+    WEFT_UNROLL
+    for (int first = 0; first < Steps; first += together) {
+      State before[together];
+      WEFT_UNROLL
+      for (int p = 0; p < together; ++p) {
+        const auto values = operand<input<I, 0>, Width::wide>(first + p);
+        before[p] = static_cast<State>(values[0]);
+        WEFT_UNROLL
+        for (int e = 1; e < N; ++e) before[p] = merge.accumulate(before[p], values[e]);
+      }
+      const State total = lanes_.scan(before, nothing, merge);
+      WEFT_UNROLL
+      for (int p = 0; p < together; ++p) {
+        State running = merge(carry, before[p]);
+        cell<I::id>(registers_)[first + p] = map_elements<typename I::Element>(
+            [&](auto value) { return running = merge.accumulate(running, opaque(value)); },
+            operand<input<I, 0>, Width::wide>(first + p));
+      }
+      carry = merge(carry, total);
+    }
+  }
+
   template <class I>
   WEFT_INLINE void write_partial([[maybe_unused]] Index number) {
     if constexpr (I::has_layers) {
@@ -575,10 +609,11 @@ class Resident {
       if (lanes_.lane() == 0 && number < frame_.period) put_layer<I>(frame_, number, row_offset<I>(), state);
     } else if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {
       using State = StateOf<I>;
-      State* const partial = frame_.template own<State>(I::slot, lanes_.group() / groups_together);
+      const int together = merges_warps ? lanes_.groups_in_warp() : 1;
+      State* const partial = frame_.template own<State>(I::slot, lanes_.group() / together);
       const auto& own = cell<I::id>(registers_);
       const auto merge_groups = [&](State state) {
-        if constexpr (ByWarps && I::action != Action::outer)
+        if constexpr (merges_warps && !(ByWarps && I::action == Action::outer))
           state = lanes_.reduce_groups(state, typename I::Function{});
         return state;
       };
@@ -589,7 +624,7 @@ class Resident {
           if (writes && owns<I::width>(p)) store_pack(line + column<I::width>(p), states);
         }
       };
-      [[maybe_unused]] const bool leads = lanes_.group() % groups_together == 0;
+      [[maybe_unused]] const bool leads = (lanes_.group() & (together - 1)) == 0;
       if constexpr (I::action == Action::total) {
         const State state = merge_groups(merge_lanes<I::width>(own, typename I::Function{}));
         if (leads && lanes_.lane() == 0) *partial = state;

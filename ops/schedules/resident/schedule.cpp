@@ -28,7 +28,8 @@ void ResidentSchedule::plan(BoundPass& pass, const Choice& choice) {
   for (const Step& step : pass.steps) {
     if (step.accumulates()) memory_.add(pass, step, 4, sector_bytes);
   }
-  memory_.allocate(pass, grid_.groups() / tile.groups_together());
+  const bool merges_warps = tile.merges_warps() && pass.facts.layers == 0;
+  memory_.allocate(pass, grid_.groups() / (merges_warps ? grid_.groups_in_warp(pass.hardware.warp) : 1));
 }
 
 std::string ResidentSchedule::describe(const BoundPass& pass) const {

@@ -14,7 +14,7 @@ class ResidentSchedule : public KernelLaunch {
 
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
-    return Target::is_gpu && pass.two_widths && !pass.scans && !pass.recurs && !(pass.fetches && pass.foldable)
+    return Target::is_gpu && pass.two_widths && !pass.recurs && !(pass.fetches && pass.foldable)
                ? resident_tiles(pass, Target::has_matrix_instruction, Target::has_clusters && !pass.fetches)
                : Tiles();
   }

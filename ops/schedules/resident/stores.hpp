@@ -41,7 +41,7 @@ WEFT_INLINE T* staged_row(const MatrixBinding& result, const Lanes& lanes, int w
 template <class T, int Held, LaneGroup Lanes>
 WEFT_INLINE void store_staged_rows(const Domain& domain, const MatrixBinding& result, Lanes& lanes, int width,
                                    Index first_of_team) {
-  const int rows = lanes.groups_per_warp(), first = group_in_team(lanes) & -rows, rank = lanes.rank_in_warp();
+  const int rows = lanes.groups_in_warp(), first = group_in_team(lanes) & -rows, rank = lanes.rank_in_warp();
   const Index left = domain.rows - first_of_team - first;
   const int count = (left < rows ? static_cast<int>(left) : rows) * width - rank;
   const T* const from = staged_row<T>(result, lanes, width, first) + rank;

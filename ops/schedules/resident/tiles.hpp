@@ -89,7 +89,8 @@ constexpr void add_row_local_tiles(Tiles& tiles, const Pass& pass) {
   if (pass.foldable) add(pack, 8, max_team_size);
   // One pack is too little to pay for what a lane spends on a doubt.
   if (pass.has_rare_steps && pack == 4) add(pack, 2, 32);
-  if (!pass.foldable || pack == 2) add(pack, 4 / pack, 256);
+  // With one pack to a lane, too few loads are in flight to cover a reduction between warps.
+  if (!pass.foldable || pack == 2) add(pack, 4 / pack, pack == 4 ? 32 : 256);
   if (pack == 4) add(1, 8, 256);
   if (!pass.foldable && pack == 4) add(1, 2, 256);
   if (!pass.foldable) add(1, 3, 256);
@@ -117,6 +118,24 @@ constexpr void add_tiles_for_totals(Tiles& tiles, const Pass& pass) {
   }
 }
 
+/// Lanes scan their packs in the order of the columns if they share a warp, or hold stretches. None is for a cluster.
+constexpr void add_tiles_for_scans(Tiles& tiles, const Pass& pass) {
+  constexpr int spare_registers = 16;
+  const int pack = 16 / pass.widest;
+  const auto add = [&](int size, int steps, bool in_stretches) {
+    Tile tile = resident_tile(pass, size, steps, 1, in_stretches ? max_team_size : 32, spare_registers);
+    tile.in_stretches = in_stretches;
+    tiles.intern(tile);
+  };
+  add(pack, 8, true);
+  add(pack, 4, false);
+  if (pack == 1) return;
+  add(pack, 2, false);
+  add(1, 16, true);
+  add(1, 5, false);
+  add(1, 10, false);
+}
+
 /// A kernel takes as long again to compile for clusters. Long rows need only the tile that holds most, of those with
 /// whole packs, with single elements in stretches, and with single elements at any stride.
 constexpr void allow_clusters(Tiles& tiles) {
@@ -133,6 +152,10 @@ constexpr void allow_clusters(Tiles& tiles) {
 constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bool has_clusters) {
   const int pack = 16 / pass.widest;
   Tiles tiles;
+  if (pass.scans) {
+    if (!pass.is_long && !pass.shifts && !pass.has_narrow) add_tiles_for_scans(tiles, pass);
+    return tiles;
+  }
   if (pass.is_long || pass.shifts) {
     // Registers spare it only the computing again of what several sweeps need, and one tile will do for that.
     if (!pass.foldable) tiles.push(resident_tile(pass, 1, 4, pass.has_narrow ? 8 : 1, max_team_size));
@@ -157,7 +180,7 @@ constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bo
   }
   if (has_clusters && !pass.foldable) allow_clusters(tiles);
   for (Tile& tile : tiles) {
-    tile.repeats = pass.is_element_wise && pass.outer_axes > 0 && !pass.foldable && !tile.loops;
+    tile.repeats = pass.may_repeat_loads() && !tile.loops;
     // Rows of 16-bit numbers are worked on as floats, but eight of them make one access.
     if (pass.widest_moved <= 2 && !pass.has_narrow && tile.pack == 4 && tile.steps % 4 == 0)
       tile.pack *= 2, tile.steps /= 2;

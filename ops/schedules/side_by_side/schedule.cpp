@@ -28,21 +28,34 @@ void plan_prefetches(BoundPass& pass) {
     arrays += (is_address ? !pass[step].is_loaded : step.action == Action::load && step.moves_row()) ? 1 : 0;
   }
   // More would push the neighbours' elements out of the cache before their turn.
-  pass.domain.ahead = std::max(8 / std::max(arrays, 1), 2);
+  pass.domain.ahead = std::clamp(16 / std::max(arrays, 1), 2, pass.facts.is_one_sweep ? 16 : 8);
+}
+
+bool can_run_on(const BoundPass& pass) {
+  return pass.facts.runs_on && pass.domain.segments == 1 && pass.domain.wide <= INT32_MAX / 2 &&
+         has_short_steps(pass.steps, pass.bindings, &Binding::col_stride);
+}
+
+bool suits_threads(const BoundPass& pass, const Choice& rival) {
+  const Domain& domain = pass.domain;
+  if (pass.facts.recurs) return true;
+  if (!pass.is_regular) return false;
+  if (pass.facts.foldable)
+    return domain.shortfall == 0 && domain.matrix_rows > 1 &&
+           has_short_steps(pass.steps, pass.bindings, &Binding::row_stride);
+  const bool is_held = rival.kernel->tile.holds_rows(), runs_down = runs_down_the_rows(pass.steps, pass.bindings);
+  if (pass.facts.scans)
+    return domain.rows >= pass.hardware.warp && (runs_down || (domain.wide <= short_row && !is_held));
+  // Registers are as quick for the rows that one team can hold.
+  return runs_down && (!is_held || rival.grid.cluster > 1) && domain.rows >= busy_threads(pass) && can_run_on(pass);
 }
 
 }  // namespace
 
-std::optional<Choice> SideBySideSchedule::fits(const BoundPass& pass, const Choice&) {
+std::optional<Choice> SideBySideSchedule::fits(const BoundPass& pass, const Choice& rival) {
   const std::span<const Kernel> kernels = pass.kernels_of<SideBySideSchedule>();
-  const Domain& domain = pass.domain;
-  if (kernels.empty() || pass.is_cut || !(pass.is_regular || pass.facts.recurs)) return std::nullopt;
-  const bool suits_scans =
-      domain.rows >= pass.hardware.warp && (domain.wide <= short_row || runs_down_the_rows(pass.steps, pass.bindings));
-  const bool can_march = domain.shortfall == 0 && domain.matrix_rows > 1 &&
-                         has_short_steps(pass.steps, pass.bindings, &Binding::row_stride);
-  const bool suits = pass.facts.recurs || (pass.facts.foldable ? can_march : suits_scans);
-  return suits ? std::optional(Choice{kernels.data()}) : std::nullopt;
+  if (kernels.empty() || pass.is_cut || !suits_threads(pass, rival)) return std::nullopt;
+  return Choice{kernels.data()};
 }
 
 void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
@@ -61,12 +74,7 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
     cut_rows(pass, std::max(divide_up(domain.wide, segments), shortest_segment));
   }
 
-  const Pass& facts = pass.facts;
-  // The kernel compiles no such sweep for a pass with any displacement, and would then need the kept values' memory.
-  const bool displaces =
-      facts.shifts || pass.any_step([](const Step& step) { return step.function.purpose == Purpose::placement; });
-  domain.runs_on = facts.scans && facts.runs_on && !displaces && !facts.is_long && domain.segments == 1 &&
-                   domain.wide <= INT32_MAX / 2 && has_short_steps(pass.steps, pass.bindings, &Binding::col_stride);
+  domain.runs_on = can_run_on(pass);
   if (domain.runs_on) plan_prefetches(pass);
   const auto is_kept = [&](const Step& step) { return step.kept && !domain.runs_on; };
 

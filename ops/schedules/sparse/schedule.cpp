@@ -1,5 +1,7 @@
 #include <weft/ops/schedules/sparse/schedule.hpp>
 
+#include <weft/ops/schedules/operands.hpp>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -101,6 +103,9 @@ Grid SparseSchedule::choose_grid(const BoundPass& pass) const {
   const Hardware& hardware = pass.hardware;
   Grid grid = streaming_grid(kernel_->tile, domain, pass.is_gpu, hardware,
                              can_share_warps(pass.steps, pass.bindings, domain), entries_);
+  // Finding a row costs each of its lanes more than so few entries do.
+  const bool only_reduces = lines_ == 0 && std::max(domain.wide, domain.narrow) == 1;
+  if (only_reduces && grid.lanes < hardware.warp && entries_ <= short_row * domain.rows) grid.lanes = 1;
   // Clearing and merging a group's partial results should cost no more than its share of the entries. To a CPU, an
   // entry's random access costs several times as much as a partial result in order.
   const Index work = entries_ * (pass.is_gpu ? 1 : 4) + domain.rows * domain.wide;
