@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("--filter", default=".", help="a regular expression for the names to run")
     parser.add_argument("--peers", type=pathlib.Path, help="an earlier --json file, whose times of the peers are used for "
                         "the same program, shape and number of threads; weft's results are still checked")
-    parser.add_argument("--json", type=pathlib.Path, help="write the table here too")
+    parser.add_argument("--json", type=pathlib.Path, help="write the table here too, after each program")
     parser.add_argument("--plot", type=pathlib.Path, help="write an SVG plot of the speed-ups here")
     options = parser.parse_args()
 
@@ -70,17 +70,18 @@ def main() -> None:
         earlier[report["machine"]] = [Row(**row) for row in report["rows"]]
 
     machine = ""
-    for row in rows:
+    for done, row in enumerate(rows, 1):
         print(f"running {row.name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
             try:
                 machine = measure(program, row, pathlib.Path(folder), earlier)
             except (LookupError, RuntimeError, ValueError) as error:
                 row.error = str(error)
+        if options.json:
+            report = {"machine": machine, "rows": list(map(dataclasses.asdict, rows[:done]))}
+            options.json.write_text(json.dumps(report, indent=1) + "\n")
 
     print(table(rows), end="")
-    if options.json:
-        options.json.write_text(json.dumps({"machine": machine, "rows": list(map(dataclasses.asdict, rows))}, indent=1) + "\n")
     if options.plot:
         options.plot.write_text(svg(rows, machine))
     sys.exit(1 if any(row.error for row in rows) else 0)

@@ -29,6 +29,11 @@ TEST(DistributedPrograms, DoNotCommunicateWithinRows) {
   EXPECT_EQ(collectives, before);
 }
 
+TEST(DistributedPrograms, WriteThePartsOfTheirRowsOneByOne) {
+  const auto joined = [](auto x, auto y) { return hstack(x - row_max(x), 2 * y, x); };
+  EXPECT_LE(expect_right_on_ranks(joined, Cut(matrix(41, 7, 1)), Cut(matrix(41, 3, 2))), 1);
+}
+
 TEST(DistributedPrograms, CombineEveryKindOfReductionAtOnce) {
   const auto all_kinds = [](auto x, auto v) {
     return std::tuple{col_min(x), max(x), mean(x), col_sum(x > 0), row_sum(x), sum(v)};

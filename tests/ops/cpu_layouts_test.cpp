@@ -61,5 +61,26 @@ TEST(CpuLayouts, ProductsOfTallMatricesAreSummedByEachThread) {
   EXPECT_THAT(Host::explain(gram, Tensor<float, 2, Host::Space>("v", 100, 16)), HasSubstr("in each thread"));
 }
 
+TEST(CpuLayouts, JoinedHalvesAreWrittenInOneSweep) {
+  constexpr auto turn = [](auto x, auto angle) {
+    auto half = floor_divide(extent(x, 1), 2);
+    auto first = columns(x, 0, half), second = columns(x, half, 2 * half);
+    return hstack(first * angle - second, second * angle + first);
+  };
+  const auto x = matrix(9, 70, 1), angle = matrix(9, 35, 2);
+  const auto first = columns(x, 0, 35), second = columns(x, 35, 70);
+  for (const Layout layout : layouts) {
+    const auto X = tensor<float, Host::Space>(x, layout), A = tensor<float, Host::Space>(angle);
+    EXPECT_THAT(Host::explain(turn, X, A),
+                testing::AllOf(testing::StartsWith("1 pass"), testing::HasSubstr("9 rows of 35")));
+    Host::run(turn, into(X), X, A);
+    EXPECT_TRUE(all_close(X, hstack(first * angle - second, second * angle + first)));
+  }
+  const auto X = astype<Half>(tensor<float, Host::Space>(x)), A = astype<Half>(tensor<float, Host::Space>(angle));
+  EXPECT_THAT(Host::explain(turn, X, A), testing::HasSubstr("9 rows of 35"));
+  EXPECT_TRUE(
+      all_close(values_of(Host::run(turn, X, A)), hstack(first * angle - second, second * angle + first), 0x1p-9));
+}
+
 }  // namespace
 }  // namespace weft::test

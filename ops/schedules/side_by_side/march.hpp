@@ -32,15 +32,17 @@ WEFT_INLINE void write_columns(C& c, int column, int end, Ids<Swept...> swept, I
 }
 
 /// The registers hold too few loads to keep memory busy, so each thread asks the cache for its own elements of step I,
-/// in that many columns. Its neighbours ask for theirs.
+/// in that many columns. Its neighbours ask for theirs. None asks for what they all share: such requests would queue at
+/// one place.
 template <class I, int Count, class C, int... Id>
 WEFT_INLINE void ask_for([[maybe_unused]] C& c, [[maybe_unused]] int column, Ids<Id...>) {
   if constexpr (I::action == Action::load && I::moves_row) {
+    if (binding<I>(c).row_stride == 0) return;
     WEFT_UNROLL
     for (int i = 0; i < Count; ++i) prefetch(marched_to<I>(c, column + i));
   } else if constexpr (((TrendOf<C, At<C, Id>>::fetch_source == I::id) || ...)) {
     const auto& at = binding<I>(c);
-    if (at.is_loaded) return;
+    if (at.is_loaded || at.row_stride == 0) return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* const row = reinterpret_cast<const std::byte*>(at.number + c.template offset_of<I>());
     WEFT_UNROLL

@@ -12,6 +12,8 @@ namespace {
 /// busy.
 constexpr Index on_chip_shares = 9;
 
+constexpr int lanes_for_sector = sector_bytes / sizeof(double);
+
 Index on_chip_bytes(const Step& step, const Shapes& shapes) {
   return step.sums_entries_across() ? round_up(shapes[step.source].size() * state_bytes(step.type), 16) : 0;
 }
@@ -106,6 +108,11 @@ Grid SparseSchedule::choose_grid(const BoundPass& pass) const {
   // Finding a row costs each of its lanes more than so few entries do.
   const bool only_reduces = lines_ == 0 && std::max(domain.wide, domain.narrow) == 1;
   if (only_reduces && grid.lanes < hardware.warp && entries_ <= short_row * domain.rows) grid.lanes = 1;
+  // Lanes that share the columns of a product should fill a sector between them.
+  const auto is_wide_product = [&](const Step& step) {
+    return step.action == Action::product && step.pattern >= 0 && pass[step].cols >= Index{2} * lanes_for_sector;
+  };
+  if (pass.is_gpu && pass.any_step(is_wide_product)) grid.lanes = std::max(grid.lanes, lanes_for_sector);
   // Clearing and merging a group's partial results should cost no more than its share of the entries. To a CPU, an
   // entry's random access costs several times as much as a partial result in order.
   const Index work = entries_ * (pass.is_gpu ? 1 : 4) + domain.rows * domain.wide;

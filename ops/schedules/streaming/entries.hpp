@@ -190,29 +190,34 @@ WEFT_INLINE void expand(C& c) {
   sweep_entries<I>(c, width<I>(c), [&](auto place, auto value) { row[place.column] = value; });
 }
 
-/// A sparse row times a dense side matrix, a few of its columns to a sweep.
+/// A sparse row times a dense side matrix, a few of its columns to a sweep. The lanes share the entries, or if there
+/// are enough, those columns: they then read neighbouring elements, and need no reduction.
 template <class I, class C>
 WEFT_INLINE void multiply_entries(C& c) {
   using T = typename I::Element;
   using State = LongState<T>;
   constexpr int size = C::on_cpu ? simd_bytes / static_cast<int>(sizeof(State)) : 4;
   const auto& side = binding<Input<C, I, 1>>(c);
-  for (Index first = 0; first < side.cols; first += size) {
+  const int lanes = c.lanes.size(), lane = c.lanes.lane();
+  const bool shares_columns = !C::on_cpu && 2 * lanes <= side.cols;
+  const int apart = shares_columns ? lanes : 1;
+  const Index stride = apart * side.col_stride;
+  for (Index first = shares_columns ? lane : 0; first < side.cols; first += Index{size} * apart) {
     const T* const columns = reinterpret_cast<const T*>(side.data) + first * side.col_stride;
-    const int count = side.cols - first < size ? static_cast<int>(side.cols - first) : size;
+    const Index left = side.cols - first;
+    const int count = left > Index{size - 1} * apart ? size : (static_cast<int>(left) + apart - 1) / apart;
     auto sums = broadcast<size>(State{0});
-    sweep_entries<I>(c, side.rows, [&](auto place, T value) {
+    sweep_entries<I>(c, side.rows, shares_columns ? 0 : lane, shares_columns ? 1 : lanes, [&](auto place, T value) {
       const T* const from = columns + place.column * side.row_stride;
-      const auto factors =
-          C::on_cpu ? gather<size>(from, side.col_stride, count) : gather_elements<size>(from, side.col_stride, count);
+      const auto factors = C::on_cpu ? gather<size>(from, stride, count) : gather_elements<size>(from, stride, count);
       sums =
           map_vectors<State>(AddProduct(), sums, broadcast<size>(static_cast<State>(value)), convert<State>(factors));
     });
     WEFT_UNROLL
     for (int i = 0; i < size; ++i) {
       if (i >= count) break;
-      const State sum = c.lanes.reduce(sums[i], Sum{});
-      if (c.lanes.lane() == 0) row_of<I>(c)[first + i] = static_cast<T>(sum);
+      const State sum = shares_columns ? sums[i] : c.lanes.reduce(sums[i], Sum{});
+      if (shares_columns || lane == 0) row_of<I>(c)[first + Index{i} * apart] = static_cast<T>(sum);
     }
   }
 }
