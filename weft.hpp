@@ -27,6 +27,7 @@
 #include <weft/io/part.hpp>
 #include <weft/ops/assign.hpp>
 #include <weft/ops/axis.hpp>
+#include <weft/ops/derivatives.hpp>
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/functors.hpp>
 #include <weft/ops/fuse.hpp>

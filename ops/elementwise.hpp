@@ -7,17 +7,25 @@
 #include <weft/backends/simd_math/rounding.hpp>
 #include <weft/backends/special.hpp>
 #include <weft/ops/call/at_once.hpp>
+#include <weft/ops/functions/polygamma.hpp>
 #include <weft/ops/operators.hpp>
 
 #include <cmath>
+#include <numbers>
 
 /// Defines the public function `name` of `arity` operands. The rest is as for WEFT_FUNCTION.
-#define WEFT_ELEMENTWISE(name, Functor, arity, ...) \
-  namespace detail {                                \
-  WEFT_FUNCTION(Functor, #name, __VA_ARGS__);       \
-  }                                                 \
-  template <class... A>                             \
-  requires detail::Takes<arity, A...>               \
+#define WEFT_ELEMENTWISE(name, Functor, arity, ...)                \
+  namespace detail {                                               \
+  WEFT_FUNCTION(Functor, #name, __VA_ARGS__);                      \
+  }                                                                \
+  namespace detail::formulas {                                     \
+  template <class... A>                                            \
+  constexpr Formula name(const Formula& first, const A&... rest) { \
+    return Formula::of<Functor>(first, rest...);                   \
+  }                                                                \
+  }                                                                \
+  template <class... A>                                            \
+  requires detail::Takes<arity, A...>                              \
   constexpr auto name(const A&... operands) { return detail::elementwise<detail::Functor>(operands...); }
 
 /// The same, for a function whose reals a CPU gives to the record of that name in backends/simd_math/.
@@ -115,6 +123,60 @@ WEFT_MATHS(tanh, Tanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math
 WEFT_MATHS(asinh, Asinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asinh(x))
 WEFT_MATHS(acosh, Acosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acosh(x))
 WEFT_MATHS(atanh, Atanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atanh(x))
+
+namespace detail {
+
+// At a kink or a tie, each is what JAX gives.
+WEFT_DERIVATIVE(Minimum, share_of_greater(y, x), share_of_greater(x, y));
+WEFT_DERIVATIVE(Maximum, share_of_greater(x, y), share_of_greater(y, x));
+WEFT_DERIVATIVE(Clamp, where(x >= y && z >= x, where(x == y, 0.5, 1) * where(x == z, 0.5, 1), 0),
+                where(y >= x && z >= y, where(x == y, 0.5, 1) * where(y == z, 0.5, 1), 0),
+                share_of_greater(maximum(x, y), z));
+WEFT_DERIVATIVE(Abs, where(x >= 0, 1, -1));
+WEFT_DERIVATIVE(RealPart, 1);
+WEFT_DERIVATIVE(ImaginaryPart, 0);
+WEFT_DERIVATIVE(Conjugate, 1);
+WEFT_DERIVATIVE(Sign, 0);
+WEFT_DERIVATIVE(CopySign, copysign(f.like(1), y) * where(x >= 0, 1, -1), 0);
+WEFT_DERIVATIVE(Round, 0);
+WEFT_DERIVATIVE(Floor, 0);
+WEFT_DERIVATIVE(Ceil, 0);
+WEFT_DERIVATIVE(Truncate, 0);
+
+WEFT_DERIVATIVE(Pow, y.is(2) ? 2 * x : where(!(x == 0 && y == 0), y* pow(x, y - 1), 0),
+                where(!(x == 0), f* log(where(x == 0, 1, x)), 0));
+WEFT_DERIVATIVE(Sqrt, 0.5 / f);
+WEFT_DERIVATIVE(Rsqrt, -0.5 * f / x);
+WEFT_DERIVATIVE(CubeRoot, 1 / (3 * f * f));
+WEFT_DERIVATIVE(Hypotenuse, where(f == 0, 0.5, x) / where(f == 0, 1, f), where(f == 0, 0.5, y) / where(f == 0, 1, f));
+WEFT_DERIVATIVE(Exp, f);
+WEFT_DERIVATIVE(Exp2, std::numbers::ln2* f);
+WEFT_DERIVATIVE(Expm1, exp(x));
+WEFT_DERIVATIVE(Log, 1 / x);
+WEFT_DERIVATIVE(Log2, std::numbers::log2e / x);
+WEFT_DERIVATIVE(Log10, std::numbers::log10e / x);
+WEFT_DERIVATIVE(Log1p, 1 / (1 + x));
+WEFT_DERIVATIVE(LogAddExp, sigmoid(x - y), sigmoid(y - x));
+WEFT_DERIVATIVE(Sigmoid, sigmoid(-x) * f);  // 1 - f would be 0 long before this is.
+WEFT_DERIVATIVE(Erf, 2 * std::numbers::inv_sqrtpi * exp(-x * x));
+WEFT_DERIVATIVE(Erfc, -2 * std::numbers::inv_sqrtpi * exp(-x * x));
+WEFT_DERIVATIVE(LogGamma, V::template of<Polygamma<0>>(x));
+
+WEFT_DERIVATIVE(Sin, cos(x));
+WEFT_DERIVATIVE(Cos, -sin(x));
+WEFT_DERIVATIVE(Tan, 1 + f * f);
+WEFT_DERIVATIVE(Asin, rsqrt((1 - x) * (1 + x)));
+WEFT_DERIVATIVE(Acos, -rsqrt((1 - x) * (1 + x)));
+WEFT_DERIVATIVE(Atan, 1 / (1 + x * x));
+WEFT_DERIVATIVE(Atan2, y / hypot(x, y) / hypot(x, y), -x / hypot(x, y) / hypot(x, y));
+WEFT_DERIVATIVE(Sinh, cosh(x));
+WEFT_DERIVATIVE(Cosh, sinh(x));
+WEFT_DERIVATIVE(Tanh, (1 - f) * (1 + f));
+WEFT_DERIVATIVE(Asinh, 1 / hypot(x, 1));
+WEFT_DERIVATIVE(Acosh, rsqrt(x - 1) * rsqrt(x + 1));
+WEFT_DERIVATIVE(Atanh, 1 / ((1 - x) * (1 + x)));
+
+}  // namespace detail
 
 template <>
 struct detail::Together<detail::Exp> {

@@ -77,6 +77,9 @@ template <class F>
 class Named {
  public:
   constexpr Named(std::string_view name, Fused<F>) : name_(name) {}
+  constexpr explicit Named(const ProgramName& name) : name_(name) {}
+
+  constexpr const ProgramName& name() const { return name_; }
 
   /// As for any program. Inside another one, the name of that counts.
   template <class... A>

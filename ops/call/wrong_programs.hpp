@@ -60,6 +60,19 @@ constexpr bool is_within_limits() {
   return operations && checks && guards;
 }
 
+template <Underivable What>
+constexpr void refuse_derivative() {
+  static_assert(
+      What != Underivable::function,
+      "weft: a derivative is needed of a function that has none. Give the functor of weft::map a const member "
+      "`derivative` that takes the same operands and returns a number for each, or use stop_gradient. "
+      "row_reduce has none, nor has that member, and lgamma has three");
+  static_assert(What != Underivable::complex,
+                "weft: a derivative cannot pass through complex values; use their real and imaginary parts");
+  static_assert(What != Underivable::sparse, "weft: a derivative is taken by a dense argument, not by a sparse matrix");
+  static_assert(What != Underivable::carries, "weft::scan has a derivative only with at most 3 real carries");
+}
+
 template <class Source>
 constexpr bool has_sound_graph() {
   static_assert(HasGraph<Source>,
@@ -71,6 +84,9 @@ constexpr bool has_sound_graph() {
       static_assert(!graph.has_bad_axis, "weft::Axis: the value has no such axis; one of rank r has -r to r - 1");
       static_assert(!graph.has_repeated_axis || graph.has_bad_axis, "weft::Axes: an axis is named twice");
       if constexpr (graph.has_bad_axis || graph.has_repeated_axis) {
+        return false;
+      } else if constexpr (graph.underivable != Underivable::nothing) {
+        refuse_derivative<graph.underivable>();
         return false;
       } else if constexpr (graph.has_sparse) {
         return is_within_limits<Lowered<Source, false>>();

@@ -46,6 +46,16 @@ Splits::Splits(const Program& program, std::span<const int> axes_from_cut)
   }
   needs_.writes_early = written && combined;
   survey_checks();
+  survey_gradients();
+}
+
+// A replicated argument that was broadcast along the cut axis has its gradient summed over all rows, after the passes.
+void Splits::survey_gradients() {
+  const auto differ = [&](Edge a, Edge b) { return (*this)[a].axis != (*this)[b].axis; };
+  for (const Write& write : program_.writes)
+    needs_.gathers |= !write.is_part && differ(write.edge, program_.results[write.result].edge);
+  for (const Check& check : program_.checks)
+    needs_.gathers |= check.kind == Check::folds && differ(check.a.edge, check.b.edge);
 }
 
 void Splits::survey_checks() {

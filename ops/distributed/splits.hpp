@@ -57,6 +57,7 @@ class Splits {
   void survey(const Step& step, int pass);
   void survey_rows(int pass);
   void survey_checks();
+  void survey_gradients();
   bool is_only_for_guards(int n) const;
 
   const Program& program_;

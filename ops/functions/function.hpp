@@ -145,6 +145,10 @@ struct Together {};
 template <class F>
 struct SimdForm {};
 
+/// This may have `of(f, x, y, z)`: the partial derivatives of a function of reals. WEFT_DERIVATIVE defines it.
+template <class F>
+struct Derivative {};
+
 }  // namespace weft::detail
 
 /// Defines a Function whose call operator is one expression of parameters of type V.
@@ -158,3 +162,15 @@ struct SimdForm {};
     }                                                                                                 \
   }
 // NOLINTEND(bugprone-macro-parentheses)
+
+/// Gives a function its partial derivative by each operand, as formulas of the operands x, y and z and the value f. For
+/// a reduction they are those of its merge. One of the form `where(condition, p, 0)` passes on nothing where the
+/// condition fails, not even a NaN.
+#define WEFT_DERIVATIVE(Functor, ...)                                                                                 \
+  template <>                                                                                                         \
+  struct Derivative<Functor> {                                                                                        \
+    template <class V>                                                                                                \
+    static constexpr typename V::Partials of(V f, [[maybe_unused]] V x, [[maybe_unused]] V y, [[maybe_unused]] V z) { \
+      return f.partials(__VA_ARGS__);                                                                                 \
+    }                                                                                                                 \
+  }

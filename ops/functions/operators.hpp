@@ -66,6 +66,17 @@ WEFT_FUNCTION(Subtract, "subtract", no_bools, common, simd, 1, keeps_zero, (V a,
 WEFT_FUNCTION(Multiply, "multiply", numbers, common, simd, 1, zero_of_either, (V a, V b), math::rounded_product(a, b));
 WEFT_FUNCTION(Positive, "positive", no_bools, common, simd, 0, keeps_zero, (V x), x);
 WEFT_FUNCTION(Negate, "negate", no_bools, common, simd, 1, keeps_zero, (V x), math::negative(x));
+WEFT_DERIVATIVE(Choose, 0, where(x, 1, 0), where(!x, 1, 0));
+WEFT_DERIVATIVE(InShapeOf, 1);
+WEFT_DERIVATIVE(Modulo, 1, -V::template of<FloorDivide>(x, y));
+WEFT_DERIVATIVE(FloorDivide, 0, 0);
+WEFT_DERIVATIVE(Divide, 1 / y, -f / y);
+WEFT_DERIVATIVE(Add, 1, 1);
+WEFT_DERIVATIVE(Subtract, 1, -1);
+WEFT_DERIVATIVE(Multiply, y, x);
+WEFT_DERIVATIVE(Positive, 1);
+WEFT_DERIVATIVE(Negate, -1);
+
 WEFT_FUNCTION(Less, "less", ordered, comparison, simd, 1, keeps_zero | zero_beside_negative, (V a, V b),
               math::less(a, b));
 WEFT_FUNCTION(LessEqual, "less_equal", ordered, comparison, simd, 1, zero_beside_negative, (V a, V b),

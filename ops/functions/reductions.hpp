@@ -45,6 +45,8 @@ struct Prod : Reduction<Prod> {
   }
 };
 
+WEFT_DERIVATIVE(Prod, y, x);
+
 struct Min : Reduction<Min> {
   static constexpr const char* name = "min";
   static constexpr bool needs_elements = true;
@@ -70,6 +72,9 @@ struct Max : Reduction<Max> {
     return math::maximum(a, b);
   }
 };
+
+WEFT_DERIVATIVE(Min, share_of_greater(y, x), share_of_greater(x, y));
+WEFT_DERIVATIVE(Max, share_of_greater(x, y), share_of_greater(y, x));
 
 /// The first of the greatest values, or the first NaN. An element is a pair of a value and its position, which travels
 /// as the two parts of a complex number.

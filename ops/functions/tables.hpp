@@ -51,23 +51,25 @@ WEFT_OUT_OF_LINE Index count_before(V x, Index address, Index stride, Index coun
 }
 
 /// As count_before.
+template <bool OrEqual>
 struct Search : InnerFunction<16> {
-  static constexpr const char* name = "search";
+  static constexpr const char* name = OrEqual ? "search_right" : "search";
   static constexpr Purpose purpose = Purpose::reads_memory;
 
   template <class, class V, int N>
   WEFT_INLINE static Pack<Index, N> on_packs(const Pack<V, N>& x, const Pack<Index, N>& address,
                                              const Pack<Index, N>& stride, const Pack<Index, N>& count) {
     if (!is_usual_table<V>(stride[0], count[0]))
-      return map_elements<Index>([&](V one) { return count_before<false>(one, address[0], stride[0], count[0]); }, x);
+      return map_elements<Index>([&](V one) { return count_before<OrEqual>(one, address[0], stride[0], count[0]); }, x);
     const auto* const sorted = reinterpret_cast<const V*>(address[0]);  // NOLINT(performance-no-int-to-ptr)
     int places[N]{};
-    bisect<false>(sorted, static_cast<int>(count[0]), x, places);
+    bisect<OrEqual>(sorted, static_cast<int>(count[0]), x, places);
     Pack<Index, N> counts{};
     WEFT_UNROLL
     for (int i = 0; i < N; ++i) {
-      counts.set(i, math::is_nan(x[i]) ? count_before<false>(x[i], address[0], stride[0], count[0])
-                                       : places[i] + int{comes_before<false>(load_constant(sorted + places[i]), x[i])});
+      counts.set(i, math::is_nan(x[i])
+                        ? count_before<OrEqual>(x[i], address[0], stride[0], count[0])
+                        : places[i] + int{comes_before<OrEqual>(load_constant(sorted + places[i]), x[i])});
     }
     return counts;
   }

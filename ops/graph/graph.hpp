@@ -26,6 +26,11 @@ constexpr AxisMap frame_along(Edge a, int axis) {
   return frame.then(AxisMap::moving(frame.inverse()[axis], last_axis));
 }
 
+class Tape;
+
+/// What stood in the way of a derivative.
+enum class Underivable : std::uint8_t { nothing, function, complex, sparse, carries };
+
 class Graph {
  public:
   static constexpr int capacity = 2048, max_results = 64, max_writes = 2 * max_results, max_guards = 16;
@@ -52,8 +57,10 @@ class Graph {
 
   // Mistakes that the types of the placeholders do not show.
   bool has_bad_axis = false, has_repeated_axis = false;
+  Underivable underivable = Underivable::nothing;
 
-  bool has_sparse = false;
+  bool has_sparse = false, has_gradients = false;
+  Tape* tape = nullptr;  // only while a program is traced for its derivative
 
   constexpr Type type(Edge e) const { return nodes[e.node].type; }
   constexpr Edge own(int n) const { return detail::own(nodes.items, n); }
@@ -75,9 +82,17 @@ class Graph {
 
   /// `node` as it is, but with these operands.
   constexpr Edge copy(Node node, const Operands& in) {
+    for (int i = 0; i < in.size || i < node.arity; ++i) node.in[i] = in.items[i];
     node.arity = in.size;
-    for (int i = 0; i < max_arity; ++i) node.in[i] = in[i];
     return add(node);
+  }
+
+  /// Drops the nodes from that one on. Each can still be read until a new one takes its place.
+  constexpr void drop_from(int first) {
+    for (int& latest : latest_in_bucket_) {
+      while (latest > first) latest = earlier_in_bucket_[latest - 1];
+    }
+    nodes.size = first;
   }
 
   /// Each element's row-major position among the `counted` axes.

@@ -27,6 +27,15 @@ struct List {
     return push(item);
   }
 
+  template <class Test>
+  constexpr void drop_if(Test test) {
+    int kept = 0;
+    for (int i = 0; i < size; ++i) {
+      if (!test(items[i])) items[kept++] = items[i];
+    }
+    size = kept;
+  }
+
   constexpr T& operator[](int i) { return items[i]; }
   constexpr const T& operator[](int i) const { return items[i]; }
   constexpr T* begin() { return items; }
@@ -66,6 +75,7 @@ class PerItem {
 
   constexpr T& operator[](int i) { return items_[i]; }
   constexpr const T& operator[](int i) const { return items_[i]; }
+  constexpr std::span<T> first(int count) { return {items_, static_cast<std::size_t>(count)}; }
 
  private:
   T* items_;

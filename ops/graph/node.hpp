@@ -39,6 +39,9 @@ enum class Op : std::uint8_t {
 /// the operand.
 inline constexpr std::uint64_t for_difference = 1;
 
+/// That of a window which only repeats an extent of 1.
+inline constexpr std::uint64_t for_broadcast = 2;
+
 /// In the `value` of a recurrence that starts from the last column.
 inline constexpr std::uint64_t backwards = 256;
 
@@ -82,7 +85,17 @@ struct Node {
   bool needs_whole_rows = false;  // then it is cheap only with its own last axis last
   bool sparse = false;            // an argument in compressed rows
 
-  constexpr bool operator==(const Node&) const = default;
+  /// It leaves out the unused edges, since compilers limit what they evaluate.
+  constexpr bool operator==(const Node& other) const {
+    if (op != other.op || type != other.type || axes != other.axes || over != other.over || value != other.value ||
+        function != other.function || arity != other.arity || needs_whole_rows != other.needs_whole_rows ||
+        sparse != other.sparse)
+      return false;
+    for (int i = 0; i < arity; ++i) {
+      if (in[i] != other.in[i]) return false;
+    }
+    return true;
+  }
 
   constexpr bool has_cols() const { return contains(axes, last_axis); }
   constexpr bool crosses_rows() const {
@@ -149,6 +162,9 @@ struct Check {
     not_negative,  // the host integer a is not negative
     within,        // the host integers from b up to `end` lie on that axis of a
     fits,          // the host integer a fits `type`
+    same_shape,    // a has the shape of b
+    unbroadcast,   // on these `axes` a is not longer than b, which it would be had an extent of 1 been broadcast
+    folds,         // the same for the gradient a by b, unless a is only returned; then the call sums those axes
   };
   Kind kind{};
   const char* operation = "";

@@ -1,7 +1,8 @@
 // What is written for the results of a program.
 //
 // A result that joins values across their rows, or joins vectors, is never put together. Each part goes straight to its
-// place, in whichever pass suits it.
+// place, in whichever pass suits it. A gradient may be longer than its argument, where an extent of 1 was broadcast,
+// and then the call sums it.
 #pragma once
 
 #include <weft/ops/graph/graph.hpp>
@@ -40,8 +41,38 @@ constexpr bool write_parts(Graph& graph, Edge join, int result, int room) {
   return true;
 }
 
+/// Whether any node takes node `n`, or is a moved copy of it.
+constexpr bool is_used(const Graph& graph, int n) {
+  const Node& one = graph.nodes[n];
+  for (int user = n + 1; user < graph.nodes.size; ++user) {
+    const Node& node = graph.nodes[user];
+    if (node.op == one.op && node.value == one.value) return true;
+    for (int i = 0; i < node.arity; ++i) {
+      if (node.in[i].node == n) return true;
+    }
+  }
+  return false;
+}
+
+constexpr bool only_returns_gradient(const Graph& graph, const Check& check) {
+  return check.kind == Check::folds && !is_used(graph, check.a.edge.node);
+}
+
+/// Adds the write of a result that is such a gradient, or gives false. The result takes the shape of its argument.
+constexpr bool write_gradient(Graph& graph, int r) {
+  Edge& result = graph.results[r].edge;
+  for (const Check& check : graph.checks) {
+    if (check.a.edge.node != result.node || !only_returns_gradient(graph, check)) continue;
+    graph.writes.push({graph.nodes[result.node].in[0].seen(result.map), r});
+    result = graph.convert(check.b.edge, graph.type(result)).seen(check.a.edge.map.inverse()).seen(result.map);
+    return true;
+  }
+  return false;
+}
+
 constexpr void find_writes(Graph& graph) {
   for (int r = 0; r < graph.results.size; ++r) {
+    if (graph.has_gradients && write_gradient(graph, r)) continue;
     Edge& result = graph.results[r].edge;
     const Edge joined = as_join(graph, result), whole = graph.own(joined.node);
     const int room = Graph::max_writes - graph.writes.size - (graph.results.size - r - 1);
@@ -51,6 +82,7 @@ constexpr void find_writes(Graph& graph) {
       graph.writes.push({result, r});
     }
   }
+  if (graph.has_gradients) graph.checks.drop_if([&](const Check& c) { return only_returns_gradient(graph, c); });
 }
 
 }  // namespace weft::detail

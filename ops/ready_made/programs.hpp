@@ -4,6 +4,7 @@
 
 #include <weft/ops/elementwise.hpp>
 #include <weft/ops/fuse.hpp>
+#include <weft/ops/ready_made/derivatives.hpp>
 #include <weft/ops/ready_made/moments.hpp>
 #include <weft/ops/reductions.hpp>
 #include <weft/ops/structure.hpp>
@@ -48,40 +49,45 @@ requires(Rank > 0 && (T == Type::float32 || T == Type::float64) &&
   static const Executable& on(const Stream& stream) { return kernels_in_library<F>(T, stream); }
 };
 
-/// row_max, but -infinity for a row of no elements.
-constexpr auto row_ceiling(auto x) { return AtEnd<Reduce<Max, false>>{}(x); }
+/// row_max, but -infinity for a row of no elements. It only keeps values in range, so no result changes with it.
+constexpr auto row_ceiling(auto x) { return StopGradient{}(AtEnd<Reduce<Max, false>>{}(x)); }
 
 /// x less its row's maximum, so that no exponential overflows.
 constexpr auto lowered(auto x) { return as_floating(x) - row_ceiling(as_floating(x)); }
 
-/// log(row_sum(e)), where a row's greatest element is 1. A sum near 1 has rounded away the digits of the other
+/// log(row_sum(exp(z))), where a row's greatest element is 0. A sum near 1 has rounded away the digits of the other
 /// elements, which are all of the result.
-constexpr auto log_of_sum(auto e) {
-  return unchecked(*e.graph, [&] {
+constexpr auto log_of_sum_of_exp(auto z) {
+  const auto e = exp(z);
+  auto result = unchecked(*e.graph, [&] {
     const auto sum = row_sum(e);
     const auto doubt = sum < 1.0625;
     const auto lost = row_sum(where(e == 1, 0, e)) - (minimum(sum, 2) - 1);
     // No element need be exactly 1 if an earlier pass found the maximum, and rounded the values differently.
     return log(sum) + fallback(doubt, where(lost < 0.5, lost, 0), 0);
   });
+  result.edge = as_log_of_sum(*z.graph, z.edge, e.edge, result.edge);
+  return result;
 }
 
 struct Softmax : ReadyMade<Softmax> {
   constexpr auto operator()(auto x) const {
     auto e = exp(lowered(x));
-    return e / row_sum(e);
+    auto p = e / row_sum(e);
+    p.edge = as_softmax(*x.graph, x.edge, p.edge);
+    return p;
   }
 };
 
 struct LogSoftmax : ReadyMade<LogSoftmax> {
-  constexpr auto operator()(auto x) const { return lowered(x) - log_of_sum(exp(lowered(x))); }
+  constexpr auto operator()(auto x) const { return lowered(x) - log_of_sum_of_exp(lowered(x)); }
 };
 
 struct LogSumExp : ReadyMade<LogSumExp> {
   constexpr auto operator()(auto x) const {
     auto top = row_ceiling(as_floating(x));
     auto shift = where(abs(top) < std::numeric_limits<double>::infinity(), top, 0);
-    return without_last_axis(shift + log_of_sum(exp(x - shift)));
+    return without_last_axis(shift + log_of_sum_of_exp(x - shift));
   }
 };
 
@@ -106,16 +112,22 @@ struct ScaledRmsNorm : ReadyMade<ScaledRmsNorm, Role::vector, Role::number> {
 struct Normalize : ReadyMade<Normalize> {
   constexpr auto operator()(auto x) const {
     auto top = row_ceiling(reach_of(as_floating(x)));
-    auto u = x / where(top == 0 || top == std::numeric_limits<double>::infinity(), 1,
-                       top);  // whose squares neither overflow nor vanish
-    return u / sqrt(maximum(row_sum(square_of(u)), 1));
+    auto scale = where(top == 0 || top == std::numeric_limits<double>::infinity(), 1, top);
+    auto u = x / scale;  // whose squares neither overflow nor vanish
+    auto length = sqrt(maximum(row_sum(square_of(u)), 1));
+    auto y = u / length;
+    y.edge = as_unit_vector(*x.graph, x.edge, y.edge, scale.edge, length.edge);
+    return y;
   }
 };
 
 struct CrossEntropy : ReadyMade<CrossEntropy, Role::rows> {
   constexpr auto operator()(auto x, auto target) const {
     x.graph->checks.push({Check::same, "cross_entropy", x.term(), target.term(), the_columns});
-    return without_last_axis(row_sum(target * where(target == 0, 0, -LogSoftmax{}(x))));
+    const auto surprise = -LogSoftmax{}(x);
+    auto terms = target * where(target == 0, 0, surprise);
+    terms.edge = as_product(*x.graph, terms.edge, target.edge, surprise.edge);
+    return without_last_axis(row_sum(terms));
   }
 };
 
@@ -134,7 +146,7 @@ struct LabelCrossEntropy : ReadyMade<LabelCrossEntropy, Role::labels> {
     const decltype(row_sum(as_floating(x))) chosen{
         &graph, can_load ? as_floating(take_unchecked(x, label)).edge
                          : row_sum(where(col_index(x) == label, as_floating(x), 0)).edge};
-    return without_last_axis(log_of_sum(exp(lowered(x))) - (chosen - row_ceiling(as_floating(x))));
+    return without_last_axis(log_of_sum_of_exp(lowered(x)) - (chosen - row_ceiling(as_floating(x))));
   }
 };
 

@@ -7,6 +7,7 @@
 #include <bitset>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 
 namespace weft::detail {
 namespace {
@@ -49,8 +50,15 @@ Prepared::Prepared(const Executable& executable, const Stream& stream, std::span
   place_views(true);
   places.results = write_regions(program_, shapes, outputs);
   for (int r = 0; r < std::ssize(program_.writes); ++r) {
-    if (can_write_directly(program_, places, r, outputs[program_.writes[r].result])) continue;
     Region& result = places.results[r];
+    const Write& write = program_.writes[r];
+    if (!write.is_part && shapes[write.edge] != shapes[program_.results[write.result].edge]) {
+      const Extents& longer = shapes.of_node(written_for(program_.nodes.data(), write.edge).node);
+      const Fold& fold = folds_.emplace_back(arena, result.type, longer, result.extents);
+      deferred_.push_back({std::exchange(result, fold.terms()), fold.sums()});
+      continue;
+    }
+    if (can_write_directly(program_, places, r, outputs[write.result])) continue;
     deferred_.push_back({result, arena.region_like(result)});
     result = deferred_.back().from;
   }
@@ -112,6 +120,7 @@ void Prepared::start(const AfterPass& after_pass) const {
 void Prepared::finish(Intent intent, const AfterPass& after_pass) const {
   for (const Array& output : outputs_) acquire(output, stream_, intent);
   run_passes(program_.guard_passes, static_cast<int>(program_.passes.size()), after_pass);
+  for (const Fold& fold : folds_) fold.run(stream_);
   for (const RegionCopy& copy : deferred_) copy_region(stream_, copy);
 }
 
@@ -122,7 +131,9 @@ std::string Prepared::explain() const {
     text += "pass " + std::to_string(p) + ": " + launch->describe();
     if (p++ == program_.guard_passes - first_pass_) text += "then a wait, to check the indices\n";
   }
-  if (!deferred_.empty()) text += "then a copy from scratch to each output that overlaps an input still to be read\n";
+  if (!folds_.empty()) text += "then a sum in scratch for each gradient whose argument broadcast an extent of 1\n";
+  if (deferred_.size() > folds_.size())
+    text += "then a copy from scratch to each output that overlaps an input still to be read\n";
   return text;
 }
 

@@ -3,6 +3,7 @@
 
 #include <weft/ops/bind/arena.hpp>
 #include <weft/ops/bind/places.hpp>
+#include <weft/ops/run/fold.hpp>
 #include <weft/ops/run/launch.hpp>
 
 #include <functional>
@@ -53,6 +54,7 @@ class Prepared {
   std::span<const Array> outputs_;
   int first_pass_;
   std::vector<std::optional<Launch>> launches_;
+  std::vector<Fold> folds_;
   std::vector<RegionCopy> deferred_;  // results that wait in scratch until all inputs have been read
 };
 

@@ -138,6 +138,16 @@ constexpr Term term_of(Graph& graph, const X& x, Type type) {
   }
 }
 
+/// No edge, for a number.
+template <class X>
+constexpr Edge edge_if_traced([[maybe_unused]] const X& x) {
+  if constexpr (Traced<X>) {
+    return x.edge;
+  } else {
+    return {};
+  }
+}
+
 /// As in NumPy, a literal or host integer must fit the integer type that it takes from its neighbours.
 template <class X>
 constexpr void require_fit(Graph& graph, const char* operation, const X& x, Type type) {

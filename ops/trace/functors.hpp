@@ -2,11 +2,14 @@
 #pragma once
 
 #include <weft/ops/functions/operation.hpp>
+#include <weft/ops/trace/program.hpp>
 #include <weft/ops/trace/reduce.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <span>
 #include <tuple>
 #include <type_traits>
 
@@ -107,6 +110,33 @@ struct UserReduction : Reduction<UserReduction<F, T>>, Foreign {
   }
 };
 
+/// The member `derivative` of F as a functor, with the same state.
+template <class F>
+struct DerivativeOf {
+  F functor;
+
+  template <class... X>
+  WEFT_INLINE auto operator()(X... x) const {
+    return functor.derivative(x...);
+  }
+};
+
+template <class F>
+requires std::is_empty_v<F> && std::is_default_constructible_v<F>
+struct DerivativeOf<F> {
+  template <class... X>
+  WEFT_INLINE auto operator()(X... x) const {
+    return F{}.derivative(x...);
+  }
+};
+
+/// Whether that member gives a number for each of that many results and each operand.
+template <class F, int Results, class... X>
+concept HasDerivative = requires(const F f, X... x) {
+  requires std::max(Returns<std::remove_cvref_t<decltype(f.derivative(x...))>>::several, 1)
+  == Results * sizeof...(X);
+};
+
 /// With `IsArgument`, the functor is one of the call's, and may have state.
 template <class F, bool IsArgument, Type... In>
 constexpr bool accepts_functor() {
@@ -145,11 +175,11 @@ struct UserMap {
       const typename Shape::template Result<given> result{
           &graph, Shape::record(graph, Applied::name, facts_of<Applied>, given, {term_of(graph, x, taken<X, X...>)...},
                                 static_cast<std::uint64_t>(position))};
-      if constexpr (Given::several > 0) {
-        return members(result, std::make_integer_sequence<int, Given::several>{});
-      } else {
-        return result;
+      const auto results = members(result, std::make_integer_sequence<int, Given::several>{});
+      if constexpr (HasDerivative<F, std::max(Given::several, 1), PublicValueOf<taken<X, X...>>...>) {
+        if (graph.tape != nullptr) note_partials(graph, as_tuple(results), x...);
       }
+      return results;
     } else {
       return refused<typename Shape::template Result<Type::float64>>(graph);
     }
@@ -158,7 +188,21 @@ struct UserMap {
  private:
   template <class X, int... K>
   static constexpr auto members(const X& x, Ids<K...>) {
-    return std::tuple{X{x.graph, x.graph->map(facts_of<Member<K>>, Facts<X>::type, {{x.edge}, 1})}...};
+    if constexpr (sizeof...(K) == 0) {
+      return x;
+    } else {
+      return std::tuple{X{x.graph, x.graph->map(facts_of<Member<K>>, Facts<X>::type, {{x.edge}, 1})}...};
+    }
+  }
+
+  template <class Results, class... X>
+  constexpr void note_partials(Graph& graph, const Results& results, const X&... x) const {
+    const auto partials = edges_of(as_tuple(UserMap<DerivativeOf<F>, IsArgument>{position}(x...)));
+    std::span<const Edge> rest = partials.span();
+    for (const Edge result : edges_of(results)) {
+      noted(graph, {Rule::weighted}, result, {edge_if_traced(x)...}, rest.first(sizeof...(X)));
+      rest = rest.subspan(sizeof...(X));
+    }
   }
 };
 

@@ -25,7 +25,8 @@ constexpr Edge fetch(Graph& graph, Edge x, int axis, Edge indices, AxisMap view 
   const Layers layers(graph, x, axis);
   const Edge address =
       graph.map(facts_of<Advance>, Type::int64, {{layers.first.seen(view), indices, layers.stride}, 3});
-  return graph.map(facts_of<Fetch>, graph.type(x), {{address}, 1});
+  return noted(graph, {.rule = Rule::gather, .axis = axis, .view = view},
+               graph.map(facts_of<Fetch>, graph.type(x), {{address}, 1}), {x}, {indices});
 }
 
 // These give int64 places on an axis of that extent.
@@ -44,8 +45,8 @@ constexpr Edge wrapped(Graph& graph, Edge indices, Edge extent) {
                        Type::int64);
 }
 
-/// `Rule` brings each index into the axis. With `Checks`, one that needs it is an error.
-template <class Rule, bool Checks = false>
+/// `Inside` brings each index into the axis. With `Checks`, one that needs it is an error.
+template <class Inside, bool Checks = false>
 struct Take {
   static constexpr bool counts_axes_of_first = true;
 
@@ -66,7 +67,7 @@ struct Take {
       graph.checks.push({Check::has_some_for, "take", x.term(), indices, along});
       if (Checks) guard_indices(graph, "take", x.term(), graph.convert(indices.edge, Type::int64), false, axis);
       const Edge extent = graph.length(x.edge, along);
-      const Edge inside = std::is_same_v<Rule, ClippedIndex>
+      const Edge inside = std::is_same_v<Inside, ClippedIndex>
                               ? clipped(graph, term_of(graph, given, held(Facts<J>::type)).edge, extent)
                               : wrapped(graph, indices.edge, extent);
       const AxisMap others = count == 0 ? AxisMap::moving(axis, 0) : AxisMap::moving_up(axis, count - 1);
@@ -91,10 +92,27 @@ struct SearchSorted {
       const Layers layers(graph, table, last_axis);
       const Operands in{
           {term_of(graph, values, common).edge, layers.first, layers.stride, graph.length(table, the_columns)}, 4};
-      return Result{&graph, graph.map(facts_of<Search>, Type::int64, in)};
+      return Result{&graph, graph.map(facts_of<Search<false>>, Type::int64, in)};
     }
   }
 };
+
+/// What `interp` gives, in operations that have derivatives. At a point it takes the line to its right, but at the last
+/// the one to its left, as JAX does.
+constexpr Edge chord(Graph& graph, Edge at, Edge points, Edge values) {
+  const Layers table(graph, points, last_axis);
+  const Edge count = graph.length(points, the_columns), one = graph.integer(1);
+  const auto integer = [&](const FunctionFacts& f, const Operands& in) { return graph.map(f, Type::int64, in); };
+  const Edge after = integer(facts_of<Search<true>>, {{at, table.first, table.stride, count}, 4});
+  const Edge left =
+      clipped(graph, integer(facts_of<Subtract>, {{after, one}, 2}), host_integer<Subtract>(graph, count, one));
+  const Edge right = clipped(graph, integer(facts_of<Add>, {{left, one}, 2}), count);
+  const Formula x(graph, at);
+  const auto of = [&](Edge vector, Edge place) { return x.like(fetch(graph, vector, last_axis, place)); };
+  const Formula x0 = of(points, left), x1 = of(points, right), y0 = of(values, left), y1 = of(values, right);
+  const Formula share = where(x > x1, 1, where(x >= x0 && x1 > x0, (x - x0) / where(x1 > x0, x1 - x0, 1), 0));
+  return (y0 + share * (y1 - y0)).edge;
+}
 
 struct Interp {
   template <class X, class Points, class Values>
@@ -114,8 +132,9 @@ struct Interp {
       const Edge count = graph.length(xs, the_columns);
       const auto line = [&](auto part) {
         const Layers from(graph, xs, last_axis), to(graph, part(values.edge), last_axis);
-        return graph.map(facts_of<Interpolate>, Type::float64,
-                         {{at, from.first, from.stride, to.first, to.stride, count}, 6});
+        const Edge y = graph.map(facts_of<Interpolate>, Type::float64,
+                                 {{at, from.first, from.stride, to.first, to.stride, count}, 6});
+        return graph.tape == nullptr ? y : with_derivative_of(graph, y, chord(graph, at, xs, part(values.edge)));
       };
       return Result{&graph, by_parts(graph, given, line)};
     }

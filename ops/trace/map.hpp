@@ -4,6 +4,7 @@
 
 #include <weft/ops/functions/function.hpp>
 #include <weft/ops/trace/expr.hpp>
+#include <weft/ops/trace/formula.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -109,6 +110,7 @@ struct Map {
       constexpr Type made = gives == Gives::comparison ? Type::boolean : gives == Gives::part ? part_of(taken) : taken;
       if (gives != Gives::choice) require_fit(graph, F::name, first, given);
       (require_fit(graph, F::name, rest, given), ...);
+      if constexpr (kind_of(made) == reals) learn_derivative<F>(graph);
       FunctionFacts function = facts_of<F>;
       if constexpr (taken == Type::int64 && made == Type::int64 && gives != Gives::choice)
         function = facts_on_host<F>(std::index_sequence_for<First, Rest...>{});

@@ -21,6 +21,8 @@ struct MatmulTerm : Function<Accepts::numbers, Gives::common, Evaluation::simd, 
   }
 };
 
+WEFT_DERIVATIVE(MatmulTerm, y, x);
+
 struct Matmul {
   template <class A, class B>
   constexpr auto operator()(const A& a, const B& b) const {

@@ -4,7 +4,7 @@
 #include <weft/ops/axis.hpp>
 #include <weft/ops/functions/operators.hpp>
 #include <weft/ops/graph/moves.hpp>
-#include <weft/ops/trace/reduce.hpp>
+#include <weft/ops/trace/parts.hpp>
 
 #include <algorithm>
 #include <type_traits>
@@ -32,15 +32,27 @@ constexpr Edge distance_along(const X& x, AxisSet along, const Distance& given) 
   return is_short ? distance : host_integer<Shortened<Periodic>>(graph, distance, graph.length(x.edge, along));
 }
 
+constexpr Edge rolled(Graph& graph, Edge x, int axis, Edge distance) {
+  return noted(graph, {Rule::roll, axis}, Mover::shift(graph, x, axis, distance, facts_of<Rolled>), {x}, {distance});
+}
+
+/// With the nearest element beyond the ends.
+constexpr Edge shifted(Graph& graph, Edge x, int axis, Edge distance) {
+  return noted(graph, {Rule::shift, axis}, Mover::shift(graph, x, axis, distance, facts_of<Shifted>), {x}, {distance});
+}
+
+constexpr Edge flipped(Graph& graph, Edge x, int axis) {
+  return noted(graph, {Rule::flip, axis}, Mover::flip(graph, x, axis), {x});
+}
+
 /// `roll`, or else `shift` with the nearest element beyond the ends.
 template <bool Periodic>
 struct Shift {
   template <Type T, int Rank, unsigned A, Type Real, class Distance>
   constexpr auto operator()(AxisSet along, const Expr<T, Rank, A, Real>& x, const Distance& distance) const {
     RequireRows<Rank>();
-    return Expr<T, Rank, A, Real>{
-        x.graph, Mover::shift(*x.graph, x.edge, highest_of(along), distance_along<Periodic>(x, along, distance),
-                              Periodic ? facts_of<Rolled> : facts_of<Shifted>)};
+    const Edge places = distance_along<Periodic>(x, along, distance);
+    return Expr<T, Rank, A, Real>{x.graph, (Periodic ? rolled : shifted)(*x.graph, x.edge, highest_of(along), places)};
   }
 };
 
@@ -52,6 +64,13 @@ struct IsInside : InnerFunction<0, Evaluation::simd> {
     return displacement + distance == 0;
   }
 };
+
+/// Where a shift of `x` by that distance has one of its elements.
+constexpr Edge stays_inside(Graph& graph, Edge x, int axis, Edge distance) {
+  const Operands place{{graph.index(x, only(axis)), distance, graph.length(x, only(axis))}, 3};
+  const Operands both{{graph.map(facts_of<Shifted>, Type::int64, place), distance}, 2};
+  return graph.map(facts_of<IsInside>, Type::boolean, both);
+}
 
 struct ChooseFill : Choose {
   static constexpr const char* name = "shift";
@@ -65,10 +84,11 @@ struct ShiftAndFill {
                             const Fill& fill) const {
     Graph& graph = *x.graph;
     const Edge distance = distance_along<false>(x, along, given);
-    const Operands place{{graph.index(x.edge, along), distance, graph.length(x.edge, along)}, 3};
-    const Operands both{{graph.map(facts_of<Shifted>, Type::int64, place), distance}, 2};
-    const Expr<Type::boolean, 0, a_cell, Real> is_inside{&graph, graph.map(facts_of<IsInside>, Type::boolean, both)};
-    return Map<ChooseFill>{}(is_inside, Shift<false>{}(along, x, given), fill);
+    const int axis = highest_of(along);
+    const Expr<Type::boolean, 0, a_cell, Real> is_inside{&graph, stays_inside(graph, x.edge, axis, distance)};
+    const auto result = Map<ChooseFill>{}(is_inside, Shift<false>{}(along, x, given), fill);
+    noted(graph, {Rule::shift_in, axis}, result.edge, {x.edge, edge_if_traced(fill)}, {distance});
+    return result;
   }
 };
 
@@ -76,7 +96,7 @@ struct Flip {
   template <Type T, int Rank, unsigned A, Type Real>
   constexpr auto operator()(AxisSet along, const Expr<T, Rank, A, Real>& x) const {
     RequireRows<Rank>();
-    return Expr<T, Rank, A, Real>{x.graph, Mover::flip(*x.graph, x.edge, highest_of(along))};
+    return Expr<T, Rank, A, Real>{x.graph, flipped(*x.graph, x.edge, highest_of(along))};
   }
 };
 
@@ -88,7 +108,7 @@ struct Diff {
     const Edge one = graph.integer(1), end = graph.length(x.edge, along);
     const auto part = [&](Edge first, Edge last) {
       return Expr<T, Rank, (Rank > 1 ? a_matrix : a_row), Real>{
-          &graph, Mover::slice(graph, x.edge, highest_of(along), first, last, for_difference)};
+          &graph, sliced(graph, x.edge, highest_of(along), first, last, for_difference)};
     };
     const auto later = part(one, end), earlier = part(graph.integer(0), host_integer<Subtract>(graph, end, one));
     return Map<std::conditional_t<T == Type::boolean, NotEqual, Subtract>>{}(later, earlier);

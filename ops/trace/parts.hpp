@@ -11,6 +11,11 @@
 
 namespace weft::detail {
 
+constexpr Edge sliced(Graph& graph, Edge x, int axis, Edge begin, Edge end, std::uint64_t value = 0) {
+  return noted(graph, {.rule = Rule::slice, .axis = axis, .value = value},
+               Mover::slice(graph, x, axis, begin, end, value), {x}, {begin, end});
+}
+
 /// `AsColumns` tells which of its two names the user wrote.
 template <bool AsColumns>
 struct Slice {
@@ -31,28 +36,37 @@ struct Slice {
 
     const Term begin = term_of(graph, first, Type::int64), end = term_of(graph, last, Type::int64);
     graph.checks.push({Check::within, AsColumns ? "columns" : "slice", x.term(), begin, along, end.edge});
-    return Result{&graph, Mover::slice(graph, x.edge, highest_of(along), begin.edge, end.edge)};
+    return Result{&graph, sliced(graph, x.edge, highest_of(along), begin.edge, end.edge)};
   }
 };
 
 /// The value of a `join` of these parts as a choice between them, which needs no whole row. Failing that, the join.
-constexpr Edge choose_among(Graph& graph, std::span<const Term> parts, int axis, Edge join) {
+constexpr Edge choose_among(Graph& graph, std::span<const Edge> parts, int axis, Edge join) {
   if (parts.size() == 1) return join;
   const Edge position = graph.index(join, only(axis)), length = graph.length(join, only(axis));
   // No mask is as narrow as a short integer.
   const Type type = graph.type(join), chosen = kind_of(type) == integers && size_of(type) < 4 ? Type::int32 : type;
   Edge whole, start = graph.integer(0);
-  for (const Term part : parts) {
-    Edge placed = Mover::place(graph, part.edge, axis, start, length);
+  for (const Edge part : parts) {
+    Edge placed = Mover::place(graph, part, axis, start, length);
     if (!placed.exists()) return join;
     placed = graph.convert(placed, chosen);
     const Edge is_earlier = graph.map(facts_of<Less>, Type::boolean, {{position, start}, 2});
     whole = whole.exists() ? graph.map(facts_of<Choose>, chosen, {{is_earlier, whole, placed}, 3}) : placed;
-    start = host_integer<Add>(graph, start, graph.length(part.edge, only(axis)));
+    start = host_integer<Add>(graph, start, graph.length(part, only(axis)));
   }
   whole = graph.convert(whole, type);
   graph.known_joins.push({whole, join});
   return whole;
+}
+
+/// The rows have the order that they have in `model`.
+constexpr Edge concatenated(Graph& graph, std::span<const Edge> parts, int axis, Edge model) {
+  const AxisMap frame = frame_along(model, axis);
+  Edge joined;
+  for (const Edge part : parts)
+    joined = joined.exists() ? graph.row_operation({.op = Op::join, .axes = the_columns}, {joined, part}, frame) : part;
+  return noted(graph, {Rule::join, axis}, choose_among(graph, parts, axis, joined), parts, {model});
 }
 
 template <bool AsHstack>
@@ -69,20 +83,16 @@ struct Concatenate {
     (require_fit(graph, name, x, given), ...);
 
     const Term parts[] = {term_of(graph, x, held(given))...};
+    List<Edge, sizeof...(X)> edges;
     Term model;
     for (const Term part : parts) {
+      edges.push(part.edge);
       if (part.rank > 0 && model.rank > 0) graph.checks.push({Check::same, name, model, part, every_axis & ~along});
       if (model.rank == 0) model = part;
     }
-    const AxisMap frame = frame_along(model.edge, highest_of(along));
-    Edge joined;
-    for (const Term part : parts) {
-      joined = joined.exists() ? graph.row_operation({.op = Op::join, .axes = the_columns}, {joined, part.edge}, frame)
-                               : part.edge;
-    }
     constexpr unsigned outline = !AsHstack && rank > 1 ? a_matrix : ((Facts<X>::outline & a_column) | ... | a_row);
     constexpr Type type = is_weak(given) ? stored(given) : given;
-    return Expr<type, rank, outline, real>{&graph, choose_among(graph, parts, highest_of(along), joined)};
+    return Expr<type, rank, outline, real>{&graph, concatenated(graph, edges.span(), highest_of(along), model.edge)};
   }
 };
 

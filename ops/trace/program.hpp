@@ -21,6 +21,11 @@ constexpr std::tuple<X> as_tuple(const X& result) {
   return {result};
 }
 
+template <class... X>
+constexpr List<Edge, sizeof...(X)> edges_of(const std::tuple<X...>& values) {
+  return std::apply([](const X&... x) { return List<Edge, sizeof...(X)>{{x.edge...}, sizeof...(X)}; }, values);
+}
+
 /// A parameter of a program: an array, or a host scalar.
 template <Op Kind, Type T, int Rank, Type Real>
 struct Parameter {

@@ -56,6 +56,16 @@ struct StepTrace<Step, AsTuple, Real, Types<Carry...>, Types<Given...>> {
                std::apply([&](const auto&... x) { return call(before, x...); }, operands));
     return graph;
   }
+
+  /// The step on whole arrays, in the program's own graph.
+  static constexpr void replay(Graph& graph, std::span<const Edge> in, std::span<Edge> out) {
+    std::size_t taken = 0, given = 0;
+    const auto operand = [&] { return in[taken++]; };
+    const std::tuple<Element<Carry>...> before{Element<Carry>{&graph, operand()}...};
+    const std::tuple<Element<Given>...> operands{Element<Given>{&graph, operand()}...};
+    std::apply([&](const auto&... next) { ((out[given++] = term_of(graph, next, held(Carry)).edge), ...); },
+               std::apply([&](const auto&... x) { return call(before, x...); }, operands));
+  }
 };
 
 /// The trace whose carries have the types that they keep. A type may take a turn for each carry to reach another, and
@@ -102,6 +112,20 @@ class BodyOf {
                                  std::make_integer_sequence<int, graph.nodes.size>{}));
 };
 
+/// Adds a node for each of the `carries`, whose starts are the first operands. The note has the step's function and its
+/// replay, the axis, and `backwards` or 0.
+constexpr void add_recurrence(Graph& graph, const Note& note, const Operands& in, Edge model, std::span<Edge> carries) {
+  for (int k = 0; k < std::ssize(carries); ++k) {
+    const Node node{.op = Op::recurrence,
+                    .type = graph.type(in[k]),
+                    .axes = the_columns,
+                    .value = static_cast<std::uint64_t>(k) | note.value,
+                    .function = note.function};
+    carries[k] = graph.along_rows(node, in.span(), frame_along(model, note.axis));
+  }
+  if (graph.tape != nullptr) graph.tape->note(note, std::span<const Edge>(carries), in.span(), {});
+}
+
 /// It takes the starts of its `Carries`, and then the operands.
 template <class Step, int Carries, bool AsTuple, bool Backwards = false>
 struct Recurrence {
@@ -141,17 +165,22 @@ struct Recurrence {
       };
       (add(x), ...);
       Edge carries[Carries];
-      add_nodes(graph, Body::graph, facts_of<typename Body::Function>, highest_of(along), terms, carries);
+      const Note note{.rule = Rule::recurrence,
+                      .axis = highest_of(along),
+                      .function = facts_of<typename Body::Function>,
+                      .value = Backwards ? backwards : 0,
+                      .replay = &Settled::replay};
+      add_nodes(graph, Body::graph, note, terms, carries);
       return returned(Expr<Settled::carries[K], rank, outline, real>{&graph, carries[K]}...);
     }
   }
 
-  static constexpr void add_nodes(Graph& graph, const Graph& body, const FunctionFacts& function, int axis,
-                                  std::span<Term> terms, std::span<Edge> carries) {
+  static constexpr void add_nodes(Graph& graph, const Graph& body, const Note& note, std::span<Term> terms,
+                                  std::span<Edge> carries) {
     Operands in;
     Edge largest = terms[Carries].edge;
     for (Term& term : terms) {
-      if (in.size < Carries && term.rank > 0) term = {term.edge.seen(AxisMap::moving(0, axis)), term.rank + 1};
+      if (in.size < Carries && term.rank > 0) term = {term.edge.seen(AxisMap::moving(0, note.axis)), term.rank + 1};
       if (std::popcount(term.edge.axes()) > std::popcount(largest.axes())) largest = term.edge;
       for (const Term& earlier : terms.first(in.size)) {
         if (term.rank > 0 && earlier.rank > 0) graph.checks.push({Check::broadcast, "scan", earlier, term});
@@ -166,14 +195,7 @@ struct Recurrence {
       check.a.edge = check.b.edge = number.op == Op::array ? terms[number.value].edge : graph.copy(number, {});
       graph.checks.push(check);
     }
-    for (int k = 0; k < Carries; ++k) {
-      const Node node{.op = Op::recurrence,
-                      .type = graph.type(in[k]),
-                      .axes = the_columns,
-                      .value = static_cast<std::uint64_t>(k) | (Backwards ? backwards : 0),
-                      .function = function};
-      carries[k] = graph.along_rows(node, in.span(), frame_along(largest, axis));
-    }
+    add_recurrence(graph, note, in, largest, carries);
   }
 
   template <class... X>
@@ -200,22 +222,28 @@ class Tridiagonal {
     const Term l = term_of(graph, lower, held(type)), d = term_of(graph, diagonal, held(type)),
                u = term_of(graph, upper, held(type)), r = term_of(graph, rhs, held(type));
     using Whole = typename Shape::template Result<type>;
-    const Whole whole{&graph, Shape::record(graph, "solve_tridiagonal", facts_of<InShapeOf>, held(type), {l, d, u, r})};
-    if constexpr (Shape::rank == 0) {
-      return whole;
-    } else {
-      const auto level = Position{}(the_columns, whole);
-      const auto but_at = [&](const auto& end, Term x) {
-        return Map<Choose>{}(Map<Equal>{}(level, end), 0, Whole{&graph, x.edge});
-      };
-      const auto last = Map<Subtract>{}(length_of(whole, the_columns), 1);
-      const auto [factors, partial] = Recurrence<Eliminate, 2, true>{}(
-          the_columns, 0, 0, but_at(0, l), Whole{&graph, d.edge}, but_at(last, u), Whole{&graph, r.edge});
-      return Recurrence<Substitute, 1, false, true>{}(the_columns, 0, factors, partial);
-    }
+    Edge x[] = {Shape::record(graph, "solve_tridiagonal", facts_of<InShapeOf>, held(type), {l, d, u, r})};
+    if constexpr (Shape::rank > 0) solve<Whole>(graph, Operands{{l.edge, d.edge, u.edge, r.edge}, 4}.span(), x);
+    return Whole{&graph, x[0]};
   }
 
  private:
+  /// From the three diagonals and the right side.
+  template <class Whole>
+  static constexpr void solve(Graph& graph, std::span<const Edge> in, std::span<Edge> out) {
+    const Whole whole{&graph, graph.map(facts_of<InShapeOf>, graph.type(in[0]), {{in[0], in[1], in[2], in[3]}, 4})};
+    const auto level = Position{}(the_columns, whole);
+    const auto but_at = [&](const auto& end, Edge x) {
+      return Map<Choose>{}(Map<Equal>{}(level, end), 0, Whole{&graph, x});
+    };
+    const auto last = Map<Subtract>{}(length_of(whole, the_columns), 1);
+    const auto [factors, partial] = Recurrence<Eliminate, 2, true>{}(
+        the_columns, 0, 0, but_at(0, in[0]), Whole{&graph, in[1]}, but_at(last, in[2]), Whole{&graph, in[3]});
+    out[0] = Recurrence<Substitute, 1, false, true>{}(the_columns, 0, factors, partial).edge;
+    if (graph.tape != nullptr)
+      out[0] = noted(graph, {.rule = Rule::solve, .replay = &solve<Whole>}, alias(graph, out[0]), in);
+  }
+
   static constexpr auto less_product(auto x, auto a, auto b) { return Map<Subtract>{}(x, Map<Multiply>{}(a, b)); }
 
   struct Eliminate {

@@ -39,7 +39,9 @@ struct Reduce {
       return refused<Result>(graph);
     } else {
       if (NeedsElements) graph.checks.push({Check::has_elements, R::name, x.term(), x.term(), over});
-      const Edge edge = graph.reduce(facts_of<R>, term_of(graph, x, computed(given)).edge, over);
+      const Edge terms = term_of(graph, x, computed(given)).edge, edge = graph.reduce(facts_of<R>, terms, over);
+      // The graph may take the axes one by one, but equal extremes share alike on all.
+      if (R::needs_elements) noted(graph, {.rule = Rule::reduce, .function = facts_of<R>}, edge, {terms});
       return Result{&graph, graph.convert(edge, held(given))};
     }
   }
@@ -65,6 +67,11 @@ struct Dropping {
   }
 };
 
+constexpr Edge scanned(Graph& graph, const FunctionFacts& reduction, Edge x, int axis) {
+  if (!x.has(axis)) return x;
+  return graph.row_operation({.op = Op::scan, .axes = the_columns, .function = reduction}, {x}, frame_along(x, axis));
+}
+
 /// The running reduction along one axis.
 template <class R>
 struct Scan {
@@ -75,10 +82,8 @@ struct Scan {
     using Result = Expr<given, Rank, A, Real>;
     Graph& graph = *x.graph;
     if (!reduces<R, T>) return refused<Result>(graph);
-    Edge edge = term_of(graph, x, computed(given)).edge;
-    const Node node{.op = Op::scan, .axes = the_columns, .function = facts_of<R>};
-    if (const int axis = highest_of(along); edge.has(axis))
-      edge = graph.row_operation(node, {edge}, frame_along(edge, axis));
+    learn_derivative<R>(graph);
+    const Edge edge = scanned(graph, facts_of<R>, term_of(graph, x, computed(given)).edge, highest_of(along));
     return Result{&graph, graph.convert(edge, held(given))};
   }
 };

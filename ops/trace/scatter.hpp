@@ -24,7 +24,7 @@ struct BinPlace : InnerFunction<1, Evaluation::simd> {
 class Bins {
  public:
   constexpr Bins(Graph& graph, Edge values, AxisSet spread, Edge ids, Edge count)
-      : graph_(graph), count_(count), axis_(highest_of(spread)) {
+      : graph_(graph), shape_(values), ids_(ids), count_(count), spread_(spread), axis_(highest_of(spread)) {
     const Edge layer = graph.reduce(facts_of<Sum>, values, spread);
     size_ = layer.axes() == 0 ? graph.integer(1) : graph.length(layer, every_axis);
     within_ = layer.axes() == 0 ? graph.integer(0) : graph.index(layer, every_axis);
@@ -79,11 +79,13 @@ class Bins {
     }
     sums.push(at(exponents, place));
     sums.push(bits);
-    return graph_.map(facts_of<FromLimbs>, Type::float64, sums);
+    return noted(graph_, {.rule = Rule::scatter, .axis = axis_, .value = spread_},
+                 graph_.map(facts_of<FromLimbs>, Type::float64, sums), {values}, {shape_, ids_, count_});
   }
 
   Graph& graph_;
-  Edge count_;
+  Edge shape_, ids_, count_;
+  AxisSet spread_;
   int axis_;
   Edge size_, within_, from_, terms_;
 };

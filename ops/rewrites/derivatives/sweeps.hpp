@@ -1,0 +1,175 @@
+// Derivatives, as rewrites of a graph. A sweep goes along the tape, forwards with tangents or backwards with
+// cotangents, and each rule adds ordinary operations. Those enter the tape too, so another sweep can derive them again.
+#pragma once
+
+#include <weft/ops/rewrites/derivatives/products.hpp>
+#include <weft/ops/rewrites/derivatives/recurrences.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace weft::detail {
+
+class Sweep {
+ public:
+  constexpr Sweep(Algebra& algebra, Edges variables, Edges results)
+      : algebra_(algebra),
+        graph_(algebra.graph),
+        tape_(*graph_.tape),
+        changes_(graph_.nodes.size),
+        matters_(graph_.nodes.size) {
+    for (const Edge result : results) tape_.enter(result);
+    if (has_failed()) return;
+    first_ = end_ = tape_.size();
+    for (const Edge e : variables) first_ = std::min(first_, tape_.position_of(e));
+    PerItem<bool> varies(graph_.nodes.size);
+    for (const Edge e : variables) varies[e.node] = true;
+    for (int i = first_; i < end_; ++i) pass_on(varies, tape_[i].operands, tape_[i].results);
+    for (const Edge e : results) matters_[e.node] = true;
+    for (int i = end_ - 1; i >= first_; --i) pass_on(matters_, tape_[i].results, tape_[i].operands);
+    for (int n = 0; n < graph_.nodes.size; ++n) matters_[n] &= varies[n] && kind_of(graph_.nodes[n].type) >= reals;
+  }
+
+  constexpr Change of(Edge value) const {
+    const Change change = value.exists() ? changes_[value.node] : Change();
+    return change.exists() ? change.with(change.edge.seen(value.map)) : Change();
+  }
+
+  constexpr void set_tangent(Edge value, Change tangent) {
+    if (tangent.exists())
+      changes_[value.node] = tangent.with(in_type_of(value, tangent.edge).seen(value.map.inverse()));
+  }
+
+  /// It sums the axes along which the value was broadcast, as far as the graph knows them.
+  constexpr void add_cotangent(Edge value, Change cotangent) {
+    if (!cotangent.exists()) return;
+    const AxisSet kept =
+        algebra_.sources.long_axes(value) | (value.axes() & ~algebra_.sources.long_axes(cotangent.edge));
+    const Edge sum = in_type_of(value, algebra_.summed(cotangent.edge, every_axis & ~kept));
+    const Change all = algebra_.joined(of(value), cotangent.with(sum), value);
+    changes_[value.node] = all.with(all.edge.seen(value.map.inverse()));
+  }
+
+  constexpr void forward() {
+    for (int i = first_; i < end_ && !has_failed(); ++i) visit<true>(tape_[i]);
+  }
+
+  constexpr void backward() {
+    for (int i = end_ - 1; i >= first_ && !has_failed(); --i) visit<false>(tape_[i]);
+  }
+
+ private:
+  static constexpr void pass_on(PerItem<bool>& marks, Edges from, Edges to) {
+    bool any = false;
+    for (const Edge e : from) any |= e.exists() && marks[e.node];
+    for (const Edge e : to) {
+      if (any && e.exists()) marks[e.node] = true;
+    }
+  }
+
+  constexpr bool has_failed() const { return graph_.nodes.overflowed || graph_.underivable != Underivable::nothing; }
+  constexpr bool matters(Edge e) const { return e.exists() && matters_[e.node]; }
+  constexpr Edge in_type_of(Edge value, Edge change) const { return graph_.convert(change, held(graph_.type(value))); }
+
+  // Clang 14 can evaluate a member template only if it stands before its callers.
+  template <bool Forward>
+  constexpr void visit(const Entry& entry) {
+    const int in = static_cast<int>(entry.operands.size()), out = static_cast<int>(entry.results.size());
+    PerItem<Change> operands(in), results(out);
+    bool has_operand = false, has_result = false, is_complex = false;
+    for (int i = 0; i < in; ++i) {
+      const Edge operand = entry.operands[i];
+      if (Forward && matters(operand)) operands[i] = of(operand);
+      operands[i].is_wanted = !Forward && matters(operand);
+      has_operand |= operands[i].exists() || operands[i].is_wanted;
+      is_complex |= matters(operand) && kind_of(graph_.type(operand)) == complexes;
+    }
+    for (int k = 0; k < out; ++k) {
+      if (!Forward) results[k] = of(entry.results[k]);
+      has_result |= Forward ? matters(entry.results[k]) : results[k].exists();
+      is_complex |= kind_of(graph_.type(entry.results[k])) == complexes;
+    }
+    if (!has_operand || !has_result) return;
+    if (is_complex) {
+      graph_.underivable = Underivable::complex;
+      return;
+    }
+    for (int i = 0; i < in && entry.rule != Rule::recurrence; ++i) {
+      if (operands[i].exists()) operands[i].edge = in_type_of(entry.results[0], operands[i].edge);
+    }
+    rule_of<Forward>(entry)(algebra_, entry, operands.first(in), results.first(out));
+    for (int k = 0; k < out && Forward && !has_failed(); ++k) set_tangent(entry.results[k], results[k]);
+    for (int i = 0; i < in && !Forward && !has_failed(); ++i) add_cotangent(entry.operands[i], operands[i]);
+  }
+
+  /// Forwards it gives the results' tangents, and backwards the cotangents of the operands that are wanted.
+  using Direction = void (*)(Algebra&, const Entry&, Changes operands, Changes results);
+
+  template <class Rules, bool Forward>
+  static constexpr Direction direction = Forward ? &Rules::forward : &Rules::backward;
+
+  template <bool Forward>
+  static constexpr Direction rule_of(const Entry& entry) {
+    switch (entry.rule) {  // clang-format off
+      case Rule::weighted: case Rule::map: case Rule::reduce: return direction<Weights, Forward>;
+      case Rule::product: case Rule::outer: return direction<Products, Forward>;
+      case Rule::shift_in: return direction<ShiftsIn, Forward>;
+      case Rule::join: return direction<Joins, Forward>;
+      case Rule::solve: return direction<Solves, Forward>;
+      case Rule::recurrence: return direction<Recurrences, Forward>;
+      case Rule::scan: return entry.function == facts_of<Sum> ? direction<Moves, Forward> : direction<Recurrences, Forward>;
+      default: return direction<Moves, Forward>;
+    }  // clang-format on
+  }
+
+  Algebra& algebra_;
+  Graph& graph_;
+  Tape& tape_;
+  int first_ = 0, end_ = 0;
+  PerItem<Change> changes_;  // of each node, with its axes in their own order
+  PerItem<bool> matters_;    // whether a node varies with a variable, and a result with it
+};
+
+constexpr void sweep_forward(Algebra& algebra, Edges variables, Changes tangents, Edges results, Changes of_results) {
+  Sweep sweep(algebra, variables, results);
+  for (std::size_t i = 0; i < variables.size(); ++i) sweep.set_tangent(variables[i], tangents[i]);
+  sweep.forward();
+  for (std::size_t r = 0; r < results.size(); ++r) of_results[r] = sweep.of(results[r]);
+}
+
+/// A tangent or a cotangent that the user gave for a value, with no axis that this lacks.
+constexpr Edge seed(Graph& graph, Term given, Edge value) {
+  if (given.rank > 0)
+    graph.checks.push({Check::same_shape, "weft::along", given, {shape_of(graph, value), given.rank}});
+  Edge change = given.edge;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (change.has(axis) && !value.has(axis)) change = sliced(graph, change, axis, graph.integer(0), graph.integer(1));
+  }
+  return change;
+}
+
+/// Replaces each result by its tangent.
+constexpr void push_forward(Graph& graph, Edges variables, std::span<const Term> tangents, std::span<Edge> results) {
+  Algebra algebra(graph);
+  const int count = static_cast<int>(variables.size());
+  PerItem<Change> given(count), found(static_cast<int>(results.size()));
+  for (int i = 0; i < count; ++i) given[i].edge = seed(graph, tangents[i], variables[i]);
+  sweep_forward(algebra, variables, given.first(count), std::span<const Edge>(results),
+                found.first(static_cast<int>(results.size())));
+  for (int r = 0; r < std::ssize(results); ++r)
+    results[r] = algebra.widened(algebra.or_zero(found[r], results[r]), results[r]);
+}
+
+/// Replaces each variable by its cotangent, in that type.
+constexpr void pull_back(Graph& graph, Edges results, std::span<const Term> cotangents, std::span<Edge> variables,
+                         std::span<const Type> types) {
+  Algebra algebra(graph);
+  Sweep sweep(algebra, std::span<const Edge>(variables), results);
+  for (std::size_t r = 0; r < results.size(); ++r)
+    sweep.add_cotangent(results[r], {seed(graph, cotangents[r], results[r])});
+  sweep.backward();
+  for (std::size_t i = 0; i < variables.size(); ++i)
+    variables[i] = algebra.gradient(algebra.or_zero(sweep.of(variables[i]), variables[i]), variables[i], types[i]);
+}
+
+}  // namespace weft::detail
