@@ -35,6 +35,12 @@ std::string complaint(const Check& check, const Array& a) {
                                       : "the stacks do not broadcast";
     case Check::contraction:
       return "the inner extents differ";
+    case Check::same_shape:
+      return "the shapes differ";
+    case Check::unbroadcast:
+    case Check::folds:
+      return "the second has an extent of 1 that was broadcast, and here the derivative must know that from the "
+             "program; use a vector, per_row, a reduction or literal bounds for it";
     case Check::same_first:
       return "the first must begin with the shape of the second";
     case Check::same:

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/ops/elementwise.hpp>
+#include <weft/ops/ready_made/derivatives.hpp>
 #include <weft/ops/trace/fallback.hpp>
 #include <weft/ops/trace/reduce.hpp>
 
@@ -186,7 +187,8 @@ constexpr auto standardised(auto given, auto epsilon) {
     const auto factor = rsqrt(fallback(m.doubt, square, m.variance + epsilon));
     const auto offset = fallback(m.doubt, m.rest * factor, 0);
     const auto scale = fallback(m.doubt, m.scale, 1);
-    return scale_and_shift(scale_and_shift(x, scale, fallback(m.doubt, m.centre, m.mean)), factor, offset);
+    const auto y = scale_and_shift(scale_and_shift(x, scale, fallback(m.doubt, m.centre, m.mean)), factor, offset);
+    return as_norm<true>(x, epsilon, y, scale, factor);
   });
 }
 
@@ -200,7 +202,8 @@ constexpr auto over_root_mean_square(auto given, auto epsilon) {
     const auto scale = Map<ScaleFor>{}(0, quick);
     const auto careful = mean_of(square_of(scale_and_shift(x, scale, 0))) + epsilon * scale * scale;
     const auto factor = rsqrt(fallback(doubt, careful, quick));
-    return x * fallback(doubt, scale, 1) * factor;
+    const auto chosen = fallback(doubt, scale, 1);
+    return as_norm<false>(x, epsilon, x * chosen * factor, chosen, factor);
   });
 }
 
