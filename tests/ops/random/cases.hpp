@@ -19,6 +19,10 @@ struct SumAndProduct {
   KOKKOS_FUNCTION Kokkos::Array<T, 2> operator()(T a, T b) const {
     return {a + b, a * b};
   }
+  template <class T>
+  KOKKOS_FUNCTION Kokkos::Array<T, 4> derivative(T a, T b) const {
+    return {1, 1, b, a};
+  }
 };
 
 /// The sums over all axes but one, as a vector of integers.

@@ -1,0 +1,16 @@
+# These are many programs, each run on little data, so they are not optimised.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(weft_gpu)
+  # It runs no kernel, and nvcc takes minutes over it.
+  list(FILTER sources EXCLUDE REGEX rules_test)
+endif()
+add_executable(derivatives_test $<TARGET_OBJECTS:weft_test_main>)
+weft_add_kernel_group(derivatives_test derivatives ${sources})
+target_sources(derivatives_test PRIVATE ../ops/harness.cpp ../ops/random/evaluator.cpp)
+target_link_libraries(derivatives_test PRIVATE weft_test_support)
+weft_enable_warnings(derivatives_test)
+if(NOT weft_gpu)
+  target_compile_options(derivatives_test PRIVATE -O0)
+endif()
+target_compile_options(derivatives_test PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-fconstexpr-steps=33554432>)
+add_test(NAME derivatives COMMAND derivatives_test)

@@ -1,0 +1,38 @@
+// The steps that only derivatives have, in kernels.
+#include <derivatives/differences.hpp>
+
+namespace weft::test {
+namespace {
+
+/// `Position` names all the arguments.
+template <int... Position, class F, class... X>
+void check(F loss, const X&... x) {
+  const std::tuple all{x...};
+  expect_gradients([&](const Point& at) { return Point{elements_of(std::apply(fuse(loss), at_point(all, at)))}; },
+                   point_of(all), {{1}}, point_of(grad<Position...>(loss)(x...)));
+}
+
+TEST(Kernels, SumProductsOverAStack) {
+  Sampler<Default> any;
+  check<0, 1, 2>([](auto x, auto w, auto b) { return sum(tanh(matmul(x, w) + b)); }, any(3, 7, 5), any(5, 3), any(3));
+}
+
+TEST(Kernels, PadAndMask) {
+  Sampler<Default> any;
+  constexpr auto energy = [](auto u, auto k) {
+    const auto rise = diff(u, Axis{0});
+    return sum(k * where(rise > 0, sqrt(rise + 0.01), 0));
+  };
+  check<0, 1>(energy, any(9, 5), any(8, 5));
+}
+
+TEST(Kernels, RunARecurrenceBackwards) {
+  Sampler<Default> any;
+  constexpr auto f = [](auto a, auto b) {
+    return sum(scan([](auto carry, auto x, auto y) { return x * carry + y; }, 1.0, Axis{1}, a, b));
+  };
+  check<0, 1>(f, any(9, 7), any(9, 7));
+}
+
+}  // namespace
+}  // namespace weft::test
