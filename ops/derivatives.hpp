@@ -46,10 +46,9 @@ constexpr detail::Along<V...> along(V&&... values) {
   return {{std::forward<V>(values)...}};
 }
 
-/// In a program, `x` as a constant for all derivatives.
-template <detail::Traced X>
-constexpr X stop_gradient(const X& x) {
-  return detail::StopGradient{}(x);
-}
+/// `x`, as a constant for all derivatives. Outside a program it copies.
+template <class... A>
+requires detail::Takes<1, A...>
+constexpr auto stop_gradient(const A&... x) { return detail::Fused<detail::StopGradient>{}(x...); }
 
 }  // namespace weft

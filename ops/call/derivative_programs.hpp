@@ -68,7 +68,7 @@ class Varied<F, std::tuple<A...>, Position...> {
     [[maybe_unused]] constexpr bool has_parameters = has_parameters_for<F, X...>();
     constexpr bool compiles = std::is_invocable_v<F, X...>;
     static_assert(compiles || has_parameters,
-                  "weft: the program of a derivative must have one auto parameter for each argument");
+                  "weft: the program of a derivative must take each argument as an auto parameter");
     return compiles;
   }
 

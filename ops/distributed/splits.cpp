@@ -111,7 +111,11 @@ Split Splits::infer(int n) {
     case Op::product:
       return contract(node, n, last_axis);
     case Op::outer:
-      return contract(node, n, rows_axis);
+      if (!first.exists() || first.axis >= rows_axis) return contract(node, n, rows_axis);
+      // A gradient may sum over the rows of a whole stack.
+      needs_.gathers |= (*this)[node.in[1]].axis != first.axis;
+      crosses_[n] = common(node, 2, true).exists();
+      return {};
     case Op::scan:
       crosses_[n] = in_columns;
       return first;

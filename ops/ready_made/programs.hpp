@@ -124,8 +124,9 @@ struct Normalize : ReadyMade<Normalize> {
 struct CrossEntropy : ReadyMade<CrossEntropy, Role::rows> {
   constexpr auto operator()(auto x, auto target) const {
     x.graph->checks.push({Check::same, "cross_entropy", x.term(), target.term(), the_columns});
+    const auto is_absent = target == 0;
     const auto surprise = -LogSoftmax{}(x);
-    auto terms = target * where(target == 0, 0, surprise);
+    auto terms = target * where(is_absent, 0, surprise);
     terms.edge = as_product(*x.graph, terms.edge, target.edge, surprise.edge);
     return without_last_axis(row_sum(terms));
   }

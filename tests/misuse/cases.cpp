@@ -120,6 +120,42 @@ void in_the_arrays(const Kokkos::DynRankView<double>& any_rank, const Kokkos::Vi
   into(constant);
 }
 
+struct Underivable {
+  KOKKOS_FUNCTION double operator()(double x) const { return x * x; }
+};
+
+void in_derivatives(const Matrix& X, const Vector& y, const weft::Tensor<int, 1>& counts,
+                    const weft::CsrMatrix<double>& sparse) {
+  using weft::along, weft::grad;
+  // error: must give one real number
+  const auto [value, slope] = weft::value_and_grad([](auto x) { return row_sum(x); })(X);
+  // error: not by integers, bools, complex numbers
+  grad<1>([](auto x, auto n) { return sum(x * n); })(y, counts);
+  // error: not by a sparse matrix
+  grad([](auto x) { return sum(x * x); })(sparse);
+  // error: count the program's arguments from 0
+  grad<1>([](auto x) { return sum(x); })(X);
+  // error: must take each argument as an auto parameter
+  grad([](auto x, auto v) { return sum(x * v); })(X);
+  // error: Give the functor of weft::map a const member
+  grad([](auto x) { return sum(weft::map(Underivable{}, x)); })(X);
+  // error: cannot pass through complex values
+  grad([](auto x) { return sum(abs(weft::cast<Kokkos::complex<double>>(x))); })(X);
+  // error: the last argument of jvp and vjp
+  weft::jvp([](auto x) { return x * x; })(X, X);
+  // error: a real tangent for each position
+  weft::jvp([](auto x) { return x * x; })(X, along(y));
+  // error: a real cotangent for each result
+  weft::vjp([](auto x) { return std::tuple{x, x}; })(X, along(X));
+  // error: must give real values
+  weft::jvp([](auto x) { return x > 0; })(X, along(X));
+  // error: at most 3 real carries
+  grad([](auto x) {
+    const auto step = [](auto c, auto a) { return std::tuple{std::get<1>(c), std::get<2>(c), std::get<3>(c), a}; };
+    return sum(std::get<0>(scan(step, std::tuple{0.0, 0.0, 0.0, 0.0}, weft::Axis{0}, x)));
+  })(y);
+}
+
 void beyond_the_limits(const Matrix& X, const weft::Tensor<int, 2>& I) {
   // error: at most 64 results
   fuse([](auto x) {

@@ -3,8 +3,8 @@ if(NOT TARGET weft::mpi)
 endif()
 
 add_executable(mpi_test)
-weft_add_kernel_group(mpi_test ranks blas_test.cpp errors_test.cpp halos_test.cpp main.cpp programs_test.cpp
-                      results_test.cpp sparse_test.cpp ../ops/harness.cpp)
+weft_add_kernel_group(mpi_test ranks blas_test.cpp derivatives_test.cpp errors_test.cpp halos_test.cpp main.cpp
+                      programs_test.cpp results_test.cpp sparse_test.cpp ../ops/harness.cpp)
 target_link_libraries(mpi_test PRIVATE weft_test_support weft::mpi)
 target_compile_options(mpi_test PRIVATE -O1)  # The kernels are tested elsewhere.
 weft_enable_warnings(mpi_test)

@@ -102,7 +102,10 @@ class Algebra {
     if (!change.exists() || !weight.exists() || is_literal(graph, weight, 0)) return {};
     if (is_literal(graph, weight, 1)) return change;
     const Formula x = formula(change.edge);
-    if (is_literal(graph, weight, -1)) return change.with((-x).edge);
+    if (is_literal(graph, weight, -1)) {
+      const Node& earlier = graph.nodes[x.edge.node];
+      return change.with(earlier.function == facts_of<Negate> ? earlier.in[0].seen(x.edge.map) : (-x).edge);
+    }
     const Node& node = graph.nodes[weight.node];
     if (node.function == facts_of<Choose> && is_literal(graph, node.in[2], 0)) {
       const Change taken = times(change, node.in[1].seen(weight.map));

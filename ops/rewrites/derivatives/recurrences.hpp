@@ -54,6 +54,10 @@ struct LinearStep : InnerFunction<8> {
   }
 };
 
+template <int Carries>
+inline constexpr Note linear_step{
+    .rule = Rule::recurrence, .function = facts_of<LinearStep<Carries>>, .replay = &LinearStep<Carries>::replay};
+
 /// Those of `scan`, and the running products and extremes, which are recurrences without a start.
 class Recurrences {
  public:
@@ -175,17 +179,11 @@ class Recurrences {
       const Edge factor = transposed ? by_carry_[k / count][k % count] : by_carry_[k % count][k / count];
       in.push(!factor.exists() ? zero : transposed ? shifted(graph_, factor, axis, opposite(graph_, step_)) : factor);
     }
-    Note note = count == 1 ? note_of<1>() : count == 2 ? note_of<2>() : note_of<3>();
+    Note note = count == 1 ? linear_step<1> : count == 2 ? linear_step<2> : linear_step<3>;
     note.axis = axis, note.value = transposed ? entry_.value ^ backwards : entry_.value;
     Edge carries[most];
     add_recurrence(graph_, note, in, whole_, std::span<Edge>(carries).first(count));
     for (int k = 0; k < count; ++k) terms[k] = {carries[k], is_masked};
-  }
-
-  template <int Carries>
-  static constexpr Note note_of() {
-    return {
-        .rule = Rule::recurrence, .function = facts_of<LinearStep<Carries>>, .replay = &LinearStep<Carries>::replay};
   }
 
   Algebra& algebra_;

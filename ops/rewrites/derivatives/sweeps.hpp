@@ -10,6 +10,29 @@
 
 namespace weft::detail {
 
+/// Forwards a rule gives the results' tangents, and backwards the cotangents of the operands that are wanted.
+struct Directions {
+  using Direction = void (*)(Algebra&, const Entry&, Changes operands, Changes results);
+
+  Direction forward, backward;
+};
+
+template <class Rules>
+inline constexpr Directions directions{&Rules::forward, &Rules::backward};
+
+constexpr Directions directions_of(const Entry& entry) {
+  switch (entry.rule) {  // clang-format off
+    case Rule::weighted: case Rule::map: case Rule::reduce: return directions<Weights>;
+    case Rule::product: case Rule::outer: return directions<Products>;
+    case Rule::shift_in: return directions<ShiftsIn>;
+    case Rule::join: return directions<Joins>;
+    case Rule::solve: return directions<Solves>;
+    case Rule::recurrence: return directions<Recurrences>;
+    case Rule::scan: return entry.function == facts_of<Sum> ? directions<Moves> : directions<Recurrences>;
+    default: return directions<Moves>;
+  }  // clang-format on
+}
+
 class Sweep {
  public:
   constexpr Sweep(Algebra& algebra, Edges variables, Edges results)
@@ -51,11 +74,11 @@ class Sweep {
   }
 
   constexpr void forward() {
-    for (int i = first_; i < end_ && !has_failed(); ++i) visit<true>(tape_[i]);
+    for (int i = first_; i < end_ && !has_failed(); ++i) visit(tape_[i], true);
   }
 
   constexpr void backward() {
-    for (int i = end_ - 1; i >= first_ && !has_failed(); --i) visit<false>(tape_[i]);
+    for (int i = end_ - 1; i >= first_ && !has_failed(); --i) visit(tape_[i], false);
   }
 
  private:
@@ -71,22 +94,20 @@ class Sweep {
   constexpr bool matters(Edge e) const { return e.exists() && matters_[e.node]; }
   constexpr Edge in_type_of(Edge value, Edge change) const { return graph_.convert(change, held(graph_.type(value))); }
 
-  // Clang 14 can evaluate a member template only if it stands before its callers.
-  template <bool Forward>
-  constexpr void visit(const Entry& entry) {
+  constexpr void visit(const Entry& entry, bool forwards) {
     const int in = static_cast<int>(entry.operands.size()), out = static_cast<int>(entry.results.size());
     PerItem<Change> operands(in), results(out);
     bool has_operand = false, has_result = false, is_complex = false;
     for (int i = 0; i < in; ++i) {
       const Edge operand = entry.operands[i];
-      if (Forward && matters(operand)) operands[i] = of(operand);
-      operands[i].is_wanted = !Forward && matters(operand);
+      if (forwards && matters(operand)) operands[i] = of(operand);
+      operands[i].is_wanted = !forwards && matters(operand);
       has_operand |= operands[i].exists() || operands[i].is_wanted;
       is_complex |= matters(operand) && kind_of(graph_.type(operand)) == complexes;
     }
     for (int k = 0; k < out; ++k) {
-      if (!Forward) results[k] = of(entry.results[k]);
-      has_result |= Forward ? matters(entry.results[k]) : results[k].exists();
+      if (!forwards) results[k] = of(entry.results[k]);
+      has_result |= forwards ? matters(entry.results[k]) : results[k].exists();
       is_complex |= kind_of(graph_.type(entry.results[k])) == complexes;
     }
     if (!has_operand || !has_result) return;
@@ -97,29 +118,10 @@ class Sweep {
     for (int i = 0; i < in && entry.rule != Rule::recurrence; ++i) {
       if (operands[i].exists()) operands[i].edge = in_type_of(entry.results[0], operands[i].edge);
     }
-    rule_of<Forward>(entry)(algebra_, entry, operands.first(in), results.first(out));
-    for (int k = 0; k < out && Forward && !has_failed(); ++k) set_tangent(entry.results[k], results[k]);
-    for (int i = 0; i < in && !Forward && !has_failed(); ++i) add_cotangent(entry.operands[i], operands[i]);
-  }
-
-  /// Forwards it gives the results' tangents, and backwards the cotangents of the operands that are wanted.
-  using Direction = void (*)(Algebra&, const Entry&, Changes operands, Changes results);
-
-  template <class Rules, bool Forward>
-  static constexpr Direction direction = Forward ? &Rules::forward : &Rules::backward;
-
-  template <bool Forward>
-  static constexpr Direction rule_of(const Entry& entry) {
-    switch (entry.rule) {  // clang-format off
-      case Rule::weighted: case Rule::map: case Rule::reduce: return direction<Weights, Forward>;
-      case Rule::product: case Rule::outer: return direction<Products, Forward>;
-      case Rule::shift_in: return direction<ShiftsIn, Forward>;
-      case Rule::join: return direction<Joins, Forward>;
-      case Rule::solve: return direction<Solves, Forward>;
-      case Rule::recurrence: return direction<Recurrences, Forward>;
-      case Rule::scan: return entry.function == facts_of<Sum> ? direction<Moves, Forward> : direction<Recurrences, Forward>;
-      default: return direction<Moves, Forward>;
-    }  // clang-format on
+    (forwards ? directions_of(entry).forward : directions_of(entry).backward)(algebra_, entry, operands.first(in),
+                                                                              results.first(out));
+    for (int k = 0; k < out && forwards && !has_failed(); ++k) set_tangent(entry.results[k], results[k]);
+    for (int i = 0; i < in && !forwards && !has_failed(); ++i) add_cotangent(entry.operands[i], operands[i]);
   }
 
   Algebra& algebra_;
