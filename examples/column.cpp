@@ -1,5 +1,6 @@
 // Implicit diffusion up and down the columns of a model, on the column-major Views that such a model owns. A step looks
-// up the diffusivities, sets up a tridiagonal system for each column and solves it, in one kernel.
+// up the diffusivities, sets up a tridiagonal system for each column and solves it, in one kernel. Its gradient then
+// fits the diffusivity to data.
 #include "arguments.hpp"
 
 #include <weft/weft.hpp>
@@ -15,6 +16,7 @@ namespace {
 
 using weft::Axis, weft::Index, weft::into;
 using Field = Kokkos::View<double**, Kokkos::LayoutLeft>;  // by column and level
+using Table = weft::Tensor<double, 1>;
 
 constexpr Axis up{1};
 
@@ -25,19 +27,40 @@ constexpr auto start = weft::fuse([](auto T) {
 });
 
 /// A step of backward Euler, in units where it and the spacing are 1. Nothing passes the ground or the top.
-constexpr auto step = weft::fuse("column::step", [](auto T, auto temperatures, auto diffusivities) {
-  auto k = interp(T, temperatures, diffusivities);
+constexpr auto step = weft::fuse("column::step", [](auto T, auto temperatures, auto diffusivities, auto scale) {
+  auto k = scale * interp(T, temperatures, diffusivities);
   auto below = where(position(T, up) == 0, 0, (k + shift(k, 1, up, weft::edge)) / 2);
   auto above = shift(below, -1, up, 0.0);
   return solve_tridiagonal(-below, 1 + below + above, -above, T);
 });
+
+constexpr auto misfit = weft::fuse([](auto scale, auto T, auto temperatures, auto diffusivities, auto observed) {
+  auto miss = step(T, temperatures, diffusivities, scale) - observed;
+  return mean(miss * miss);
+});
+
+/// Finds from two states the scale of the diffusivities that led from one to the other, by Newton's method on the root
+/// of the misfit.
+void fit(const Field& before, const Field& after, const Table& temperatures, const Table& diffusivities) {
+  double scale = 0.1;
+  for (int iteration = 0; iteration < 50; ++iteration) {
+    const auto [value, slope] = weft::value_and_grad<0>(misfit)(scale, before, temperatures, diffusivities, after);
+    if (value.item() < 1e-22) {
+      std::printf("fitted scale %.9f in %d iterations\n", scale, iteration);
+      return;
+    }
+    scale -= 2 * value.item() / slope.item();
+  }
+  throw std::runtime_error("the fit did not converge");
+}
 
 /// The heat, which the steps conserve, and the greatest difference within a column, which they reduce.
 constexpr auto summary = weft::fuse([](auto T) { return std::tuple{mean(T), max(row_max(T) - row_min(T))}; });
 
 constexpr const char* usage = R"(usage: column [--columns N] [--levels N] [--steps N]
 
-Mixes the temperature in each column of an atmosphere, with a diffusivity from a table.
+Mixes the temperature in each column of an atmosphere, with a diffusivity from a table. It also takes the first step
+for data, and finds the table's scale of 1 again from a guess of 0.1.
 
   --columns  side by side (1000)
   --levels   in each (72)
@@ -51,13 +74,14 @@ void run(std::vector<std::string> words) {
   const Index steps = positive_integer(take_option(words, "--steps").value_or("100"), "--steps");
   if (!words.empty()) throw std::invalid_argument("unexpected '" + words[0] + "'\n" + usage);
 
-  const weft::Tensor<double, 1> temperatures("temperatures", {240, 260, 275, 290, 310});
-  const weft::Tensor<double, 1> diffusivities("diffusivities", {0.5, 1, 4, 9, 12});
+  const Table temperatures("temperatures", {240, 260, 275, 290, 310});
+  const Table diffusivities("diffusivities", {0.5, 1, 4, 9, 12});
   Field T("T", static_cast<std::size_t>(columns), static_cast<std::size_t>(levels)), next("next", T.layout());
   start(into(T), T);
   const double heat = std::get<0>(summary(T)).item();
   for (Index done = 0; done < steps; ++done) {
-    step(into(next), T, temperatures, diffusivities);
+    step(into(next), T, temperatures, diffusivities, 1.0);
+    if (done == 0 && levels > 1) fit(T, next, temperatures, diffusivities);
     std::swap(T, next);
   }
 

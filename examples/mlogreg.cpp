@@ -2,7 +2,7 @@
 //
 //     f(W) = sum over samples of the cross entropy of softmax(x W)  +  |W|^2 / 2
 //
-// and reads X once for each gradient and once for each Hessian product.
+// The gradient and the Hessian product are derived from that, and each reads X once.
 #include "arguments.hpp"
 #include "dataset.hpp"
 #include "files.hpp"
@@ -31,61 +31,41 @@ constexpr auto standardise = weft::fuse([](auto X) {
   return where(col_max(X) > col_min(X), (U - col_mean(U)) / sqrt(col_var(U)), 0);
 });
 
-/// The cross entropy, its gradient, and the class probabilities.
-constexpr auto cross_entropy = weft::fuse([](auto X, auto y, auto W) {
+constexpr auto objective = weft::fuse([](auto W, auto X, auto y) {
   auto scores = matmul(X, W);
-  auto Z = scores - row_max(scores);
-  auto Y = col_index(Z) == per_row(y);
-  auto partition = row_sum(exp(Z));
-  auto P = exp(Z) / partition;
-  return std::tuple{sum(log(partition) - row_sum(Y * Z)), matmul(transpose(X), P - Y), P};
+  return sum(cross_entropy(scores, col_index(scores) == per_row(y))) + sum(W * W) / 2;
 });
 
-/// The Hessian of the cross entropy, times V.
-constexpr auto hessian_product = weft::fuse([](auto X, auto P, auto V) {
-  auto Q = P * matmul(X, V);
-  return matmul(transpose(X), Q - P * row_sum(Q));
-});
-
-constexpr auto count_correct = weft::fuse([](auto P, auto y) { return sum(row_argmax(P) == per_row(y)); });
+constexpr auto count_correct =
+    weft::fuse([](auto W, auto X, auto y) { return sum(row_argmax(matmul(X, W)) == per_row(y)); });
 
 /// Weights are matrices to the programs above, and vectors to BLAS.
-class Problem {
- public:
-  Problem(Matrix features, Vector labels, Index classes)
-      : X_(std::move(features)), y_(std::move(labels)), P_("P", X_.extent(0), classes) {}
+struct Problem {
+  Matrix X;
+  Vector y;
+  Index classes;
+  weft::Tensor<double, 0> f{"f"};
 
-  Vector zeros(const char* label) const { return Vector(label, X_.extent(1) * P_.extent(1)); }
+  Vector zeros(const char* label) const { return Vector(label, X.extent(1) * classes); }
+  Matrix matrix(const Vector& w) const { return w.reshape(X.extent(1), classes); }
 
-  /// Gives f(w) and its gradient. The Hessian and the predictions are then those at w.
-  double evaluate(const Vector& w, const Vector& gradient) {
-    cross_entropy(into(loss_, as_matrix(gradient), P_), rows(X_), rows(y_), as_matrix(w));
-    axpy(1.0, w, gradient);
-    return loss_.item() + dot(w, w) / 2;
+  /// Gives f(w), and writes its gradient.
+  double evaluate(const Vector& w, const Vector& gradient) const {
+    weft::value_and_grad<0>(objective)(into(f, matrix(gradient)), matrix(w), rows(X), rows(y));
+    return f.item();
   }
 
-  void multiply_by_hessian(const Vector& v, const Vector& product) const {
-    hessian_product(into(as_matrix(product)), rows(X_), rows(P_), as_matrix(v));
-    axpy(1.0, v, product);
+  void multiply_by_hessian(const Vector& w, const Vector& v, const Vector& product) const {
+    weft::jvp<0>(weft::grad<0>(objective))(into(matrix(product)), matrix(w), rows(X), rows(y), weft::along(matrix(v)));
   }
-
-  Index correct() const { return count_correct(rows(P_), rows(y_)).item(); }
-
- private:
-  Matrix as_matrix(const Vector& w) const { return w.reshape(X_.extent(1), P_.extent(1)); }
-
-  Matrix X_;
-  Vector y_;
-  Matrix P_;
-  weft::Tensor<double, 0> loss_{"loss"};
 };
 
-/// Solves H d = g by conjugate gradients until the residual is within `tolerance`. Gives d and the number of steps.
-std::tuple<Vector, int> solve(const Problem& problem, const Vector& g, double tolerance) {
+/// Solves H(w) d = g by conjugate gradients until the residual is within `tolerance`. Gives d and the number of steps.
+std::tuple<Vector, int> solve(const Problem& problem, const Vector& w, const Vector& g, double tolerance) {
   const Vector d = problem.zeros("d"), Hp = problem.zeros("Hp"), r = g.clone(), p = g.clone();
   int steps = 0;
   for (double rr = dot(r, r); std::sqrt(rr) > tolerance && steps < 1000; ++steps) {
-    problem.multiply_by_hessian(p, Hp);
+    problem.multiply_by_hessian(w, p, Hp);
     const double alpha = rr / dot(p, Hp);
     axpy(alpha, p, d);
     axpy(-alpha, Hp, r);
@@ -98,7 +78,7 @@ std::tuple<Vector, int> solve(const Problem& problem, const Vector& g, double to
 }
 
 /// Gives the minimum of f, and moves w there.
-double minimise(Problem& problem, const Vector& w) {
+double minimise(const Problem& problem, const Vector& w) {
   const Vector g = problem.zeros("g");
   double f = problem.evaluate(w, g);
   const double first_norm = nrm2(g);
@@ -106,7 +86,7 @@ double minimise(Problem& problem, const Vector& w) {
     // The Hessian is at least the identity, so f is within |g|^2 / 2 of its minimum.
     const double norm = nrm2(g);
     if (norm * norm <= 1e-14 * f) return f;
-    const auto [d, steps] = solve(problem, g, std::min(0.5, std::sqrt(norm / first_norm)) * norm);
+    const auto [d, steps] = solve(problem, w, g, std::min(0.5, std::sqrt(norm / first_norm)) * norm);
 
     // Take the whole step, then go back by halves until f has fallen enough, allowing for its rounding error.
     const double before = f, slope = dot(g, d);
@@ -130,11 +110,12 @@ Matrix train(const Dataset& data) {
   standardise(into(X), rows(X));
   weft::assign(X.slice(all, last), 1);
 
-  Problem problem(X, y, data.classes);
+  const Problem problem{X, y, data.classes};
   const Vector w = problem.zeros("w");
   std::printf("objective %#.12g\n", minimise(problem, w));
-  std::printf("correct %s of %s\n", std::to_string(problem.correct()).c_str(), std::to_string(data.all_rows).c_str());
-  return w.reshape(X.extent(1), data.classes);
+  const Index correct = count_correct(problem.matrix(w), rows(X), rows(y)).item();
+  std::printf("correct %s of %s\n", std::to_string(correct).c_str(), std::to_string(data.all_rows).c_str());
+  return problem.matrix(w);
 }
 
 constexpr const char* usage = R"(usage: mlogreg FILE [--output FILE]
