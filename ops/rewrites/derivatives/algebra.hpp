@@ -43,16 +43,16 @@ struct Copies : InnerFunction<1> {
 };
 
 /// A tangent or a cotangent. Without an edge it is zero.
-struct Change {
+struct Delta {
   Edge edge{};
   bool is_masked = false;  // a choice has set some of it to 0
   bool is_wanted = false;  // of an operand, in a sweep backwards
 
   constexpr bool exists() const { return edge.exists(); }
-  constexpr Change with(Edge other) const { return {other, is_masked}; }
+  constexpr Delta with(Edge other) const { return {other, is_masked}; }
 };
 
-using Changes = std::span<Change>;
+using Deltas = std::span<Delta>;
 
 class Algebra {
  public:
@@ -72,7 +72,7 @@ class Algebra {
 
   /// In the type in which that value is held.
   constexpr Edge number(double value, Edge like) const { return formula(like).like(value).edge; }
-  constexpr Edge or_zero(Change change, Edge like) const { return change.exists() ? change.edge : number(0, like); }
+  constexpr Edge or_zero(Delta change, Edge like) const { return change.exists() ? change.edge : number(0, like); }
 
   /// Whether `value` might have to be broadcast to the shape of `like`.
   constexpr bool falls_short(Edge value, Edge like) {
@@ -98,7 +98,7 @@ class Algebra {
   constexpr Edge summed(Edge terms, AxisSet over) const { return graph.reduce(facts_of<Sum>, terms, over); }
 
   /// Without a weight it is zero. A `function` other than Multiply is for the terms of a matmul.
-  constexpr Change times(Change change, Edge weight, const FunctionFacts& function = facts_of<Multiply>) {
+  constexpr Delta times(Delta change, Edge weight, const FunctionFacts& function = facts_of<Multiply>) {
     if (!change.exists() || !weight.exists() || is_literal(graph, weight, 0)) return {};
     if (is_literal(graph, weight, 1)) return change;
     const Formula x = formula(change.edge);
@@ -108,8 +108,8 @@ class Algebra {
     }
     const Node& node = graph.nodes[weight.node];
     if (node.function == facts_of<Choose> && is_literal(graph, node.in[2], 0)) {
-      const Change taken = times(change, node.in[1].seen(weight.map));
-      return taken.exists() ? Change{where(x.like(node.in[0].seen(weight.map)), taken.edge, 0).edge, true} : Change();
+      const Delta taken = times(change, node.in[1].seen(weight.map));
+      return taken.exists() ? Delta{where(x.like(node.in[0].seen(weight.map)), taken.edge, 0).edge, true} : Delta();
     }
     const Formula factor = x.like(graph.convert(weight, x.real));
     if (x.is(1)) return change.with(factor.edge);
@@ -118,13 +118,13 @@ class Algebra {
   }
 
   /// Of two tangents, or of cotangents that are equally long.
-  constexpr Change plus(Change a, Change b) const {
+  constexpr Delta plus(Delta a, Delta b) const {
     if (!a.exists() || !b.exists()) return a.exists() ? a : b;
     return {(formula(a.edge) + formula(b.edge)).edge, a.is_masked || b.is_masked};
   }
 
   /// Of two cotangents of `value`.
-  constexpr Change joined(Change a, Change b, Edge value) {
+  constexpr Delta joined(Delta a, Delta b, Edge value) {
     if (!a.exists() || !b.exists()) return plus(a, b);
     const Edge first = spread(a.edge, b.edge, value), second = spread(b.edge, a.edge, value);
     return plus(a.with(first), b.with(second));

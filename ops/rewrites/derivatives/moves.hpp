@@ -61,12 +61,12 @@ constexpr Edge scattered(Graph& graph, Edge terms, Edge x, int axis, Edge indice
 /// Those of one operand.
 class Moves {
  public:
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     results[0] = operands[0].with(apply(algebra, entry, algebra.widened(operands[0].edge, entry.operands[0])));
   }
 
   /// Places that nothing was taken from get zeros, as from a choice.
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const bool keeps_all = entry.rule == Rule::roll || entry.rule == Rule::flip || entry.rule == Rule::scan;
     operands[0] = {transposed(algebra, entry, results[0].edge), results[0].is_masked || !keeps_all};
   }
@@ -158,13 +158,13 @@ class Moves {
 };
 
 struct ShiftsIn {
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const Edge result = entry.results[0], x = algebra.widened(algebra.or_zero(operands[0], result), entry.operands[0]);
     results[0] = {shifted_in(algebra.graph, x, entry.axis, entry.further[0], algebra.or_zero(operands[1], result)),
                   operands[0].is_masked || operands[1].is_masked};
   }
 
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     Graph& graph = algebra.graph;
     const Edge x = entry.operands[0], distance = entry.further[0];
     const Formula c = algebra.formula(algebra.widened(results[0].edge, entry.results[0]));
@@ -178,7 +178,7 @@ struct ShiftsIn {
 };
 
 struct Joins {
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const int count = static_cast<int>(operands.size());
     PerItem<Edge> parts(count);
     for (int i = 0; i < count; ++i) {
@@ -188,7 +188,7 @@ struct Joins {
     results[0].edge = concatenated(algebra.graph, parts.first(count), entry.axis, entry.further[0]);
   }
 
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     Graph& graph = algebra.graph;
     const int axis = entry.axis;
     const Edge cotangent = algebra.exact(results[0].edge, entry.results[0], only(axis));

@@ -7,7 +7,7 @@ namespace weft::detail {
 
 class Products {
  public:
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     for (const int i : {0, 1}) {
       if (!operands[i].exists()) continue;
       Edge factors[] = {entry.operands[0], entry.operands[1]};
@@ -17,7 +17,7 @@ class Products {
     }
   }
 
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     Graph& graph = algebra.graph;
     const Edge a = entry.operands[0], b = entry.operands[1], result = entry.results[0];
     const auto along = [&](AxisSet summed) { return algebra.exact(results[0].edge, result, summed); };

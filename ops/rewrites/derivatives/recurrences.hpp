@@ -11,7 +11,7 @@
 
 namespace weft::detail {
 
-constexpr void sweep_forward(Algebra& algebra, Edges variables, Changes tangents, Edges results, Changes of_results);
+constexpr void sweep_forward(Algebra& algebra, Edges variables, Deltas tangents, Edges results, Deltas of_results);
 
 /// With one more, the starts, the terms and the factors would be too many operands.
 inline constexpr int most_derived_carries = 3;
@@ -61,18 +61,18 @@ inline constexpr Note linear_step{
 /// Those of `scan`, and the running products and extremes, which are recurrences without a start.
 class Recurrences {
  public:
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     Recurrences(algebra, entry, operands).push(operands, results);
   }
 
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     Recurrences(algebra, entry, operands).pull(operands, results);
   }
 
  private:
   static constexpr int most = most_derived_carries;
 
-  constexpr Recurrences(Algebra& algebra, const Entry& entry, Changes operands)
+  constexpr Recurrences(Algebra& algebra, const Entry& entry, Deltas operands)
       : algebra_(algebra), graph_(algebra.graph), entry_(entry), whole_(entry.results[0]) {
     starts_ = entry.rule == Rule::scan ? 0 : static_cast<int>(entry.results.size());
     for (int k = 0; k < std::ssize(entry.results); ++k) {
@@ -90,7 +90,7 @@ class Recurrences {
   }
 
   constexpr Formula formula(Edge e) const { return {graph_, e, type_}; }
-  constexpr Change in_type(Change change) const {
+  constexpr Delta in_type(Delta change) const {
     return change.exists() ? change.with(graph_.convert(change.edge, type_)) : change;
   }
 
@@ -106,7 +106,7 @@ class Recurrences {
   }
 
   /// Replays the step on all places at once, and sweeps that with a tangent of 1 for each of its inputs.
-  constexpr void derive_step(Changes operands) {
+  constexpr void derive_step(Deltas operands) {
     Operands in, next;
     for (int i = 0; i < std::ssize(operands); ++i) {
       const Edge given = entry_.operands[i];
@@ -118,7 +118,7 @@ class Recurrences {
     next.size = starts_;
     entry_.replay(graph_, in.span(), std::span<Edge>(next.items).first(starts_));
     const auto derive_by = [&](int i, Edge(&column)[most]) {
-      Change one[] = {{algebra_.number(1, in[i])}}, changes[max_arity];
+      Delta one[] = {{algebra_.number(1, in[i])}}, changes[max_arity];
       sweep_forward(algebra_, {in[i]}, one, next.span(), changes);
       for (int k = 0; k < reals_.size; ++k) column[k] = in_type(changes[reals_[k]]).edge;
     };
@@ -128,8 +128,8 @@ class Recurrences {
     }
   }
 
-  constexpr void push(Changes operands, Changes results) {
-    Change starts[most], terms[most];
+  constexpr void push(Deltas operands, Deltas results) {
+    Delta starts[most], terms[most];
     for (int k = 0; k < reals_.size; ++k) {
       if (starts_ > 0) starts[k] = in_type(operands[reals_[k]]);
       for (int i = starts_; i < std::ssize(operands); ++i)
@@ -139,17 +139,17 @@ class Recurrences {
     for (int k = 0; k < reals_.size; ++k) results[reals_[k]] = terms[k];
   }
 
-  constexpr void pull(Changes operands, Changes results) {
-    Change none[most], terms[most];
+  constexpr void pull(Deltas operands, Deltas results) {
+    Delta none[most], terms[most];
     for (int k = 0; k < reals_.size; ++k) {
-      const Change given = in_type(results[reals_[k]]);
+      const Delta given = in_type(results[reals_[k]]);
       // The carries mix, so one cannot be longer than another.
       if (given.exists())
         terms[k] = given.with(algebra_.exact(given.edge, whole_, reals_.size > 1 ? every_axis : only(entry_.axis)));
     }
     solve(none, terms, true);
     const auto through = [&](const Edge(&column)[most]) {
-      Change sum;
+      Delta sum;
       for (int k = 0; k < reals_.size; ++k) sum = algebra_.plus(sum, algebra_.times(terms[k], column[k]));
       return sum;
     };
@@ -157,7 +157,7 @@ class Recurrences {
       if (operands[i].is_wanted) operands[i] = through(by_operand_[i]);
     }
     for (int j = 0; j < reals_.size && starts_ > 0; ++j) {
-      Change& start = operands[reals_[j]];
+      Delta& start = operands[reals_[j]];
       if (start.is_wanted) start = through(by_carry_[j]);
       if (start.exists()) start = {where(is_later(), 0, start.edge).edge, true};
     }
@@ -165,7 +165,7 @@ class Recurrences {
 
   /// Replaces the terms by the carries of their linear recurrence. Transposed, each place takes the factors of the
   /// next.
-  constexpr void solve(const Change (&starts)[most], Change (&terms)[most], bool transposed) {
+  constexpr void solve(const Delta (&starts)[most], Delta (&terms)[most], bool transposed) {
     const int count = reals_.size, axis = entry_.axis;
     const Edge zero = formula(whole_).like(0).edge;
     Operands in;
@@ -200,21 +200,21 @@ class Recurrences {
 /// If A x = r, then A dx = dr - dA x. So neither direction needs the steps of the elimination.
 class Solves {
  public:
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
-    Change right = operands[3];
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
+    Delta right = operands[3];
     for (int i = 0; i < 3; ++i) right = algebra.plus(right, times_unknown(algebra, entry, operands[i], i));
     const std::span<const Edge> in = entry.operands;
     results[0] =
         right.with(solved(algebra.graph, entry, {in[0], in[1], in[2], algebra.widened(right.edge, entry.results[0])}));
   }
 
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     Graph& graph = algebra.graph;
     const std::span<const Edge> in = entry.operands;
     const Edge cotangent = algebra.exact(results[0].edge, entry.results[0], the_columns);
     const Edge lower = shifted(graph, in[2], last_axis, graph.integer(1)),
                upper = shifted(graph, in[0], last_axis, graph.integer(-1));
-    const Change right = results[0].with(solved(graph, entry, {lower, in[1], upper, cotangent}));
+    const Delta right = results[0].with(solved(graph, entry, {lower, in[1], upper, cotangent}));
     for (int i = 0; i < 4; ++i) {
       if (operands[i].is_wanted) operands[i] = i == 3 ? right : times_unknown(algebra, entry, right, i);
     }
@@ -228,7 +228,7 @@ class Solves {
   }
 
   /// Times the negative of the unknown that the diagonal with that number multiplies.
-  static constexpr Change times_unknown(Algebra& algebra, const Entry& entry, Change change, int diagonal) {
+  static constexpr Delta times_unknown(Algebra& algebra, const Entry& entry, Delta change, int diagonal) {
     if (!change.exists()) return change;
     Graph& graph = algebra.graph;
     Edge x = entry.results[0];

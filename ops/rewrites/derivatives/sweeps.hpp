@@ -12,7 +12,7 @@ namespace weft::detail {
 
 /// Forwards a rule gives the results' tangents, and backwards the cotangents of the operands that are wanted.
 struct Directions {
-  using Direction = void (*)(Algebra&, const Entry&, Changes operands, Changes results);
+  using Direction = void (*)(Algebra&, const Entry&, Deltas operands, Deltas results);
 
   Direction forward, backward;
 };
@@ -53,23 +53,23 @@ class Sweep {
     for (int n = 0; n < graph_.nodes.size; ++n) matters_[n] &= varies[n] && kind_of(graph_.nodes[n].type) >= reals;
   }
 
-  constexpr Change of(Edge value) const {
-    const Change change = value.exists() ? changes_[value.node] : Change();
-    return change.exists() ? change.with(change.edge.seen(value.map)) : Change();
+  constexpr Delta of(Edge value) const {
+    const Delta change = value.exists() ? changes_[value.node] : Delta();
+    return change.exists() ? change.with(change.edge.seen(value.map)) : Delta();
   }
 
-  constexpr void set_tangent(Edge value, Change tangent) {
+  constexpr void set_tangent(Edge value, Delta tangent) {
     if (tangent.exists())
       changes_[value.node] = tangent.with(in_type_of(value, tangent.edge).seen(value.map.inverse()));
   }
 
   /// It sums the axes along which the value was broadcast, as far as the graph knows them.
-  constexpr void add_cotangent(Edge value, Change cotangent) {
+  constexpr void add_cotangent(Edge value, Delta cotangent) {
     if (!cotangent.exists()) return;
     const AxisSet kept =
         algebra_.sources.long_axes(value) | (value.axes() & ~algebra_.sources.long_axes(cotangent.edge));
     const Edge sum = in_type_of(value, algebra_.summed(cotangent.edge, every_axis & ~kept));
-    const Change all = algebra_.joined(of(value), cotangent.with(sum), value);
+    const Delta all = algebra_.joined(of(value), cotangent.with(sum), value);
     changes_[value.node] = all.with(all.edge.seen(value.map.inverse()));
   }
 
@@ -96,7 +96,7 @@ class Sweep {
 
   constexpr void visit(const Entry& entry, bool forwards) {
     const int in = static_cast<int>(entry.operands.size()), out = static_cast<int>(entry.results.size());
-    PerItem<Change> operands(in), results(out);
+    PerItem<Delta> operands(in), results(out);
     bool has_operand = false, has_result = false, is_complex = false;
     for (int i = 0; i < in; ++i) {
       const Edge operand = entry.operands[i];
@@ -128,11 +128,11 @@ class Sweep {
   Graph& graph_;
   Tape& tape_;
   int first_ = 0, end_ = 0;
-  PerItem<Change> changes_;  // of each node, with its axes in their own order
-  PerItem<bool> matters_;    // whether a node varies with a variable, and a result with it
+  PerItem<Delta> changes_;  // of each node, with its axes in their own order
+  PerItem<bool> matters_;   // whether a node varies with a variable, and a result with it
 };
 
-constexpr void sweep_forward(Algebra& algebra, Edges variables, Changes tangents, Edges results, Changes of_results) {
+constexpr void sweep_forward(Algebra& algebra, Edges variables, Deltas tangents, Edges results, Deltas of_results) {
   Sweep sweep(algebra, variables, results);
   for (std::size_t i = 0; i < variables.size(); ++i) sweep.set_tangent(variables[i], tangents[i]);
   sweep.forward();
@@ -154,7 +154,7 @@ constexpr Edge seed(Graph& graph, Term given, Edge value) {
 constexpr void push_forward(Graph& graph, Edges variables, std::span<const Term> tangents, std::span<Edge> results) {
   Algebra algebra(graph);
   const int count = static_cast<int>(variables.size());
-  PerItem<Change> given(count), found(static_cast<int>(results.size()));
+  PerItem<Delta> given(count), found(static_cast<int>(results.size()));
   for (int i = 0; i < count; ++i) given[i].edge = seed(graph, tangents[i], variables[i]);
   sweep_forward(algebra, variables, given.first(count), std::span<const Edge>(results),
                 found.first(static_cast<int>(results.size())));

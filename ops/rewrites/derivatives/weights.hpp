@@ -21,7 +21,7 @@ constexpr Operands partials(Graph& graph, const FunctionFacts& function, Edge re
 constexpr Edge product_of_others(Algebra& algebra, Edge x, AxisSet over) {
   Graph& graph = algebra.graph;
   const Edge one = algebra.number(1, x);
-  Change others{one};
+  Delta others{one};
   for (int axis = last_axis; axis >= 0; --axis) {
     if (!contains(over, axis)) continue;
     const auto before = [&](Edge factors) {
@@ -50,17 +50,17 @@ constexpr Edge weight_in_reduction(Algebra& algebra, const Entry& entry) {
 }
 
 struct Weights {
-  static constexpr void forward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const Operands weights = of(algebra, entry);
     for (int i = 0; i < weights.size; ++i) {
       const Edge operand = entry.operands[i];
       const AxisSet over = operand.axes() & ~entry.results[0].axes();
-      const Change term = times(algebra, entry, operands[i], weights[i], over != 0 ? operand : Edge());
+      const Delta term = times(algebra, entry, operands[i], weights[i], over != 0 ? operand : Edge());
       if (term.exists()) results[0] = algebra.plus(results[0], term.with(algebra.summed(term.edge, over)));
     }
   }
 
-  static constexpr void backward(Algebra& algebra, const Entry& entry, Changes operands, Changes results) {
+  static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const Operands weights = of(algebra, entry);
     const Edge result = entry.results[0];
     for (int i = 0; i < weights.size; ++i) {
@@ -82,9 +82,9 @@ struct Weights {
 
   /// With a `shape`, it has a term for each element of that. The change is widened first, since the weight may be
   /// sparse.
-  static constexpr Change times(Algebra& algebra, const Entry& entry, Change change, Edge weight, Edge shape) {
+  static constexpr Delta times(Algebra& algebra, const Entry& entry, Delta change, Edge weight, Edge shape) {
     change.is_masked |= entry.function == facts_of<MaskedProduct>;
-    const Change term = algebra.times(change, weight, entry.function);
+    const Delta term = algebra.times(change, weight, entry.function);
     if (!term.exists() || !shape.exists() || !algebra.falls_short(term.edge, shape)) return term;
     return algebra.times(change.with(algebra.widened(change.edge, shape)), weight, entry.function);
   }
