@@ -134,6 +134,8 @@ struct Derivation {
   /// Calls `derive(variables, results)` with lists of edges. It gives those of the placeholders in the tuple `Made`.
   template <class Made, class Derive>
   static constexpr Made run(Graph& graph, const std::tuple<const A&...>& given, Derive derive) {
+    static_assert(std::max(std::tuple_size_v<Made>, std::tuple_size_v<Variables>) <= Graph::max_results,
+                  "weft: a derivative has at most 64 positions and 64 results");
     const auto edges = on_tape(graph, [&] {
       const Arguments arguments = Call::arguments(graph, given);
       const auto variables = edges_of(Call::variables(arguments));

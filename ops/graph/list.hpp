@@ -75,7 +75,6 @@ class PerItem {
 
   constexpr T& operator[](int i) { return items_[i]; }
   constexpr const T& operator[](int i) const { return items_[i]; }
-  constexpr std::span<T> first(int count) { return {items_, static_cast<std::size_t>(count)}; }
 
  private:
   T* items_;

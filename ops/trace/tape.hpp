@@ -7,6 +7,7 @@
 
 #include <weft/ops/graph/graph.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -61,37 +62,23 @@ struct Edges : std::span<const Edge> {
 };
 
 /// Its edges all see their axes in one order. An operand that is a number may have no edge.
-class Entry : public Note {
- public:
-  constexpr Entry(const Note& note, Edges out, Edges in, Edges more)
-      : Note(note), edges_(static_cast<int>(out.size() + in.size() + more.size())) {
-    int count = 0;
-    const auto keep = [&](Edges edges) {
-      for (const Edge e : edges) edges_[count++] = e;
-      return edges_.first(count).last(edges.size());
-    };
-    results = keep(out), operands = keep(in), further = keep(more);
-  }
-  constexpr ~Entry() = default;  // nvcc does not take an implicit one for constexpr.
-
-  std::span<const Edge> results, operands, further;
-
- private:
-  PerItem<Edge> edges_;
+struct Entry : Note {
+  std::span<const Edge> results{}, operands{}, further{};
 };
 
 /// The operations on reals and complex numbers since it was made, each after those that give its operands.
+///
+/// Neither it nor a sweep allocates: at some depths of a constant evaluation, nvcc skips the destructors of locals.
 class Tape {
  public:
-  constexpr explicit Tape(const Graph& graph) : graph_(graph), first_node_(graph.nodes.size) {}
-  constexpr ~Tape() {
-    for (int i = 0; i < size_; ++i) delete entries_[i];
-  }
+  static constexpr int most_operands = 256;
+
+  constexpr explicit Tape(Graph& graph) : graph_(graph), first_node_(graph.nodes.size) {}
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
 
   constexpr int size() const { return size_; }
-  constexpr const Entry& operator[](int i) const { return *entries_[i]; }
+  constexpr const Entry& operator[](int i) const { return entries_[i]; }
   constexpr int position_of(Edge result) const { return entered_[result.node] - 1; }
 
   /// A value that the graph has met before keeps the entry that it has, which is as true.
@@ -136,6 +123,8 @@ class Tape {
   constexpr PartialsOf partials(int position) const { return known_[position].partials; }
 
  private:
+  static constexpr int most_edges = 4 * Graph::capacity;
+
   struct Known {
     std::uint64_t key = 0;
     PartialsOf partials = nullptr;
@@ -146,8 +135,16 @@ class Tape {
            !graph_.nodes.overflowed;
   }
 
+  constexpr std::span<const Edge> keep(Edges edges) {
+    for (const Edge e : edges) edges_.push(e);
+    return edges_.span().last(edges.size());
+  }
+
   constexpr void add(const Note& note, Edges results, Edges operands, Edges further) {
-    entries_[size_++] = new Entry(note, results, operands, further);
+    const std::size_t all = edges_.size + results.size() + operands.size() + further.size();
+    graph_.nodes.overflowed |= all > most_edges || operands.size() > most_operands;
+    if (graph_.nodes.overflowed) return;
+    entries_[size_++] = {note, keep(results), keep(operands), keep(further)};
     for (const Edge result : results) entered_[result.node] = size_;
   }
 
@@ -164,9 +161,10 @@ class Tape {
     }  // clang-format on
   }
 
-  const Graph& graph_;
+  Graph& graph_;
   int first_node_, size_ = 0;
-  Entry* entries_[Graph::capacity]{};
+  Entry entries_[Graph::capacity]{};
+  List<Edge, most_edges> edges_;
   int entered_[Graph::capacity]{};  // for each node, one more than the position of its entry
   int waiting_[Graph::capacity]{};
   List<Known, 128> known_;

@@ -180,12 +180,12 @@ struct ShiftsIn {
 struct Joins {
   static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const int count = static_cast<int>(operands.size());
-    PerItem<Edge> parts(count);
+    List<Edge, Tape::most_operands> parts;
     for (int i = 0; i < count; ++i) {
-      parts[i] = algebra.widened(algebra.or_zero(operands[i], entry.results[0]), entry.operands[i]);
+      parts.push(algebra.widened(algebra.or_zero(operands[i], entry.results[0]), entry.operands[i]));
       results[0].is_masked |= operands[i].is_masked;
     }
-    results[0].edge = concatenated(algebra.graph, parts.first(count), entry.axis, entry.further[0]);
+    results[0].edge = concatenated(algebra.graph, parts.span(), entry.axis, entry.further[0]);
   }
 
   static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {

@@ -34,18 +34,16 @@ constexpr Directions directions_of(const Entry& entry) {
 }
 
 class Sweep {
+  using Marks = bool[Graph::capacity];
+
  public:
   constexpr Sweep(Algebra& algebra, Edges variables, Edges results)
-      : algebra_(algebra),
-        graph_(algebra.graph),
-        tape_(*graph_.tape),
-        changes_(graph_.nodes.size),
-        matters_(graph_.nodes.size) {
+      : algebra_(algebra), graph_(algebra.graph), tape_(*graph_.tape) {
     for (const Edge result : results) tape_.enter(result);
     if (has_failed()) return;
     first_ = end_ = tape_.size();
     for (const Edge e : variables) first_ = std::min(first_, tape_.position_of(e));
-    PerItem<bool> varies(graph_.nodes.size);
+    Marks varies{};
     for (const Edge e : variables) varies[e.node] = true;
     for (int i = first_; i < end_; ++i) pass_on(varies, tape_[i].operands, tape_[i].results);
     for (const Edge e : results) matters_[e.node] = true;
@@ -82,7 +80,7 @@ class Sweep {
   }
 
  private:
-  static constexpr void pass_on(PerItem<bool>& marks, Edges from, Edges to) {
+  static constexpr void pass_on(Marks& marks, Edges from, Edges to) {
     bool any = false;
     for (const Edge e : from) any |= e.exists() && marks[e.node];
     for (const Edge e : to) {
@@ -96,17 +94,17 @@ class Sweep {
 
   constexpr void visit(const Entry& entry, bool forwards) {
     const int in = static_cast<int>(entry.operands.size()), out = static_cast<int>(entry.results.size());
-    PerItem<Delta> operands(in), results(out);
+    const Deltas operands = Deltas(operands_).first(in), results = Deltas(results_).first(out);
     bool has_operand = false, has_result = false, is_complex = false;
     for (int i = 0; i < in; ++i) {
       const Edge operand = entry.operands[i];
-      if (forwards && matters(operand)) operands[i] = of(operand);
+      operands[i] = forwards && matters(operand) ? of(operand) : Delta();
       operands[i].is_wanted = !forwards && matters(operand);
       has_operand |= operands[i].exists() || operands[i].is_wanted;
       is_complex |= matters(operand) && kind_of(graph_.type(operand)) == complexes;
     }
     for (int k = 0; k < out; ++k) {
-      if (!forwards) results[k] = of(entry.results[k]);
+      results[k] = forwards ? Delta() : of(entry.results[k]);
       has_result |= forwards ? matters(entry.results[k]) : results[k].exists();
       is_complex |= kind_of(graph_.type(entry.results[k])) == complexes;
     }
@@ -118,8 +116,7 @@ class Sweep {
     for (int i = 0; i < in && entry.rule != Rule::recurrence; ++i) {
       if (operands[i].exists()) operands[i].edge = in_type_of(entry.results[0], operands[i].edge);
     }
-    (forwards ? directions_of(entry).forward : directions_of(entry).backward)(algebra_, entry, operands.first(in),
-                                                                              results.first(out));
+    (forwards ? directions_of(entry).forward : directions_of(entry).backward)(algebra_, entry, operands, results);
     for (int k = 0; k < out && forwards && !has_failed(); ++k) set_tangent(entry.results[k], results[k]);
     for (int i = 0; i < in && !forwards && !has_failed(); ++i) add_cotangent(entry.operands[i], operands[i]);
   }
@@ -128,8 +125,9 @@ class Sweep {
   Graph& graph_;
   Tape& tape_;
   int first_ = 0, end_ = 0;
-  PerItem<Delta> changes_;  // of each node, with its axes in their own order
-  PerItem<bool> matters_;   // whether a node varies with a variable, and a result with it
+  Delta operands_[Tape::most_operands]{}, results_[max_arity]{};  // of the entry being visited
+  Delta changes_[Graph::capacity]{};                              // of each node, with its axes in their own order
+  Marks matters_{};  // whether a node varies with a variable, and a result with it
 };
 
 constexpr void sweep_forward(Algebra& algebra, Edges variables, Deltas tangents, Edges results, Deltas of_results) {
@@ -154,10 +152,9 @@ constexpr Edge seed(Graph& graph, Term given, Edge value) {
 constexpr void push_forward(Graph& graph, Edges variables, std::span<const Term> tangents, std::span<Edge> results) {
   Algebra algebra(graph);
   const int count = static_cast<int>(variables.size());
-  PerItem<Delta> given(count), found(static_cast<int>(results.size()));
+  Delta given[Graph::max_results], found[Graph::max_results];
   for (int i = 0; i < count; ++i) given[i].edge = seed(graph, tangents[i], variables[i]);
-  sweep_forward(algebra, variables, given.first(count), std::span<const Edge>(results),
-                found.first(static_cast<int>(results.size())));
+  sweep_forward(algebra, variables, given, std::span<const Edge>(results), found);
   for (int r = 0; r < std::ssize(results); ++r)
     results[r] = algebra.widened(algebra.or_zero(found[r], results[r]), results[r]);
 }

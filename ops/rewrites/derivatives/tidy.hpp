@@ -15,8 +15,7 @@ class Tidying {
   }
 
  private:
-  constexpr Tidying(Graph& graph, int first)
-      : graph_(graph), first_(first), end_(graph.nodes.size), is_needed_(end_), renamed_(end_) {}
+  constexpr Tidying(Graph& graph, int first) : graph_(graph), first_(first), end_(graph.nodes.size) {}
 
   /// The edges that lead into the nodes from elsewhere.
   template <class Visit>
@@ -59,8 +58,8 @@ class Tidying {
 
   Graph& graph_;
   int first_, end_;
-  PerItem<bool> is_needed_;
-  PerItem<int> renamed_;
+  bool is_needed_[Graph::capacity]{};
+  int renamed_[Graph::capacity]{};
 };
 
 }  // namespace weft::detail
