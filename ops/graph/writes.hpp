@@ -1,8 +1,7 @@
 // What is written for the results of a program.
 //
-// A result that joins values across their rows, or joins vectors, is never put together. Each part goes straight to its
-// place, in whichever pass suits it. A gradient may be longer than its argument, where an extent of 1 was broadcast,
-// and then the call sums it.
+// Most results that join values are never put together. Each part goes straight to its place, in whichever pass suits
+// it. A gradient may be longer than its argument, where an extent of 1 was broadcast, and then the call sums it.
 #pragma once
 
 #include <weft/ops/graph/graph.hpp>
