@@ -73,7 +73,7 @@ WEFT_INLINE void run_single([[maybe_unused]] C& c, [[maybe_unused]] States& stat
 
 /// The steps `Read` give the columns that the `Other` ones take.
 template <class C, int... Id, int... Read, int... Other>
-WEFT_INLINE void sweep_once(C& c, Ids<Id...> all, Ids<Read...>, Ids<Other...>) {
+WEFT_INLINE void sweep_once(C& c, [[maybe_unused]] Ids<Id...> all, Ids<Read...>, Ids<Other...>) {
   constexpr int ways = sizeof...(Read) <= 2 && !C::Steps::stores_rows ? 8 : sizeof...(Read) <= 8 ? 4 : 2;
   Cells<Running, At<C, Other>...> states{};
   (run_single<At<C, Id>, false>(c, states), ...);
@@ -90,7 +90,8 @@ WEFT_INLINE void sweep_once(C& c, Ids<Id...> all, Ids<Read...>, Ids<Other...>) {
       const Place<1, unroll, true> place{column + way < end ? column + way : column};
       ((cell<Read>(values[way]) = evaluate<At<C, Read>>(c, place, values[way])), ...);
     }
-    ask_from<ways>(c, column + c.frame.ahead, end, all);
+    // Without scans, enough threads are under way to keep memory busy unasked.
+    if constexpr (C::Steps::scans) ask_from<ways>(c, column + c.frame.ahead, end, all);
     WEFT_UNROLL
     for (int way = 0; way < ways; ++way) {
       if (column + way < end) (run_on_to<At<C, Other>>(c, column + way, values[way], states), ...);

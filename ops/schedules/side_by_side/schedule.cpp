@@ -28,7 +28,7 @@ void plan_prefetches(BoundPass& pass) {
     arrays += (is_address ? !pass[step].is_loaded : step.action == Action::load && step.moves_row()) ? 1 : 0;
   }
   // More would push the neighbours' elements out of the cache before their turn.
-  pass.domain.ahead = std::clamp(16 / std::max(arrays, 1), 2, pass.facts.is_one_sweep ? 16 : 8);
+  pass.domain.ahead = std::max(8 / std::max(arrays, 1), 2);
 }
 
 bool can_run_on(const BoundPass& pass) {
