@@ -46,6 +46,10 @@ weft_add_kernel_group(everyday_benchmark everyday everyday/grids.cpp everyday/he
 target_link_libraries(everyday_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(everyday_benchmark)
 
+add_executable(derivatives_benchmark derivatives/derivatives.cpp)
+target_link_libraries(derivatives_benchmark PRIVATE benchmark_support)
+weft_enable_warnings(derivatives_benchmark)
+
 add_executable(files_benchmark files.cpp)
 target_link_libraries(files_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(files_benchmark)
