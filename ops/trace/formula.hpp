@@ -74,6 +74,35 @@ struct Formula {
   }
 };
 
+}  // namespace formulas
+
+using formulas::Formula;
+
+/// All choices have the derivative of Choose.
+template <class F>
+using DerivativeFor = Derivative < std::conditional_t < requires {
+  requires F::gives == Gives::choice;
+}
+, Choose, F >> ;
+
+template <class F>
+constexpr Operands partials_of(Graph& graph, Edge result, std::span<const Edge> in) {
+  const Formula f(graph, result);
+  const auto operand = [&](std::size_t i) { return f.like(in[i < in.size() ? i : 0]); };
+  return DerivativeFor<F>::of(f, operand(0), operand(1), operand(2));
+}
+
+/// A graph names a function by its key, so the tape keeps the way from there to its derivative.
+template <class F>
+constexpr void learn_derivative([[maybe_unused]] Graph& graph) {
+  if constexpr (requires(Formula f) { DerivativeFor<F>::of(f, f, f, f); }) {
+    if (graph.tape != nullptr) graph.tape->learn(facts_of<F>, &partials_of<F>);
+  }
+}
+
+// Clang 14 can evaluate these only if they follow learn_derivative.
+namespace formulas {
+
 #define WEFT_OPERATOR(symbol, Functor)                          \
   template <class A, class B>                                   \
   requires std::same_as<A, Formula> || std::same_as<B, Formula> \
@@ -104,29 +133,4 @@ constexpr Formula share_of_greater(const Formula& x, const Formula& y) {
 }
 
 }  // namespace formulas
-
-using formulas::Formula;
-
-/// All choices have the derivative of Choose.
-template <class F>
-using DerivativeFor = Derivative < std::conditional_t < requires {
-  requires F::gives == Gives::choice;
-}
-, Choose, F >> ;
-
-template <class F>
-constexpr Operands partials_of(Graph& graph, Edge result, std::span<const Edge> in) {
-  const Formula f(graph, result);
-  const auto operand = [&](std::size_t i) { return f.like(in[i < in.size() ? i : 0]); };
-  return DerivativeFor<F>::of(f, operand(0), operand(1), operand(2));
-}
-
-/// A graph names a function by its key, so the tape keeps the way from there to its derivative.
-template <class F>
-constexpr void learn_derivative([[maybe_unused]] Graph& graph) {
-  if constexpr (requires(Formula f) { DerivativeFor<F>::of(f, f, f, f); }) {
-    if (graph.tape != nullptr) graph.tape->learn(facts_of<F>, &partials_of<F>);
-  }
-}
-
 }  // namespace weft::detail

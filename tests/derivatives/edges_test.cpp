@@ -48,11 +48,8 @@ TEST(Kinks, FollowJax) {
 
 TEST(Kinks, EqualExtremesShareAlikeOnSeveralAxes) {
   const auto x = tensor_with<Kokkos::HostSpace>(std::array<Index, 3>{2, 2, 2}, {1, 0, 5, 0, 0, 1, 0, 0});
-  EXPECT_THAT(point_of(Interpreted::run(grad([](auto a) {
-                                          return 3 * sum(max(cumsum(a), Axes{0, 2}));
-                                        }),
-                                        x))[0],
-              ElementsAre(2, 1, 3, 1.5, 1, 1, 0, 0));
+  constexpr auto f = [](auto a) { return 3 * sum(max(cumsum(a), Axes{0, 2})); };
+  EXPECT_THAT(point_of(Interpreted::run(grad(f), x))[0], ElementsAre(2, 1, 3, 1.5, 1, 1, 0, 0));
 }
 
 TEST(Choices, AddNoNaNFromWhatTheyDrop) {
