@@ -33,7 +33,8 @@ constexpr auto standardise = weft::fuse([](auto X) {
 
 constexpr auto objective = weft::fuse([](auto W, auto X, auto y) {
   auto scores = matmul(X, W);
-  return sum(cross_entropy(scores, col_index(scores) == per_row(y))) + sum(W * W) / 2;
+  auto of_label = sum(scores * (col_index(scores) == per_row(y)), weft::Axis{1});
+  return sum(logsumexp(scores) - of_label) + sum(W * W) / 2;
 });
 
 constexpr auto count_correct =
