@@ -4,11 +4,20 @@
 #pragma once
 
 #include <weft/ops/call/derived.hpp>
+#include <weft/ops/fuse.hpp>
 
 #include <type_traits>
 #include <utility>
 
 namespace weft {
+namespace detail {
+
+template <template <class> class Of, class Lambda>
+constexpr auto derived(const Lambda& lambda) {
+  return derived<Of>(weft::fuse(lambda));
+}
+
+}  // namespace detail
 
 /// `grad<1>(loss)(X, W, y)` is the gradient by W of a program that gives one number. Several positions give a
 /// std::tuple.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <weft/ops/call/derivative_programs.hpp>
-#include <weft/ops/fuse.hpp>
 
 #include <string>
 #include <tuple>
@@ -106,11 +105,6 @@ constexpr auto derived(const Named<F>& program) {
 template <template <class> class Of, class F, class Name>
 constexpr auto derived(const Derived<F, Name>& program) {
   return Derived<Of<F>, Name>(program.name());
-}
-
-template <template <class> class Of, class Lambda>
-constexpr auto derived(const Lambda& lambda) {
-  return derived<Of>(weft::fuse(lambda));
 }
 
 /// The derivatives by the arguments at some positions.
