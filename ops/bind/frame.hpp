@@ -29,7 +29,7 @@ struct OuterAxes {
 };
 
 /// What a reduction or a scan does in one launch over split rows.
-enum class Part : std::uint8_t {
+enum class Duty : std::uint8_t {
   whole,     // the rows are not split
   offers,    // each segment leaves its partial result
   combines,  // one group merges those of a row
@@ -60,7 +60,7 @@ struct MatrixBinding {
   bool shared = false;      // no group has its own: of a kept value for a GEMM, or the partial lines of split rows
   bool is_loaded = false;   // an address leads to what a load reads too
   bool down = false;        // neighbouring lanes of a tile on chip take neighbouring rows of it
-  Part part = Part::whole;
+  Duty part = Duty::whole;
 };
 
 /// The column that an index names among `width`, or -1. Indices may be unchecked, in the passes of a guard.

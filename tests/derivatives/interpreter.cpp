@@ -39,9 +39,9 @@ void for_each_place(const Extents& extents, const std::function<void(const Place
   }
 }
 
-class Evaluation {
+class Interpretation {
  public:
-  Evaluation(const Program& program, std::span<const Known> functions, std::span<const Argument> arguments)
+  Interpretation(const Program& program, std::span<const Known> functions, std::span<const Argument> arguments)
       : shapes(program, arguments),
         nodes_(program.nodes),
         arguments_(arguments),
@@ -215,19 +215,19 @@ class Evaluation {
 std::vector<Tensor<double, max_rank, Kokkos::HostSpace>> evaluate(const Program& program,
                                                                   std::span<const Known> functions,
                                                                   std::span<const Argument> arguments) {
-  Evaluation evaluation(program, functions, arguments);
+  Interpretation interpretation(program, functions, arguments);
   std::vector<Tensor<double, max_rank, Kokkos::HostSpace>> results;
   for (const Write& write : program.writes) {
     if (write.result < std::ssize(results)) continue;
     const Edge result = program.results[write.result].edge, value = write.is_part ? result : write.edge;
-    const Extents extents = evaluation.shapes[result];
+    const Extents extents = interpretation.shapes[result];
     const Layout layout = Layout::packed(extents, 0, 1);
     const auto& tensor =
         results.emplace_back("result", extents[0], extents[1], extents[2], extents[3], extents[4], extents[5]);
     double* const sums = tensor.host_write().data();
     // A gradient may have several terms for each element.
-    for_each_place(evaluation.shapes[value],
-                   [&](const Place& place) { sums[layout(place)] += evaluation.at(value, place).as<double>(); });
+    for_each_place(interpretation.shapes[value],
+                   [&](const Place& place) { sums[layout(place)] += interpretation.at(value, place).as<double>(); });
   }
   return results;
 }

@@ -1,4 +1,5 @@
 // weft's functions are found, and no others, wherever those of std and Kokkos are in sight too.
+#include <weft/ops/fuse.hpp>  // Its own names must hide none from the headers after it.
 #include <weft/weft.hpp>
 
 #include <gmock/gmock.h>

@@ -140,14 +140,14 @@ void SplitSchedule::plan_launches(BoundPass& pass, bool is_split) {
   const bool writes_apart = last == 0 || pass.is_cut ||
                             pass.any_step([](const Step& step) { return step.writes() && step.width == Width::wide; });
   for (int round = 1; round <= last; ++round) {
-    add_stage(pass, round, Part::offers, false);
-    add_stage(pass, round, Part::combines, round == last && !writes_apart);
+    add_stage(pass, round, Duty::offers, false);
+    add_stage(pass, round, Duty::combines, round == last && !writes_apart);
   }
-  if (writes_apart) add_stage(pass, 0, Part::chains, true);
+  if (writes_apart) add_stage(pass, 0, Duty::chains, true);
 }
 
 /// The reductions and scans of that round take that `part`. With `writes`, the results follow.
-void SplitSchedule::add_stage(const BoundPass& pass, int round, Part part, bool writes) {
+void SplitSchedule::add_stage(const BoundPass& pass, int round, Duty part, bool writes) {
   Stage& stage = stages_.emplace_back(Stage{pass.bindings});
   std::vector<bool> needed(pass.steps.size());
   for (int s = static_cast<int>(pass.steps.size()) - 1; s >= 0; --s) {
@@ -156,7 +156,7 @@ void SplitSchedule::add_stage(const BoundPass& pass, int round, Part part, bool 
     needed[s] = needed[s] || is_due || (writes && step.writes());
     if (step.slot >= 0 && !needed[s]) stage.bindings[step.slot].rows = 0;
     if (!needed[s]) continue;
-    const bool sweeps = !step.spans_row() || (is_due ? part != Part::combines : scans(step));
+    const bool sweeps = !step.spans_row() || (is_due ? part != Duty::combines : scans(step));
     stage.sweeps |= sweeps && (step.width == Width::wide || step.spans_row());
     for (int i = sweeps ? 0 : 1; i < step.arity; ++i) needed[step.in[i]] = true;
     if (step.only_if >= 0) needed[step.only_if] = true;
@@ -164,10 +164,10 @@ void SplitSchedule::add_stage(const BoundPass& pass, int round, Part part, bool 
 
     Binding& binding = stage.bindings[step.slot];
     const bool is_shared = pass.is_cut && pass.places.cut_passes.is_shared[step.source.node];
-    binding.part = is_due ? part : is_shared && scans(step) ? Part::resumes : Part::takes;
+    binding.part = is_due ? part : is_shared && scans(step) ? Duty::resumes : Duty::takes;
     if (!sweeps && step.action != Action::product)
       binding.cols = (*pass.places.whole)[pass.steps[step.in[0]].source].cols();
-    if (is_shared && binding.part == Part::combines)
+    if (is_shared && binding.part == Duty::combines)
       stage.shared.insert(stage.shared.begin(), {&step, states_of_rows(pass, step)});
   }
 }

@@ -40,7 +40,7 @@ class SplitSchedule : public Sweeping {
 
   Index segment_width(const BoundPass& pass) const;
   void share_lines(BoundPass& pass);
-  void add_stage(const BoundPass& pass, int round, Part part, bool writes);
+  void add_stage(const BoundPass& pass, int round, Duty part, bool writes);
 
   bool chains_ = false;
   Index shared_bytes_ = 0;

@@ -25,7 +25,7 @@ template <class I, class C>
 WEFT_INLINE void run_by_bands(C& c, Index first, int count) {
   using State = StateOf<I>;
   c.move_to(first);
-  const bool sweeps = part_in_launch<I>(c) < Part::combines;
+  const bool sweeps = part_in_launch<I>(c) < Duty::combines;
   const Index cols = sweeps ? width<I>(c) : 0;
   [[maybe_unused]] State states[max_batch];
   Share band{};

@@ -81,7 +81,7 @@ WEFT_INLINE void run_on_row(C& c) {
   if constexpr (I::action == Action::load || I::action == Action::index) {
     own = element_of<I>(c, 0);
   } else if constexpr (I::action == Action::reduce) {
-    if (part_in_launch<I>(c) >= Part::combines) {
+    if (part_in_launch<I>(c) >= Duty::combines) {
       take_reduction<I>(c);
     } else if constexpr (Input<C, I, 0>::reducer != I::id) {
       reduce<I, I>(c);

@@ -16,8 +16,8 @@ template <class I, class C>
 WEFT_INLINE void multiply(C& c) {
   using T = typename I::Element;
   const auto& side = binding<Input<C, I, 1>>(c);
-  const Part part = part_in_launch<I>(c);
-  if (part >= Part::combines) {
+  const Duty part = part_in_launch<I>(c);
+  if (part >= Duty::combines) {
     for (Index j = 0; j < side.cols; ++j) {
       const auto sum = state_of_row<I>(c, j);
       if (c.lanes.lane() == 0) row_of<I>(c)[j] = static_cast<T>(sum);
@@ -38,7 +38,7 @@ WEFT_INLINE void multiply(C& c) {
     for (int i = 0; i < block; ++i) {
       const auto sum = c.lanes.reduce(sums[i], Sum{});
       if (c.lanes.lane() != 0 || first + i >= side.cols) continue;
-      if (part == Part::offers) {
+      if (part == Duty::offers) {
         states_of<I>(c, first + i)[c.segment] = sum;
       } else {
         row_of<I>(c)[first + i] = static_cast<T>(sum);

@@ -142,7 +142,7 @@ WEFT_INLINE void scan_stretch(C& c, Index begin, int left, State& carry) {
     }
   }
   const State total = c.lanes.scan(before, identity<I, State>(c), merge);
-  if (part_in_launch<I>(c) == Part::chains) carry = chain_segments<I>(c, total);
+  if (part_in_launch<I>(c) == Duty::chains) carry = chain_segments<I>(c, total);
 
   const Index stride = Whole ? 1 : binding<To>(c).col_stride;
   T* const row = row_of<To>(c) + begin * stride;
@@ -183,11 +183,11 @@ WEFT_INLINE void scan(C& c) {
   auto carry = identity<I, StateOf<I>>(c);
   if constexpr (C::on_cpu && I::prefetches) find_rows<I>(c, Ids<>{}, typename C::Steps::All{});
   if constexpr (C::Steps::can_be_split) {
-    const Part part = part_in_launch<I>(c);
-    if (part == Part::combines) return void(combine_segments<I>(c));
-    if (part == Part::resumes) carry = states_of<I>(c)[binding<I>(c).depth];
-    if (part == Part::takes || part == Part::resumes) carry = I::Function::merge(carry, states_of<I>(c)[c.segment]);
-    if (part == Part::offers) {
+    const Duty part = part_in_launch<I>(c);
+    if (part == Duty::combines) return void(combine_segments<I>(c));
+    if (part == Duty::resumes) carry = states_of<I>(c)[binding<I>(c).depth];
+    if (part == Duty::takes || part == Duty::resumes) carry = I::Function::merge(carry, states_of<I>(c)[c.segment]);
+    if (part == Duty::offers) {
       // Not in blocks of the elements' own type, whose rounding would show as a step from one segment to the next.
       StateOf<I> states[C::pack];
       for (auto& state : states) state = carry;

@@ -9,9 +9,9 @@ inline namespace WEFT_SIMD {
 namespace streaming {
 
 template <class I, class C>
-WEFT_INLINE Part part_in_launch([[maybe_unused]] const C& c) {
+WEFT_INLINE Duty part_in_launch([[maybe_unused]] const C& c) {
   if constexpr (C::Steps::can_be_split) return binding<I>(c).part;
-  return Part::whole;
+  return Duty::whole;
 }
 
 /// Those of the current row for the reduction or scan I, or for that `column` of a product: one for each segment, and
@@ -49,7 +49,7 @@ WEFT_INLINE auto combine_segments(C& c, Index column = 0) {
 /// The same for a step that no longer sweeps the row.
 template <class I, class C>
 WEFT_INLINE auto state_of_row(C& c, Index column = 0) {
-  return part_in_launch<I>(c) == Part::takes ? states_of<I>(c, column)[binding<I>(c).depth]
+  return part_in_launch<I>(c) == Duty::takes ? states_of<I>(c, column)[binding<I>(c).depth]
                                              : combine_segments<I>(c, column);
 }
 
@@ -61,7 +61,7 @@ WEFT_INLINE void take_reduction(C& c) {
 /// Ends the reduction I of a row or a segment, whose lanes have merged their states.
 template <class I, class C, class State>
 WEFT_INLINE void end_reduction(C& c, State state) {
-  if (part_in_launch<I>(c) == Part::offers) {
+  if (part_in_launch<I>(c) == Duty::offers) {
     if (c.lanes.lane() == 0) states_of<I>(c)[c.segment] = static_cast<StateOf<I>>(state);
   } else {
     scalar<I::id>(c) = static_cast<typename I::Element>(I::Function::finish(state, width<I>(c)));
