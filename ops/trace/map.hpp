@@ -46,7 +46,7 @@ struct Broadcast {
                                Term (&&terms)[sizeof...(X)], std::uint64_t value = 0) {
     static_assert(((Facts<X>::rank >= 2 ? Facts<X>::outline : 0U) | ...) != a_column ||
                       !((Facts<X>::rank == 1 && Facts<X>::outline == a_row) || ...),
-                  "weft: a bare vector beside a row_* result would broadcast to a square matrix; "
+                  "weft: a bare vector beside a result of row_* or per_row would broadcast to a square matrix; "
                   "say per_row(y) or per_col(y)");
     Operands edges;
     for (std::size_t i = 0; i < sizeof...(X); ++i) {
