@@ -34,7 +34,7 @@ TEST(GpuScans, AReductionGoesOnFromScans) {
     return std::tuple{2 * deepest + row_mean(steps), sum(deepest), sum(path * path)};
   };
   for (const Index n : {3, 64, 131, 252, 700}) {
-    auto steps = matrix(has_gpu ? 70'001 / n * 64 : 37, n, 1);
+    auto steps = matrix(has_gpu ? 70'001 / n * 64 : 67, n, 1);
     for (const Layout layout : {Layout::row_major, Layout::column_major})
       expect_right<double, Gpu>(layout, falls, steps);
     EXPECT_THAT(explained<double>(falls, steps, Layout::row_major), where_tuned(HasSubstr("in registers")));
