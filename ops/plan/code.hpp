@@ -102,7 +102,7 @@ struct PassFacts {
                         has_layers = HasLayers, has_partial_lines = HasPartialLines, is_long = IsLong, scans = Scans,
                         is_element_wise = IsElementWise, runs_on = RunsOn, may_repeat_loads = MayRepeatLoads;
   // The others follow from the instructions.
-  static constexpr std::uint64_t hash = hash_of_all(Slots, Outer, Foldable, CanBeSplit);
+  static constexpr std::uint64_t hash = hash_of_all(Slots, Outer, Foldable, CanBeSplit, RunsOn);
 };
 
 template <class Facts, class... I>

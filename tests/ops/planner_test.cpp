@@ -40,9 +40,12 @@ template <int Count>
 using ChainPlan =
     detail::Planned<typename detail::Caller<detail::Cpu, ChainedNorms<Count>, Tensor<float, 2>>::Source, true>;
 
+template <class F, class... A>
+using NameFor = typename detail::Naming<
+    typename detail::Encode<detail::Planned<typename detail::TraceFor<F, A...>::Source, true>, 0>::Type>::Name;
+
 template <class F, class T>
-using NameOfPass = typename detail::Naming<
-    typename detail::Encode<detail::Planned<typename detail::TraceFor<F, Tensor<T, 2>>::Source, true>, 0>::Type>::Name;
+using NameOfPass = NameFor<F, Tensor<T, 2>>;
 
 template <int Factor>
 struct Times {
@@ -58,7 +61,14 @@ struct Doubled {
   constexpr auto operator()(auto x) const { return x + x; }
 };
 
+struct RowDots {
+  constexpr auto operator()(auto x, auto y) const { return row_sum(x * y); }
+};
+
 TEST(Planner, APassHasAShortNameOfItsOwn) {
+  // These have the same steps, but the rows of the first read one matrix again and again.
+  static_assert(!std::is_same_v<NameFor<RowDots, Tensor<float, 3>, Tensor<float, 2>>,
+                                NameFor<RowDots, Tensor<float, 3>, Tensor<float, 3>>>);
   EXPECT_LT(std::string(typeid(NameOfPass<ChainedNorms<5>, float>).name()).size(), 60);
   static_assert(!std::is_same_v<NameOfPass<MapTimes<2>, float>, NameOfPass<MapTimes<3>, float>>);
   static_assert(
