@@ -75,7 +75,7 @@ void SideBySideSchedule::plan(BoundPass& pass, const Choice& choice) {
   }
 
   domain.runs_on = can_run_on(pass);
-  if (domain.runs_on) plan_prefetches(pass);
+  if (domain.runs_on && pass.facts.scans) plan_prefetches(pass);
   const auto is_kept = [&](const Step& step) { return step.kept && !domain.runs_on; };
 
   // A team has one set of memory, in which a kept value has a row for each thread.
