@@ -175,7 +175,8 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
   find_widths(steps);
   for (const Step& step : steps) pass.cost += step.width != Width::one ? step.function.cost : 0;
   pass.is_long = pass.cost >= least_long_cost;
-  pass.two_widths = tell_widths_apart(steps);
+  pass.only_streams = only_streams(steps);
+  pass.two_widths = !pass.only_streams && tell_widths_apart(steps);
   mark_rare_steps(steps);
   pass.joint_stores = count_joint_stores(steps);
   choose_kept_values(steps, keep_costly || pass.is_long, pass);

@@ -127,6 +127,7 @@ struct Pass {
   bool is_element_wise = true;  // but for totals, and it fetches nothing: it does the same on any part of a row
   bool foldable =
       true;  // it is element-wise but for totals, and broadcasts no array, so rows can be recut to any length
+  bool only_streams = false;  // it has a step that is not for registers
 
   AxisSet layers = 0;  // the axes of the rows that its totals keep
   int outer_axes = 0;  // those that its values have before the last two

@@ -57,18 +57,20 @@ constexpr bool picks_from_memory(const Step& step, std::span<const Step> steps) 
   return step.picks_one() && steps[step.in[0]].moves_row() && std::any_of(steps.begin(), steps.end(), sweeps);
 }
 
+/// Whether the pass has steps on sparse rows, scatters, steps that move values to other columns, or products of
+/// integers or complex numbers.
+constexpr bool only_streams(std::span<const Step> steps) {
+  return std::any_of(steps.begin(), steps.end(), [&](const Step& s) {
+    return s.sparse || s.action == Action::scatter ||
+           (s.moves_columns() && s.action >= Action::slice && !picks_from_memory(s, steps)) ||
+           (s.multiplies() && kind_of(s.type) != reals);
+  });
+}
+
 /// Colours the values wide or narrow: an element-wise step has the width of its operands, and a matrix product joins
 /// two different widths. The rows that are multiplied by a side matrix are wide; failing that, the earliest argument
-/// is. Gives false if no colouring fits, as in transpose(x) x, or if the pass has steps that only stream:
-/// those on sparse rows, scatters, those that move values to other columns, and products of integers or complex
-/// numbers.
+/// is. Gives false if no colouring fits, as in transpose(x) x.
 constexpr bool tell_widths_apart(std::span<Step> steps) {
-  if (std::any_of(steps.begin(), steps.end(), [&](const Step& s) {
-        return s.sparse || s.action == Action::scatter ||
-               (s.moves_columns() && s.action >= Action::slice && !picks_from_memory(s, steps)) ||
-               (s.multiplies() && kind_of(s.type) != reals);
-      }))
-    return false;
   const int count = static_cast<int>(steps.size());
   PerItem<int> colour(count);  // +1 for wide, -1 for narrow
   bool consistent = true, changed = false;

@@ -53,10 +53,9 @@ bool has_short_steps(std::span<const Step> steps, std::span<const Binding> bindi
   });
 }
 
-int widest_moved(std::span<const Step> steps) {
-  int size = 1;
-  for (const Step& step : steps) size = std::max(size, step.moves_row() ? size_of(step.type) : 1);
-  return size;
+bool only_sums_outer_products(std::span<const Step> steps) {
+  return std::ranges::all_of(steps,
+                             [](const Step& s) { return s.action == Action::load || s.action == Action::outer; });
 }
 
 int column_bytes(std::span<const Step> steps, Action action) {

@@ -29,8 +29,8 @@ bool runs_down_the_rows(std::span<const Step> steps, std::span<const Binding> bi
 /// Whether all loads and stores have that stride, in bytes, within an int; and addresses too.
 bool has_short_steps(std::span<const Step> steps, std::span<const Binding> bindings, Index MatrixBinding::*stride);
 
-/// The size of the largest element among the rows that a pass loads and stores.
-int widest_moved(std::span<const Step> steps);
+/// Whether a GEMM could do all of a pass, on its operands where they lie.
+bool only_sums_outer_products(std::span<const Step> steps);
 
 /// The bytes that a pass loads, or stores, for one wide column of one row.
 int column_bytes(std::span<const Step> steps, Action action);

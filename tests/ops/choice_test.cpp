@@ -31,10 +31,12 @@ std::vector<Kernel> kernels_for(Type type, int values, bool accumulates = false)
 /// A pass that loads one matrix.
 struct Load {
   Load(Type type, Index rows, Index n, bool column_major)
-      : step{{.action = Action::load, .type = type, .width = Width::wide, .by_row = true, .source = {}, .slot = 0}},
+      : pass{.widest_moved = size_of(type)},
+        step{{.action = Action::load, .type = type, .width = Width::wide, .by_row = true, .source = {}, .slot = 0}},
         binding{{{.rows = rows, .cols = n, .row_stride = column_major ? 1 : n, .col_stride = column_major ? rows : 1}}},
         domain{.rows = rows, .wide = n} {}
 
+  Pass pass;
   Step step[1];
   Binding binding[1];
   Domain domain;
@@ -47,14 +49,14 @@ Tile streaming_tile(Type type) {
 /// It has no kernel if the rows should stream.
 Choice choose(const std::vector<Kernel>& kernels, Type type, Index rows, Index n, bool column_major = false) {
   const Load load(type, rows, n, column_major);
-  return choose_tile(kernels, load.step, load.binding, load.domain, h100).value_or(Choice());
+  return choose_tile(kernels, load.pass, load.step, load.binding, load.domain, h100).value_or(Choice());
 }
 
 Grid streamed(Type type, Index rows, Index n, bool column_major = false) {
   const Load load(type, rows, n, column_major);
   const Tile tile = streaming_tile(type);
   Grid grid = streaming_grid(tile, load.domain, true, h100, true);
-  spread_long_rows(tile, load.step, load.binding, load.domain, h100, grid);
+  spread_long_rows(tile, load.pass, load.step, load.binding, load.domain, h100, grid);
   return grid;
 }
 
@@ -166,11 +168,11 @@ void expect_no_clusters(const Hardware& gpu) {
       for (const bool column_major : {false, true}) {
         const Load load(Type::float32, 1000, n, column_major);
         auto [kernel, grid, shares_rows] =
-            choose_tile(kernels, load.step, load.binding, load.domain, gpu).value_or(Choice());
+            choose_tile(kernels, load.pass, load.step, load.binding, load.domain, gpu).value_or(Choice());
         const Tile tile = kernel != nullptr ? kernel->tile : streaming_tile(Type::float32);
         if (kernel == nullptr) {
           grid = streaming_grid(tile, load.domain, true, gpu, true);
-          spread_long_rows(tile, load.step, load.binding, load.domain, gpu, grid);
+          spread_long_rows(tile, load.pass, load.step, load.binding, load.domain, gpu, grid);
         }
         ASSERT_EQ(grid.cluster, 1) << n;
         ASSERT_LE(grid.team_size, std::max(tile.max_lanes, shared_team_size)) << n;

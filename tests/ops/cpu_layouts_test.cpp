@@ -61,6 +61,20 @@ TEST(CpuLayouts, ProductsOfTallMatricesAreSummedByEachThread) {
   EXPECT_THAT(Host::explain(gram, Tensor<float, 2, Host::Space>("v", 100, 16)), HasSubstr("in each thread"));
 }
 
+TEST(CpuLayouts, RowsThatMeetSquareMatricesGoAbreast) {
+  constexpr auto weighted = [](auto x, auto a, auto w) {
+    auto y = x + matmul(x, a);
+    return std::tuple{y, matmul(transpose(x), per_row(w) * y), matmul(transpose(y), w)};
+  };
+  for (const auto& [m, n] : {std::pair{1333, 3}, {531, 13}, {67, 45}}) {
+    for (const Layout layout : layouts)
+      expect_right<double, Host>(layout, weighted, matrix(m, n, 1), matrix(n, n, 2), vector(m, 3));
+  }
+  expect_right<double, Host>(weighted, matrix(40, 7, 1), matrix(7, 1, 2), vector(40, 3));
+  const Tensor<double, 2, Host::Space> x("x", Order::column_major, 100, 45), a("a", 45, 45);
+  EXPECT_THAT(Host::explain(weighted, x, a, x.slice(all, 0)), HasSubstr("SIMD across rows"));
+}
+
 TEST(CpuLayouts, JoinedHalvesAreWrittenInOneSweep) {
   constexpr auto turn = [](auto x, auto angle) {
     auto half = floor_divide(extent(x, 1), 2);

@@ -1,7 +1,7 @@
 // The abreast schedule: a CPU thread takes N rows at a time, one in each element of its packs. So a reduction along the
 // rows never crosses a pack, and a value that a row has one of is worked out for N rows at once. It suits rows that are
 // short or not contiguous. As the resident schedule does, it needs every wide step to have one width, and every narrow
-// step another.
+// step another. Where the two cannot be told apart, as in transpose(x) x, they must be equal.
 //
 // Each step runs on a whole strip of rows before the next begins, and sweeps it one column after another. So it reads
 // a column-major operand in long pieces, and no block waits for its own last result.

@@ -36,15 +36,22 @@ Index scratch_bytes(const Tile& tile, const BoundPass& pass, const Step& step, i
   return width * strip_pitch(Index{is_whole ? blocks : 1} * tile.pack, size) * size;
 }
 
+/// Whether GEMM would be quicker. The steps between its products stream, which suits no column-major rows.
+bool is_for_gemm(const BoundPass& pass) {
+  const Domain& domain = pass.domain;
+  if (only_sums_outer_products(pass.steps) && std::min(domain.wide, domain.narrow) > 8) return true;
+  if (runs_down_the_rows(pass.steps, pass.bindings)) return domain.narrow > 4 && domain.wide * domain.narrow > 4096;
+  return domain.narrow > 16 || domain.wide * domain.narrow > 1024;
+}
+
 /// Turning rows costs a few instructions a pack, and reducing along one a few dozen a row. Streaming column-major rows
 /// takes a cache line for each element, so those go abreast even if their tiles leave the cache.
 bool suits_abreast(const Tile& tile, const BoundPass& pass) {
   const Domain& domain = pass.domain;
-  if (domain.matrix_rows < (domain.has_outer_axes() ? std::max(tile.pack / 2, 2) : 2) || domain.narrow > 16)
-    return false;
-  const bool is_small = !pass.facts.multiplies || domain.wide * domain.narrow <= 1024;
-  if (is_small && domain.wide < Index{5} * tile.pack) return true;
-  if (!is_small && domain.narrow > 4) return false;  // Those are for GEMM.
+  if (domain.matrix_rows < (domain.has_outer_axes() ? std::max(tile.pack / 2, 2) : 2)) return false;
+  if (!pass.facts.two_widths && domain.wide != domain.narrow) return false;
+  if (pass.facts.multiplies && is_for_gemm(pass)) return false;
+  if (domain.wide < Index{5} * tile.pack) return true;
   Index bytes = 0;
   for (const Step& step : pass.steps) bytes += scratch_bytes(tile, pass, step, 1);
   return domain.rows >= tile.pack && (pass.facts.recurs || runs_down_the_rows(pass.steps, pass.bindings)) &&

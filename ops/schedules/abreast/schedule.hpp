@@ -14,7 +14,8 @@ class AbreastSchedule : public KernelLaunch {
 
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
-    const bool suits = !Target::is_gpu && is_vector_width<2> && pass.two_widths && !pass.foldable && !pass.has_complex;
+    const bool suits =
+        !Target::is_gpu && is_vector_width<2> && !pass.only_streams && !pass.foldable && !pass.has_complex;
     // The states of a scan fill one register.
     return {{{.pack = Target::pack_bytes / std::max(pass.widest, pass.scans ? 8 : 0)}}, suits ? 1 : 0};
   }

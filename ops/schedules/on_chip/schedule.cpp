@@ -96,8 +96,7 @@ Index squares_of_outer_products(const BoundPass& pass) {
 
 /// Whether the vendor's GEMM can do it all, on row-major operands where they lie. It is quicker for large results.
 bool is_plain_gemm(const BoundPass& pass) {
-  const auto is_plain = [](const Step& step) { return step.action == Action::load || step.action == Action::outer; };
-  return std::ranges::all_of(pass.steps, is_plain) && !runs_down_the_rows(pass.steps, pass.bindings) &&
+  return only_sums_outer_products(pass.steps) && !runs_down_the_rows(pass.steps, pass.bindings) &&
          !pass.domain.has_outer_axes() && has_gemm(pass.stream);
 }
 

@@ -21,10 +21,6 @@ constexpr Index most_staged_bytes = Index{24} * 1024;
 /// A kernel that does not loop has one for each row.
 constexpr Index most_partial_results = Index{1} << 17;
 
-bool scans(std::span<const Step> steps) {
-  return std::ranges::any_of(steps, [](const Step& step) { return step.action == Action::scan; });
-}
-
 bool suits_operands(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
                     const Domain& domain) {
   if (domain.narrow > tile.narrow || domain.wide % tile.pack != 0 || domain.shortfall % tile.pack != 0) return false;
@@ -149,7 +145,7 @@ bool might_beat(Index least, const Tile& tile, const Domain& domain) {
 }
 
 /// The resident kernel that fits with the least work, with that many rows side by side.
-std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<const Step> steps,
+std::optional<Choice> least_work(std::span<const Kernel> kernels, const Pass& pass, std::span<const Step> steps,
                                  std::span<const Binding> bindings, const Domain& domain, int interleave,
                                  const Hardware& hardware) {
   std::optional<Choice> best;
@@ -166,7 +162,7 @@ std::optional<Choice> least_work(std::span<const Kernel> kernels, std::span<cons
     const std::optional<Grid> grid = resident_grid(tile, domain, interleave, usable);
     if (!grid || (grid->cluster > 1 && !tile.in_clusters)) continue;
     // Only in stretches do several warps hold the columns in the order of a scan.
-    if (!tile.in_stretches && grid->lanes > hardware.warp && scans(steps)) continue;
+    if (!tile.in_stretches && grid->lanes > hardware.warp && pass.scans) continue;
     const Index its_work = work(tile, *grid, demands);
     if (its_work >= least || !suits_operands(tile, steps, bindings, domain)) continue;
     best = {&kernel, *grid, true};
@@ -188,19 +184,19 @@ bool is_better_halved(const Choice& choice, int piece, const Domain& domain, con
 
 }  // namespace
 
-std::optional<Choice> choose_tile(std::span<const Kernel> kernels, std::span<const Step> steps,
+std::optional<Choice> choose_tile(std::span<const Kernel> kernels, const Pass& pass, std::span<const Step> steps,
                                   std::span<const Binding> bindings, const Domain& domain, const Hardware& hardware) {
-  if (kernels[0].tile.narrow > 1 || scans(steps) || !runs_down_the_rows(steps, bindings))
-    return least_work(kernels, steps, bindings, domain, 1, hardware);
+  if (kernels[0].tile.narrow > 1 || pass.scans || !runs_down_the_rows(steps, bindings))
+    return least_work(kernels, pass, steps, bindings, domain, 1, hardware);
 
   // Fewer rows go side by side until there are lanes enough for one, and perhaps once more.
   std::optional<Choice> found;
   for (int interleave = rows_side_by_side(kernels, domain, hardware); interleave > 0 && !found; interleave /= 2)
-    found = least_work(kernels, steps, bindings, domain, interleave, hardware);
+    found = least_work(kernels, pass, steps, bindings, domain, interleave, hardware);
   if (!found) return found;
-  const int piece = found->grid.interleave * widest_moved(steps);
+  const int piece = found->grid.interleave * pass.widest_moved;
   if (found->grid.interleave > 1 && is_better_halved(*found, piece, domain, hardware))
-    return least_work(kernels, steps, bindings, domain, found->grid.interleave / 2, hardware).value_or(*found);
+    return least_work(kernels, pass, steps, bindings, domain, found->grid.interleave / 2, hardware).value_or(*found);
   // Streaming reads a row several times, but in long pieces of each column.
   const bool is_scattered = piece < 2 * sector_bytes && found->grid.lanes > 1 &&
                             found->grid.interleave < std::min<Index>(domain.rows, hardware.warp);

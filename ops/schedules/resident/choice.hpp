@@ -11,7 +11,7 @@
 namespace weft::detail {
 
 /// The kernel that fits with the least work, unless none does or streaming would be quicker.
-std::optional<Choice> choose_tile(std::span<const Kernel> kernels, std::span<const Step> steps,
+std::optional<Choice> choose_tile(std::span<const Kernel> kernels, const Pass& pass, std::span<const Step> steps,
                                   std::span<const Binding> bindings, const Domain& domain, const Hardware& hardware);
 
 /// Finds room on chip for the side matrices of a resident kernel that keeps them there.

@@ -9,7 +9,7 @@ namespace weft::detail {
 std::optional<Choice> ResidentSchedule::fits(const BoundPass& pass, const Choice&) {
   const std::span<const Kernel> kernels = pass.kernels_of<ResidentSchedule>();
   if (!pass.is_regular || kernels.empty()) return std::nullopt;
-  return choose_tile(kernels, pass.steps, pass.bindings, pass.domain, pass.hardware);
+  return choose_tile(kernels, pass.facts, pass.steps, pass.bindings, pass.domain, pass.hardware);
 }
 
 void ResidentSchedule::plan(BoundPass& pass, const Choice& choice) {

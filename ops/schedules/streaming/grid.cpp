@@ -80,15 +80,15 @@ bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> 
   return std::ranges::none_of(steps, sums_lines) && can_go_side_by_side(steps, bindings, domain);
 }
 
-void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
-                      const Domain& domain, const Hardware& all, Grid& grid) {
+void spread_long_rows(const Tile& tile, const Pass& pass, std::span<const Step> steps,
+                      std::span<const Binding> bindings, const Domain& domain, const Hardware& all, Grid& grid) {
   const Hardware hardware = tile.share_of(all);
   int interleave = 1;
   const bool sums = std::ranges::any_of(steps, sums_lines);
   if (can_go_side_by_side(steps, bindings, domain)) {
     // With partial results, a warp's four lanes of each row still fill a sector of those.
     const Index most = sums ? hardware.warp / 4 : hardware.warp,
-                least = std::min<Index>(sector_bytes / widest_moved(steps), most);
+                least = std::min<Index>(sector_bytes / pass.widest_moved, most);
     // Pieces of a column shrink towards a sector while some clusters would have no rows.
     const Index each = divide_up(domain.rows, hardware.clusters_at_once(hardware.max_cluster()));
     const Index wanted = std::clamp(each, std::min(domain.rows, least), most);

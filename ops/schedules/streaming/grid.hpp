@@ -26,8 +26,8 @@ bool streams_side_by_side(std::span<const Step> steps, std::span<const Binding> 
 
 /// Changes a GPU's grid for long dense rows. Column-major ones go side by side. A cluster takes each row if there are
 /// few, or if the cache then holds them from one sweep to the next.
-void spread_long_rows(const Tile& tile, std::span<const Step> steps, std::span<const Binding> bindings,
-                      const Domain& domain, const Hardware& hardware, Grid& grid);
+void spread_long_rows(const Tile& tile, const Pass& pass, std::span<const Step> steps,
+                      std::span<const Binding> bindings, const Domain& domain, const Hardware& hardware, Grid& grid);
 
 /// For Domain::batch, on that grid, of a pass whose steps agree on their widths.
 int gpu_batch(std::span<const Step> steps, std::span<const Binding> bindings, const Domain& domain, const Grid& grid,

@@ -60,7 +60,7 @@ void StreamingSchedule::plan(BoundPass& pass, const Choice& choice) {
   grid_ = streaming_grid(kernel_->tile, pass.domain, pass.is_gpu, pass.hardware,
                          pass.is_gpu && can_share_warps(pass.steps, pass.bindings, pass.domain));
   if (pass.is_gpu) {
-    spread_long_rows(kernel_->tile, pass.steps, pass.bindings, pass.domain, pass.hardware, grid_);
+    spread_long_rows(kernel_->tile, pass.facts, pass.steps, pass.bindings, pass.domain, pass.hardware, grid_);
     place_bins_on_chip(pass, grid_, max_streaming_lanes);
     if (pass.is_regular && !pass.facts.is_long)
       pass.domain.batch = gpu_batch(pass.steps, pass.bindings, pass.domain, grid_, pass.hardware);
