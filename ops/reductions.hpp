@@ -62,15 +62,6 @@ struct Test {
   }
 };
 
-/// Variance, with the textbook's derivative in place of that of its careful steps.
-struct DerivableVariance {
-  template <class X, class... Lost>
-  constexpr auto operator()(AxisSet over, const X& x, const Lost&... lost) const {
-    if (x.graph->tape != nullptr) note_variance(*x.graph, x.edge, over, Variance{}(over, x).edge);
-    return Variance{}(over, x, lost...);
-  }
-};
-
 /// What a call of `weft::all` does, which is also the name of a whole axis.
 template <class... A>
 requires TakesOptions<false, A...>
@@ -81,11 +72,11 @@ constexpr auto call_as_function(All, const A&... arguments) {
 }  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_REDUCTION(name, Reducer)                                                             \
-  template <class... A>                                                                           \
-  requires detail::TakesOptions<std::is_same_v<detail::Reducer, detail::DerivableVariance>, A...> \
-  constexpr auto name(const A&... arguments) {                                                    \
-    return detail::reduce_axes<detail::Reducer>("weft::" #name, arguments...);                    \
+#define WEFT_REDUCTION(name, Reducer)                                                    \
+  template <class... A>                                                                  \
+  requires detail::TakesOptions<std::is_same_v<detail::Reducer, detail::Variance>, A...> \
+  constexpr auto name(const A&... arguments) {                                           \
+    return detail::reduce_axes<detail::Reducer>("weft::" #name, arguments...);           \
   }
 
 #define WEFT_AT_END(name, Reducer, on_last) \
@@ -111,7 +102,7 @@ WEFT_REDUCTION(sum, Reduce<detail::Sum>)
 WEFT_REDUCTION(prod, Reduce<detail::Prod>)
 WEFT_REDUCTION(mean, Reduce<detail::Mean>)
 /// The population's, unless a Ddof follows.
-WEFT_REDUCTION(var, DerivableVariance)
+WEFT_REDUCTION(var, Variance)
 WEFT_REDUCTION(min, Reduce<detail::Min>)
 WEFT_REDUCTION(max, Reduce<detail::Max>)
 /// The first of equals, or the first NaN, as a std::int64_t. Over several axes, its position in row-major order.
@@ -123,7 +114,7 @@ WEFT_REDUCTION(any, Test<true>)
 WEFT_AT_END(row_sum, Reduce<detail::Sum>, true)
 WEFT_AT_END(row_prod, Reduce<detail::Prod>, true)
 WEFT_AT_END(row_mean, Reduce<detail::Mean>, true)
-WEFT_AT_END(row_var, DerivableVariance, true)
+WEFT_AT_END(row_var, Variance, true)
 WEFT_AT_END(row_min, Reduce<detail::Min>, true)
 WEFT_AT_END(row_max, Reduce<detail::Max>, true)
 WEFT_AT_END(row_argmin, PositionOfExtreme<detail::Min>, true)
@@ -133,7 +124,7 @@ WEFT_AT_END(row_all, Test<false>, true)
 
 WEFT_AT_END(col_sum, Reduce<detail::Sum>, false)
 WEFT_AT_END(col_mean, Reduce<detail::Mean>, false)
-WEFT_AT_END(col_var, DerivableVariance, false)
+WEFT_AT_END(col_var, Variance, false)
 WEFT_AT_END(col_min, Reduce<detail::Min>, false)
 WEFT_AT_END(col_max, Reduce<detail::Max>, false)
 

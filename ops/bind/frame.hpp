@@ -303,6 +303,7 @@ struct Executable {
   bool is_gpu = false;
   Hardware (*hardware)(const Stream&) = nullptr;
   const Executable* by_columns = nullptr;  // the same program, without partial results for sums across sparse rows
+  const Executable* with_folds = nullptr;  // the same, if some of its checks ask for those
 };
 
 }  // namespace weft::detail

@@ -36,11 +36,9 @@ std::string complaint(const Check& check, const Array& a) {
     case Check::contraction:
       return "the inner extents differ";
     case Check::same_shape:
-      return "the shapes differ";
     case Check::unbroadcast:
     case Check::folds:
-      return "the second has an extent of 1 that was broadcast, and here the derivative must know that from the "
-             "program; use a vector, per_row, a reduction or literal bounds for it";
+      return "the shapes differ";
     case Check::same_first:
       return "the first must begin with the shape of the second";
     case Check::same:
@@ -122,6 +120,8 @@ Extents Shapes::infer(const Node& node) const {
     case Op::index:
     case Op::address:
       return extents;
+    case Op::fold:
+      return (*this)[node.in[1]];
     case Op::scatter:
       return Extents().with(last_axis, bounded(node.in[node.arity - 1]));
     case Op::reduce:
@@ -174,6 +174,16 @@ void Shapes::require(const Check& check) const {
   throw ShapeError(subject() + describe(check.a) +
                    (check.kind != Check::has_elements ? " and " + describe(check.b) : "") + ": " +
                    complaint(check, shape(check.a)));
+}
+
+bool Shapes::needs_folds() const {
+  return std::ranges::any_of(program_.checks, [&](const Check& check) {
+    for (int axis = 0; axis < max_rank && check.asks_for_folds(); ++axis) {
+      if (contains(check.axes, axis) && (*this)[check.b.edge][axis] == 1 && (*this)[check.a.edge][axis] != 1)
+        return true;
+    }
+    return false;
+  });
 }
 
 Index Shapes::integer(Edge e) const {

@@ -46,6 +46,9 @@ class Shapes {
   /// For a part of the rows, which the arguments alone do not tell.
   void set_extent(int n, int axis, Index extent) { extents_[n][axis] = extent; }
 
+  /// Whether only the program with folds can take the arguments.
+  bool needs_folds() const;
+
   /// The bits of an Op::scalar with that `value`.
   std::uint64_t scalar(std::uint64_t value) const { return arguments_[value / 2].bits[value % 2]; }
 

@@ -82,9 +82,9 @@ class Varied<F, std::tuple<A...>, Position...> {
     if constexpr (times_named<P> == 0) {
       return std::get<P>(given);
     } else if constexpr (Traced<At<P>>) {
-      return At<P>{&graph, variable(graph, std::get<P>(given).edge)};
+      return At<P>{&graph, variable_for(graph, std::get<P>(given).edge)};
     } else {
-      return Placeholder<At<P>>{&graph, variable(graph, term_of(graph, std::get<P>(given), Type::float64).edge)};
+      return Placeholder<At<P>>{&graph, variable_for(graph, term_of(graph, std::get<P>(given), Type::float64).edge)};
     }
   }
 

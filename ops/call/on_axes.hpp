@@ -165,7 +165,9 @@ constexpr auto reduce_axes(const char* operation, const A&... arguments) {
   constexpr bool keeps = count_of_type<KeepDims, A...> != 0;
   using Operation = std::conditional_t<keeps, Reducer, Dropping<Reducer, (named > 0 ? named : max_rank)>>;
   if constexpr (named == 0) {
-    return std::apply(Fused<OnAxes<Operation, every_axis>>{}, std::tuple_cat(as_operand(arguments)...));
+    // When the step of a scan is derived, its elements stand for whole arrays.
+    constexpr AxisSet own = std::max({rank_of<A>()...}) > 0 ? every_axis : 0;
+    return std::apply(Fused<OnAxes<Operation, own>>{}, std::tuple_cat(as_operand(arguments)...));
   } else if constexpr (Operand<X> && !Markable<X> && rank_of<X>() == 2 && named == 1 && !keeps) {
     // Kernels want to walk a matrix as it lies in memory.
     Reordered<X> x{describe(model_among(arguments...))};

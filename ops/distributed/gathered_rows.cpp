@@ -5,6 +5,7 @@
 #include <weft/ops/distributed/census.hpp>
 #include <weft/ops/distributed/splits.hpp>
 #include <weft/ops/distributed/teamwork.hpp>
+#include <weft/ops/run/fold.hpp>
 #include <weft/ops/run/invocation.hpp>
 
 #include <deque>
@@ -59,17 +60,17 @@ class Gathered {
 class GatheredRows final : public DistributedInvocation {
  public:
   GatheredRows(const Executable& executable, const Stream& stream, std::span<const Argument> arguments, Teamwork& team)
-      : program_(executable.program),
-        stream_(stream),
+      : stream_(stream),
         arguments_(arguments),
         team_(team),
         census_(team.exchange, static_cast<int>(arguments.size()), true),
-        splits_(program_, team.axes_from_cut),
         all_rows_(arguments.begin(), arguments.end()) {
     if (team.dry) return;
     gather(team.exchange);
     whole_.emplace(executable, stream, all_rows_);
-    shapes_.emplace(program_, all_rows_);
+    program_ = &with_folds_if_needed(executable, all_rows_).program;
+    splits_.emplace(*program_, team.axes_from_cut);
+    shapes_.emplace(*program_, all_rows_);
   }
 
   Array new_result(int r, int rank) const override {
@@ -96,7 +97,7 @@ class GatheredRows final : public DistributedInvocation {
       wholes.push_back(results.back().array());
       own.push_back(Extents{own_rows_of(wholes.back(), r).extents});
     }
-    const std::vector<Region> targets = output_regions(program_, *shapes_, outputs, own);
+    const std::vector<Region> targets = output_regions(*program_, *shapes_, outputs, own);
     whole_->run(wholes);
     team_.exchange.send(stream_);
     for (const Array& output : outputs) acquire(output, stream_, Intent::overwrite);
@@ -114,7 +115,7 @@ class GatheredRows final : public DistributedInvocation {
  private:
   /// How result `r`, which has the rows of all, is cut.
   Split split_of(const Array& result, int r) const {
-    Split split = splits_[program_.results[r].edge];
+    Split split = (*splits_)[program_->results[r].edge];
     // Of a matrix that could be cut either way, a rank keeps rows.
     if (split.axis == last_axis && split.crossing >= 0 && result.rank >= 2 &&
         result.extents[result.rank - 2] == census_.total(split.crossing))
@@ -198,16 +199,16 @@ class GatheredRows final : public DistributedInvocation {
     return {stream_, type, own.label(), rows, own.extent(1), {list, columns.whole(), values.whole()}};
   }
 
-  const Program& program_;
   const Stream& stream_;
   std::span<const Argument> arguments_;
   Teamwork& team_;
   Census census_;
-  Splits splits_;
   std::vector<Argument> all_rows_;
   std::deque<Gathered> arrays_;
   std::deque<Csr> matrices_;
   std::optional<Invocation> whole_;
+  const Program* program_ = nullptr;
+  std::optional<Splits> splits_;
   std::optional<Shapes> shapes_;
 };
 

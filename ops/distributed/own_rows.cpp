@@ -13,10 +13,21 @@
 namespace weft::detail {
 namespace {
 
+/// A rank that holds one row must take the same form of the program as the others.
+const Executable& as_on_all_ranks(const Executable& executable, std::span<const Argument> arguments) {
+  if (executable.with_folds == nullptr) return executable;
+  constexpr Index many = 1 << 20;
+  std::vector<Argument> tall(arguments.begin(), arguments.end());
+  for (Argument& argument : tall) {
+    if (argument.is_distributed()) argument.array.extents[argument.cut_axis] = many;
+  }
+  return with_folds_if_needed(executable, tall);
+}
+
 class OwnRows final : public DistributedInvocation {
  public:
   OwnRows(const Executable& executable, const Stream& stream, std::span<const Argument> arguments, Teamwork& team)
-      : executable_(choose_way(executable, arguments, stream)),
+      : executable_(choose_way(as_on_all_ranks(executable, arguments), arguments, stream)),
         program_(executable_.program),
         stream_(stream),
         arguments_(arguments),

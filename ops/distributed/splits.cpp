@@ -54,8 +54,12 @@ void Splits::survey_gradients() {
   const auto differ = [&](Edge a, Edge b) { return (*this)[a].axis != (*this)[b].axis; };
   for (const Write& write : program_.writes)
     needs_.gathers |= !write.is_part && differ(write.edge, program_.results[write.result].edge);
-  for (const Check& check : program_.checks)
-    needs_.gathers |= check.kind == Check::folds && differ(check.a.edge, check.b.edge);
+  for (const Check& check : program_.checks) {
+    const Split longer = (*this)[check.a.edge];
+    const bool counts = check.kind == Check::folds ||
+                        (check.kind == Check::unbroadcast && longer.exists() && contains(check.axes, longer.axis));
+    needs_.gathers |= counts && differ(check.a.edge, check.b.edge);
+  }
 }
 
 void Splits::survey_checks() {
@@ -96,6 +100,9 @@ Split Splits::infer(int n) {
     case Op::address:
     case Op::stored:
       return first;
+    case Op::fold:
+      needs_.gathers |= first.axis != (*this)[node.in[1]].axis;
+      return (*this)[node.in[1]];
     case Op::scatter:
       crosses_[n] = common(node, node.arity, false).exists();
       needs_.gathers |= counts_rows_[node.in[node.arity - 1].node];

@@ -22,7 +22,7 @@ bool outputs_need_check(const Program& program, const Splits& splits, const Call
   return !split.exists() || !marks.outputs[0].matches(marks.arguments[split.argument]);
 }
 
-/// The shapes choose between the two forms of a sparse program, so the ranks prepare for both.
+/// The shapes choose between the forms of a program, so the ranks prepare for all.
 Needs needs_of(const Executable& executable, const Teamwork& team) {
   const Splits splits(executable.program, team.axes_from_cut);
   const std::span<const Mark> marks = team.marks.arguments;
@@ -31,7 +31,9 @@ Needs needs_of(const Executable& executable, const Teamwork& team) {
                   std::ranges::any_of(splits.partners(), [&](Splits::Partners both) {
                     return !marks[both.first].matches(marks[both.second]);
                   });
-  if (executable.by_columns != nullptr) needs.include(needs_of(*executable.by_columns, team));
+  for (const Executable* other : {executable.by_columns, executable.with_folds}) {
+    if (other != nullptr) needs.include(needs_of(*other, team));
+  }
   return needs;
 }
 

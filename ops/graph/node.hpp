@@ -33,6 +33,7 @@ enum class Op : std::uint8_t {
   take,        // from each row of in[0], the columns that in[1] names
   stored,      // in[0], which one pass writes for later ones to load
   window,      // as slice, `over` any one axis of what lies in memory; with no bounds, that axis backwards
+  fold,        // in[0], stored, and summed on the axes where the call finds that in[1] has extent 1
 };
 
 /// The `value` of a window or a slice that `diff` takes. Each of its places stays with the rank that has that place of
@@ -108,7 +109,7 @@ struct Node {
   constexpr bool is_known_to_host() const { return op >= Op::index && op <= Op::on_host; }
   constexpr bool is_elementwise() const { return op == Op::convert || op == Op::map; }
   constexpr bool is_view() const { return op == Op::stored || op == Op::window; }
-  constexpr bool is_in_memory() const { return op == Op::array || is_view() || crosses_rows(); }
+  constexpr bool is_in_memory() const { return op == Op::array || op == Op::fold || is_view() || crosses_rows(); }
   constexpr bool works_along_rows() const {
     return !is_in_memory() && !is_elementwise() && arity > 0 && !is_known_to_host();
   }
@@ -172,6 +173,9 @@ struct Check {
   AxisSet axes = every_axis;
   Edge end{};
   Type type{};
+
+  /// Whether a call that fails it can run the program with folds instead.
+  constexpr bool asks_for_folds() const { return kind >= unbroadcast && axes != 0; }
 };
 
 /// A condition on data: that some indices name places on an `axis` of `of`. It takes passes of its own, and a wait.

@@ -169,12 +169,13 @@ constexpr void note_value(Pass& pass, const Step& step) {
   if (step.width != Width::one) pass.widest = std::max(pass.widest, size_of(step.type));
 }
 
-constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly) {
+/// A pass of a program that `is_rare` counts as long, which makes it quick to compile.
+constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly, bool is_rare) {
   Pass pass{.steps = static_cast<int>(steps.size())};
   pass.sparse = mark_sparse_steps(steps);
   find_widths(steps);
   for (const Step& step : steps) pass.cost += step.width != Width::one ? step.function.cost : 0;
-  pass.is_long = pass.cost >= least_long_cost;
+  pass.is_long = is_rare || pass.cost >= least_long_cost;
   pass.only_streams = only_streams(steps);
   pass.two_widths = !pass.only_streams && tell_widths_apart(steps);
   mark_rare_steps(steps);

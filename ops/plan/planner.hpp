@@ -46,7 +46,8 @@ class Planner {
   int guard_passes = 0;
 
   /// `keep_costly` asks for costly values that several sweeps need to be kept in scratch, not computed again.
-  constexpr Planner(const Graph& graph, bool keep_costly) : nodes_(graph.nodes.items), keep_costly_(keep_costly) {
+  constexpr Planner(const Graph& graph, bool keep_costly)
+      : nodes_(graph.nodes.items), keep_costly_(keep_costly), is_rare_(graph.folds) {
     for (int n = 0; n < Nodes; ++n) survey(n), about_[n].is_elementwise = graph.is_elementwise(n);
     for (const Guard& guard : graph.guards) {
       need_stored(guard.least.node);
@@ -149,8 +150,14 @@ class Planner {
     return node.op == Op::product ? node.in[1].node : node.op == Op::address ? node.in[0].node : -1;
   }
 
-  constexpr int level_once_stored(int n) const {
+  /// The node that must lie in memory for node `n` to be loaded.
+  constexpr int stored_for(int n) const {
     n = viewed_by(nodes_, n);
+    return nodes_[n].op == Op::fold ? nodes_[n].in[0].node : n;
+  }
+
+  constexpr int level_once_stored(int n) const {
+    n = stored_for(n);
     return nodes_[n].op == Op::array ? 0 : about_[n].level + (nodes_[n].function.samples ? 0 : 1);
   }
 
@@ -199,7 +206,7 @@ class Planner {
   }
 
   constexpr void need_stored(int n) {
-    n = viewed_by(nodes_, n);
+    n = stored_for(n);
     if (nodes_[n].op != Op::array && !about_[n].has_task) add_task(n, -1);
   }
 
@@ -323,7 +330,8 @@ class Planner {
         if (task.leader == leader && task.accumulates == accumulates) emit_task(task);
       }
     }
-    Pass pass = analyse_pass(std::span<Step>(steps.items).subspan(first_step_, steps.size - first_step_), keep_costly_);
+    Pass pass = analyse_pass(std::span<Step>(steps.items).subspan(first_step_, steps.size - first_step_), keep_costly_,
+                             is_rare_);
     pass.first_step = first_step_;
     passes.push(pass);
   }
@@ -377,7 +385,7 @@ class Planner {
   }
 
   const Node* nodes_;
-  bool keep_costly_, has_samples_ = false;
+  bool keep_costly_, is_rare_, has_samples_ = false;
   About about_[Nodes]{};
   List<Value, MaxValues> values_;
   List<Task, max_tasks> tasks_;

@@ -53,7 +53,7 @@ constexpr Edge as_scaled(Graph& graph, Edge x, Edge mean, Edge epsilon, Edge val
   return weighted(graph, y.edge, {unscaled}, {r.edge});
 }
 
-/// Of layer_norm if it `Centres`, and else of rms_norm. They multiply by `scale` and by `factor`.
+/// Of layer_norm if it `Centres`, and else of rms_norm. Their slope is `scale` times `factor`.
 template <bool Centres, class X, class Epsilon, class Y, class Real>
 constexpr Y as_norm(const X& x, const Epsilon& epsilon, const Y& y, const Real& scale, const Real& factor) {
   Graph& graph = *x.graph;
@@ -71,12 +71,13 @@ constexpr Edge as_unit_vector(Graph& graph, Edge x, Edge value, Edge scale, Edge
   return as_scaled(graph, x, {}, {}, value, r.edge, r.like(1));
 }
 
-/// dv = 2 mean((x - mean(x)) dx)
-constexpr void note_variance(Graph& graph, Edge given, AxisSet over, Edge variance) {
-  if (!is_being_derived(graph, given)) return;
-  const Formula x(graph, graph.convert(given, held(graph.type(given))));
-  const Formula away = x - x.like(graph.reduce(facts_of<Mean>, x.edge, over));
-  weighted(graph, variance, {given}, {(away * (2 / x.like(graph.length(given, over)))).edge});
+/// dv = 2 mean((x - mean(x)) dx), where x - mean(x) is (away - rest) / scale.
+constexpr void note_variance(Graph& graph, Edge x, AxisSet over, Edge variance, Edge away, Edge rest = {},
+                             Edge scale = {}) {
+  const Formula given(graph, x), apart = rest.exists() ? given.like(away) - rest : given.like(away);
+  const Edge deviation = alias(graph, scale.exists() ? (apart / scale).edge : apart.edge);
+  weighted(graph, deviation, {x, graph.reduce(facts_of<Mean>, x, over)}, {given.like(1).edge, given.like(-1).edge});
+  weighted(graph, variance, {x}, {(given.like(deviation) * (2 / given.like(graph.length(x, over)))).edge});
 }
 
 }  // namespace weft::detail

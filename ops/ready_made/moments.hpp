@@ -188,7 +188,8 @@ constexpr auto standardised(auto given, auto epsilon) {
     const auto offset = fallback(m.doubt, m.rest * factor, 0);
     const auto scale = fallback(m.doubt, m.scale, 1);
     const auto y = scale_and_shift(scale_and_shift(x, scale, fallback(m.doubt, m.centre, m.mean)), factor, offset);
-    return as_norm<true>(x, epsilon, y, scale, factor);
+    if (!is_being_derived(*x.graph, x.edge)) return y;
+    return as_norm<true>(x, epsilon, y, fallback(m.doubt, where(m.scaled_variance == 0, 1, m.scale), 1), factor);
   });
 }
 
@@ -221,7 +222,14 @@ struct Variance {
         return Result{&graph, variance.has_cols() ? graph.in_memory(variance) : variance};
       }
       const auto m = row_moments(x, 1, over);
-      return fallback(m.doubt, m.scaled_variance / m.scale / m.scale, m.variance);
+      const auto variance = fallback(m.doubt, m.scaled_variance / m.scale / m.scale, m.variance);
+      if (is_being_derived(graph, x.edge)) {
+        const auto scale = fallback(m.doubt, m.scale, 1);
+        note_variance(graph, x.edge, over, variance.edge,
+                      scale_and_shift(x, scale, fallback(m.doubt, m.centre, m.mean)).edge,
+                      fallback(m.doubt, m.rest, 0).edge, scale.edge);
+      }
+      return variance;
     });
   }
 
@@ -242,20 +250,29 @@ struct Variance {
     } else if constexpr (size_of(Facts<X>::type) < 8) {
       const auto x = Cast<Type::float64>{}(given);
       Graph& graph = *x.graph;
-      if (graph.has_sparse || !graph.is_elementwise(x.edge.node)) return mean_of(square_of(x - mean_of(x)));
+      if (graph.has_sparse || !graph.is_elementwise(x.edge.node)) {
+        const auto away = x - mean_of(x), variance = mean_of(square_of(away));
+        if (graph.tape != nullptr) note_variance(graph, x.edge, over, variance.edge, away.edge);
+        return variance;
+      }
       // The mean of a 64th of the data is within 8 standard deviations of theirs, which costs at most 6 bits of a
       // double.
       FunctionFacts sample = facts_of<Mean>;
       sample.samples = true;
       const auto away = x - decltype(mean_of(x)){&graph, graph.reduce(sample, x.edge, over)};
-      return maximum(mean_of(square_of(away)) - square_of(mean_of(away)), 0);
+      const auto variance = maximum(mean_of(square_of(away)) - square_of(mean_of(away)), 0);
+      if (graph.tape != nullptr) note_variance(graph, x.edge, over, variance.edge, away.edge, mean_of(away).edge);
+      return variance;
     } else {
       const auto x = Cast<Type::float64>{}(given);
       const auto low = Reduce<Min, false>{}(over, x), high = Reduce<Max, false>{}(over, x), mean = mean_of(x);
       const auto centre = where(isnan(mean), high, clamp(mean, low, high));  // The sum may have overflowed.
       const auto scale = Map<ScaleForMagnitude>{}(maximum(high, -low));
       const auto away = scale_and_shift(x, scale, centre * scale);  // Its mean is the centre's rounding error.
-      return maximum(mean_of(square_of(away)) - square_of(mean_of(away)), 0) / scale / scale;
+      const auto variance = maximum(mean_of(square_of(away)) - square_of(mean_of(away)), 0) / scale / scale;
+      if (x.graph->tape != nullptr)
+        note_variance(*x.graph, x.edge, over, variance.edge, away.edge, mean_of(away).edge, scale.edge);
+      return variance;
     }
   }
 };

@@ -109,6 +109,16 @@ struct Compiled {
   using Plan =
       Planned<std::conditional_t<Source::graph.has_sparse, Lowered<Source, ByColumns>, Source>, !Target::is_gpu>;
 
+  static constexpr const Executable* with_folds() {
+    if constexpr (!ByColumns && may_need_folds(Source::graph)) {
+      static_assert(!WithFolds<Source>::graph.nodes.overflowed,
+                    "weft::fuse: a program has at most 2048 distinct operations, among them those of its derivatives");
+      return &Compiled<Target, WithFolds<Source>>::executable;
+    } else {
+      return nullptr;
+    }
+  }
+
   // A CPU has room for partial results of any length.
   static constexpr const Executable* by_columns() {
     if constexpr (Target::is_gpu && std::any_of(Plan::steps.begin(), Plan::steps.end(),
@@ -125,8 +135,8 @@ struct Compiled {
   }
 
   static constexpr auto kernels = list(std::make_integer_sequence<int, Plan::passes.size>{});
-  static constexpr Executable executable{Plan::program, kernels.span(), Target::is_gpu, &Target::hardware,
-                                         by_columns()};
+  static constexpr Executable executable{Plan::program,     kernels.span(), Target::is_gpu,
+                                         &Target::hardware, by_columns(),   with_folds()};
 };
 
 }  // namespace weft::detail

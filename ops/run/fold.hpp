@@ -1,11 +1,18 @@
-// The gradient by an argument that broadcast an extent of 1. Only a call shows that, so the passes write a term for
-// each place that it went to, and those are summed afterwards.
+// The gradient by a value that broadcast an extent of 1. Only a call shows that, so a pass writes a term for each place
+// that it went to, and those are summed afterwards. Any program can do that for its results. One that goes on from such
+// a gradient has a second form, which stores it first.
 #pragma once
 
 #include <weft/ops/bind/arena.hpp>
+#include <weft/ops/bind/frame.hpp>
 #include <weft/ops/bind/region.hpp>
+#include <weft/ops/bind/shapes.hpp>
+
+#include <span>
 
 namespace weft::detail {
+
+const Executable& with_folds_if_needed(const Executable& executable, std::span<const Argument> arguments);
 
 class Fold {
  public:

@@ -5,7 +5,7 @@
 namespace weft::detail {
 
 Invocation::Invocation(const Executable& executable, const Stream& stream, std::span<const Argument> arguments)
-    : executable_(choose_way(executable, arguments, stream)),
+    : executable_(choose_way(with_folds_if_needed(executable, arguments), arguments, stream)),
       stream_(stream),
       arguments_(arguments),
       shapes_(executable_.program, arguments) {}

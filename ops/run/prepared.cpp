@@ -4,6 +4,7 @@
 #include <weft/ops/graph/graph.hpp>
 #include <weft/ops/run/guards.hpp>
 
+#include <algorithm>
 #include <bitset>
 #include <cstdlib>
 #include <optional>
@@ -87,6 +88,15 @@ void Prepared::place_views(bool of_arguments) {
 // Later passes find a value where it is first written: in a result, or else in scratch.
 void Prepared::place_stored_values() {
   std::bitset<Graph::capacity> placed;
+  for (int n = 0; n < std::ssize(program_.nodes); ++n) {
+    const Node& node = program_.nodes[n];
+    if (node.op != Op::fold) continue;
+    const int terms = node.in[0].node;
+    const Fold fold(arena, node.type, places.shapes.of_node(terms), places.shapes.of_node(n));
+    places.nodes[terms] = fold.terms(), places.nodes[n] = fold.sums();
+    placed[terms] = placed[n] = true;
+    inner_folds_.emplace_back(terms, fold);
+  }
   for (const Step& step : program_.steps.subspan(program_.passes[first_pass_].first_step)) {
     const int n = step.source.node;
     if (!step.writes() || placed[n] || program_.nodes[n].op == Op::array || program_.nodes[n].is_view()) continue;
@@ -107,6 +117,10 @@ void Prepared::run_passes(int first, int end, const AfterPass& after_pass) const
   for (int p = first; p < end; ++p) {
     if (const auto& launch = launches_[p - first_pass_]) launch->run();
     if (after_pass) after_pass(p);
+    for (const auto& [terms, fold] : inner_folds_) {
+      const auto stores_them = [n = terms](const Step& step) { return step.writes() && step.source.node == n; };
+      if (std::ranges::any_of(program_.steps_of(program_.passes[p]), stores_them)) fold.run(stream_);
+    }
   }
 }
 
@@ -131,6 +145,7 @@ std::string Prepared::explain() const {
     text += "pass " + std::to_string(p) + ": " + launch->describe();
     if (p++ == program_.guard_passes - first_pass_) text += "then a wait, to check the indices\n";
   }
+  if (!inner_folds_.empty()) text += "between those, a sum in scratch wherever an extent of 1 was broadcast\n";
   if (!folds_.empty()) text += "then a sum in scratch for each gradient whose argument broadcast an extent of 1\n";
   if (deferred_.size() > folds_.size())
     text += "then a copy from scratch to each output that overlaps an input still to be read\n";

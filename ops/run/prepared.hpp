@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace weft::detail {
@@ -55,7 +56,8 @@ class Prepared {
   int first_pass_;
   std::vector<std::optional<Launch>> launches_;
   std::vector<Fold> folds_;
-  std::vector<RegionCopy> deferred_;  // results that wait in scratch until all inputs have been read
+  std::vector<std::pair<int, Fold>> inner_folds_;  // each after the node of its terms
+  std::vector<RegionCopy> deferred_;               // results that wait in scratch until all inputs have been read
 };
 
 }  // namespace weft::detail

@@ -56,8 +56,12 @@ struct StopGradient {
   template <Traced X>
   constexpr X operator()(const X& x) const {
     Graph& graph = *x.graph;
-    if (graph.tape == nullptr || kind_of(Facts<X>::type) < reals || graph.nodes[x.edge.node].sparse) return x;
-    return {&graph, noted(graph, {Rule::weighted}, alias(graph, x.edge, Tag::stopped), {})};
+    if (kind_of(Facts<X>::type) < reals || graph.nodes[x.edge.node].sparse) return x;
+    if (graph.tape == nullptr && !graph.is_step) return x;
+    // Steps that differ only in this must not become one function.
+    const Edge same = graph.is_step ? graph.map(facts_of<InShapeOf>, graph.type(x.edge), {{x.edge, x.edge}, 2})
+                                    : alias(graph, x.edge, Tag::stopped);
+    return {&graph, noted(graph, {Rule::weighted}, same, {})};
   }
 };
 

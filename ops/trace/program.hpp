@@ -4,6 +4,7 @@
 #include <weft/ops/graph/writes.hpp>
 #include <weft/ops/trace/expr.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
@@ -68,8 +69,9 @@ struct Trace {
   static constexpr bool has_distributed_sparse = (Parameters::is_distributed_sparse || ...);
 
   template <int... Position>
-  static constexpr Graph record(std::integer_sequence<int, Position...>) {
+  static constexpr Graph record(std::integer_sequence<int, Position...>, bool folds) {
     Graph graph;
+    graph.folds = folds;
     const std::tuple<typename Parameters::Placeholder...> arguments{Parameters::add_to(graph, Position)...};
     const auto add_results = [&]<class... X>(const X&... results) {
       (graph.results.push(term_of(graph, results, stored(Facts<X>::type))), ...);
@@ -79,7 +81,20 @@ struct Trace {
     return graph;
   }
 
-  static constexpr Graph graph = record(std::make_integer_sequence<int, sizeof...(Parameters)>{});
+  static constexpr auto every_position = std::make_integer_sequence<int, sizeof...(Parameters)>{};
+  static constexpr Graph graph = record(every_position, false);
 };
+
+/// The same program, for the calls in which its derivatives meet an extent of 1 that was broadcast.
+template <class Source>
+struct WithFolds {
+  static constexpr bool has_distributed_sparse = Source::has_distributed_sparse;
+  static constexpr Graph graph = Source::record(Source::every_position, true);
+};
+
+constexpr bool may_need_folds(const Graph& graph) {
+  return graph.has_gradients && std::any_of(graph.checks.begin(), graph.checks.end(),
+                                            [](const Check& check) { return check.asks_for_folds(); });
+}
 
 }  // namespace weft::detail

@@ -48,6 +48,7 @@ struct StepTrace<Step, AsTuple, Real, Types<Carry...>, Types<Given...>> {
 
   static constexpr Graph record() {
     Graph graph;
+    graph.is_step = true;
     int position = 0;
     const auto parameter = [&](Type type) { return graph.argument(held(type), position++, 0); };
     const std::tuple<Element<Carry>...> before{Element<Carry>{&graph, parameter(Carry)}...};

@@ -122,6 +122,9 @@ class Tape {
 
   constexpr PartialsOf partials(int position) const { return known_[position].partials; }
 
+  /// While the step of a recurrence is replayed: a value with all its places.
+  Edge places{};
+
  private:
   static constexpr int most_edges = 4 * Graph::capacity;
 
@@ -145,7 +148,9 @@ class Tape {
     graph_.nodes.overflowed |= all > most_edges || operands.size() > most_operands;
     if (graph_.nodes.overflowed) return;
     entries_[size_++] = {note, keep(results), keep(operands), keep(further)};
-    for (const Edge result : results) entered_[result.node] = size_;
+    for (const Edge result : results) {
+      if (entered_[result.node] == 0) entered_[result.node] = size_;
+    }
   }
 
   static constexpr Rule rule_of(const Node& node) {

@@ -75,7 +75,21 @@ TEST(Gradients, FuseIntoAnotherProgram) {
   const Tensor<Half, 1> x("x", {Half(1), Half(4)}), b("b", {Half(8), Half(3)}), one("one", {Half(8)});
   EXPECT_THAT(to_vector<float>(descend(x, b)), ElementsAre(4, -3));
   EXPECT_THAT(descend.explain(x, b), StartsWith("1 pass"));
-  EXPECT_THAT([&] { descend(x, one); }, ThrowsMessage<ShapeError>(HasSubstr("an extent of 1 that was broadcast")));
+  EXPECT_THAT(to_vector<float>(descend(x, one)), ElementsAre(-12));
+  EXPECT_THAT(descend.explain(x, one), HasSubstr("an extent of 1 was broadcast"));
+}
+
+TEST(Gradients, OfABiasThatTwoBatchesShare) {
+  constexpr auto step = fuse([](auto x, auto y, auto b) {
+    return b - grad<2>([](auto p, auto q, auto c) { return sum(p * c) + sum(q * c * c); })(x, y, b);
+  });
+  const auto b = matrix(1, 5, 3);
+  for (const auto& [m, k] : {std::pair{1100, 37}, {37, 1100}, {1, 1}, {0, 2}}) {
+    const auto x = matrix(m, 5, 1), y = matrix(k, 5, 2);
+    const auto B = tensor<double>(b, Layout::strided);
+    step(into(B), tensor<double>(x), tensor<double>(y, Layout::column_major), B);
+    EXPECT_TRUE(all_close(B, b - col_sum(x) - 2 * col_sum(y) * b)) << m << " and " << k << " rows";
+  }
 }
 
 }  // namespace

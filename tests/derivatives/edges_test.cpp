@@ -46,6 +46,15 @@ TEST(Kinks, FollowJax) {
               ElementsAre(0, 3, 5, 5, 0));
 }
 
+TEST(Kinks, DifferFromJaxAsDocumented) {
+  EXPECT_THAT(slope([](auto x, auto y) { return pow(x, y) + pow(y, x); }, {0}, host_vector({0})), ElementsAre(0));
+  EXPECT_THAT(slope([](auto x) { return columns(cummax(x), 2, 3); }, {1, 1, 1}), ElementsAre(0.25, 0.25, 0.5));
+}
+
+TEST(Kinks, ANaNThatIsTheMaximumGoesToAll) {
+  EXPECT_THAT(slope([](auto x) { return max(x); }, {1, std::nan(""), 3}), testing::Each(testing::IsNan()));
+}
+
 TEST(Kinks, EqualExtremesShareAlikeOnSeveralAxes) {
   const auto x = tensor_with<Kokkos::HostSpace>(std::array<Index, 3>{2, 2, 2}, {1, 0, 5, 0, 0, 1, 0, 0});
   constexpr auto f = [](auto a) { return 3 * sum(max(cumsum(a), Axes{0, 2})); };
@@ -63,6 +72,33 @@ TEST(Choices, AddNoNaNFromWhatTheyDrop) {
   EXPECT_THAT(slope([](auto a) { return where(a > 0, a * log(a) / sqrt(a), 2 * a); }, {-1, 0, 1}),
               ElementsAre(2, 2, 1));
   EXPECT_THAT(slope([](auto a) { return columns(log(a), 1, 2); }, {0, 2}), ElementsAre(0, 0.5));
+}
+
+TEST(Choices, AddNoNaNThroughRecurrences) {
+  constexpr auto smoothed = [](auto x) {
+    return scan([](auto carry, auto a, auto root) { return 0.5 * (carry + where(a > 0, root, 0)); }, 0.0, Axis{0}, x,
+                sqrt(x));
+  };
+  EXPECT_THAT(slope(smoothed, {-1, 4, 1}), ElementsAre(0, 0.1875, 0.25));
+  EXPECT_THAT(slope([](auto x) { return cummax(sqrt(x)); }, {4, 0, 16}), ElementsAre(0.5, 0, 0.125));
+  constexpr auto where_wet = [](auto r, auto d) { return where(d > 0, solve_tridiagonal(0.0, d, 0.0, r), 0); };
+  EXPECT_THAT(slope(where_wet, {1, 1}, tensor_with<Kokkos::HostSpace>(std::array<Index, 2>{2, 2}, {0, 0, 2, 4})),
+              ElementsAre(0.5, 0.25));
+}
+
+TEST(Choices, AFillHasNoTangent) {
+  constexpr auto change = [](auto x, auto v) {
+    return jvp([](auto a) { return sqrt(hstack(shift(a, 1, Axis{0}, 0.0), 0.0)); })(x, along(v));
+  };
+  EXPECT_THAT(point_of(Interpreted::run(change, host_vector({4, 1}), host_vector({1, 1})))[0], ElementsAre(0, 0.25, 0));
+}
+
+TEST(StopGradient, TellsStepsApart) {
+  constexpr auto f = [](auto x) {
+    return scan([](auto carry, auto a) { return carry * a; }, 1.0, Axis{0}, x) -
+           scan([](auto carry, auto a) { return stop_gradient(carry) * a; }, 1.0, Axis{0}, x);
+  };
+  EXPECT_THAT(slope(f, {1, 2, 3}), ElementsAre(8, 3, 0));
 }
 
 TEST(StopGradient, HoldsOnlyItsOwnUseStill) {
@@ -85,6 +121,18 @@ TEST(ExtremeInputs, KeepTheirDigits) {
   EXPECT_THAT(slope(log_of_sum, {-1000, -1100}), ElementsAre(1, is_about(std::exp(-100))));
   EXPECT_THAT(slope([](auto x) { return softmax(x) * col_index(x); }, {1e4, -infinity, 1e4}),
               ElementsAre(-0.5, 0, 0.5));
+}
+
+TEST(ExtremeInputs, KeepTheSpreadAboutALargeMean) {
+  EXPECT_THAT(slope([](auto x) { return layer_norm(x, 1e-4) * col_index(x); }, {1e308, 1e308, 1e308}),
+              ElementsAre(is_about(-100), 0, is_about(100)));
+  const Numbers close{0x1p52, 0x1p52 + 1, 0x1p52 + 1};
+  const auto slopes = ElementsAre(is_about(-4.0 / 9), is_about(2.0 / 9), is_about(2.0 / 9));
+  EXPECT_THAT(slope([](auto x) { return var(x); }, close), slopes);
+  EXPECT_THAT(slope([](auto x, auto zero) { return row_var(per_col(x) + zero); }, close,
+                    tensor_with<Kokkos::HostSpace>(std::array<Index, 2>{1, 1}, {0})),
+              slopes);
+  EXPECT_THAT(slope([](auto x) { return var(x); }, {1e308, 1e308}), ElementsAre(0, 0));
 }
 
 // Scaling x by s scales the gradient of a norm by 1 / s.

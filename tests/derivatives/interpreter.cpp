@@ -99,6 +99,7 @@ class Interpretation {
     const Edge self = own(nodes_.data(), n);
     if (node.op == Op::reduce || node.op == Op::outer || node.op == Op::scatter) return accumulate(self);
     if (node.op == Op::recurrence) return recur(self);
+    if (node.op == Op::fold) return fold(self);
     for_each_place(extents, [&](const Place& place) { at(self, place) = element(self, place); });
   }
 
@@ -185,6 +186,13 @@ class Interpretation {
     for (Slot& sum : memory_[self.node]) {
       if (node.function.counts) sum = Slot::of(sum.as<double>() / static_cast<double>(terms.count(node.over)));
     }
+  }
+
+  void fold(Edge self) {
+    const Edge terms = nodes_[self.node].in[0];
+    for_each_place(shapes[terms], [&](const Place& place) {
+      at(self, place) = Slot::of(at(self, place).as<double>() + at(terms, place).as<double>());
+    });
   }
 
   void recur(Edge self) {

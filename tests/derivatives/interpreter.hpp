@@ -171,12 +171,18 @@ struct Interpreted {
   static auto run(F, const A&... given) {
     using Source = typename detail::TraceFor<F, A...>::Source;
     static_assert(detail::is_program(std::type_identity<Source>()));
-    using Code = interpreter::Tables<Source>;
     const std::array arguments{detail::ArgumentKind<A>::describe(given)...};
     for (const detail::Argument& argument : arguments)
       detail::acquire(argument.array, detail::host_stream(), detail::Intent::read);
-    return interpreter::as_tensors(interpreter::evaluate(Code::program, Code::functions(), arguments),
-                                   typename Source::Results{});
+    const auto evaluate = [&]<class Code>(Code) {
+      return interpreter::as_tensors(interpreter::evaluate(Code::program, Code::functions(), arguments),
+                                     typename Source::Results{});
+    };
+    if constexpr (detail::may_need_folds(Source::graph)) {
+      if (detail::Shapes::unchecked(interpreter::Tables<Source>::program, arguments).needs_folds())
+        return evaluate(interpreter::Tables<detail::WithFolds<Source>>());
+    }
+    return evaluate(interpreter::Tables<Source>());
   }
 };
 

@@ -26,6 +26,15 @@ TEST(Kernels, PadAndMask) {
   check<0, 1>(energy, any(9, 5), any(8, 5));
 }
 
+TEST(Kernels, ScatterWhatWasGathered) {
+  Sampler<Default> any;
+  constexpr auto f = [](auto table, auto x) {
+    const auto rows = take(table, weft::cast<int>(abs(5 * x)), Axis{0}, OutOfRange::clip);
+    return sum(row_max(rows) * per_row(x));
+  };
+  check<0, 1>(f, any(4, 3), any(19));
+}
+
 TEST(Kernels, RunARecurrenceBackwards) {
   Sampler<Default> any;
   constexpr auto f = [](auto a, auto b) {

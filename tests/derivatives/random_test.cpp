@@ -47,13 +47,7 @@ void expect_adjoint(const random::Recipe& recipe, int seed, BothDerivatives deri
       x[a] = random::in_random_layout<double, Kokkos::HostSpace>(given[a], numbers);
     for (int r = 0; r < random::results; ++r) u[r] = direction_like(outcome->values[r]);
     for (int a = 0; a < random::arguments; ++a) v[a] = direction_like(given[a]);
-    Point found;
-    try {
-      found = derive(x, v, u);
-    } catch (const ShapeError& error) {
-      EXPECT_THAT(error.what(), testing::HasSubstr("the derivative of"));
-      continue;
-    }
+    const Point found = derive(x, v, u);
     double sides[2] = {}, size = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
       ASSERT_EQ(found[i].size(), directions[i].size());

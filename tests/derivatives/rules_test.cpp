@@ -82,6 +82,24 @@ TEST_F(Rules, BroadcastsThatOnlyTheCallShows) {
   once([](auto x, auto w) { return matmul(x, w) * x; }, tuple{any(7, 5), any(5, 1)});
 }
 
+TEST_F(Rules, AnExtentOfOneMeetsTwoLengths) {
+  constexpr auto program = [](auto b, auto x, auto y) { return tuple{sin(x * b), y * b * b}; };
+  for (const Index m : {1, 4}) twice(program, tuple{any(1, 3), any(5, 3), any(m, 3)});
+  twice(program, tuple{any(4, 1), any(4, 2), any(4, 3)});
+}
+
+TEST_F(Rules, AnExtentOfOneIsBroadcastAfterAnOperationAlongIt) {
+  constexpr auto program = [](auto b, auto x, auto w, auto end) {
+    const auto linear = [](auto carry, auto a) { return carry * a + 1; };
+    return tuple{x * cumsum(b * b, first),          x * shift(b, 1, first, 0.5),
+                 x * scan(linear, 2.0, first, b),   x * matmul(b, w),
+                 x * weft::slice(x, first, 0, end), x * concatenate(first, b, weft::slice(x, first, 0, 0))};
+  };
+  once(program, tuple{any(1, 3), any(4, 3), any(3, 3)}, 1);
+  once(program, tuple{any(4, 3), any(4, 3), any(3, 3)}, 4);
+  once([](auto d, auto x) { return x * solve_tridiagonal(0.5, d + 3, 0.5, d); }, tuple{any(4, 1), any(4, 3)});
+}
+
 TEST_F(Rules, Reductions) {
   twice(
       [](auto x) {
@@ -177,11 +195,35 @@ TEST_F(Rules, ThreeCarriesAndAGradientInTheStep) {
       [](auto a) {
         constexpr auto step = [](auto state, auto x) {
           const auto [p, q, r] = state;
-          return tuple{q * x, r - stop_gradient(0 * p), p + grad([](auto y, auto z) { return sin(y * z); })(x, q)};
+          return tuple{q * x, r - 0.5 * p, p + grad([](auto y, auto z) { return sin(y * z); })(x, q)};
         };
         return scan(step, tuple{1.0, 0.5, -1.0}, second, a);
       },
       tuple{any(2, 7)});
+}
+
+TEST_F(Rules, AStepSeesOnlyItsOwnPlace) {
+  once(
+      [](auto x) {
+        constexpr auto step = [](auto carry, auto a) {
+          return carry * mean(a) + sum(a * a) - max(a) + grad([](auto h, auto z) { return h * h * z; })(0.5, a);
+        };
+        return scan(step, 0.5, second, x);
+      },
+      tuple{any(2, 3)});
+}
+
+TEST_F(Rules, ASliceOfAScanIsAlsoTheScanOfASlice) {
+  once(
+      [](auto x) {
+        const auto both = [](auto of) {
+          const auto step = [](auto state, auto a) { return tuple{std::get<0>(state) + a, std::get<1>(state) * a}; };
+          return scan(step, tuple{0.0, 1.0}, second, of);
+        };
+        const auto sums = weft::slice(std::get<0>(both(x)), first, 0, 2);
+        return tuple{sums, std::get<1>(both(weft::slice(x, first, 0, 2)))};
+      },
+      tuple{any(3, 2)});
 }
 
 TEST_F(Rules, TridiagonalSystems) {

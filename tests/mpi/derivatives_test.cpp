@@ -32,6 +32,33 @@ TEST(DistributedDerivatives, GatherForAnExtentOfOneAlongTheRows) {
   const auto program =
       either(grad<1>([](auto x, auto b) { return sum(x * b * b); }), [](auto x, auto b) { return col_sum(2 * x * b); });
   expect_right_on_ranks(program, Cut(matrix(4, 3, 1)), matrix(1, 3, 2));
+  const auto block = block_of<double>(Cut(matrix(4, 3, 1)), cuts_of(4)[0], Layout::row_major);
+  EXPECT_THAT(fuse(program).explain(block, tensor<double>(matrix(1, 3, 2))), testing::HasSubstr("gathers the rows"));
+}
+
+TEST(DistributedDerivatives, GoOnFromTheGradientOfAnExtentOfOne) {
+  const auto step =
+      either([](auto x, auto b) { return b - grad<1>([](auto p, auto q) { return sum(p * q * q); })(x, b); },
+             [](auto x, auto b) { return b - (b.cols() == 1 ? row_sum(2 * x * b) : col_sum(2 * x * b)); });
+  expect_right_on_ranks(step, Cut(matrix(5, 3, 1)), Cut(matrix(5, 1, 2)));
+  expect_right_on_ranks(step, Cut(matrix(5, 3, 1)), matrix(1, 3, 2));
+}
+
+/// The result of `program` on the ranks' blocks of two matrices has their rows of its result on all.
+void expect_as_on_one_process(auto program, const Values<2>& a, const Values<2>& b) {
+  const reference::Array expected = values_of(program(tensor<double>(a), tensor<double>(b)));
+  for (const Range cut : cuts_of(a.rows())) {
+    const auto own =
+        program(block_of<double>(Cut(a), cut, Layout::row_major), block_of<double>(Cut(b), cut, Layout::row_major));
+    EXPECT_TRUE(all_close(values_of(own.local()), rows_in(expected, cut), tolerance<double>));
+  }
+}
+
+TEST(DistributedDerivatives, ShareATieAndRunBackAcrossTheRanks) {
+  constexpr auto f = [](auto x) { return cumsum(x, Axis{0}) * col_max(x) + shift(x, 1, Axis{0}, edge); };
+  const auto x = matrix_of(5, 2, {3, 0, 1, 2, 3, 1, 0, 2, 3, 2});
+  expect_as_on_one_process(fuse([](auto a, auto u) { return vjp(decltype(f){})(a, along(u)); }), x, matrix(5, 2, 2));
+  expect_as_on_one_process(fuse([](auto a, auto v) { return jvp(decltype(f){})(a, along(v)); }), x, matrix(5, 2, 2));
 }
 
 TEST(DistributedDerivatives, OfStencilsAreThoseOfOneProcess) {

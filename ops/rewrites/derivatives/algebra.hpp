@@ -2,7 +2,8 @@
 //
 // Either may be shorter than its value, and then broadcasts to it. A cotangent may also be longer, on an axis where the
 // value's extent turns out to be 1, and then stands for its sum along that axis. So no program pays for a reduction
-// that few calls need, and those calls make it last, on the gradient.
+// that few calls need, and those calls make it last, on the gradient. Where that is too late, a check sends them to the
+// program with folds.
 #pragma once
 
 #include <weft/ops/functions/reductions.hpp>
@@ -49,6 +50,7 @@ struct Delta {
   bool is_wanted = false;  // of an operand, in a sweep backwards
 
   constexpr bool exists() const { return edge.exists(); }
+  constexpr bool has_dropped() const { return is_masked || !exists(); }
   constexpr Delta with(Edge other) const { return {other, is_masked}; }
 };
 
@@ -85,13 +87,15 @@ class Algebra {
     return graph.map(facts_of<Widen>, type, {{value, graph.convert(outline(like), type)}, 2});
   }
 
-  /// A cotangent, widened to its value. On those axes the call checks that it is no longer.
+  /// A cotangent, widened to its value. On those axes it is no longer than that.
   constexpr Edge exact(Edge cotangent, Edge value, AxisSet axes) {
     const Edge whole = widened(cotangent, value);
-    if (const AxisSet doubtful = sources.beyond(whole, value) & axes; doubtful != 0) {
-      graph.checks.push(
-          {Check::unbroadcast, "the derivative", {whole, max_rank}, {shape_of(graph, value), max_rank}, doubtful});
-    }
+    const AxisSet doubtful = sources.beyond(whole, value) & axes;
+    if (doubtful == 0) return whole;
+    if (graph.folds) return folded(cotangent, value);
+    graph.checks.push(
+        {Check::unbroadcast, "the derivative", {whole, max_rank}, {shape_of(graph, value), max_rank}, doubtful});
+    graph.has_gradients = true;
     return whole;
   }
 
@@ -126,6 +130,11 @@ class Algebra {
   /// Of two cotangents of `value`.
   constexpr Delta joined(Delta a, Delta b, Edge value) {
     if (!a.exists() || !b.exists()) return plus(a, b);
+    // An extent of 1 may have been broadcast to a different length for each.
+    if (const AxisSet axes = sources.beyond(a.edge, b.edge, value) & sources.beyond(b.edge, a.edge, value); axes != 0) {
+      a.edge = exact(a.edge, value, axes);
+      if (graph.folds) b.edge = exact(b.edge, value, axes);
+    }
     const Edge first = spread(a.edge, b.edge, value), second = spread(b.edge, a.edge, value);
     return plus(a.with(first), b.with(second));
   }
@@ -133,9 +142,11 @@ class Algebra {
   /// The gradient by `argument`, in that type, from its cotangent.
   constexpr Edge gradient(Edge cotangent, Edge argument, Type type) {
     if (argument.axes() == 0) return cotangent;
+    if (graph.folds) return graph.convert(exact(cotangent, argument, every_axis), type);
     const Edge terms = graph.convert(widened(cotangent, argument), type), like = shape_of(graph, argument);
+    const AxisSet doubtful = sources.beyond(terms, argument);
     const Edge result = alias(graph, terms, Tag::gradient, graph.checks.size);
-    graph.checks.push({Check::folds, "the gradient", {result, max_rank}, {like, max_rank}});
+    graph.checks.push({Check::folds, "the gradient", {result, max_rank}, {like, max_rank}, doubtful});
     graph.has_gradients = true;
     return noted(graph, {Rule::gradient}, result, {terms}, {like});
   }
@@ -143,6 +154,17 @@ class Algebra {
  private:
   /// Zeros in the shape of a value, which is not computed for them.
   constexpr Edge outline(Edge of) const { return graph.index(shape_of(graph, of), 0); }
+
+  /// The terms are summed in place, so no other node may share theirs.
+  constexpr Edge folded(Edge cotangent, Edge value) {
+    const Type type = graph.type(cotangent);
+    const Edge like = outline(value);
+    const Edge terms = graph.map(facts_of<Widen>, type, {{cotangent, graph.convert(like, type)}, 2}, 1);
+    const Edge shape = like.seen(terms.map.inverse());
+    const Edge sums =
+        graph.copy({.op = Op::fold, .type = type, .axes = shape.axes()}, {{graph.own(terms.node), shape}, 2});
+    return noted(graph, {Rule::gradient}, sums.seen(terms.map), {terms}, {value});
+  }
 
   /// Where `other` is longer than both, the sum will count the cotangent many times over. So each copy gets its share.
   constexpr Edge spread(Edge cotangent, Edge other, Edge value) {

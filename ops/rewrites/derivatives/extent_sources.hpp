@@ -125,6 +125,7 @@ class ExtentSources {
       return set_of({.node = n, .other = -2 - axis});
     if ((node.op == Op::slice && is_last) || (node.op == Op::window && node.arity == 3 && axis == node.sliced_axis()))
       return between(count(node.in[1]), count(node.in[2]));
+    if (node.op == Op::fold) return of(node.in[1], axis);
     if (node.op == Op::outer) return of(node.in[is_last ? 1 : 0], last_axis);
     if (node.op == Op::product || (node.op == Op::take && is_last)) return of(node.in[is_last ? 1 : 0], axis);
     Set all = 0;

@@ -63,6 +63,7 @@ class Moves {
  public:
   static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     results[0] = operands[0].with(apply(algebra, entry, algebra.widened(operands[0].edge, entry.operands[0])));
+    results[0].is_masked |= entry.rule == Rule::pad || entry.rule == Rule::scatter;
   }
 
   /// Places that nothing was taken from get zeros, as from a choice.
@@ -161,7 +162,7 @@ struct ShiftsIn {
   static constexpr void forward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
     const Edge result = entry.results[0], x = algebra.widened(algebra.or_zero(operands[0], result), entry.operands[0]);
     results[0] = {shifted_in(algebra.graph, x, entry.axis, entry.further[0], algebra.or_zero(operands[1], result)),
-                  operands[0].is_masked || operands[1].is_masked};
+                  operands[0].has_dropped() || operands[1].has_dropped()};
   }
 
   static constexpr void backward(Algebra& algebra, const Entry& entry, Deltas operands, Deltas results) {
@@ -183,7 +184,7 @@ struct Joins {
     List<Edge, Tape::most_operands> parts;
     for (int i = 0; i < count; ++i) {
       parts.push(algebra.widened(algebra.or_zero(operands[i], entry.results[0]), entry.operands[i]));
-      results[0].is_masked |= operands[i].is_masked;
+      results[0].is_masked |= operands[i].has_dropped();
     }
     results[0].edge = concatenated(algebra.graph, parts.span(), entry.axis, entry.further[0]);
   }

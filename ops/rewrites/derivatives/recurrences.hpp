@@ -94,6 +94,11 @@ class Recurrences {
     return change.exists() ? change.with(graph_.convert(change.edge, type_)) : change;
   }
 
+  constexpr Delta times(Delta change, Delta factor) {
+    change.is_masked |= factor.is_masked;
+    return algebra_.times(change, factor.edge);
+  }
+
   /// Where the step has a carry before it.
   constexpr Formula is_later() const { return formula(stays_inside(graph_, whole_, entry_.axis, step_)); }
 
@@ -101,8 +106,9 @@ class Recurrences {
     const Edge before = shifted(graph_, whole_, entry_.axis, step_);
     const Operands both = partials(graph_, entry_.function, whole_, {before, entry_.operands[0]});
     if (both.size == 0) return;
-    by_carry_[0][0] = both[0];
-    by_operand_[0][0] = where(is_later(), both[1], 1).edge;
+    const bool chooses = entry_.function.purpose == Purpose::extreme;
+    by_carry_[0][0] = {both[0], chooses};
+    by_operand_[0][0] = {where(is_later(), both[1], 1).edge, chooses};
   }
 
   /// Replays the step on all places at once, and sweeps that with a tangent of 1 for each of its inputs.
@@ -116,11 +122,13 @@ class Recurrences {
       in.push(input);
     }
     next.size = starts_;
+    graph_.tape->places = whole_;
     entry_.replay(graph_, in.span(), std::span<Edge>(next.items).first(starts_));
-    const auto derive_by = [&](int i, Edge(&column)[most]) {
+    graph_.tape->places = {};
+    const auto derive_by = [&](int i, Delta(&column)[most]) {
       Delta one[] = {{algebra_.number(1, in[i])}}, changes[max_arity];
       sweep_forward(algebra_, {in[i]}, one, next.span(), changes);
-      for (int k = 0; k < reals_.size; ++k) column[k] = in_type(changes[reals_[k]]).edge;
+      for (int k = 0; k < reals_.size; ++k) column[k] = in_type(changes[reals_[k]]);
     };
     for (int j = 0; j < reals_.size; ++j) derive_by(reals_[j], by_carry_[j]);
     for (int i = starts_; i < in.size; ++i) {
@@ -133,7 +141,7 @@ class Recurrences {
     for (int k = 0; k < reals_.size; ++k) {
       if (starts_ > 0) starts[k] = in_type(operands[reals_[k]]);
       for (int i = starts_; i < std::ssize(operands); ++i)
-        terms[k] = algebra_.plus(terms[k], algebra_.times(in_type(operands[i]), by_operand_[i][k]));
+        terms[k] = algebra_.plus(terms[k], times(in_type(operands[i]), by_operand_[i][k]));
     }
     solve(starts, terms, false);
     for (int k = 0; k < reals_.size; ++k) results[reals_[k]] = terms[k];
@@ -148,9 +156,9 @@ class Recurrences {
         terms[k] = given.with(algebra_.exact(given.edge, whole_, reals_.size > 1 ? every_axis : only(entry_.axis)));
     }
     solve(none, terms, true);
-    const auto through = [&](const Edge(&column)[most]) {
+    const auto through = [&](const Delta(&column)[most]) {
       Delta sum;
-      for (int k = 0; k < reals_.size; ++k) sum = algebra_.plus(sum, algebra_.times(terms[k], column[k]));
+      for (int k = 0; k < reals_.size; ++k) sum = algebra_.plus(sum, times(terms[k], column[k]));
       return sum;
     };
     for (int i = starts_; i < std::ssize(operands); ++i) {
@@ -176,7 +184,9 @@ class Recurrences {
       is_masked |= terms[k].is_masked;
     }
     for (int k = 0; k < count * count; ++k) {
-      const Edge factor = transposed ? by_carry_[k / count][k % count] : by_carry_[k % count][k / count];
+      const Delta by = transposed ? by_carry_[k / count][k % count] : by_carry_[k % count][k / count];
+      const Edge factor = by.edge;
+      is_masked |= by.is_masked;
       in.push(!factor.exists() ? zero : transposed ? shifted(graph_, factor, axis, opposite(graph_, step_)) : factor);
     }
     Note note = count == 1 ? linear_step<1> : count == 2 ? linear_step<2> : linear_step<3>;
@@ -194,7 +204,7 @@ class Recurrences {
   Type type_ = Type::float32;
   LimitedList<int, most> reals_;  // the numbers of the real carries
   // The derivatives of the step's real carries, by each of those before it, and by each operand.
-  Edge by_carry_[most][most]{}, by_operand_[max_arity][most]{};
+  Delta by_carry_[most][most]{}, by_operand_[max_arity][most]{};
 };
 
 /// If A x = r, then A dx = dr - dA x. So neither direction needs the steps of the elimination.
@@ -214,7 +224,10 @@ class Solves {
     const Edge cotangent = algebra.exact(results[0].edge, entry.results[0], the_columns);
     const Edge lower = shifted(graph, in[2], last_axis, graph.integer(1)),
                upper = shifted(graph, in[0], last_axis, graph.integer(-1));
-    const Delta right = results[0].with(solved(graph, entry, {lower, in[1], upper, cotangent}));
+    Delta right = results[0].with(solved(graph, entry, {lower, in[1], upper, cotangent}));
+    // A system that a choice has dropped may be singular.
+    if (const Formula y = algebra.formula(right.edge); right.is_masked)
+      right.edge = where(y.like(cotangent) == 0 && !(y == y), 0, y).edge;  // NOLINT(misc-redundant-expression)
     for (int i = 0; i < 4; ++i) {
       if (operands[i].is_wanted) operands[i] = i == 3 ? right : times_unknown(algebra, entry, right, i);
     }

@@ -72,11 +72,11 @@ class Sweep {
   }
 
   constexpr void forward() {
-    for (int i = first_; i < end_ && !has_failed(); ++i) visit(tape_[i], true);
+    for (int i = first_; i < end_ && !has_failed(); ++i) visit(i, true);
   }
 
   constexpr void backward() {
-    for (int i = end_ - 1; i >= first_ && !has_failed(); --i) visit(tape_[i], false);
+    for (int i = end_ - 1; i >= first_ && !has_failed(); --i) visit(i, false);
   }
 
  private:
@@ -92,7 +92,8 @@ class Sweep {
   constexpr bool matters(Edge e) const { return e.exists() && matters_[e.node]; }
   constexpr Edge in_type_of(Edge value, Edge change) const { return graph_.convert(change, held(graph_.type(value))); }
 
-  constexpr void visit(const Entry& entry, bool forwards) {
+  constexpr void visit(int position, bool forwards) {
+    const Entry& entry = tape_[position];
     const int in = static_cast<int>(entry.operands.size()), out = static_cast<int>(entry.results.size());
     const Deltas operands = Deltas(operands_).first(in), results = Deltas(results_).first(out);
     bool has_operand = false, has_result = false, is_complex = false;
@@ -104,7 +105,8 @@ class Sweep {
       is_complex |= matters(operand) && kind_of(graph_.type(operand)) == complexes;
     }
     for (int k = 0; k < out; ++k) {
-      results[k] = forwards ? Delta() : of(entry.results[k]);
+      // One of several results may have an earlier entry, which then takes its cotangent.
+      results[k] = forwards || tape_.position_of(entry.results[k]) != position ? Delta() : of(entry.results[k]);
       has_result |= forwards ? matters(entry.results[k]) : results[k].exists();
       is_complex |= kind_of(graph_.type(entry.results[k])) == complexes;
     }
@@ -135,6 +137,12 @@ constexpr void sweep_forward(Algebra& algebra, Edges variables, Deltas tangents,
   for (std::size_t i = 0; i < variables.size(); ++i) sweep.set_tangent(variables[i], tangents[i]);
   sweep.forward();
   for (std::size_t r = 0; r < results.size(); ++r) of_results[r] = sweep.of(results[r]);
+}
+
+/// What a program is derived by. Within the step of a recurrence, each place has its own.
+constexpr Edge variable_for(Graph& graph, Edge given) {
+  const Edge places = graph.tape->places;
+  return variable(graph, places.exists() ? Algebra(graph).widened(given, places) : given);
 }
 
 /// A tangent or a cotangent that the user gave for a value, with no axis that this lacks.

@@ -43,7 +43,9 @@ constexpr Edge weight_in_reduction(Algebra& algebra, const Entry& entry) {
   if (entry.function == facts_of<Prod>) return product_of_others(algebra, x.edge, over);
   if (entry.function.purpose == Purpose::extreme) {
     const Formula is_extreme = x == result;
-    return where(is_extreme, 1 / x.like(algebra.summed(graph.convert(is_extreme.edge, x.real), over)), 0).edge;
+    const Formula count = x.like(algebra.summed(graph.convert(is_extreme.edge, x.real), over));
+    // Nothing equals a NaN, which then goes to all.
+    return where(!(!is_extreme && count > 0), count / (count * count), 0).edge;
   }
   graph.underivable = Underivable::function;
   return {};
