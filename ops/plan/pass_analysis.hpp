@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace weft::detail {
 
@@ -58,40 +59,53 @@ constexpr int place_functors(std::span<Step> steps) {
   return size;
 }
 
-/// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
-/// is either all the loads or all that lives across a reduction or a scan. Rare steps and takes load anew what they
-/// need.
-constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
+constexpr int wide_words(const Step& step) {
+  return step.width == Width::wide ? std::max(size_of(step.type) / 4, 1) : 0;
+}
+
+/// The most of one wide column that lives across a reduction or a scan. Rare steps and takes load anew what they need.
+/// A compiler may also `defer` the terms of a sum until that takes them.
+constexpr int words_across_barriers(std::span<const Step> steps, bool defer) {
   const int count = static_cast<int>(steps.size());
-  const auto words = [](const Step& step) {
-    return step.width == Width::wide ? std::max(size_of(step.type) / 4, 1) : 0;
-  };
+  PerItem<int> last_user(count), users(count);
+  for (int s = count - 1; s >= 0; --s) {
+    const Step& step = steps[s];
+    int when = s;
+    if (defer && step.computes() && users[s] == 1 && !steps[last_user[s]].computes() &&
+        steps[last_user[s]].action != Action::store)
+      when = std::exchange(last_user[s], s);
+    for (int i = 0; i < step.arity && step.only_if < 0 && !step.picks_one(); ++i)
+      last_user[step.in[i]] = std::max(last_user[step.in[i]], when), ++users[step.in[i]];
+  }
+  int most = 0;
+  for (int barrier = 0; barrier < count; ++barrier) {
+    if (!steps[barrier].combines_columns()) continue;
+    int live = steps[barrier].action == Action::scan ? wide_words(steps[barrier]) : 0;
+    for (int s = 0; s < barrier; ++s) live += last_user[s] > barrier && steps[s].by_row ? wide_words(steps[s]) : 0;
+    most = std::max(most, live);
+  }
+  return most;
+}
+
+/// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
+/// is either all the loads or all that lives across a reduction or a scan.
+constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
   int carried = 0, most = 0;
   for (const Step& step : steps) {
-    if (step.action == Action::load && step.by_row) most += words(step);
-    if (step.function.purpose == Purpose::reads_memory && step.width == Width::wide) most += 2 + words(step);
+    if (step.action == Action::load && step.by_row) most += wide_words(step);
+    if (step.function.purpose == Purpose::reads_memory && step.width == Width::wide) most += 2 + wide_words(step);
     if (step.action == Action::across || (step.action == Action::load && !step.by_row && loops_over_rows)) {
-      carried += words(step);
+      carried += wide_words(step);
     }
-  }
-  PerItem<int> last_user(count);
-  for (int s = 0; s < count; ++s) {
-    for (int i = 0; i < steps[s].arity && steps[s].only_if < 0 && !steps[s].picks_one(); ++i)
-      last_user[steps[s].in[i]] = s;
   }
   // What a total takes, a lane has in all its columns at once if another step needs it too.
   for (const Step& total : steps) {
     if (total.action != Action::total || !steps[total.in[0]].computes()) continue;
     const auto shares_it = [&](const Step& other) { return other.computes() && is_operand_of(other, total.in[0]); };
-    most += std::any_of(steps.begin(), steps.end(), shares_it) ? words(steps[total.in[0]]) : 0;
+    most += std::any_of(steps.begin(), steps.end(), shares_it) ? wide_words(steps[total.in[0]]) : 0;
   }
-  for (int barrier = 0; barrier < count; ++barrier) {
-    if (!steps[barrier].combines_columns()) continue;
-    int live = steps[barrier].action == Action::scan ? words(steps[barrier]) : 0;
-    for (int s = 0; s < barrier; ++s) live += last_user[s] > barrier && steps[s].by_row ? words(steps[s]) : 0;
-    most = std::max(most, live);
-  }
-  return carried + most;
+  const int live = words_across_barriers(steps, false);
+  return carried + std::max(most, live > most ? std::min(live, words_across_barriers(steps, true)) : 0);
 }
 
 constexpr bool fits_one_sweep(const Step& step) {

@@ -52,16 +52,20 @@ constexpr Edge with_derivative_of(Graph& graph, Edge value, Edge model) {
   return noted(graph, {Rule::weighted}, alias(graph, value), {model});
 }
 
+constexpr Edge stopped(Graph& graph, Edge x) {
+  if (kind_of(graph.type(x)) < reals || graph.nodes[x.node].sparse || (graph.tape == nullptr && !graph.is_step))
+    return x;
+  // Steps that differ only in this must not become one function.
+  const Operands twice{{x, x}, 2};
+  const Edge same =
+      graph.is_step ? graph.map(facts_of<InShapeOf>, graph.type(x), twice) : alias(graph, x, Tag::stopped);
+  return noted(graph, {Rule::weighted}, same, {});
+}
+
 struct StopGradient {
   template <Traced X>
   constexpr X operator()(const X& x) const {
-    Graph& graph = *x.graph;
-    if (kind_of(Facts<X>::type) < reals || graph.nodes[x.edge.node].sparse) return x;
-    if (graph.tape == nullptr && !graph.is_step) return x;
-    // Steps that differ only in this must not become one function.
-    const Edge same = graph.is_step ? graph.map(facts_of<InShapeOf>, graph.type(x.edge), {{x.edge, x.edge}, 2})
-                                    : alias(graph, x.edge, Tag::stopped);
-    return {&graph, noted(graph, {Rule::weighted}, same, {})};
+    return {x.graph, stopped(*x.graph, x.edge)};
   }
 };
 

@@ -28,6 +28,12 @@ TEST(DistributedDerivatives, SumTheGradientsOfReplicatedArguments) {
   expect_right_on_ranks(program, Cut(thinned(matrix(41, 7, 1), 0.3)), Cut(vector(41, 2)), vector(7, 3));
 }
 
+TEST(DistributedDerivatives, OfAMatrixOfWeightsTakeOneCollective) {
+  const auto program = either(grad<2>([](auto X, auto Y, auto W) { return sum(exp(matmul(X, W)) * Y); }),
+                              [](auto X, auto Y, auto W) { return matmul(transpose(X), exp(matmul(X, W)) * Y); });
+  EXPECT_EQ(expect_right_on_ranks(program, Cut(matrix(41, 7, 1)), Cut(matrix(41, 3, 2)), matrix(7, 3, 3)), 1);
+}
+
 TEST(DistributedDerivatives, GatherForAnExtentOfOneAlongTheRows) {
   const auto program =
       either(grad<1>([](auto x, auto b) { return sum(x * b * b); }), [](auto x, auto b) { return col_sum(2 * x * b); });

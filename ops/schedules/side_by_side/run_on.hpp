@@ -82,22 +82,30 @@ WEFT_INLINE void sweep_once(C& c, [[maybe_unused]] Ids<Id...> all, Ids<Read...>,
    ...);
   (start_running<At<C, Other>>(c, states), ...);
   const auto end = static_cast<int>(c.frame.wide);
-  WEFT_ROLLED
-  for (int column = 0; column < end; column += ways) {
-    Cells<Place<1>::Value, At<C, Read>..., At<C, Other>...> values[ways];
+  const auto take = [&]<int Ways>(Ids<Ways>, int column, bool is_whole) {
+    Cells<Place<1>::Value, At<C, Read>..., At<C, Other>...> values[Ways];
     WEFT_UNROLL
-    for (int way = 0; way < ways; ++way) {
-      const Place<1, unroll, true> place{column + way < end ? column + way : column};
+    for (int way = 0; way < Ways; ++way) {
+      const Place<1, unroll, true> place{is_whole || column + way < end ? column + way : column};
       ((cell<Read>(values[way]) = evaluate<At<C, Read>>(c, place, values[way])), ...);
     }
     // Without scans, enough threads are under way to keep memory busy unasked.
-    if constexpr (C::Steps::scans) ask_from<ways>(c, column + c.frame.ahead, end, all);
+    if constexpr (C::Steps::scans) ask_from<Ways>(c, column + c.frame.ahead, end, all);
     WEFT_UNROLL
-    for (int way = 0; way < ways; ++way) {
-      if (column + way < end) (run_on_to<At<C, Other>>(c, column + way, values[way], states), ...);
+    for (int way = 0; way < Ways; ++way) {
+      if (is_whole || column + way < end) (run_on_to<At<C, Other>>(c, column + way, values[way], states), ...);
     }
-    if ((column + ways) % columns_in_block == 0 || column + ways >= end) (end_block<At<C, Other>>(c, states), ...);
+    if ((column + Ways) % columns_in_block == 0 || column + Ways >= end) (end_block<At<C, Other>>(c, states), ...);
+  };
+  int column = 0;
+  if constexpr (!C::Steps::scans) {
+    // The compiler moves a load down to the test of its column, so only these are all in flight at once.
+    constexpr int together = (0 + ... + sizeof(typename At<C, Read>::Element)) <= 4 ? 2 * ways : ways;
+    WEFT_ROLLED
+    for (; column + together <= end; column += together) take(Ids<together>{}, column, true);
   }
+  WEFT_ROLLED
+  for (; column < end; column += ways) take(Ids<ways>{}, column, false);
   (run_single<At<C, Id>, true>(c, states), ...);
 }
 
