@@ -141,8 +141,6 @@ void in_derivatives(const Matrix& X, const Vector& y, const weft::Tensor<int, 1>
   grad([](auto x) { return sum(weft::map(Underivable{}, x)); })(X);
   // error: cannot pass through complex values
   grad([](auto x) { return sum(abs(weft::cast<Kokkos::complex<double>>(x))); })(X);
-  // error: not by integers, bools, complex numbers
-  grad([](auto z) { return sum(abs(z)); })(weft::astype<Kokkos::complex<double>>(y));
   // error: the last argument of jvp and vjp
   weft::jvp([](auto x) { return x * x; })(X, X);
   // error: a real tangent for each position

@@ -78,7 +78,7 @@ TEST(CpuLayouts, RowsThatMeetSquareMatricesGoAbreast) {
 TEST(CpuLayouts, ColumnsOfAProductAreProductsOfTheirOwn) {
   constexpr auto gated = [](auto x, auto w, auto b, auto n) {
     auto z = matmul(x, transpose(w)) + b;
-    return tanh(columns(z, 0, n)) * columns(z, n, 2 * n) + columns(z, 1, 2);
+    return sigmoid(columns(z, 0, n)) * columns(z, n, 2 * n) + columns(z, 1, 2);
   };
   for (const Index units : {14, 1}) {
     const auto x = matrix(37, 5, 1), w = matrix(units, 5, 2);
@@ -86,7 +86,7 @@ TEST(CpuLayouts, ColumnsOfAProductAreProductsOfTheirOwn) {
     const auto z = matmul(x, transpose(w)) + b;
     EXPECT_TRUE(all_close(Host::run(gated, tensor<double, Host::Space>(x), tensor<double, Host::Space>(w),
                                     tensor<double, Host::Space>(b), 7),
-                          tanh(columns(z, 0, 7)) * columns(z, 7, 14) + columns(z, 1, 2)));
+                          sigmoid(columns(z, 0, 7)) * columns(z, 7, 14) + columns(z, 1, 2)));
   }
 }
 
