@@ -60,6 +60,14 @@ void expect_as_on_one_process(auto program, const Values<2>& a, const Values<2>&
   }
 }
 
+TEST(DistributedDerivatives, SumAnExtentOfOneBetweenHalos) {
+  constexpr auto loss = [](auto u, auto k) { return sum(k * shift(u * u, 1, Axis{0}, 0.5)); };
+  constexpr auto step = fuse([](auto u, auto k) { return roll(grad(decltype(loss){})(u, k), 1, Axis{0}); });
+  expect_as_on_one_process(step, matrix(7, 1, 1), matrix(7, 3, 2));
+  const auto block = block_of<double>(Cut(matrix(7, 3, 1)), cuts_of(7)[0], Layout::row_major);
+  EXPECT_THAT(step.explain(block, block), testing::HasSubstr("halos"));
+}
+
 TEST(DistributedDerivatives, ShareATieAndRunBackAcrossTheRanks) {
   constexpr auto f = [](auto x) { return cumsum(x, Axis{0}) * col_max(x) + shift(x, 1, Axis{0}, edge); };
   const auto x = matrix_of(5, 2, {3, 0, 1, 2, 3, 1, 0, 2, 3, 2});
