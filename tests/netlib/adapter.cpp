@@ -27,7 +27,8 @@ struct Lifetime {
 };
 
 void enter(const char* name) {
-  static Lifetime lifetime;
+  // A static one would end Kokkos after cuBLAS has been torn down.
+  thread_local Lifetime lifetime;
   lifetime.called.insert(name);
 }
 

@@ -72,7 +72,7 @@ TEST(CpuLayouts, RowsThatMeetSquareMatricesGoAbreast) {
   }
   expect_right<double, Host>(weighted, matrix(40, 7, 1), matrix(7, 1, 2), vector(40, 3));
   const Tensor<double, 2, Host::Space> x("x", Order::column_major, 100, 45), a("a", 45, 45);
-  EXPECT_THAT(Host::explain(weighted, x, a, x.slice(all, 0)), HasSubstr("SIMD across rows"));
+  EXPECT_THAT(Host::explain(weighted, x, a, x.slice(all, 0)), HasSubstr(goes_across_rows() ? "across rows" : "GEMM"));
 }
 
 TEST(CpuLayouts, ColumnsOfAProductAreProductsOfTheirOwn) {

@@ -10,9 +10,6 @@ namespace {
 
 constexpr bool can_bypass_cache = detail::stores_uncached<float, detail::simd_bytes / 4>;
 
-/// As a constant, it would have nvcc warn of code that cannot be reached.
-bool goes_across_rows() { return detail::is_vector_width<2>; }
-
 /// Checks a result that is too large for the cache, `offset` elements into a buffer. Its rows repeat, so that the
 /// reference is small.
 template <class On = Host, class T = float, class F>

@@ -135,6 +135,9 @@ inline constexpr bool has_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSp
 using Default = Machine<detail::DefaultMemorySpace>;
 using Host = Machine<Kokkos::HostSpace>;
 
+/// Whether the host has the abreast schedule. As a constant, it would have nvcc warn of code that cannot be reached.
+inline bool goes_across_rows() { return detail::is_vector_width<2>; }
+
 /// Has a call planned as for 32 threads, on any machine.
 struct LargeCpu : detail::Cpu {
   static detail::Hardware hardware(const detail::Stream&) { return {32}; }
