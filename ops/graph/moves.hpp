@@ -57,10 +57,6 @@ class Mover {
     constexpr bool operator==(const Part& other) const { return node == other.node && axis == other.axis; }
   };
 
-  struct Span {
-    int first = 0, end = 0;
-  };
-
   constexpr Mover(Graph& graph, Kind kind, Edge begin = {}, Edge end = {})
       : graph_(graph), kind_(kind), begin_(begin), end_(end) {}
 
@@ -79,20 +75,13 @@ class Mover {
     return moved(a, axis);
   }
 
-  /// Those operands of a node that are moved in its place. Each shift would repeat an operation on whole rows.
-  constexpr Span moved_operands(const Part& part) const {
+  /// How many of a node's first operands are moved in its place. Each shift would repeat an operation on whole rows.
+  constexpr int moved_operands(const Part& part) const {
     const Node& node = graph_.nodes[part.node];
-    if (node.is_in_memory() || node.is_affine()) return {};
-    if (node.op == Op::recurrence && kind_ == Kind::flip) return {0, node.arity};
-    if (node.op == Op::product && part.axis == last_axis && takes_side_apart()) return {1, 2};
-    if (node.works_along_rows() && (part.axis == last_axis || kind_ == Kind::shift)) return {};
-    return {0, node.op == Op::product ? 1 : node.arity};
-  }
-
-  /// Some columns of a product, such as the gates of a cell, are the product with those of its side matrix. The two
-  /// slices of a difference overlap, and each product with sparse rows sweeps their entries.
-  constexpr bool takes_side_apart() const {
-    return kind_ == Kind::slice && value_ != for_difference && !drops_axis() && !graph_.has_sparse;
+    if (node.is_in_memory() || node.is_affine()) return 0;
+    if (node.op == Op::recurrence && kind_ == Kind::flip) return node.arity;
+    if (node.works_along_rows() && (part.axis == last_axis || kind_ == Kind::shift)) return 0;
+    return node.op == Op::product ? 1 : node.arity;
   }
 
   /// Lists the part after all that it needs. Gives false if they are too many, or one is sparse.
@@ -100,10 +89,10 @@ class Mover {
     if (std::find(parts_.begin(), parts_.end(), part) != parts_.end()) return true;
     const Node& node = graph_.nodes[part.node];
     if (node.sparse || ++visited_ > most_copies) return false;
-    const auto [first, end] = moved_operands(part);
-    stores_ |= end == 0 && node.works_along_rows();
-    meets_functor_ |= end > 0 && node.function.guarded && node.function.purpose != Purpose::reads_memory;
-    for (int i = first; i < end; ++i) {
+    const int operands = moved_operands(part);
+    stores_ |= operands == 0 && node.works_along_rows();
+    meets_functor_ |= operands > 0 && node.function.guarded && node.function.purpose != Purpose::reads_memory;
+    for (int i = 0; i < operands; ++i) {
       if (node.in[i].has(part.axis) && !collect({node.in[i].node, node.in[i].map[part.axis]})) return false;
     }
     parts_.push(part);
@@ -118,14 +107,13 @@ class Mover {
   constexpr Edge copy(const Part& part) {
     Node node = graph_.nodes[part.node];
     if (node.is_affine()) return affine(part);
-    const Span operands = moved_operands(part);
-    if (operands.end == 0) return in_memory(part);
+    const int operands = moved_operands(part);
+    if (operands == 0) return in_memory(part);
     if (is_rolled_back(node, part.axis)) return node.in[0];
     if (drops_axis()) node.axes &= ~only(part.axis);
     if (node.op == Op::recurrence && part.axis == last_axis) node.value ^= backwards;
     Operands in;
-    for (int i = 0; i < node.arity; ++i)
-      in.push(i >= operands.first && i < operands.end ? moved(node.in[i], part.axis) : node.in[i]);
+    for (int i = 0; i < node.arity; ++i) in.push(i < operands ? moved(node.in[i], part.axis) : node.in[i]);
     const Node& first = graph_.nodes[in[0].node];
     if (node.function == facts_of<Fetch> && first.op == Op::address && graph_.nodes[first.in[0].node].is_in_memory())
       return first.in[0].seen(in[0].map);

@@ -75,21 +75,6 @@ TEST(CpuLayouts, RowsThatMeetSquareMatricesGoAbreast) {
   EXPECT_THAT(Host::explain(weighted, x, a, x.slice(all, 0)), HasSubstr(goes_across_rows() ? "across rows" : "GEMM"));
 }
 
-TEST(CpuLayouts, ColumnsOfAProductAreProductsOfTheirOwn) {
-  constexpr auto gated = [](auto x, auto w, auto b, auto n) {
-    auto z = matmul(x, transpose(w)) + b;
-    return sigmoid(columns(z, 0, n)) * columns(z, n, 2 * n) + columns(z, 1, 2);
-  };
-  for (const Index units : {14, 1}) {
-    const auto x = matrix(37, 5, 1), w = matrix(units, 5, 2);
-    const auto b = vector(14, 3);
-    const auto z = matmul(x, transpose(w)) + b;
-    EXPECT_TRUE(all_close(Host::run(gated, tensor<double, Host::Space>(x), tensor<double, Host::Space>(w),
-                                    tensor<double, Host::Space>(b), 7),
-                          sigmoid(columns(z, 0, 7)) * columns(z, 7, 14) + columns(z, 1, 2)));
-  }
-}
-
 TEST(CpuLayouts, JoinedHalvesAreWrittenInOneSweep) {
   constexpr auto turn = [](auto x, auto angle) {
     auto half = floor_divide(extent(x, 1), 2);

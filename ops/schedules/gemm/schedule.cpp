@@ -93,10 +93,7 @@ void GemmSchedule::plan(BoundPass& pass, const Choice& choice) {
   Domain block = pass.domain;
   block.rows = block_rows_;
   if (pass.is_gpu) block.wide = block.narrow = swept_width(pass);
-  Tile tile = kernel_->tile;
-  // Many products keep enough loads in flight, and with more lanes to a row, its second sweep finds it in the cache.
-  if (products_.size() >= 4) tile.in_flight = 1;
-  grid_ = streaming_grid(tile, block, pass.is_gpu, pass.hardware,
+  grid_ = streaming_grid(kernel_->tile, block, pass.is_gpu, pass.hardware,
                          pass.is_gpu && can_share_warps(steps_, pass.bindings, pass.domain));
   if (threads_ > 0) grid_.teams = threads_;
   memory_.allocate(pass, grid_.groups());
