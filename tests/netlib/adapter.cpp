@@ -58,7 +58,10 @@ class Staged {
   weft::Buffer<std::remove_const_t<T>> buffer_;
 };
 
-/// Is returned in the registers that Fortran uses for a complex number.
+}  // namespace
+
+/// Is returned in the registers that Fortran uses for a complex number. In the namespace above, it would have nvcc
+/// leave out the functions that return it.
 template <class R>
 struct Pair {
   R re, im;
@@ -70,8 +73,6 @@ template <class R>
 Pair<R> pair(const std::complex<R>& z) {
   return {z.real(), z.imag()};
 }
-
-}  // namespace
 
 // Fortran passes everything by address, as a reference does. CBLAS passes integers and real scalars by value.
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
