@@ -14,11 +14,12 @@ Extents broadcast_extents(Extents a, const Extents& b) {
 
 /// Whether a check of extents holds.
 bool holds(const Check& check, const Extents& a, const Extents& b) {
-  if (check.kind == Check::has_some_for && b.size() == 0) return true;
+  const bool unless_empty = check.kind == Check::has_some_for || check.kind == Check::has_copies;
+  if (unless_empty && b.size() == 0) return true;
   for (int axis = 0; axis < max_rank; ++axis) {
     if (!contains(check.axes, axis)) continue;
     const Index m = a[check.kind == Check::contraction ? last_axis : axis], n = b[axis];
-    const bool needs_some = check.kind == Check::has_elements || check.kind == Check::has_some_for;
+    const bool needs_some = check.kind == Check::has_elements || unless_empty;
     if (needs_some ? m == 0 : m != n && (check.kind != Check::broadcast || (m != 1 && n != 1))) return false;
   }
   return true;
@@ -101,10 +102,13 @@ Shapes::Shapes(const Program& program, std::span<const Argument> arguments, bool
     : program_(program), arguments_(arguments) {
   extents_.reserve(program.nodes.size());
   for (const Node& node : program.nodes) extents_.push_back(infer(node));
-  if (!checks) return;
+  if (checks) require_all();
+}
+
+void Shapes::require_all() const {
   // A check depends only on earlier ones, so the first that fails has true extents to show.
-  for (const Check& check : program.checks) require(check);
-  for (const Step& step : program.steps) {
+  for (const Check& check : program_.checks) require(check);
+  for (const Step& step : program_.steps) {
     if (step.sparse || can_count((*this)[step.source])) continue;
     throw ShapeError("weft::fuse: " + describe({step.source, max_rank}) + " has too many elements to count");
   }
@@ -179,8 +183,9 @@ void Shapes::require(const Check& check) const {
 bool Shapes::needs_folds() const {
   return std::ranges::any_of(program_.checks, [&](const Check& check) {
     for (int axis = 0; axis < max_rank && check.asks_for_folds(); ++axis) {
-      if (contains(check.axes, axis) && (*this)[check.b.edge][axis] == 1 && (*this)[check.a.edge][axis] != 1)
-        return true;
+      if (!contains(check.axes, axis) || (*this)[check.b.edge][axis] != 1) continue;
+      const Index extent = (*this)[check.a.edge][axis];
+      if (check.kind == Check::has_copies ? extent == 0 : extent != 1) return true;
     }
     return false;
   });

@@ -40,6 +40,9 @@ class Shapes {
     return {program, arguments, false};
   }
 
+  /// The checks that the constructor makes.
+  void require_all() const;
+
   Extents operator[](Edge e) const { return extents_[e.node].seen(e.map); }
   const Extents& of_node(int n) const { return extents_[n]; }
 

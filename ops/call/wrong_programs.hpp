@@ -64,13 +64,13 @@ template <Underivable What>
 constexpr void refuse_derivative() {
   static_assert(
       What != Underivable::function,
-      "weft: a derivative is needed of a function that has none. Give the functor of weft::map a const member "
-      "`derivative` that takes the same operands and returns a number for each, or use stop_gradient. "
-      "row_reduce has none, nor has that member, and lgamma has three");
+      "weft: a derivative is needed of a function that has none. Give the functor of weft::map or row_reduce a const "
+      "member `derivative` that takes the same operands and returns a number for each, or use stop_gradient. "
+      "That member has none, and lgamma has three");
   static_assert(What != Underivable::complex,
                 "weft: a derivative cannot pass through complex values; use their real and imaginary parts");
   static_assert(What != Underivable::sparse, "weft: a derivative is taken by a dense argument, not by a sparse matrix");
-  static_assert(What != Underivable::carries, "weft::scan has a derivative only with at most 3 real carries");
+  static_assert(What != Underivable::carries, "weft::scan has a derivative only with at most 8 real carries");
 }
 
 template <class Source>

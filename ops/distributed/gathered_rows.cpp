@@ -68,9 +68,7 @@ class GatheredRows final : public DistributedInvocation {
     if (team.dry) return;
     gather(team.exchange);
     whole_.emplace(executable, stream, all_rows_);
-    program_ = &with_folds_if_needed(executable, all_rows_).program;
-    splits_.emplace(*program_, team.axes_from_cut);
-    shapes_.emplace(*program_, all_rows_);
+    splits_.emplace(whole_->program(), team.axes_from_cut);
   }
 
   Array new_result(int r, int rank) const override {
@@ -97,7 +95,7 @@ class GatheredRows final : public DistributedInvocation {
       wholes.push_back(results.back().array());
       own.push_back(Extents{own_rows_of(wholes.back(), r).extents});
     }
-    const std::vector<Region> targets = output_regions(*program_, *shapes_, outputs, own);
+    const std::vector<Region> targets = output_regions(whole_->program(), whole_->shapes(), outputs, own);
     whole_->run(wholes);
     team_.exchange.send(stream_);
     for (const Array& output : outputs) acquire(output, stream_, Intent::overwrite);
@@ -115,7 +113,7 @@ class GatheredRows final : public DistributedInvocation {
  private:
   /// How result `r`, which has the rows of all, is cut.
   Split split_of(const Array& result, int r) const {
-    Split split = (*splits_)[program_->results[r].edge];
+    Split split = (*splits_)[whole_->program().results[r].edge];
     // Of a matrix that could be cut either way, a rank keeps rows.
     if (split.axis == last_axis && split.crossing >= 0 && result.rank >= 2 &&
         result.extents[result.rank - 2] == census_.total(split.crossing))
@@ -207,9 +205,7 @@ class GatheredRows final : public DistributedInvocation {
   std::deque<Gathered> arrays_;
   std::deque<Csr> matrices_;
   std::optional<Invocation> whole_;
-  const Program* program_ = nullptr;
   std::optional<Splits> splits_;
-  std::optional<Shapes> shapes_;
 };
 
 }  // namespace

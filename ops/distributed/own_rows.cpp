@@ -21,7 +21,7 @@ const Executable& as_on_all_ranks(const Executable& executable, std::span<const 
   for (Argument& argument : tall) {
     if (argument.is_distributed()) argument.array.extents[argument.cut_axis] = many;
   }
-  return with_folds_if_needed(executable, tall);
+  return Shapes::unchecked(executable.program, tall).needs_folds() ? *executable.with_folds : executable;
 }
 
 class OwnRows final : public DistributedInvocation {

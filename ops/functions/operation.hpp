@@ -29,6 +29,12 @@ WEFT_INLINE T& cell(Cell<Id, T>& cells) {
   return cells.value;
 }
 
+/// The result of a function whose purpose is `several`. It never reaches memory.
+template <class T, int Count>
+struct alignas(8) Several {
+  T at[Count];
+};
+
 /// What a step of that type and function gives.
 template <Type T, class F>
 struct GivenBy : std::type_identity<ValueOf<T>> {};

@@ -164,6 +164,7 @@ struct Check {
     within,        // the host integers from b up to `end` lie on that axis of a
     fits,          // the host integer a fits `type`
     same_shape,    // a has the shape of b
+    has_copies,    // on these `axes` a is not empty unless b is, so it has room for what b holds
     unbroadcast,   // on these `axes` a is not longer than b, which it would be had an extent of 1 been broadcast
     folds,         // the same for the gradient a by b, unless a is only returned; then the call sums those axes
   };
@@ -175,7 +176,7 @@ struct Check {
   Type type{};
 
   /// Whether a call that fails it can run the program with folds instead.
-  constexpr bool asks_for_folds() const { return kind >= unbroadcast && axes != 0; }
+  constexpr bool asks_for_folds() const { return kind >= has_copies && axes != 0; }
 };
 
 /// A condition on data: that some indices name places on an `axis` of `of`. It takes passes of its own, and a wait.

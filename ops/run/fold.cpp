@@ -37,11 +37,6 @@ void sum_axis(const Stream& stream, const Region& room, int axis) {
 
 }  // namespace
 
-const Executable& with_folds_if_needed(const Executable& executable, std::span<const Argument> arguments) {
-  const bool needs = executable.with_folds != nullptr && Shapes::unchecked(executable.program, arguments).needs_folds();
-  return needs ? *executable.with_folds : executable;
-}
-
 Fold::Fold(Arena& arena, Type type, const Extents& terms, const Extents& sums)
     : terms_(terms), sums_(sums), room_(arena.region(type, terms.size() > 0 ? terms : sums)) {}
 

@@ -4,15 +4,9 @@
 #pragma once
 
 #include <weft/ops/bind/arena.hpp>
-#include <weft/ops/bind/frame.hpp>
 #include <weft/ops/bind/region.hpp>
-#include <weft/ops/bind/shapes.hpp>
-
-#include <span>
 
 namespace weft::detail {
-
-const Executable& with_folds_if_needed(const Executable& executable, std::span<const Argument> arguments);
 
 class Fold {
  public:

@@ -6,6 +6,7 @@
 #include <weft/ops/bind/frame.hpp>
 #include <weft/ops/bind/shapes.hpp>
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -15,6 +16,10 @@ class Invocation {
  public:
   /// Keeps references to all three. Throws ShapeError or RangeError if the arguments do not fit the program.
   Invocation(const Executable& executable, const Stream& stream, std::span<const Argument> arguments);
+
+  /// The form of the program that suits the arguments.
+  const Program& program() const { return executable_->program; }
+  const Shapes& shapes() const { return *shapes_; }
 
   /// The shape and strides of a new array for result `r`, in the layout of the first argument that has one.
   Array new_result(int r, int rank) const;
@@ -27,10 +32,10 @@ class Invocation {
   std::string explain(std::span<const Array> outputs) const;
 
  private:
-  const Executable& executable_;
+  const Executable* executable_;
   const Stream& stream_;
   std::span<const Argument> arguments_;
-  Shapes shapes_;
+  std::optional<Shapes> shapes_;
 };
 
 }  // namespace weft::detail

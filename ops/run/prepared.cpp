@@ -55,7 +55,8 @@ Prepared::Prepared(const Executable& executable, const Stream& stream, std::span
     const Write& write = program_.writes[r];
     if (!write.is_part && shapes[write.edge] != shapes[program_.results[write.result].edge]) {
       const Extents& longer = shapes.of_node(written_for(program_.nodes.data(), write.edge).node);
-      const Fold& fold = folds_.emplace_back(arena, result.type, longer, result.extents);
+      const Fold fold(arena, result.type, longer, result.extents);
+      folds_.emplace_back(after_all, fold);
       deferred_.push_back({std::exchange(result, fold.terms()), fold.sums()});
       continue;
     }
@@ -95,7 +96,10 @@ void Prepared::place_stored_values() {
     const Fold fold(arena, node.type, places.shapes.of_node(terms), places.shapes.of_node(n));
     places.nodes[terms] = fold.terms(), places.nodes[n] = fold.sums();
     placed[terms] = placed[n] = true;
-    inner_folds_.emplace_back(terms, fold);
+    const auto stores_terms = [terms](const Step& step) { return step.writes() && step.source.node == terms; };
+    for (int p = first_pass_; p < std::ssize(program_.passes); ++p) {
+      if (std::ranges::any_of(program_.steps_of(program_.passes[p]), stores_terms)) folds_.emplace_back(p, fold);
+    }
   }
   for (const Step& step : program_.steps.subspan(program_.passes[first_pass_].first_step)) {
     const int n = step.source.node;
@@ -117,10 +121,13 @@ void Prepared::run_passes(int first, int end, const AfterPass& after_pass) const
   for (int p = first; p < end; ++p) {
     if (const auto& launch = launches_[p - first_pass_]) launch->run();
     if (after_pass) after_pass(p);
-    for (const auto& [terms, fold] : inner_folds_) {
-      const auto stores_them = [n = terms](const Step& step) { return step.writes() && step.source.node == n; };
-      if (std::ranges::any_of(program_.steps_of(program_.passes[p]), stores_them)) fold.run(stream_);
-    }
+    run_folds(p);
+  }
+}
+
+void Prepared::run_folds(int pass) const {
+  for (const auto& [after, fold] : folds_) {
+    if (after == pass) fold.run(stream_);
   }
 }
 
@@ -134,7 +141,7 @@ void Prepared::start(const AfterPass& after_pass) const {
 void Prepared::finish(Intent intent, const AfterPass& after_pass) const {
   for (const Array& output : outputs_) acquire(output, stream_, intent);
   run_passes(program_.guard_passes, static_cast<int>(program_.passes.size()), after_pass);
-  for (const Fold& fold : folds_) fold.run(stream_);
+  run_folds(after_all);
   for (const RegionCopy& copy : deferred_) copy_region(stream_, copy);
 }
 
@@ -145,9 +152,11 @@ std::string Prepared::explain() const {
     text += "pass " + std::to_string(p) + ": " + launch->describe();
     if (p++ == program_.guard_passes - first_pass_) text += "then a wait, to check the indices\n";
   }
-  if (!inner_folds_.empty()) text += "between those, a sum in scratch wherever an extent of 1 was broadcast\n";
-  if (!folds_.empty()) text += "then a sum in scratch for each gradient whose argument broadcast an extent of 1\n";
-  if (deferred_.size() > folds_.size())
+  const auto last_folds = std::ranges::count(folds_, after_all, &std::pair<int, Fold>::first);
+  if (last_folds < std::ssize(folds_))
+    text += "between those, a sum in scratch wherever an extent of 1 was broadcast\n";
+  if (last_folds > 0) text += "then a sum in scratch for each gradient whose argument broadcast an extent of 1\n";
+  if (std::ssize(deferred_) > last_folds)
     text += "then a copy from scratch to each output that overlaps an input still to be read\n";
   return text;
 }

@@ -44,10 +44,13 @@ class Prepared {
   Places places;
 
  private:
+  static constexpr int after_all = -1;
+
   void place_arguments();
   void place_views(bool of_arguments);
   void place_stored_values();
   void run_passes(int first, int end, const AfterPass& after_pass) const;
+  void run_folds(int pass) const;
 
   const Executable& executable_;
   const Program& program_;
@@ -55,9 +58,8 @@ class Prepared {
   std::span<const Array> outputs_;
   int first_pass_;
   std::vector<std::optional<Launch>> launches_;
-  std::vector<Fold> folds_;
-  std::vector<std::pair<int, Fold>> inner_folds_;  // each after the node of its terms
-  std::vector<RegionCopy> deferred_;               // results that wait in scratch until all inputs have been read
+  std::vector<std::pair<int, Fold>> folds_;  // each after the pass that stores its terms, or for a result after_all
+  std::vector<RegionCopy> deferred_;         // results that wait in scratch until all inputs have been read
 };
 
 }  // namespace weft::detail

@@ -116,11 +116,13 @@ WEFT_OPERATOR(>, Greater)
 WEFT_OPERATOR(>=, GreaterEqual)
 WEFT_OPERATOR(==, Equal)
 WEFT_OPERATOR(&&, LogicalAnd)
+WEFT_OPERATOR(||, LogicalOr)
 
 #undef WEFT_OPERATOR
 
 constexpr Formula operator-(const Formula& x) { return Formula::of<Negate>(x); }
 constexpr Formula operator!(const Formula& x) { return Formula::of<LogicalNot>(x); }
+constexpr Formula isnan(const Formula& x) { return Formula::of<NotEqual>(x, x); }
 
 template <class A, class B>
 constexpr Formula where(const Formula& condition, const A& a, const B& b) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <weft/ops/functions/operation.hpp>
+#include <weft/ops/trace/neighbours.hpp>
 #include <weft/ops/trace/program.hpp>
+#include <weft/ops/trace/recurrence.hpp>
 #include <weft/ops/trace/reduce.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -41,12 +43,7 @@ struct Returns<R> {
   static constexpr int several = static_cast<int>(R::size());
 };
 
-/// Such an array in a kernel. Only a Member reads it.
-template <class T, int Count>
-struct alignas(8) Several {
-  T at[Count];
-};
-
+/// Reads one element of such an array.
 template <int K>
 struct Member : InnerFunction<0> {
   static constexpr char name[] = {'[', static_cast<char>('0' + K), ']', 0};
@@ -230,10 +227,37 @@ struct UserRowReduce {
       const Edge edge = rows.has_cols() ? graph.row_operation(node, {rows, start}, frame_along(rows, last_axis))
                                         : graph.map(facts_of<UserFunction<F, 0, held(T), held(T), held(T)>>,
                                                     computed(T), {{start, rows}, 2});
+      if constexpr (kind_of(T) == reals && HasDerivative<F, 1, PublicValueOf<held(T)>, PublicValueOf<held(T)>>) {
+        using Row = Expr<computed(T), Rank, A, Real>;
+        if (graph.tape != nullptr)
+          noted(graph, {Rule::weighted}, edge, {rows},
+                {weight(Row{&graph, rows}, Expr<computed(T), 0, a_cell, Real>{&graph, start})});
+      }
       return Result{&graph, graph.convert(edge, held(T))};
     } else {
       return refused<Result>(graph);
     }
+  }
+
+ private:
+  struct Step {
+    template <class X>
+    constexpr X operator()(const X& a, const X& b) const {
+      return {a.graph, a.graph->convert(UserMap<F>{}(a, b).edge, Facts<X>::type)};
+    }
+  };
+
+  /// In any order the result is the same, so it is f(all the others, x) for each element x.
+  template <class Row, class Start>
+  static constexpr Edge weight(const Row& x, const Start& start) {
+    const auto moved = [&](const auto& running, int distance) {
+      return Row{x.graph, ShiftAndFill{}(the_columns, running, distance, start).edge};
+    };
+    const Row others = !x.edge.has_cols()
+                           ? Row{x.graph, start.edge}
+                           : Step{}(moved(Recurrence<Step, 1, false>{}(the_columns, start, x), 1),
+                                    moved(Recurrence<Step, 1, false, true>{}(the_columns, start, x), -1));
+    return std::get<1>(UserMap<DerivativeOf<F>>{}(others, x)).edge;
   }
 };
 

@@ -114,8 +114,9 @@ class BodyOf {
 };
 
 /// Adds a node for each of the `carries`, whose starts are the first operands. The note has the step's function and its
-/// replay, the axis, and `backwards` or 0.
-constexpr void add_recurrence(Graph& graph, const Note& note, const Operands& in, Edge model, std::span<Edge> carries) {
+/// replay, the axis, and `backwards` or 0. The replay takes the values that `in` was `made_of`.
+constexpr void add_recurrence(Graph& graph, const Note& note, const Operands& in, Edges made_of, Edge model,
+                              std::span<Edge> carries) {
   for (int k = 0; k < std::ssize(carries); ++k) {
     const Node node{.op = Op::recurrence,
                     .type = graph.type(in[k]),
@@ -124,7 +125,7 @@ constexpr void add_recurrence(Graph& graph, const Note& note, const Operands& in
                     .function = note.function};
     carries[k] = graph.along_rows(node, in.span(), frame_along(model, note.axis));
   }
-  if (graph.tape != nullptr) graph.tape->note(note, std::span<const Edge>(carries), in.span(), {});
+  if (graph.tape != nullptr) graph.tape->note(note, std::span<const Edge>(carries), made_of, {});
 }
 
 /// It takes the starts of its `Carries`, and then the operands.
@@ -196,7 +197,7 @@ struct Recurrence {
       check.a.edge = check.b.edge = number.op == Op::array ? terms[number.value].edge : graph.copy(number, {});
       graph.checks.push(check);
     }
-    add_recurrence(graph, note, in, largest, carries);
+    add_recurrence(graph, note, in, in.span(), largest, carries);
   }
 
   template <class... X>

@@ -79,6 +79,15 @@ TEST(Gradients, FuseIntoAnotherProgram) {
   EXPECT_THAT(descend.explain(x, one), HasSubstr("an extent of 1 was broadcast"));
 }
 
+TEST(Gradients, KeepAPenaltyOnABiasThatNoRowUses) {
+  constexpr auto penalised = [](auto x, auto b) { return sum(x * b) + sum(b * b); };
+  const auto b = matrix(1, 5, 3);
+  for (const Index m : {0, 3}) {
+    const auto x = matrix(m, 5, 1);
+    EXPECT_TRUE(all_close(grad<1>(penalised)(tensor<double>(x), tensor<double>(b)), col_sum(x) + 2 * b)) << m;
+  }
+}
+
 TEST(Gradients, OfABiasThatTwoBatchesShare) {
   constexpr auto step = fuse([](auto x, auto y, auto b) {
     return b - grad<2>([](auto p, auto q, auto c) { return sum(p * c) + sum(q * c * c); })(x, y, b);

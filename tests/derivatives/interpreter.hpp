@@ -19,7 +19,7 @@ using namespace weft::detail;
 
 /// An element of any type.
 struct Slot {
-  alignas(8) std::byte bytes[64]{};
+  alignas(8) std::byte bytes[80]{};
 
   template <class T>
   T as() const {
@@ -70,9 +70,10 @@ struct Applied {
 struct Form {
   Op op{};
   Type type{};
-  std::uint64_t key = 0, first_key = 0;  // the latter if the first operand has several values
+  std::uint64_t key = 0;
   int arity = 0;
   Type in[max_arity]{};
+  std::uint64_t in_keys[max_arity]{};  // of the operands that have several values
 
   constexpr bool operator==(const Form&) const = default;
 };
@@ -81,9 +82,12 @@ struct Form {
 constexpr Form form_of(std::span<const Node> nodes, const Node& node) {
   if (node.op != Op::convert && (node.function.key == 0 || node.op == Op::product || node.op == Op::outer)) return {};
   if (node.function.on_host != nullptr || (node.function == facts_of<InShapeOf> && node.arity > 2)) return {};
-  const FunctionFacts& first = nodes[node.in[0].node].function;
-  Form form{node.op, node.type, node.function.key, first.purpose == Purpose::several ? first.key : 0, node.arity};
-  for (int i = 0; i < node.arity; ++i) form.in[i] = nodes[node.in[i].node].type;
+  Form form{node.op, node.type, node.function.key, node.arity};
+  for (int i = 0; i < node.arity; ++i) {
+    const Node& operand = nodes[node.in[i].node];
+    form.in[i] = operand.type;
+    form.in_keys[i] = operand.function.purpose == Purpose::several ? operand.function.key : 0;
+  }
   return form;
 }
 
@@ -118,8 +122,8 @@ class Tables {
       if constexpr (sizeof...(I) == 0) {
         return nullptr;
       } else {
-        using Function = Applied<Given<is.type, is.key>, typename FunctionWith<is.key>::Type,
-                                 Given<is.in[I], (I == 0 ? is.first_key : 0)>...>;
+        using Function =
+            Applied<Given<is.type, is.key>, typename FunctionWith<is.key>::Type, Given<is.in[I], is.in_keys[I]>...>;
         if constexpr (is.op == Op::convert || is.op == Op::map) {
           return &Function::template map<I...>;
         } else if constexpr (is.op == Op::recurrence) {

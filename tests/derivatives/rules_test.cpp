@@ -202,6 +202,30 @@ TEST_F(Rules, ThreeCarriesAndAGradientInTheStep) {
       tuple{any(2, 7)});
 }
 
+TEST_F(Rules, FourCarries) {
+  twice(
+      [](auto contacts, auto start) {
+        constexpr auto day = [](auto state, auto rate) {
+          const auto [s, e, i, r] = state;
+          return tuple{s - rate * s * i, 0.75 * e + rate * s * i, 0.5 * i + 0.25 * e, r + 0.5 * i};
+        };
+        return std::get<3>(scan(day, tuple{1.0, 0.5, start, 0.0}, first, contacts));
+      },
+      tuple{any(6), 0.25});
+}
+
+TEST_F(Rules, EightCarries) {
+  once(
+      [](auto x) {
+        constexpr auto step = [](auto state, auto input) {
+          const auto [a, b, c, d, e, f, g, h] = state;
+          return tuple{input * h + b, a, b - 0.5 * d, c, d * input, e, f + a, g};
+        };
+        return std::get<7>(scan(step, tuple{1., 2., 3., 4., 5., 6., 7., 8.}, second, x));
+      },
+      tuple{any(2, 11)});
+}
+
 TEST_F(Rules, AStepSeesOnlyItsOwnPlace) {
   once(
       [](auto x) {

@@ -137,7 +137,7 @@ void in_derivatives(const Matrix& X, const Vector& y, const weft::Tensor<int, 1>
   grad<1>([](auto x) { return sum(x); })(X);
   // error: must take each argument as an auto parameter
   grad([](auto x, auto v) { return sum(x * v); })(X);
-  // error: Give the functor of weft::map a const member
+  // error: Give the functor of weft::map or row_reduce
   grad([](auto x) { return sum(weft::map(Underivable{}, x)); })(X);
   // error: cannot pass through complex values
   grad([](auto x) { return sum(abs(weft::cast<Kokkos::complex<double>>(x))); })(X);
@@ -149,10 +149,12 @@ void in_derivatives(const Matrix& X, const Vector& y, const weft::Tensor<int, 1>
   weft::vjp([](auto x) { return std::tuple{x, x}; })(X, along(X));
   // error: must give real values
   weft::jvp([](auto x) { return x > 0; })(X, along(X));
-  // error: at most 3 real carries
+  // error: at most 8 real carries
   grad([](auto x) {
-    const auto step = [](auto c, auto a) { return std::tuple{std::get<1>(c), std::get<2>(c), std::get<3>(c), a}; };
-    return sum(std::get<0>(scan(step, std::tuple{0.0, 0.0, 0.0, 0.0}, weft::Axis{0}, x)));
+    const auto step = [](auto c, auto a) {
+      return std::apply([a](auto... each) { return std::tuple{each + a...}; }, c);
+    };
+    return sum(std::get<0>(scan(step, std::tuple{0., 1., 2., 3., 4., 5., 6., 7., 8.}, weft::Axis{0}, x)));
   })(y);
 }
 

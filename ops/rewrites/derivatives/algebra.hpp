@@ -131,7 +131,8 @@ class Algebra {
   constexpr Delta joined(Delta a, Delta b, Edge value) {
     if (!a.exists() || !b.exists()) return plus(a, b);
     // An extent of 1 may have been broadcast to a different length for each.
-    if (const AxisSet axes = sources.beyond(a.edge, b.edge, value) & sources.beyond(b.edge, a.edge, value); axes != 0) {
+    const AxisSet of_a = sources.beyond(a.edge, b.edge, value), of_b = sources.beyond(b.edge, a.edge, value);
+    if (const AxisSet axes = graph.folds ? of_a | of_b : of_a & of_b; axes != 0) {
       a.edge = exact(a.edge, value, axes);
       if (graph.folds) b.edge = exact(b.edge, value, axes);
     }
@@ -172,7 +173,8 @@ class Algebra {
     if (axes == 0) return cotangent;
     const auto both = [&](Edge a, Edge b) { return graph.map(facts_of<InShapeOf>, Type::int64, {{a, outline(b)}, 2}); };
     const Edge own = both(outline(value), cotangent), all = both(own, other);
-    graph.checks.push({Check::has_some_for, "the derivative", {all, max_rank}, {own, max_rank}, axes});
+    graph.checks.push({Check::has_copies, "the derivative", {all, max_rank}, {own, max_rank}, axes});
+    graph.has_gradients = true;
     const Formula x = formula(cotangent);
     return (x * (1 / x.like(host_integer<Copies>(graph, graph.length(own, axes), graph.length(all, axes))))).edge;
   }

@@ -2,8 +2,8 @@
 // then follow a linear recurrence, and cotangents its transpose, from the other end.
 #pragma once
 
+#include <weft/ops/rewrites/derivatives/linear_recurrence.hpp>
 #include <weft/ops/rewrites/derivatives/weights.hpp>
-#include <weft/ops/trace/recurrence.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,51 +12,6 @@
 namespace weft::detail {
 
 constexpr void sweep_forward(Algebra& algebra, Edges variables, Deltas tangents, Edges results, Deltas of_results);
-
-/// With one more, the starts, the terms and the factors would be too many operands.
-inline constexpr int most_derived_carries = 3;
-
-/// As a LoopBody. After the carries it takes a term for each, and then a row of factors for each.
-template <int Carries>
-struct LinearStep : InnerFunction<8> {
-  static constexpr const char* name = Carries == 1 ? "linear_step" : Carries == 2 ? "linear_step_2" : "linear_step_3";
-  static constexpr int carries = Carries;
-
-  template <int N, class... P>
-  WEFT_INLINE static auto step(const P&... given) {
-    auto all = numbered(given...);
-    return each(all, std::make_integer_sequence<int, Carries>{});
-  }
-
-  static constexpr void replay(Graph& graph, std::span<const Edge> in, std::span<Edge> out) {
-    for (int k = 0; k < Carries; ++k) {
-      Formula sum(graph, in[Carries + k]);
-      for (int j = 0; j < Carries; ++j)
-        sum = sum + Formula::of<MaskedProduct>(sum.like(in[(2 + k) * Carries + j]), in[j]);
-      out[k] = sum.edge;
-    }
-  }
-
- private:
-  template <class All, int... K>
-  WEFT_INLINE static auto each(All& all, Ids<K...> carries) {
-    return numbered(one<K>(all, carries)...);
-  }
-
-  template <int K, class All, int... J>
-  WEFT_INLINE static auto one(All& all, Ids<J...>) {
-    auto sum = cell<Carries + K>(all);
-    using T = decltype(sum[0]);
-    ((sum =
-          map_vectors<T>(Add{}, sum, map_vectors<T>(MaskedProduct{}, cell<(2 + K) * Carries + J>(all), cell<J>(all)))),
-     ...);
-    return sum;
-  }
-};
-
-template <int Carries>
-inline constexpr Note linear_step{
-    .rule = Rule::recurrence, .function = facts_of<LinearStep<Carries>>, .replay = &LinearStep<Carries>::replay};
 
 /// Those of `scan`, and the running products and extremes, which are recurrences without a start.
 class Recurrences {
@@ -113,7 +68,8 @@ class Recurrences {
 
   /// Replays the step on all places at once, and sweeps that with a tangent of 1 for each of its inputs.
   constexpr void derive_step(Deltas operands) {
-    Operands in, next;
+    LinearOperands in;
+    Operands next;
     for (int i = 0; i < std::ssize(operands); ++i) {
       const Edge given = entry_.operands[i];
       Edge input = i < starts_ ? shifted_in(graph_, entry_.results[i], entry_.axis, step_, given) : given;
@@ -176,7 +132,7 @@ class Recurrences {
   constexpr void solve(const Delta (&starts)[most], Delta (&terms)[most], bool transposed) {
     const int count = reals_.size, axis = entry_.axis;
     const Edge zero = formula(whole_).like(0).edge;
-    Operands in;
+    LinearOperands in;
     bool is_masked = false;
     for (int k = 0; k < count; ++k) in.push(starts[k].exists() ? starts[k].edge : zero);
     for (int k = 0; k < count; ++k) {
@@ -189,10 +145,9 @@ class Recurrences {
       is_masked |= by.is_masked;
       in.push(!factor.exists() ? zero : transposed ? shifted(graph_, factor, axis, opposite(graph_, step_)) : factor);
     }
-    Note note = count == 1 ? linear_step<1> : count == 2 ? linear_step<2> : linear_step<3>;
-    note.axis = axis, note.value = transposed ? entry_.value ^ backwards : entry_.value;
     Edge carries[most];
-    add_recurrence(graph_, note, in, whole_, std::span<Edge>(carries).first(count));
+    add_linear_recurrence(graph_, axis, transposed ? entry_.value ^ backwards : entry_.value, in.span(), whole_,
+                          std::span<Edge>(carries).first(count));
     for (int k = 0; k < count; ++k) terms[k] = {carries[k], is_masked};
   }
 
@@ -204,7 +159,7 @@ class Recurrences {
   Type type_ = Type::float32;
   LimitedList<int, most> reals_;  // the numbers of the real carries
   // The derivatives of the step's real carries, by each of those before it, and by each operand.
-  Delta by_carry_[most][most]{}, by_operand_[max_arity][most]{};
+  Delta by_carry_[most][most]{}, by_operand_[most_linear_operands][most]{};
 };
 
 /// If A x = r, then A dx = dr - dA x. So neither direction needs the steps of the elimination.
@@ -227,7 +182,7 @@ class Solves {
     Delta right = results[0].with(solved(graph, entry, {lower, in[1], upper, cotangent}));
     // A system that a choice has dropped may be singular.
     if (const Formula y = algebra.formula(right.edge); right.is_masked)
-      right.edge = where(y.like(cotangent) == 0 && !(y == y), 0, y).edge;  // NOLINT(misc-redundant-expression)
+      right.edge = where(y.like(cotangent) == 0 && isnan(y), 0, y).edge;
     for (int i = 0; i < 4; ++i) {
       if (operands[i].is_wanted) operands[i] = i == 3 ? right : times_unknown(algebra, entry, right, i);
     }

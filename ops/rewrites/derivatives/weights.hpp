@@ -45,7 +45,7 @@ constexpr Edge weight_in_reduction(Algebra& algebra, const Entry& entry) {
     const Formula is_extreme = x == result;
     const Formula count = x.like(algebra.summed(graph.convert(is_extreme.edge, x.real), over));
     // Nothing equals a NaN, which then goes to all.
-    return where(!(!is_extreme && count > 0), count / (count * count), 0).edge;
+    return where(is_extreme || count == 0, count / (count * count), 0).edge;
   }
   graph.underivable = Underivable::function;
   return {};
