@@ -142,6 +142,12 @@ WEFT_INLINE Pack<To, N> saturated(const Pack<From, N>& x) {
   return map_vectors<To>(same, whole);
 }
 
+/// Written as one list, this is one instruction. g++ would convert a vector in two halves.
+template <int... I>
+WEFT_INLINE Pack<double, sizeof...(I)> widened(const Pack<float, sizeof...(I)>& x, std::integer_sequence<int, I...>) {
+  return {{typename VectorOf<double, sizeof...(I)>::Type{x.raw[I]...}}};
+}
+
 /// As static_cast, but defined for every value.
 template <class To, class From, int N>
 WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
@@ -152,6 +158,8 @@ WEFT_INLINE Pack<To, N> convert(const Pack<From, N>& x) {
     return convert<To>(Pack<float, N>{{Lanes::widened(with_bits_of<typename Lanes::Bits>(x))}});
   } else if constexpr (IsShortFloat<To> && std::is_same_v<From, float> && is_register<float, N>) {
     return with_bits_of<Pack<To, N>>(ShortFloats<To, N>::narrowed(x.raw));
+  } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float> && is_register<double, N> && N >= 4) {
+    return widened(x, std::make_integer_sequence<int, N>{});
   } else if constexpr (std::is_same_v<To, bool> && std::is_floating_point_v<From>) {
     return map_vectors<To>([](auto v) { return math::unequal(v, decltype(v){}); }, x);
   } else if constexpr (std::is_same_v<To, bool>) {

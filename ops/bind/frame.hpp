@@ -54,7 +54,7 @@ struct MatrixBinding {
   /// or the states of segments, lie in scratch; the sparse entry from which a CPU asks for nothing ahead.
   Index number = 0;
   bool dense = true;        // every row can be accessed in whole packs
-  bool staged = false;      // a warp stores its short rows as one stretch; a CPU has a strip of them in scratch
+  bool staged = false;      // short rows go together: a warp's stores, a CPU's strip in scratch, or its sparse sums
   bool by_sectors = false;  // of each column, a team stores the sectors that begin in its own rows
   bool uncached = false;    // a CPU stores its whole packs past the cache
   bool shared = false;      // no group has its own: of a kept value for a GEMM, or the partial lines of split rows

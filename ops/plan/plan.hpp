@@ -142,6 +142,8 @@ struct Pass {
   int wide_words = 0;                   // the 32-bit registers that one wide column needs at once
   int side_words = 0, outer_words = 0;  // and those for one pair of a wide and a narrow column
 
+  /// Its rows are worked on as floats, but eight of their elements make one access of a GPU.
+  constexpr bool moves_short_floats() const { return widest == 4 && widest_moved <= 2 && !multiplies && !sparse; }
   constexpr bool is_stencil() const { return shifts && foldable && !has_partial_lines; }
   /// As with a scale for each channel of some images, a load that has columns may get only one when axes are merged.
   constexpr bool may_repeat_loads() const { return is_element_wise && outer_axes > 0 && !foldable; }

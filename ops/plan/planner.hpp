@@ -13,6 +13,7 @@
 #include <weft/ops/plan/plan.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <utility>
 
@@ -76,6 +77,7 @@ class Planner {
     int ready[max_rank + 1]{};   // the first level whose pass can use it, for one more than the axis that it has last
     std::uint64_t matrices = 0;  // a bit for each of those in memory that computing it reads
     bool multiplies = false;     // and whether that takes a matrix product, or a sweep of sparse entries
+    AxisSet loaded_along = 0;    // the axes of its rows on which a pass loads it, although it could compute it
     bool is_elementwise = false, has_task = false;
     int first_level = never;  // that computes it
     bool is_kept = false;     // by that level, for the later ones
@@ -121,14 +123,16 @@ class Planner {
     return column == (node.has_cols() ? last_axis : no_axis);
   }
 
-  static constexpr bool must_load(const Node& node, int column) {
+  constexpr bool must_load(int n, int column) const {
+    const Node& node = nodes_[n];
+    if (column != no_axis && contains(about_[n].loaded_along, column)) return true;
     if (node.op == Op::expand) return column == no_axis;  // A sparse matrix can be read by columns too.
     return node.is_in_memory() || (node.works_along_rows() && !has_own_rows(node, column));
   }
 
   constexpr bool is_loaded(Edge e, int level) const {
     const About& about = about_[e.node];
-    return must_load(nodes_[e.node], e.map[last_axis]) || (about.is_kept && level > about.first_level);
+    return must_load(e.node, e.map[last_axis]) || (about.is_kept && level > about.first_level);
   }
 
   static constexpr bool takes_rows(const Node& node) { return node.op != Op::expand && node.works_along_rows(); }
@@ -169,16 +173,31 @@ class Planner {
     return level;
   }
 
+  /// Whether node `n` follows from whole rows, and is broadcast along them again, as the strength of a force is. A pass
+  /// along another axis must load something for it anyway, and would work it out again for each of those columns.
+  constexpr bool is_spread_along_rows(int n) const {
+    const Node& node = nodes_[n];
+    if (!node.needs_whole_rows || node.has_cols() || !node.is_elementwise() || std::popcount(node.axes) < 2 ||
+        node.function.purpose == Purpose::several)
+      return false;
+    return std::any_of(nodes_ + n + 1, nodes_ + Nodes, [n](const Node& user) {
+      return user.is_elementwise() && user.has_cols() &&
+             std::any_of(user.in, user.in + user.arity, [n](Edge e) { return e.node == n; });
+    });
+  }
+
   constexpr void survey(int n) {
     const Node& node = nodes_[n];
     About& about = about_[n];
     about.level = level_along(node, last_axis);
     has_samples_ |= node.function.samples;
+    const bool is_spread = is_spread_along_rows(n);
     for (int column = no_axis; column <= last_axis; ++column) {
       if (column != no_axis && !contains(node.axes, column)) continue;
-      about.ready[column + 1] = must_load(node, column) ? level_once_stored(n)
-                                : takes_rows(node)      ? about.level
-                                                        : level_along(node, column);
+      if (is_spread && column != no_axis && level_along(node, column) > about.level) about.loaded_along |= only(column);
+      about.ready[column + 1] = must_load(n, column) ? level_once_stored(n)
+                                : takes_rows(node)   ? about.level
+                                                     : level_along(node, column);
     }
     if (node.is_in_memory() || node.op == Op::address) {
       const int read = viewed_by(nodes_, node.op == Op::address ? node.in[0].node : n);
@@ -189,7 +208,7 @@ class Planner {
     about.multiplies = node.op == Op::product || purpose == Purpose::product_term || purpose == Purpose::where_stored;
     for (int i = 0; i < streamed_operands(node); ++i) {
       const Edge in = node.in[i];
-      if (must_load(nodes_[in.node], in.map[last_axis]) && !nodes_[in.node].is_in_memory()) continue;
+      if (must_load(in.node, in.map[last_axis]) && !nodes_[in.node].is_in_memory()) continue;
       about.matrices |= about_[in.node].matrices;
       about.multiplies |= about_[in.node].multiplies;
     }

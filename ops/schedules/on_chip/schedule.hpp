@@ -17,7 +17,7 @@ class OnChipSchedule : public KernelLaunch {
     Tiles tiles;
     if (!Target::is_gpu || !gains || !pass.keeps_to_rows || pass.is_long) return tiles;
     if (pass.outer_products > 0 && !Target::has_matrix_instruction) return tiles;
-    const int pack = Target::pack_bytes / pass.widest;
+    const int pack = Target::pack_bytes / (pass.moves_short_floats() ? 2 : pass.widest);
     tiles.push({.pack = pack, .threads_per_processor = pass.multiplies ? 640 : 1024});
     if (pass.outer_products == 1) tiles.push({.pack = pack, .narrow = 4, .threads_per_processor = 384});
     return tiles;

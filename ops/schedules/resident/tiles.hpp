@@ -50,7 +50,9 @@ constexpr void add_warp_tile(Tiles& tiles, const Pass& pass, int steps, int narr
 constexpr void add_tiles_with_products(Tiles& tiles, const Pass& pass, bool by_warps) {
   const int pack = 16 / pass.widest;
   // A lane holds a column of each side matrix and outer product for each of its own, so it can hold only a few.
-  tiles.push(resident_tile(pass, pack, 2, 4, max_team_size));
+  // With two side matrices, few teams fit in any case, and half as many lanes repeat the work on each narrow row.
+  const int words = pack * (pass.wide_words + 4 * (pass.side_words + pass.outer_words));
+  tiles.push(resident_tile(pass, pack, words > 40 && words <= 52 ? 4 : 2, 4, max_team_size));
   tiles.push(resident_tile(pass, 1, 2 * pack, 4, max_team_size));
   tiles.push(resident_tile(pass, 1, 2 * pack, 8, max_team_size));
   if (by_warps) {
@@ -181,9 +183,7 @@ constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bo
   if (has_clusters && !pass.foldable) allow_clusters(tiles);
   for (Tile& tile : tiles) {
     tile.repeats = pass.may_repeat_loads() && !tile.loops;
-    // Rows of 16-bit numbers are worked on as floats, but eight of them make one access.
-    if (pass.widest_moved <= 2 && !pass.has_narrow && tile.pack == 4 && tile.steps % 4 == 0)
-      tile.pack *= 2, tile.steps /= 2;
+    if (pass.moves_short_floats() && tile.pack == 4 && tile.steps % 4 == 0) tile.pack *= 2, tile.steps /= 2;
   }
   return tiles;
 }

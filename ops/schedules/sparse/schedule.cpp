@@ -41,6 +41,15 @@ bool is_foreseen(const Pattern& pattern, Index rows, Index cols) {
   return followers >= samples * 3 / 4;
 }
 
+/// Whether a CPU should take that reduction through reduce_short_rows(), which neither broadcasts nor asks ahead.
+bool has_short_rows(const BoundPass& pass, const Step& reduction) {
+  constexpr Index most_entries = 12;
+  const Step& load = pass.steps[reduction.pattern];
+  const Binding &x = pass[load], &own = pass[reduction];
+  return !pass.is_gpu && pass.facts.outer_axes == 0 && x.rows == pass.domain.rows && own.rows == x.rows &&
+         own.cols == x.cols && x.number == 0 && matrix_read_by(load, pass).entries() <= most_entries * x.rows;
+}
+
 /// Whether its partial results are those of each team.
 bool is_on_chip(const BoundPass& pass, const Step& step) { return pass.is_gpu && step.sums_entries_across(); }
 
@@ -61,6 +70,9 @@ const Executable& choose_way(const Executable& executable, std::span<const Argum
 void SparseSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   bind_matrices(pass);
+  for (const Step& step : pass.steps) {
+    if (step.action == Action::reduce && step.pattern >= 0) pass[step].staged = has_short_rows(pass, step);
+  }
   make_sides_dense(pass);
   choose_stores(pass);
   lay_out(pass, is_on_chip);

@@ -177,6 +177,34 @@ WEFT_INLINE auto reduce_entries(C& c) {
   return states[0];
 }
 
+/// The reduction I of each row in a CPU's batch. For rows of a few entries, finding each anew would cost as much as
+/// those.
+template <class I, class C>
+WEFT_INLINE void reduce_short_rows(C& c, Index first, int count) {
+  using State = StateOf<I>;
+  using X = At<C, I::pattern>;
+  constexpr Index ahead = 512;
+  const Pattern& pattern = binding<X>(c).pattern;
+  const auto* const values = reinterpret_cast<const typename X::Element*>(binding<X>(c).data);
+  const auto reduce_all = [&](const auto* columns) {
+    Index e = pattern.offsets[first];
+    WEFT_NO_UNROLL
+    for (int i = 0; i < count; ++i) {
+      c.in_batch = i;
+      c.move_to(first + i);
+      prefetch(values + e + ahead), prefetch(columns + e + ahead);
+      State state = identity<I, State>(c);
+      WEFT_NO_UNROLL
+      for (const Index end = pattern.offsets[first + i + 1]; e < end; ++e)
+        state = I::Function::accumulate(state,
+                                        value_for<I>(c, Entry<I::pattern, 0>{{columns[e]}, e}, typename I::Sweep{})[0]);
+      scalar<I::id>(c) = static_cast<typename I::Element>(I::Function::finish(state, width<I>(c)));
+    }
+  };
+  pattern.columns.wide ? reduce_all(reinterpret_cast<const std::int64_t*>(pattern.columns.data))
+                       : reduce_all(reinterpret_cast<const std::int32_t*>(pattern.columns.data));
+}
+
 template <class T, class C>
 WEFT_INLINE void clear(C& c, T* row, Index cols) {
   for (Index j = c.lanes.lane(); j < cols; j += c.lanes.size()) row[j] = T{};

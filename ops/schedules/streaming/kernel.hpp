@@ -143,6 +143,9 @@ WEFT_INLINE void run_step_on_rows(C& c, Index first, int count) {
   if constexpr (C::on_cpu && (I::kept || I::action == Action::store)) {
     if (binding<I>(c).rows == 0) return;  // It is switched off, as most are between two GEMMs.
   }
+  if constexpr (C::on_cpu && I::action == Action::reduce && I::pattern >= 0 && I::only_if < 0) {
+    if (binding<I>(c).staged) return reduce_short_rows<I>(c, first, count);
+  }
   if constexpr (goes_by_bands<I, C>) {
     run_by_bands<I>(c, first, count);
   } else if constexpr (C::on_cpu && I::action == Action::total && I::width == Width::one && !I::has_layers) {

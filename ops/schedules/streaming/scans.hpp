@@ -37,9 +37,9 @@ inline constexpr int scanned_together = [] {
   using T = typename I::Element;
   constexpr int most = std::is_same_v<typename I::Function, Prod> ? 4 : C::pack;
   constexpr int n = std::min({C::pack, most, simd_bytes / int{sizeof(StateOf<I>)}});
-  return C::on_cpu && n >= 4 && is_register<StateOf<I>, n> && (std::is_same_v<T, float> || std::is_same_v<T, Index>)
-             ? n
-             : 0;
+  constexpr bool hides_order = std::is_same_v<T, float> || std::is_same_v<T, Index> ||
+                               (std::is_same_v<T, double> && I::Function::needs_elements);
+  return C::on_cpu && n >= 4 && is_register<StateOf<I>, n> && hides_order ? n : 0;
 }();
 
 /// Calls `body(column, states)` for the whole vectors of the row, and gives the first column that is left.

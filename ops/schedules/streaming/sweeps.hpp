@@ -125,9 +125,9 @@ WEFT_INLINE void visit_unrolled(C& c, Index column, Body& body, [[maybe_unused]]
   if constexpr (C::on_cpu && I::prefetches) prefetch_all<I>(c, column, typename C::Steps::All{});
 }
 
-/// The single elements that a GPU's lane has in flight: as many bytes as with packs.
+/// The single elements that a GPU's lane has in flight: as many registers as with packs.
 template <class C>
-inline constexpr int single_ways = (C::pack > 2 ? C::pack : 2) * unroll;
+inline constexpr int single_ways = (C::pack > 2 ? 4 : 2) * unroll;
 
 /// The part of sweep() that has several accesses in flight. Gives the first column that is left.
 template <class I, class C, class Body>
@@ -205,7 +205,7 @@ WEFT_INLINE void sweep(C& c, Index begin, Index end, Body body, bool takes_packs
 template <class I, class Reducer = I, class C, int Count, class State, class Term>
 WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term term) {
   using T = typename I::Element;
-  constexpr int n = C::pack, ways = Count == 1 ? unroll : 1;
+  constexpr int n = C::pack, ways = Count > 1 ? 1 : C::on_cpu || n <= 4 ? unroll : unroll / 2;
   const typename Reducer::Function merge;
   const T nothing = identity<Reducer, T>(c);
   // As much as is summed in T. On a GPU, a row that is not dense goes into the one element of `rest`.
