@@ -37,6 +37,7 @@
 #include <weft/ops/ready_made.hpp>
 #include <weft/ops/recurrences.hpp>
 #include <weft/ops/reductions.hpp>
+#include <weft/ops/reproducible.hpp>
 #include <weft/ops/structure.hpp>
 
 // Linking weft::mpi defines this.

@@ -35,16 +35,22 @@ struct Complex {
     return written(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
   }
 
-  /// Smith's method, which never squares the divisor.
   WEFT_INLINE friend Complex operator/(Complex a, Complex b) {
+    return a.divided_by(b, [](R x, R y) { return x * y; });
+  }
+
+  /// Smith's method, which never squares the divisor.
+  template <class Times>
+  WEFT_INLINE Complex divided_by(Complex b, Times times) const {
     using math::quotient;
+    Complex a = *this;
     if (b == 0) return {quotient(a.re, std::fabs(b.re)), quotient(a.im, std::fabs(b.re))};
     if (math::less(std::fabs(b.re), std::fabs(b.im))) {
       a = {a.im, -a.re};
       b = {b.im, -b.re};
     }
-    const R ratio = quotient(b.im, b.re), divisor = b.re + b.im * ratio;
-    return {quotient(a.re + a.im * ratio, divisor), quotient(a.im - a.re * ratio, divisor)};
+    const R ratio = quotient(b.im, b.re), divisor = b.re + times(b.im, ratio);
+    return {quotient(a.re + times(a.im, ratio), divisor), quotient(a.im - times(a.re, ratio), divisor)};
   }
 
  private:

@@ -80,6 +80,21 @@ WEFT_INLINE void hide(V& a, V& b) {
 
 #undef WEFT_REGISTER
 
+/// `x`, of which the compiler knows nothing, in CUDA's kernels too.
+template <class V>
+WEFT_INLINE V unknown(V x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<V, float>) {
+    asm("" : "+f"(x));
+  } else {
+    asm("" : "+d"(x));
+  }
+#else
+  hide(x);
+#endif
+  return x;
+}
+
 /// `x`, whose formula is not mixed with that of what uses it.
 template <class V>
 WEFT_INLINE V as_written(V x) {

@@ -35,6 +35,12 @@ WEFT_INLINE int group_in_team(const Lanes& lanes) {
   return static_cast<int>(lanes.group() - lanes.first_group_of_team());
 }
 
+/// A state that is too large for a mailbox. Its `merged_by(reduce)` merges it number by number.
+template <class T>
+concept MergesInParts = requires {
+  requires T::merges_in_parts;
+};
+
 /// What all groups of one lane have.
 struct OneLane {
   WEFT_INLINE static constexpr int lane() { return 0; }
@@ -156,6 +162,11 @@ class TeamLanes {
     return value;
   }
 
+  template <MergesInParts T, class Merge>
+  WEFT_INLINE T reduce_groups(T value, Merge) const {
+    return value.merged_by([&](auto part, auto merge) { return reduce_groups(part, merge); });
+  }
+
   /// Adds A B to C, for the whole warp. Its thread 4 i + j holds A(i, j) and B(j, i), and C(i, 2 j) and C(i, 2 j + 1).
   WEFT_INLINE void multiply_add(double (&c)[2], double a, double b) const { team_.multiply_add(c, a, b); }
 
@@ -212,6 +223,12 @@ class TeamLanes {
       if (layout_.cluster > 1) return reduce_cluster(value, merge, mailbox + end, period);
     }
     return value;
+  }
+
+  template <int Period = 1, bool WholeWarps = false, MergesInParts T, class Merge>
+  WEFT_INLINE T reduce(T value, Merge) {
+    if (!WholeWarps && layout_.lanes == 1) return value;
+    return value.merged_by([&](auto part, auto merge) { return reduce<Period, WholeWarps>(part, merge); });
   }
 
   /// The neighbouring lanes whose first values come before their second ones in a scan.

@@ -160,6 +160,28 @@ WEFT_INLINE V minimum(V a, V b) {
   return extreme<false>(a, b);
 }
 
+/// As extreme(), with -0 less than 0. Processors differ on that, and each on the order of the operands.
+template <bool Greater, class V>
+WEFT_INLINE V ordered_extreme(V a, V b) {
+  using Bits = typename BitsIn<V>::type;
+  const auto of_a = with_bits_of<Bits>(as_written(a)), of_b = with_bits_of<Bits>(as_written(b));
+  const Bits of_equals = Greater ? of_a & of_b : of_a | of_b;
+  return as_written(with_bits_of<V>(select(equal(a, b), of_equals, with_bits_of<Bits>(extreme<Greater>(a, b)))));
+}
+
+/// `x`, or for any NaN the positive one with all other bits set, which stays so in every conversion. Processors differ
+/// in the NaNs that they make.
+template <class V>
+WEFT_INLINE V with_one_nan(V x) {
+  if constexpr (is_complex<V>) {
+    return {with_one_nan(x.re), with_one_nan(x.im)};
+  } else {
+    using Bits = typename BitsIn<V>::type;
+    const Bits ones = highest<typename ElementIn<Bits>::type>() + Bits{};
+    return as_written(with_bits_of<V>(select(is_nan(x), ones, with_bits_of<Bits>(as_written(x)))));
+  }
+}
+
 /// a * b, rounded, and never contracted with a following addition. A kernel may compute one value in several places,
 /// and `x * y - row_max(x * y)` is zero at the maximum only if all of them round alike.
 template <class V>

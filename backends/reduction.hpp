@@ -29,6 +29,7 @@ struct Reduction {
   static constexpr bool needs_elements = false;  // as an extreme does
   static constexpr bool adds = false;            // its states merge by addition, so MPI_SUM can merge them
   static constexpr bool counts = false;          // finish() needs the count
+  static constexpr bool bins = false;            // it merges no elements, but only the states of binned.hpp
 
   /// Whether it takes elements of type T, among those that kernels compute in.
   template <class T>

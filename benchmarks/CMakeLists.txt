@@ -50,6 +50,10 @@ add_executable(derivatives_benchmark derivatives/derivatives.cpp)
 target_link_libraries(derivatives_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(derivatives_benchmark)
 
+add_executable(reproducible_benchmark reproducible.cpp)
+target_link_libraries(reproducible_benchmark PRIVATE benchmark_support)
+weft_enable_warnings(reproducible_benchmark)
+
 add_executable(files_benchmark files.cpp)
 target_link_libraries(files_benchmark PRIVATE benchmark_support)
 weft_enable_warnings(files_benchmark)

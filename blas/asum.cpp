@@ -1,7 +1,7 @@
 #include <weft/blas/asum.hpp>
 
 #include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/reduce.hpp>
+#include <weft/blas/detail/binned.hpp>
 
 namespace weft::detail::level1 {
 namespace {
@@ -11,6 +11,11 @@ struct Asum : Summation<R> {
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P&) {
     to.sums[0] = absolute(widen(x)) + to.sums[0];
+  }
+
+  template <class Sum, class P>
+  WEFT_INLINE static void add_binned(Sum* sum, const P& x, const P&) {
+    sum->add(absolute(x));
   }
 
   WEFT_INLINE static void finish(const Sums<1>& sum, std::byte* to) {
@@ -26,7 +31,7 @@ struct Asum : Summation<R> {
 
 void asum(const Stream& stream, const TypedArray& x, const Destination& to) {
   const Operands operands(Routine::asum, stream, x);
-  with_real_type(x.type, [&]<class R>() { reduce(operands, operands.route(), Asum<R>{}, to); });
+  with_real_type(x.type, [&]<class R>() { sum(operands, operands.route(), Asum<R>{}, to); });
 }
 
 }  // namespace weft::detail::level1

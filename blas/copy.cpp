@@ -7,6 +7,8 @@ namespace {
 
 template <class R>
 struct Copy : Step<R> {
+  static constexpr bool computes = false;
+
   template <class P>
   WEFT_INLINE void operator()(const P& x, P& y) const {
     y = x;

@@ -27,6 +27,12 @@ struct ComplexDot : Summation<R, 1, 2> {
     to.sums[0] = (re * widen(y) + alternating<N>(-sign, sign) * im * swap_parts(widen(y))) + to.sums[0];
   }
 
+  template <class Sum, int N>
+  WEFT_INLINE void add_binned(Sum* sums, const Pack<double, N>& x, const Pack<double, N>& y) const {
+    sums[0].add(rounded_product(alternating<N>(1.0, -sign) * x, y));
+    sums[1].add(rounded_product(alternating<N>(1.0, sign) * x, swap_parts(y)));
+  }
+
   template <class Accumulator>
   WEFT_INLINE static Sums<2> close(const Accumulator& from) {
     Sums<2> sum;
@@ -52,8 +58,8 @@ void inner_product(Routine routine, const Stream& stream, const TypedArray& x, c
   const Route route = operands.route();
   with_real_type(x.type, [&]<class R>() {
     if (holds_complex(x.type))
-      return reduce(operands, route, ComplexDot<R>{{}, routine == Routine::dotc ? -1.0 : 1.0}, to);
-    reduce(operands, route, RealDot<R>{}, to);
+      return sum(operands, route, ComplexDot<R>{{}, routine == Routine::dotc ? -1.0 : 1.0}, to);
+    sum(operands, route, RealDot<R>{}, to);
   });
 }
 

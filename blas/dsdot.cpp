@@ -13,7 +13,7 @@ struct WideDot : Products<float> {
     Coefficient<float> b = start;
     b.fetch();
     if (gives_float) {
-      *reinterpret_cast<float*>(to) = static_cast<float>(b.re + sum.values[0]);
+      *reinterpret_cast<float*>(to) = static_cast<float>(math::with_one_nan(b.re + sum.values[0]));
     } else {
       *reinterpret_cast<double*>(to) = sum.values[0];
     }
@@ -24,14 +24,14 @@ struct WideDot : Products<float> {
 
 void dsdot(const Stream& stream, const TypedArray& x, const TypedArray& y, const Destination& to) {
   const Operands operands(Routine::dsdot, stream, x, y);
-  reduce(operands, operands.route(), WideDot{{}, {}, false}, to);
+  sum(operands, operands.route(), WideDot{{}, {}, false}, to);
 }
 
 void sdsdot(const Stream& stream, const ScalarArgument& b, const TypedArray& x, const TypedArray& y,
             const Destination& to) {
   Operands operands(Routine::sdsdot, stream, x, y);
-  const WideDot sum{{}, operands.coefficient<float>(b), true};
-  reduce(operands, operands.route(), sum, to);
+  const WideDot from_b{{}, operands.coefficient<float>(b), true};
+  sum(operands, operands.route(), from_b, to);
 }
 
 }  // namespace weft::detail::level1

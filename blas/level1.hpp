@@ -9,6 +9,7 @@
 #include <weft/blas/dsdot.hpp>
 #include <weft/blas/iamax.hpp>
 #include <weft/blas/nrm2.hpp>
+#include <weft/blas/reproducibly.hpp>
 #include <weft/blas/rot.hpp>
 #include <weft/blas/rotg.hpp>
 #include <weft/blas/rotm.hpp>

@@ -1,5 +1,6 @@
 #include <weft/blas/rotg.hpp>
 
+#include <weft/backends/math.hpp>
 #include <weft/backends/parallel.hpp>
 #include <weft/blas/detail/operands.hpp>
 
@@ -9,6 +10,11 @@
 namespace weft::detail::level1 {
 namespace {
 
+/// a b + c d, with the same bits everywhere.
+KOKKOS_INLINE_FUNCTION double two_products(double a, double b, double c, double d) {
+  return math::rounded_product(a, b) + math::rounded_product(c, d);
+}
+
 /// A complex number as 2^exponent times one of length near 1, whose squares neither overflow nor underflow.
 struct Balanced {
   KOKKOS_FUNCTION Balanced(double x, double y) {
@@ -16,7 +22,7 @@ struct Balanced {
     if (larger <= DBL_MAX) std::frexp(larger, &exponent);
     re = std::scalbn(x, -exponent);
     im = std::scalbn(y, -exponent);
-    length = std::sqrt(re * re + im * im);
+    length = std::sqrt(two_products(re, re, im, im));
   }
 
   int exponent = 0;
@@ -30,7 +36,7 @@ struct RotgKernel {
 
   KOKKOS_FUNCTION void operator()(Index) const { complex ? for_complex() : for_real(); }
 
-  KOKKOS_FUNCTION static void set(R* to, double value) { *to = static_cast<R>(value); }
+  KOKKOS_FUNCTION static void set(R* to, double value) { *to = math::with_one_nan(static_cast<R>(value)); }
 
   /// A divisor for a quotient that is not used if `x` is 0. Clang divides before it chooses, which would raise a flag.
   KOKKOS_FUNCTION static double nonzero(double x) { return x == 0 ? 1 : x; }
@@ -44,7 +50,7 @@ struct RotgKernel {
     set(c, g == 0 ? 1 : f == 0 ? 0 : both.re / nonzero(r));
     set(s, g == 0 ? 0 : f == 0 ? 1 : both.im / nonzero(r));
     set(a, g == 0 ? f : std::scalbn(r, both.exponent));
-    *b = a_leads || g == 0 ? *s : 1 / static_cast<R>(nonzero(*c));
+    set(b, a_leads || g == 0 ? *s : 1 / static_cast<R>(nonzero(*c)));
   }
 
   // r has the phase of a. Each of a and b has its own scale, so that the phase survives however small a is.
@@ -60,10 +66,10 @@ struct RotgKernel {
                  phase_im = a_is_zero ? 0 : f.im / nonzero(f.length);
     const int exponent = a_is_zero || g.exponent > f.exponent ? g.exponent : f.exponent;
     const double p = std::scalbn(f.length, f.exponent - exponent), q = std::scalbn(g.length, g.exponent - exponent);
-    const double norm = std::sqrt(p * p + q * q);
+    const double norm = std::sqrt(two_products(p, p, q, q));
     set(c, p / norm);
-    set(s, std::scalbn((phase_re * g.re + phase_im * g.im) / norm, g.exponent - exponent));
-    set(s + 1, std::scalbn((phase_im * g.re - phase_re * g.im) / norm, g.exponent - exponent));
+    set(s, std::scalbn(two_products(phase_re, g.re, phase_im, g.im) / norm, g.exponent - exponent));
+    set(s + 1, std::scalbn(two_products(phase_im, g.re, -phase_re, g.im) / norm, g.exponent - exponent));
     set(a, std::scalbn(phase_re * norm, exponent));
     set(a + 1, std::scalbn(phase_im * norm, exponent));
   }

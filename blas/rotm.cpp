@@ -36,8 +36,9 @@ struct Rotm : Step<R, 1, 2> {
 
   template <int N>
   WEFT_INLINE void operator()(Pack<R, N>& x, Pack<R, N>& y) const {
-    const Pack<R, N> new_x = broadcast<N>(h11) * x + broadcast<N>(h12) * y;
-    y = broadcast<N>(h21) * x + broadcast<N>(h22) * y;
+    using H = Coefficient<R>;
+    const Pack<R, N> new_x = H{h11} * x + H{h12} * y;
+    y = H{h21} * x + H{h22} * y;
     x = new_x;
   }
 };

@@ -1,5 +1,6 @@
 #include <weft/blas/rotmg.hpp>
 
+#include <weft/backends/math.hpp>
 #include <weft/backends/parallel.hpp>
 #include <weft/blas/detail/operands.hpp>
 
@@ -79,17 +80,19 @@ struct RotmgKernel {
     }
   }
 
+  KOKKOS_FUNCTION static R rounded(double x) { return math::with_one_nan(static_cast<R>(x)); }
+
   KOKKOS_FUNCTION void store(int flag, WeightedRow first, WeightedRow second, double x, double growth = 1) const {
     const double gain = first.rescale();
     if (second.rescale() != 1 || gain != 1) flag = -1;
-    *d1 = static_cast<R>(first.weight);
-    *d2 = static_cast<R>(second.weight);
-    *x1 = static_cast<R>(x * gain * growth);
+    *d1 = rounded(first.weight);
+    *d2 = rounded(second.weight);
+    *x1 = rounded(x * gain * growth);
     param[0] = static_cast<R>(flag);
-    if (flag != 0) param[1] = static_cast<R>(first.left);
-    if (flag != 1) param[2] = static_cast<R>(second.left);
-    if (flag != 1) param[3] = static_cast<R>(first.right);
-    if (flag != 0) param[4] = static_cast<R>(second.right);
+    if (flag != 0) param[1] = rounded(first.left);
+    if (flag != 1) param[2] = rounded(second.left);
+    if (flag != 1) param[3] = rounded(first.right);
+    if (flag != 0) param[4] = rounded(second.right);
   }
 };
 

@@ -8,6 +8,7 @@ namespace {
 
 template <class R>
 struct Swap : Step<R, 1, 2> {
+  static constexpr bool computes = false;
   static constexpr int gpu_batch = 4;  // With one, a store would wait behind the load of its own sector.
 
   template <class P>

@@ -7,3 +7,5 @@ foreach(example column heat kmeans mlogreg poisson ridge species)
   target_link_libraries(${example} PRIVATE example_support)
   weft_enable_warnings(${example})
 endforeach()
+# For --reproducible, its own arithmetic on the host must not depend on the processor either.
+target_compile_options(mlogreg PRIVATE -ffp-contract=off)

@@ -84,8 +84,8 @@ Dataset synthetic_dataset(Index rows, Index features, Index classes) {
   Kokkos::parallel_for(
       "synthetic_dataset", own_cells, KOKKOS_LAMBDA(Index cell) {
         const Index i = cell / (features + 1), j = cell % (features + 1), label = i % classes;
-        cells(i - own.begin, j) =
-            j == features ? static_cast<double>(label) : spread * noise(-1 - label * features - j) + noise(cell);
+        cells(i - own.begin, j) = j == features ? static_cast<double>(label)
+                                                : std::fma(spread, noise(-1 - label * features - j), noise(cell));
       });
   return {table, own.begin, rows, classes};
 }

@@ -1,5 +1,6 @@
 // Diffusion in a periodic cube, whose planes are shared between the ranks. A step is one program and one pass.
 #include "arguments.hpp"
+#include "mode.hpp"
 #include "world.hpp"
 
 #include <weft/weft.hpp>
@@ -44,29 +45,31 @@ void save(const std::string& path, const weft::Tensor<double, 3>& own, Index n) 
   if (world::part().index == 0) weft::save_npy(path, weft::wrap(all.data(), {n, n, n}));
 }
 
-constexpr const char* usage = R"(usage: heat [--cells N] [--steps N] [--output FILE.npy]
+constexpr const char* usage = R"(usage: heat [--cells N] [--steps N] [--reproducible] [--output FILE.npy]
 
 Lets a sine wave diffuse in a periodic cube, and checks it against its exact decay.
 
-  --cells    on each edge of the cube (64)
-  --steps    of time (100)
-  --output   save the temperatures at the end
-  --help     show this
+  --cells         on each edge of the cube (64)
+  --steps         of time (100)
+  --reproducible  give the same bits on any threads, ranks and hardware
+  --output        save the temperatures at the end
+  --help          show this
 )";
 
 void run(std::vector<std::string> words) {
   const Index n = positive_integer(take_option(words, "--cells").value_or("64"), "--cells", 16);
   const Index steps = positive_integer(take_option(words, "--steps").value_or("100"), "--steps");
   const auto output = take_option(words, "--output");
+  const Mode call(words);
   if (!words.empty()) throw std::invalid_argument("unexpected '" + words[0] + "'\n" + usage);
   if (output && !output->ends_with(".npy")) throw std::invalid_argument("--output must name a .npy file");
 
   const weft::Range planes = world::part().of(n);
-  auto u = wave(world::rows(weft::Tensor<double, 3>("u", planes.end - planes.begin, n, n)));
+  auto u = call(wave, world::rows(weft::Tensor<double, 3>("u", planes.end - planes.begin, n, n)));
   auto next = u.clone();
   auto reported = std::chrono::steady_clock::now();
   for (Index done = 1; done <= steps; ++done) {
-    step(into(next), u);
+    call(step, into(next), u);
     std::swap(u, next);
     if (std::chrono::steady_clock::now() - reported < std::chrono::seconds(2)) continue;
     reported = std::chrono::steady_clock::now();
@@ -75,7 +78,7 @@ void run(std::vector<std::string> words) {
   }
 
   const auto [height, continuous] = heights(n, steps);
-  const double error = distance_from_wave(u, height).item();
+  const double error = call(distance_from_wave, u, height).item();
   std::printf("height %.12g (%.12g without a grid)  error %.3g\n", height, continuous, error);
   if (!(error <= 1e-14 + 1e-16 * static_cast<double>(steps))) throw std::runtime_error("that is more than rounding");
   if (output) save(*output, u, n);

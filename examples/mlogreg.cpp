@@ -6,6 +6,7 @@
 #include "arguments.hpp"
 #include "dataset.hpp"
 #include "files.hpp"
+#include "mode.hpp"
 #include "world.hpp"
 
 #include <weft/weft.hpp>
@@ -20,7 +21,7 @@
 
 namespace {
 
-using weft::all, weft::Index, weft::into, world::rows;
+using weft::all, weft::Index, weft::into, weft::reproducibly, world::rows;
 using weft::blas::axpy, weft::blas::dot, weft::blas::nrm2, weft::blas::scal;
 using Matrix = weft::Tensor<double, 2>;
 using Vector = weft::Tensor<double, 1>;
@@ -40,8 +41,9 @@ constexpr auto objective = weft::fuse([](auto W, auto X, auto y) {
 constexpr auto count_correct =
     weft::fuse([](auto W, auto X, auto y) { return sum(row_argmax(matmul(X, W)) == per_row(y)); });
 
-/// Weights are matrices to the programs above, and vectors to BLAS.
+/// Weights are matrices to the programs above, and vectors to BLAS. They are few, so BLAS is always reproducible.
 struct Problem {
+  Mode run;
   Matrix X;
   Vector y;
   Index classes;
@@ -52,12 +54,13 @@ struct Problem {
 
   /// Gives f(w), and writes its gradient.
   double evaluate(const Vector& w, const Vector& gradient) const {
-    weft::value_and_grad<0>(objective)(into(f, matrix(gradient)), matrix(w), rows(X), rows(y));
+    run(weft::value_and_grad<0>(objective), into(f, matrix(gradient)), matrix(w), rows(X), rows(y));
     return f.item();
   }
 
   void multiply_by_hessian(const Vector& w, const Vector& v, const Vector& product) const {
-    weft::jvp<0>(weft::grad<0>(objective))(into(matrix(product)), matrix(w), rows(X), rows(y), weft::along(matrix(v)));
+    run(weft::jvp<0>(weft::grad<0>(objective)), into(matrix(product)), matrix(w), rows(X), rows(y),
+        weft::along(matrix(v)));
   }
 };
 
@@ -65,14 +68,14 @@ struct Problem {
 std::tuple<Vector, int> solve(const Problem& problem, const Vector& w, const Vector& g, double tolerance) {
   const Vector d = problem.zeros("d"), Hp = problem.zeros("Hp"), r = g.clone(), p = g.clone();
   int steps = 0;
-  for (double rr = dot(r, r); std::sqrt(rr) > tolerance && steps < 1000; ++steps) {
+  for (double rr = dot(reproducibly, r, r); std::sqrt(rr) > tolerance && steps < 1000; ++steps) {
     problem.multiply_by_hessian(w, p, Hp);
-    const double alpha = rr / dot(p, Hp);
-    axpy(alpha, p, d);
-    axpy(-alpha, Hp, r);
-    const double next = dot(r, r);
-    scal(next / rr, p);
-    axpy(1.0, r, p);
+    const double alpha = rr / dot(reproducibly, p, Hp);
+    axpy(reproducibly, alpha, p, d);
+    axpy(reproducibly, -alpha, Hp, r);
+    const double next = dot(reproducibly, r, r);
+    scal(reproducibly, next / rr, p);
+    axpy(reproducibly, 1.0, r, p);
     rr = next;
   }
   return {d, steps};
@@ -82,52 +85,54 @@ std::tuple<Vector, int> solve(const Problem& problem, const Vector& w, const Vec
 double minimise(const Problem& problem, const Vector& w) {
   const Vector g = problem.zeros("g");
   double f = problem.evaluate(w, g);
-  const double first_norm = nrm2(g);
+  const double first_norm = nrm2(reproducibly, g);
   for (int iteration = 1; iteration <= 200; ++iteration) {
     // The Hessian is at least the identity, so f is within |g|^2 / 2 of its minimum.
-    const double norm = nrm2(g);
+    const double norm = nrm2(reproducibly, g);
     if (norm * norm <= 1e-14 * f) return f;
     const auto [d, steps] = solve(problem, w, g, std::min(0.5, std::sqrt(norm / first_norm)) * norm);
 
     // Take the whole step, then go back by halves until f has fallen enough, allowing for its rounding error.
-    const double before = f, slope = dot(g, d);
+    const double before = f, slope = dot(reproducibly, g, d);
     double t = 1;
-    axpy(-t, d, w);
+    axpy(reproducibly, -t, d, w);
     while ((f = problem.evaluate(w, g)) > before - 1e-4 * t * slope + 1e-13 * before && t > 1e-10) {
       t /= 2;
-      axpy(t, d, w);
+      axpy(reproducibly, t, d, w);
     }
-    std::printf("iteration %3d  f %#.12g  |g| %.2e  cg steps %3d  step %g\n", iteration, f, nrm2(g), steps, t);
+    std::printf("iteration %3d  f %#.12g  |g| %.2e  cg steps %3d  step %g\n", iteration, f, nrm2(reproducibly, g),
+                steps, t);
   }
   throw std::runtime_error("no convergence in 200 iterations");
 }
 
 /// Gives the weights.
-Matrix train(const Dataset& data) {
+Matrix train(const Dataset& data, Mode run) {
   // The table becomes X in place: its labels move out, and their column takes the ones.
   const Matrix& X = data.table;
   const Index last = X.extent(1) - 1;
   const Vector y = X.slice(all, last).clone();
-  standardise(into(X), rows(X));
+  run(standardise, into(X), rows(X));
   weft::assign(X.slice(all, last), 1);
 
-  const Problem problem{X, y, data.classes};
+  const Problem problem{run, X, y, data.classes};
   const Vector w = problem.zeros("w");
   std::printf("objective %#.12g\n", minimise(problem, w));
-  const Index correct = count_correct(problem.matrix(w), rows(X), rows(y)).item();
+  const Index correct = run(count_correct, problem.matrix(w), rows(X), rows(y)).item();
   std::printf("correct %s of %s\n", std::to_string(correct).c_str(), std::to_string(data.all_rows).c_str());
   return problem.matrix(w);
 }
 
-constexpr const char* usage = R"(usage: mlogreg FILE [--output FILE]
-       mlogreg --synthetic ROWS COLS CLASSES [--output FILE]
+constexpr const char* usage = R"(usage: mlogreg FILE [--reproducible] [--output FILE]
+       mlogreg --synthetic ROWS COLS CLASSES [--reproducible] [--output FILE]
 
 Trains multinomial logistic regression by Newton-CG, on standardised features with an L2 penalty.
 
-  FILE          .csv, .npy or .mtx, with one sample a row and its integer label last
-  --synthetic   make up ROWS samples of COLS features instead
-  --output      save the weights as .csv, .npy or .mtx: a column a class, a row a feature, and the intercepts last
-  --help        show this
+  FILE            .csv, .npy or .mtx, with one sample a row and its integer label last
+  --synthetic     make up ROWS samples of COLS features instead
+  --reproducible  give the same bits on any threads, ranks and hardware
+  --output        save the weights as .csv, .npy or .mtx: a column a class, a row a feature, and the intercepts last
+  --help          show this
 )";
 
 Dataset dataset_from(const std::vector<std::string>& words) {
@@ -144,6 +149,7 @@ Dataset dataset_from(const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   return run_example("mlogreg", usage, argc, argv, [](std::vector<std::string> words) {
     const Output output(words);
-    output.save(train(dataset_from(words)));
+    const Mode mode(words);
+    output.save(train(dataset_from(words), mode));
   });
 }

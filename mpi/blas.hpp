@@ -60,6 +60,7 @@ auto reduce_on_ranks(const char* operation, bool adds, Routine routine, const A&
                 "weft::blas: if one vector of a reduction is distributed, the other must be too");
   Ranks* const ranks = common_ranks(std::array<Mark, sizeof...(A)>{mark_of(arguments)...});
   if (ranks == nullptr) return routine(own_block(arguments)...);
+  adds = adds && !(std::is_same_v<A, Reproducibly> || ...);
   Exchange exchange(*ranks, {.communicates = true, .only_adds = adds, .counts = 1, .topic = {adds ? 1U : 2U}});
   return exchange.run([&] { return routine(exchanged(operation, arguments, exchange)...); });
 }

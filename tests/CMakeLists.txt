@@ -94,7 +94,7 @@ set_tests_properties(blas.bad_variable PROPERTIES ENVIRONMENT WEFT_BLAS=cublas)
 add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stages_test.sh ${PROJECT_SOURCE_DIR})
 
 find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
-foreach(folder derivatives docs flags misuse mpi netlib numpy package runtime)
+foreach(folder derivatives docs flags misuse mpi netlib numpy package reproducible runtime)
   add_subdirectory(${folder})
 endforeach()
 

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <weft/backends/pack.hpp>
+#include <weft/backends/simd_math/formulas.hpp>
 #include <weft/backends/simd_math/reals.hpp>
 
 #include <type_traits>
@@ -19,24 +20,6 @@
 
 namespace weft::detail::simd_math {
 inline namespace WEFT_SIMD {
-
-template <class R>
-struct Special {
-  R where, value;
-};
-
-/// An infinity with the sign of `sign` at a pole, and NaN outside the domain, each with its flag.
-template <class R>
-WEFT_INLINE Special<R> singular(R is_outside, Like<R> is_pole = 0, Like<R> sign = 0) {
-  const R where = is_outside | is_pole;
-  return {where, choose(is_outside, 0, negated_if(sign, 1)) / choose(where, 0, 1)};
-}
-
-/// Whether |x| > bound. A NaN is not.
-template <class R>
-WEFT_INLINE R is_beyond(R x, Like<R> bound) {
-  return subtract_bits(bound, magnitude(x)) & ~is_nan(x);
-}
 
 /// What stands in for an unusual operand.
 template <class F>

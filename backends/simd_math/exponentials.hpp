@@ -1,8 +1,8 @@
 // expm1, exp2 and the hyperbolic functions, and the parts of an exponential that other families use.
 #pragma once
 
-#include <weft/backends/simd_math/evaluate.hpp>
 #include <weft/backends/simd_math/exp.hpp>
+#include <weft/backends/simd_math/formulas.hpp>
 
 #include <cmath>
 #include <numbers>

@@ -1,4 +1,4 @@
-// The maths functions of reals on a CPU. A GPU's compiler sees none of them, and calls its own library.
+// The maths functions of reals on a CPU. A GPU calls its own library, but for those of portable.hpp.
 #pragma once
 
 #include <weft/backends/compiler.hpp>
@@ -8,6 +8,7 @@
 #ifndef WEFT_GPU_COMPILER
 #include <weft/backends/simd_math/angles.hpp>
 #include <weft/backends/simd_math/erf.hpp>
+#include <weft/backends/simd_math/evaluate.hpp>
 #include <weft/backends/simd_math/exponentials.hpp>
 #include <weft/backends/simd_math/gamma.hpp>
 #include <weft/backends/simd_math/logarithms.hpp>

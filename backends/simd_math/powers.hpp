@@ -10,8 +10,7 @@ namespace weft::detail::simd_math {
 /// log(x) with a dozen bits to spare, since an exponential multiplies its error by up to 745. As in log_near_one(), it
 /// is k ln 2 + 2 s + s^3 (2/3 + s^2 P(s^2)), where P is fitted in s^2 on |s| <= 3 - sqrt(8).
 template <class R>
-WEFT_INLINE Wide<R> wide_log(R x) {
-  const Factors<R> of(x);
+WEFT_INLINE Wide<R> wide_log(const Factors<R>& of) {
   const R s = of.f / (of.f + 2), twice = s + s;
   const R for_error_of_s = residual(of.f - twice, s, of.f) / (s + 1);
   const Wide<R> square = wide_product(s, s), cube = wide_product(square.high, s);
@@ -45,7 +44,11 @@ struct Pow {
   }
   template <class R>
   WEFT_INLINE static R usual(R x, R y) {
-    const Wide<R> log = wide_log(magnitude(x)), product = wide_product(y, log.high);
+    return of_factors(Factors<R>(magnitude(x)), x, y);
+  }
+  template <class R>
+  WEFT_INLINE static R of_factors(const Factors<R>& of_size, R x, R y) {
+    const Wide<R> log = wide_log(of_size), product = wide_product(y, log.high);
     const R high = lesser(greater(product.high, -ExpOf<R>::limit), ExpOf<R>::limit);
     const R low = choose(is_below(high, ExpOf<R>::limit), mul_add(y, log.low, product.low), 0);
     return negated_if(x & has_fraction(y * 0.5), wide_exp<R>({high, low}));

@@ -1,7 +1,7 @@
 // sin, cos and tan.
 #pragma once
 
-#include <weft/backends/simd_math/evaluate.hpp>
+#include <weft/backends/simd_math/formulas.hpp>
 
 #include <cmath>
 #include <numbers>

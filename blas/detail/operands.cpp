@@ -1,6 +1,7 @@
 #include <weft/blas/detail/operands.hpp>
 
 #include <weft/backends/copy.hpp>
+#include <weft/blas/reproducibly.hpp>
 #include <weft/core/error.hpp>
 
 #include <cstdint>
@@ -67,6 +68,7 @@ Operands::Operands(Routine routine, const Stream& stream, const TypedArray& x, c
     }
   }
   call_.distributed = exchange_ != nullptr;
+  call_.reproducible = ReproducibleCall::is_under_way();
   call_.x_stride = x_.stride;
   call_.y_stride = y_.stride;
   const auto addresses = reinterpret_cast<std::uintptr_t>(x_.first) | reinterpret_cast<std::uintptr_t>(y_.first);

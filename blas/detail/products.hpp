@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/backends/kokkos_kernels.hpp>
-#include <weft/blas/detail/reduce.hpp>
+#include <weft/blas/detail/binned.hpp>
 
 namespace weft::detail::level1 {
 
@@ -11,6 +11,11 @@ struct Products : Summation<R> {
   template <class Accumulator, class P>
   WEFT_INLINE static void add(Accumulator& to, Index, const P& x, const P& y) {
     to.sums[0] = widen(x) * widen(y) + to.sums[0];
+  }
+
+  template <class Sum, class P>
+  WEFT_INLINE static void add_binned(Sum* sum, const P& x, const P& y) {
+    sum->add(rounded_product(x, y));
   }
 
   static void delegate(const Operands& operands, double* sum) {

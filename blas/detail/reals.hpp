@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/backends/compiler.hpp>
+#include <weft/backends/math.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/backends/strided.hpp>
 
@@ -42,6 +43,18 @@ WEFT_INLINE Pack<R, N> operator+(const Pack<R, N>& x, const Pack<R, N>& y) {
 template <class R, int N>
 WEFT_INLINE Pack<R, N> operator*(const Pack<R, N>& x, const Pack<R, N>& y) {
   return map_vectors<R>([](auto a, auto b) { return a * b; }, x, y);
+}
+
+/// Unlike `*`, it is never fused with a sum. Memory bounds an update either way, and this gives the same bits
+/// everywhere.
+template <class R, int N>
+WEFT_INLINE Pack<R, N> rounded_product(const Pack<R, N>& x, const Pack<R, N>& y) {
+  return map_vectors<R>([](auto a, auto b) { return math::rounded_product(a, b); }, x, y);
+}
+
+template <class R, int N>
+WEFT_INLINE Pack<R, N> with_one_nan(const Pack<R, N>& x) {
+  return map_vectors<R>([](auto a) { return math::with_one_nan(a); }, x);
 }
 
 template <class R, int N>
@@ -112,9 +125,10 @@ struct Coefficient {
   template <int N>
   WEFT_INLINE Pack<R, N> operator*(const Pack<R, N>& x) const {
     if constexpr (Parts == 2) {
-      if (im != 0) return broadcast<N>(re) * x + alternating<N>(-im, im) * swap_parts(x);
+      if (im != 0)
+        return rounded_product(broadcast<N>(re), x) + rounded_product(alternating<N>(-im, im), swap_parts(x));
     }
-    return broadcast<N>(re) * x;
+    return rounded_product(broadcast<N>(re), x);
   }
 };
 

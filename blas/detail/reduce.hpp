@@ -187,9 +187,10 @@ void reduce_on(const Exec& exec, const Operands& operands, Route route, const Op
   constexpr int lanes = Kernel::Vectors::lanes;
   const Stream& stream = operands.stream();
   const bool is_local = operands.exchange() == nullptr;
-  // The bound leaves registers for several teams on a multiprocessor.
+  // The bound leaves registers for several teams on a multiprocessor, and room for a binned state.
+  constexpr int bound = sizeof(Partial) > 32 ? 512 : 1024;
   const auto launch = [&](Index groups, const auto& kernel) {
-    Target::template launch<Bounds<1024>>(
+    Target::template launch<Bounds<bound>>(
         stream, operands.label(),
         {.teams = groups, .team_size = lanes, .lanes = lanes, .state_bytes = (sizeof(Partial) + 15) / 16 * 16}, kernel);
   };

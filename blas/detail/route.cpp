@@ -126,7 +126,7 @@ Route choose_route(const Stream& stream, const Call& call) {
   if (call.repeats_output) return Route::sequential;
   const bool wanted = routing() == Routing::by_speed ? kokkos_kernels_is_fast(stream, call, bytes)
                                                      : routing() == Routing::kokkos_kernels;
-  if (wanted && kokkos_kernels_is_right(stream, call)) return Route::kokkos_kernels;
+  if (wanted && !call.reproducible && kokkos_kernels_is_right(stream, call)) return Route::kokkos_kernels;
   return bytes <= short_bytes_on_host && stream.on_host() ? Route::calling_thread : Route::parallel;
 }
 

@@ -34,9 +34,10 @@ struct Call {
   Index length;
   Index x_stride = 1;
   Index y_stride = 1;
-  bool aligned = true;              ///< To the size of an element, as Kokkos::complex must be.
-  bool repeats_output = false;      ///< An output has stride 0.
-  bool distributed = false;         ///< The partial result must be combined with those of other ranks.
+  bool aligned = true;          ///< To the size of an element, as Kokkos::complex must be.
+  bool repeats_output = false;  ///< An output has stride 0.
+  bool distributed = false;     ///< The partial result must be combined with those of other ranks.
+  bool reproducible = false;
   bool returns_number = false;      ///< The host waits for the result.
   bool complex_arithmetic = false;  ///< The scalars are taken as complex.
   bool tensor_scalar = false;       ///< A scalar is in a tensor. The flags below are about the other scalars.

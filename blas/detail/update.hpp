@@ -12,7 +12,7 @@ template <class R, int Parts = 1, int Outputs = 1>
 struct Step {
   using Real = R;
   static constexpr int parts = Parts;
-  static constexpr bool writes_x = Outputs == 2;
+  static constexpr bool writes_x = Outputs == 2, computes = true;
   static constexpr int gpu_batch = 1;  ///< The accesses that a thread of a GPU makes. Most steps do best with one.
 
   /// Fetches the scalars, and tells whether there is anything to do.
@@ -30,6 +30,7 @@ struct UpdateKernel {
   S step;
   Vectors sweep;
   bool in_order;
+  bool has_one_nan;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
@@ -45,7 +46,7 @@ struct UpdateKernel {
   }
 
   template <int Count, class Place>
-  WEFT_INLINE static void apply(const S& ready, const Place& in_x, const Place& in_y) {
+  WEFT_INLINE void apply(const S& ready, const Place& in_x, const Place& in_y) const {
     Pack<R, Place::size> x[Count], y[Count]{};
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
@@ -55,6 +56,8 @@ struct UpdateKernel {
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
       ready(x[k], y[k]);
+      if (S::computes && has_one_nan) [[unlikely]]
+        x[k] = with_one_nan(x[k]), y[k] = with_one_nan(y[k]);
       // In this order, swap's first store waits for its last load. A GPU is slow to store to what it is still loading.
       if constexpr (S::writes_x) in_x.store(k, x[k]);
       in_y.store(k, y[k]);
@@ -75,7 +78,7 @@ void update_on(const Operands& operands, Route route, const S& step) {
   const bool in_order = route == Route::sequential;
   Target::template launch<Bounds<Vectors::lanes>>(
       operands.stream(), operands.label(), in_order ? Grid{} : Grid{sweep.groups(), Vectors::lanes, Vectors::lanes},
-      Kernel{step, sweep, in_order});
+      Kernel{step, sweep, in_order, operands.call().reproducible});
 }
 
 /// Applies a Step to the operands, without waiting.

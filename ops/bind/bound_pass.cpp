@@ -213,7 +213,10 @@ Binding BoundPass::bind(const Step& step) {
 
 void BoundPass::launch(const Kernel& kernel, const Grid& grid, const Domain& rows,
                        std::span<const Binding> operands) const {
-  if (grid.teams > 0) kernel.launch(stream, grid, rows, operands, functors);
+  Grid whole = grid;
+  // Lanes merge binned sums in parts, but scan them whole.
+  if (facts.bins && facts.scans) whole.state_bytes = static_cast<int>(round_up(binned_size, 16));
+  if (grid.teams > 0) kernel.launch(stream, whole, rows, operands, functors);
 }
 
 std::span<const Kernel> BoundPass::kernels_named(std::uint64_t hash) const {

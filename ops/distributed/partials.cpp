@@ -2,7 +2,7 @@
 
 #include <weft/core/assign.hpp>
 #include <weft/ops/functions/key.hpp>
-#include <weft/ops/functions/reductions.hpp>
+#include <weft/ops/functions/reproducible_reductions.hpp>
 #include <weft/ops/schedules/merge.hpp>
 
 #include <algorithm>
@@ -51,17 +51,19 @@ Partials::Partials(const Program& program, int pass, int round, const Splits& sp
 
 void Partials::add(const Program& program, const Step& step, const Extents& extents) {
   parts_.push_back(
-      {&step, &program.nodes[step.source.node], words_, Region::packed(nullptr, long_type(step.type), extents)});
-  words_ += extents.size() * state_bytes(step.type) / Index{sizeof(double)};
+      {&step, &program.nodes[step.source.node], words_, Region::packed(nullptr, step.state_type(), extents)});
+  words_ += extents.size() * step.state_bytes() / Index{sizeof(double)};
 }
 
 Exchange::Message Partials::message() const {
   return {words_, [this](const double*, const double* earlier, double* later) {
             for (const Reduced& part : parts_) {
-              Mergeable::visit(part.node->function.key, part.sent.type, [&]<class R, class T>(R, T) {
+              const auto merge = [&]<class R, class T>(R, T) {
                 merge_words<R, typename R::template StateFor<T>>(earlier + part.first_word, later + part.first_word,
                                                                  part.sent.extents.size());
-              });
+              };
+              Mergeable::visit(part.node->function.key, part.sent.type, merge);
+              MergeableReproducibly::visit(part.node->function.key, Type::float64, merge);
             }
           }};
 }

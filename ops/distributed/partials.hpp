@@ -10,7 +10,7 @@
 
 namespace weft::detail {
 
-/// They travel as LongStates that are not yet finished.
+/// They travel as states that are not yet finished.
 class Partials {
  public:
   Partials(const Program& program, int pass, const Splits& splits, const Shapes& shapes);

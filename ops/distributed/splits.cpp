@@ -2,7 +2,7 @@
 
 #include <weft/core/error.hpp>
 #include <weft/ops/functions/key.hpp>
-#include <weft/ops/functions/reductions.hpp>
+#include <weft/ops/functions/reproducible_reductions.hpp>
 
 #include <algorithm>
 
@@ -220,8 +220,8 @@ void Splits::survey_rows(int pass) {
     for (const int in : std::span(step.in, step.arity))
       goes_on |= is_unfinished(steps[in]) && step.action != Action::store;
     // A user's reduction is known only to the kernel.
-    const bool is_known = Mergeable::has(step.function.key);
-    goes_on |= is_unfinished(step) && (step.action == Action::scan || !is_known || step.function.counts);
+    const bool is_known = Mergeable::has(step.function.key) || MergeableReproducibly::has(step.function.key);
+    goes_on |= is_unfinished(step) && (step.action == Action::scan || !is_known || step.function.counts || step.bins());
     const Split split = (*this)[step.source];
     const bool has_own_axes = step.accumulates() || step.action == Action::side;
     can_share &= (has_own_axes || !split.exists() || (split.axis == last_axis && step.width != Width::narrow)) &&

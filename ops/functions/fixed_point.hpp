@@ -76,7 +76,7 @@ struct FromLimbs : InnerFunction<4, Evaluation::simd> {
     const Real infinite = select(math::equal(high, Real{}), with_top(none - 16),
                                  select(math::equal(low, Real{}), with_top(none + 0x7ff0), with_top(none + 0x7ff8)));
     return select(exponent == exponent_of_infinity, infinite,
-                  times(times(whole, two_to(power >> 1)), two_to(power - (power >> 1))));
+                  math::rounded_product(times(whole, two_to(power >> 1)), two_to(power - (power >> 1))));
   }
 };
 

@@ -57,6 +57,7 @@ enum Zeros : unsigned {
 enum class Purpose : std::uint8_t {
   none,
   sum,
+  binned_sum,
   extreme,
   product_term,
   fallback,

@@ -17,6 +17,7 @@ template <int Id, BodyAction A, Type T, class F, std::uint64_t Bits, int... In>
 struct BodyStep {
   using Element = typename GivenBy<T, F>::type;
   static constexpr int id = Id;
+  static constexpr Type type = T;
   static constexpr bool foreign = is_foreign<F>;
 
   static constexpr std::uint64_t hash() {

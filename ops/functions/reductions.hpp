@@ -13,6 +13,7 @@ template <class R>
 requires requires { R::needs_elements; }
 inline constexpr FunctionFacts facts_of<R>{.key = key_of<R>,
                                            .purpose = R::adds             ? Purpose::sum
+                                                      : R::bins           ? Purpose::binned_sum
                                                       : R::needs_elements ? Purpose::extreme
                                                                           : Purpose::none,
                                            .guarded = is_foreign<R>,

@@ -121,7 +121,7 @@ struct WithUnstored : InnerFunction<1> {
   WEFT_INLINE T operator()(T stored, T fill, Index count) const {
     if (count == 0) return stored;
     T copies = fill;
-    if constexpr (std::is_same_v<R, Sum>) copies = math::times(copies, static_cast<T>(count));
+    if constexpr (std::is_same_v<R, Sum>) copies = math::rounded_product(copies, static_cast<T>(count));
     if constexpr (std::is_same_v<R, Prod> && std::is_floating_point_v<T>) {
       copies = std::pow(copies, static_cast<T>(count));
     } else if constexpr (std::is_same_v<R, Prod>) {

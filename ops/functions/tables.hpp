@@ -89,9 +89,9 @@ struct Line {
     };
     const V at = used(x), left = used(x0), right = used(x1, V{} + 1), low = used(y0), high = used(y1);
     const V slope = math::quotient(minus(high, low), minus(right, left));
-    V y = math::plus(math::times(slope, minus(at, left)), low);
+    V y = math::plus(math::rounded_product(slope, minus(at, left)), low);
     if (!math::all_true(math::equal(y, y))) [[unlikely]] {
-      y = select(math::is_nan(y), math::plus(math::times(slope, minus(at, right)), high), y);
+      y = select(math::is_nan(y), math::plus(math::rounded_product(slope, minus(at, right)), high), y);
       y = select(math::both(math::is_nan(y), math::equal(y0, y1)), y0, y);
       if (is_device_code) y = select(math::is_nan(x), x, y);
     }

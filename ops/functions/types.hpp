@@ -18,6 +18,7 @@ enum class Type : std::uint8_t {
   float16, bfloat16, float32, float64, complex64, complex128,  // so far as in ElementType
   count,                                                       // an int64 that comes from bools or positions
   any_int, any_float, any_complex,  // literals and host scalars, which take their neighbours' precision
+  binned,                           // no value has it, but only a Region of the states of binned sums
   // clang-format on
 };
 static_assert(static_cast<int>(Type::count) == static_cast<int>(ElementType::opaque));
@@ -45,7 +46,11 @@ constexpr bool is_short_float(Type type) { return type == Type::float16 || type 
 
 inline constexpr int type_sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16};
 
-constexpr int size_of(Type type) { return type_sizes[static_cast<int>(stored(type))]; }
+inline constexpr int binned_size = 56;
+
+constexpr int size_of(Type type) {
+  return type == Type::binned ? binned_size : type_sizes[static_cast<int>(stored(type))];
+}
 
 /// The type in which a value passes from one operation to the next. 16-bit floats are rounded only when stored.
 constexpr Type held(Type type) { return is_short_float(type) ? Type::float32 : stored(type); }

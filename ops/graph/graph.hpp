@@ -60,6 +60,7 @@ class Graph {
   Underivable underivable = Underivable::nothing;
 
   bool has_sparse = false, has_gradients = false;
+  bool is_reproducible = false;
   bool is_step = false;  // of a recurrence
   bool folds = false;    // derivatives add an Op::fold where they would otherwise check that they need none
   Tape* tape = nullptr;  // only while a program is traced for its derivative

@@ -88,6 +88,11 @@ struct StateIn<F, T> : std::type_identity<typename F::template StateFor<T>> {};
 template <class I>
 using StateOf = typename StateIn<typename I::Function, typename I::Element>::type;
 
+template <class I>
+concept IsBinned = requires {
+  requires I::Function::bins;
+};
+
 /// For Cells: whether a doubt holds in any of the rows that go through the steps together.
 template <class>
 using HoldsAnywhere = bool;

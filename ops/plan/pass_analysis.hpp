@@ -27,7 +27,7 @@ constexpr bool mark_sparse_steps(std::span<Step> steps) {
 }
 
 constexpr bool keeps_to_rows(const Step& step) {
-  if (step.sparse || step.has_layers() || step.action == Action::scatter) return false;
+  if (step.sparse || step.has_layers() || step.action == Action::scatter || step.bins()) return false;
   if (step.multiplies() && kind_of(step.type) != reals) return false;
   return !step.moves_columns() || step.action == Action::scan || step.picks_one();
 }
@@ -90,12 +90,13 @@ constexpr int words_across_barriers(std::span<const Step> steps, bool defer) {
 /// The registers that one wide column needs: what is carried from row to row, and the most that is held at once, which
 /// is either all the loads or all that lives across a reduction or a scan.
 constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over_rows) {
+  constexpr int words_of_digits = 7;
   int carried = 0, most = 0;
   for (const Step& step : steps) {
     if (step.action == Action::load && step.by_row) most += wide_words(step);
     if (step.function.purpose == Purpose::reads_memory && step.width == Width::wide) most += 2 + wide_words(step);
     if (step.action == Action::across || (step.action == Action::load && !step.by_row && loops_over_rows)) {
-      carried += wide_words(step);
+      carried += step.bins() && step.width == Width::wide ? words_of_digits : wide_words(step);
     }
   }
   // What a total takes, a lane has in all its columns at once if another step needs it too.
@@ -109,7 +110,8 @@ constexpr int words_per_wide_column(std::span<const Step> steps, bool loops_over
 }
 
 constexpr bool fits_one_sweep(const Step& step) {
-  if (step.sparse || step.only_if >= 0 || step.has_layers() || step.round > (step.width == Width::one ? 1 : 0))
+  if (step.sparse || step.only_if >= 0 || step.has_layers() || step.bins() ||
+      step.round > (step.width == Width::one ? 1 : 0))
     return false;
   if (step.action == Action::store) return step.width == Width::one;
   return step.action <= Action::map || step.action == Action::reduce || step.action == Action::total;
@@ -151,6 +153,7 @@ constexpr void note_action(Pass& pass, Step& step, std::span<const Step> steps) 
   pass.accumulates |= step.accumulates();
   pass.has_partial_lines |= step.accumulates() && step.action != Action::total;
   pass.sums_columns |= pass.has_partial_lines || step.has_layers() || (step.accumulates() && step.width != Width::one);
+  pass.bins |= step.bins();
   pass.scans |= step.action == Action::scan;
   pass.recurs |= step.action == Action::recurrence;
   pass.multiplies |= step.multiplies();
@@ -210,7 +213,8 @@ constexpr Pass analyse_pass(std::span<Step> steps, bool keep_costly, bool is_rar
   }
   pass.rereads = pass.outer_axes > 0 && rereads(steps);
   pass.is_one_sweep = pass.rounds == 1 && std::all_of(steps.begin(), steps.end(), fits_one_sweep);
-  pass.runs_on = (pass.scans || (pass.is_one_sweep && !pass.rereads)) && !pass.is_long && can_run_on(steps);
+  pass.runs_on =
+      (pass.scans || (pass.is_one_sweep && !pass.rereads)) && !pass.is_long && !pass.bins && can_run_on(steps);
   pass.wide_words = words_per_wide_column(steps, pass.accumulates || pass.has_narrow);
   return pass;
 }

@@ -103,6 +103,14 @@ struct Step {
   constexpr bool sums_wide_across() const { return detail::sums_wide_across(action, width); }
   constexpr bool writes() const { return action >= Action::total; }
   constexpr bool reads_memory() const { return action == Action::load || action == Action::side; }
+  constexpr bool bins() const { return function.purpose == Purpose::binned_sum; }
+  /// Whether its partial results are BinnedLines.
+  constexpr bool bins_lines() const {
+    return bins() && pattern < 0 && (action == Action::across || action == Action::outer);
+  }
+  /// Of a step that reduces.
+  constexpr Type state_type() const { return bins() ? Type::binned : long_type(type); }
+  constexpr int state_bytes() const { return size_of(state_type()); }
 };
 
 struct Pass {
@@ -113,6 +121,7 @@ struct Pass {
   bool has_narrow = false, has_complex = false;
   bool multiplies = false, multiplies_floats = false;
   bool scans = false, recurs = false, shifts = false;
+  bool bins = false;            // it has binned sums
   bool fetches = false;         // by addresses, in each column
   bool has_rare_steps = false;  // which only rows in doubt take
   bool rereads = false;         // rows on outer axes load what others load too
@@ -144,15 +153,14 @@ struct Pass {
 
   /// Its rows are worked on as floats, but eight of their elements make one access of a GPU.
   constexpr bool moves_short_floats() const { return widest == 4 && widest_moved <= 2 && !multiplies && !sparse; }
+  /// Only the streaming kernel has binned sums beside products, scans or layers.
+  constexpr bool bins_plainly() const { return bins && !multiplies && !scans && layers == 0; }
   constexpr bool is_stencil() const { return shifts && foldable && !has_partial_lines; }
   /// As with a scale for each channel of some images, a load that has columns may get only one when axes are merged.
   constexpr bool may_repeat_loads() const { return is_element_wise && outer_axes > 0 && !foldable; }
 };
 
 inline constexpr int functor_alignment = 16;
-
-/// The size of the LongState of a step of that type.
-constexpr int state_bytes(Type type) { return kind_of(type) == complexes ? 16 : 8; }
 
 /// A traced and planned program, as the run-time code sees it.
 struct Program {

@@ -103,11 +103,18 @@ class PassKernels<Target, Plan, P, std::variant<S...>> {
   static constexpr auto kernels = trimmed<list().size>(list());
 };
 
+/// As Lowered, for a program that is reproducible. ops/reproducible/ defines it.
+template <class Source, bool ByColumns>
+struct Reproduced;
+
 template <class Target, class Source, bool ByColumns = false>
 struct Compiled {
+  // A GPU has no room on chip for binned sums across sparse rows.
+  using Rewritten =
+      std::conditional_t<Source::graph.is_reproducible, Reproduced<Source, Target::is_gpu>,
+                         std::conditional_t<Source::graph.has_sparse, Lowered<Source, ByColumns>, Source>>;
   // A GPU computes faster than it reads scratch.
-  using Plan =
-      Planned<std::conditional_t<Source::graph.has_sparse, Lowered<Source, ByColumns>, Source>, !Target::is_gpu>;
+  using Plan = Planned<Rewritten, !Target::is_gpu>;
 
   static constexpr const Executable* with_folds() {
     if constexpr (!ByColumns && may_need_folds(Source::graph)) {

@@ -1,5 +1,6 @@
 #include <weft/ops/run/fold.hpp>
 
+#include <weft/backends/math.hpp>
 #include <weft/backends/parallel.hpp>
 #include <weft/core/half.hpp>
 #include <weft/ops/bind/program_name.hpp>
@@ -20,7 +21,7 @@ struct AddLayers {
     const Index first = i % (kept * inner);
     double sum = 0;
     for (Index e = first; e < count * inner; e += kept * inner) sum += static_cast<double>(block[e]);
-    block[first] = static_cast<T>(sum);
+    block[first] = static_cast<T>(math::with_one_nan(sum));
   }
 };
 

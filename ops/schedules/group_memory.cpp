@@ -1,5 +1,6 @@
 #include <weft/ops/schedules/group_memory.hpp>
 
+#include <weft/backends/binned.hpp>
 #include <weft/ops/schedules/bins.hpp>
 #include <weft/ops/schedules/operands.hpp>
 
@@ -36,11 +37,11 @@ void GroupMemory::add(BoundPass& pass, const Step& step, Index pack, Index align
   if (step.action == Action::scatter) binding.number = take(pass, round_up(update_bytes(pass, step), alignment));
   if (step.action == Action::scatter || step.has_layers()) return;
   const Index cols = step.action == Action::total ? 1 : binding.cols;
-  binding.row_stride = round_up(cols, pack);
+  binding.row_stride = round_up(cols, step.bins_lines() ? std::max<Index>(pack, BinnedLine::block) : pack);
   binding.col_stride = cols == 1 ? 0 : 1;
   binding.dense = !step.kept || cols != 1;
   const Index column_bytes =
-      step.kept ? Index{pass.domain.batch} * size_of(step.type) : binding.depth * state_bytes(step.type);
+      step.kept ? Index{pass.domain.batch} * size_of(step.type) : binding.depth * step.state_bytes();
   placed_.push_back({&step, take(pass, round_up(binding.row_stride * column_bytes, alignment))});
 }
 
@@ -62,9 +63,9 @@ void GroupMemory::allocate(BoundPass& pass, Index sets) {
 
 void GroupMemory::add_layers(BoundPass& pass, const Step& step) {
   const Domain& domain = pass.domain;
-  pass[step].data = pass.arena.allocate(domain.period * state_bytes(step.type));
+  pass[step].data = pass.arena.allocate(domain.period * step.state_bytes());
   add_merge(pass, step, pass[step].all_rows() == 0 ? 0 : domain.period / domain.layers,
-            domain.layers * state_bytes(step.type));
+            domain.layers * step.state_bytes());
 }
 
 void GroupMemory::clear(const Stream& stream) const {
@@ -90,7 +91,8 @@ void GroupMemory::add_merge(const BoundPass& pass, const Step& step, Index sets,
                      .partials = {.data = partial.data, .strides = step.has_layers() ? pass.layer_distances : lines},
                      .count = is_finished ? count : 1,
                      .groups = sets,
-                     .group_bytes = set_bytes});
+                     .group_bytes = set_bytes,
+                     .in_binned_lines = step.bins_lines()});
 }
 
 }  // namespace weft::detail

@@ -10,13 +10,15 @@
 
 namespace weft::detail {
 
-/// Each group holds a LongState for every element of `to`, which has at most four long axes.
+/// Each group holds a state for every element of `to`, which has at most four long axes. If that is of Type::binned,
+/// its states are left unfinished.
 struct Merge {
   Region to;
-  std::uint64_t reduction = 0;  // the key of one that is Mergeable
+  std::uint64_t reduction = 0;  // the key of one that is Mergeable, or MergeableReproducibly
   Region partials{};            // group 0's, of which only the address and the strides count
   Index count = 0;              // the elements that went into each result
   Index groups = 1, group_bytes = 0;
+  bool in_binned_lines = false;
 };
 
 /// Merges and finishes, and may overwrite the partial results. With no groups, the results are those of reducing

@@ -189,6 +189,7 @@ struct Recurrence {
       }
       in.push(term.edge);
     }
+    graph.is_reproducible |= body.is_reproducible;
     // The step's own literals and host integers must fit the types beside them.
     for (Check check : body.checks) {
       if (check.kind != Check::fits) continue;

@@ -1,5 +1,5 @@
 # Compiles and runs the examples of the pages on programs.
-foreach(page row-programs sparse simulation derivatives)
+foreach(page row-programs sparse simulation derivatives reproducible)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   file(READ ${PROJECT_SOURCE_DIR}/docs/${page}.md contents)
   string(APPEND text "${contents}")
@@ -19,4 +19,4 @@ add_executable(docs_test ${CMAKE_CURRENT_BINARY_DIR}/generated/row_programs.cpp)
 target_link_libraries(docs_test PRIVATE weft::weft)
 set_target_properties(docs_test PROPERTIES UNITY_BUILD OFF)
 add_test(NAME docs COMMAND docs_test)
-set_tests_properties(docs PROPERTIES PASS_REGULAR_EXPRESSION "^1.25\n\\[\\[3.?\\]\n \\[5.?\\]\\]\n1 pass.*\n\\[2. 0. 0.\\]\n.*sparse way: visits only.*-0.37754067 +0.74491866 +1.24491866.*-2.61666.*12.0 .0.25 +0.125 +0.0625..-2. +2...-1. +1..")
+set_tests_properties(docs PROPERTIES PASS_REGULAR_EXPRESSION "^1.25\n\\[\\[3.?\\]\n \\[5.?\\]\\]\n1 pass.*\n\\[2. 0. 0.\\]\n.*sparse way: visits only.*-0.37754067 +0.74491866 +1.24491866.*-2.61666.*0.115529.*12.0 .0.25 +0.125 +0.0625..-2. +2...-1. +1..")

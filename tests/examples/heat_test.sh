@@ -5,6 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/expect.sh"
 expect 0 'height 0\.015625 ' --cells 4 --steps 3 --output "$scratch/u.npy"
 grep -qa "'shape': (4, 4, 4)" "$scratch/u.npy"
 expect 0 'height 0\.(55|56)[0-9]* \(0\.(55|56)[0-9]* without a grid\)  error [0-9.]+e-1[56]$' --cells 37 --steps 54
+expect 0 'height 0\.(55|56)[0-9]* .* error [0-9.]+e-1[56]$' --cells 37 --steps 54 --reproducible
 expect 0 'error' --cells 1
 
 expect 0 '^usage: heat' --help

@@ -12,6 +12,11 @@ expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' '-1e308,0\n1e308,
 expect_file 0 'objective 0\.875717708[0-9]{3} correct 2 of 2$' 'x,constant,label\r\n10,0.1,0\r\n30,0.1,1\r\n'
 
 expect 0 'objective [0-9.]{13} correct [5-9][0-9]{2} of 1000$' --synthetic 1000 13 3
+for threads in 1 3; do
+  OMP_NUM_THREADS=$threads OMP_WAIT_POLICY=passive expect 0 'correct [5-9][0-9]{2} of 1000$' --synthetic 1000 13 3 \
+    --reproducible --output "$scratch/weights.$threads.npy"
+done
+cmp "$scratch"/weights.{1,3}.npy
 expect 0 '^usage: mlogreg FILE' --help
 
 expect 1 'expected a file.*usage:'

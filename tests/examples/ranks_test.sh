@@ -8,6 +8,8 @@ entries=$(awk 'BEGIN { for (i = 1; i <= 60; ++i) for (t = 1; t <= 4; ++t) print 
 for ranks in 1 2 3 4; do
   use $ranks mlogreg
   expect 0 '^[^j]*objective 115\.5157080[0-9]{2} correct 1795 of 1797$' "$digits"
+  expect 0 'objective 115\.5157080[0-9]{2} ' "$digits" --reproducible --output "$scratch/weights.$ranks.npy"
+  cmp "$scratch/weights.1.npy" "$scratch/weights.$ranks.npy"
   use $ranks kmeans
   expect 0 '^(step +[0-9]+ +changed [0-9]+ )+inertia 1167859\.38401$' "$digits" --k 10
   use $ranks ridge
@@ -17,6 +19,8 @@ for ranks in 1 2 3 4; do
     expect 0 '^height [^h]*without a grid[^h]*$' --cells $cells --steps 7 --output "$scratch/heat.$cells.$ranks.npy"
     cmp "$scratch/heat.$cells.1.npy" "$scratch/heat.$cells.$ranks.npy"
   done
+  expect 0 '^height' --cells 10 --steps 7 --reproducible --output "$scratch/same.$ranks.npy"
+  cmp "$scratch/same.1.npy" "$scratch/same.$ranks.npy"
 done
 
 use 3 kmeans

@@ -139,6 +139,10 @@ void in_derivatives(const Matrix& X, const Vector& y, const weft::Tensor<int, 1>
   grad([](auto x, auto v) { return sum(x * v); })(X);
   // error: Give the functor of weft::map or row_reduce
   grad([](auto x) { return sum(weft::map(Underivable{}, x)); })(X);
+  // error: reproducible: erf cannot give the same bits
+  weft::reproducible([](auto x) { return erf(x); })(X);
+  // error: reproducible: a functor, of weft::map or row_reduce, cannot
+  weft::reproducible([](auto x) { return weft::map(Underivable{}, x); })(X);
   // error: cannot pass through complex values
   grad([](auto x) { return sum(abs(weft::cast<Kokkos::complex<double>>(x))); })(X);
   // error: the last argument of jvp and vjp

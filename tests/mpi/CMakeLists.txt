@@ -4,7 +4,8 @@ endif()
 
 add_executable(mpi_test)
 weft_add_kernel_group(mpi_test ranks blas_test.cpp derivatives_test.cpp errors_test.cpp halos_test.cpp main.cpp
-                      programs_test.cpp results_test.cpp sparse_test.cpp ../ops/harness.cpp)
+                      programs_test.cpp reproducible_test.cpp results_test.cpp sparse_test.cpp ../ops/harness.cpp
+                      ../reproducible/outcomes.cpp)
 target_link_libraries(mpi_test PRIVATE weft_test_support weft::mpi)
 target_compile_options(mpi_test PRIVATE -O1)  # The kernels are tested elsewhere.
 weft_enable_warnings(mpi_test)

@@ -7,6 +7,7 @@
 // a column-major operand in long pieces, and no block waits for its own last result.
 #pragma once
 
+#include <weft/ops/schedules/abreast/binned.hpp>
 #include <weft/ops/schedules/abreast/moves.hpp>
 #include <weft/ops/schedules/abreast/sums.hpp>
 #include <weft/ops/schedules/layers.hpp>
@@ -106,6 +107,8 @@ void run_step([[maybe_unused]] S& s) {
     multiply<I>(s);
   } else if constexpr (I::action == Action::outer) {
     accumulate_outer<I>(s);
+  } else if constexpr (IsBinned<I>) {
+    accumulate_binned<I>(s);
   } else if constexpr (I::action == Action::total) {
     sum_all<I>(s);
   } else if constexpr (I::action == Action::across) {
@@ -144,6 +147,8 @@ void prepare([[maybe_unused]] S& s) {
     single<I::id>(s, 0) = broadcast<S::pack>(number_with_bits<T>(I::bits));
   } else if constexpr (I::action == Action::scalar) {
     single<I::id>(s, 0) = broadcast<S::pack>(number_with_bits<T>(binding<I>(s).number));
+  } else if constexpr (IsBinned<I> && I::action >= Action::total) {
+    clear_binned<I>(s);
   } else if constexpr (I::only_if >= 0 && is_single<I>) {
     std::fill_n(cell<I::id>(s.singles), varies<I> ? std::min(s.frame.strip, S::most_blocks) : 1, ValueIn<I, S>{});
   }

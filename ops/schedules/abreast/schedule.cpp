@@ -28,7 +28,7 @@ Index width_of(const Step& step, const Domain& domain) {
 Index scratch_bytes(const Tile& tile, const BoundPass& pass, const Step& step, int blocks) {
   const int size = size_of(step.type);
   const Index width = width_of(step, pass.domain);
-  if (step.accumulates() && !step.has_layers())
+  if (step.accumulates() && !step.has_layers() && !step.bins())
     return (step.action == Action::total ? 1 : width) * (step.action == Action::outer ? pass.domain.narrow : 1) *
            tile.pack * size;
   if (!step.moves_row() && !is_kept(step)) return 0;

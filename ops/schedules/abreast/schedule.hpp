@@ -14,10 +14,10 @@ class AbreastSchedule : public KernelLaunch {
 
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
-    const bool suits =
-        !Target::is_gpu && is_vector_width<2> && !pass.only_streams && !pass.foldable && !pass.has_complex;
-    // The states of a scan fill one register.
-    return {{{.pack = Target::pack_bytes / std::max(pass.widest, pass.scans ? 8 : 0)}}, suits ? 1 : 0};
+    const bool suits = !Target::is_gpu && is_vector_width<2> && !pass.only_streams && !pass.foldable &&
+                       !pass.has_complex && (!pass.bins || pass.bins_plainly());
+    // The states of a scan fill one register, as does each word of binned ones.
+    return {{{.pack = Target::pack_bytes / std::max(pass.widest, pass.scans || pass.bins ? 8 : 0)}}, suits ? 1 : 0};
   }
 
   template <class PassCode, int N, int, int, bool, bool, bool>

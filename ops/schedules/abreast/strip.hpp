@@ -109,11 +109,11 @@ auto& single(S& s, Index block) {
   return cell<Id>(s.singles)[varies<At<S, Id>> ? block : 0];
 }
 
-/// Calls `body(block)` for those that need step I.
+/// Calls `body(block)` for those that need step I, `among` some.
 template <class I, class S, class Body>
-void for_each_block(S& s, Body body) {
+void for_each_block(S& s, Body body, Share among = {0, INT32_MAX}) {
   WEFT_NO_UNROLL
-  for (Index block = 0, blocks = varies<I> ? s.blocks : 1; block < blocks; ++block) {
+  for (Index block = among.first, end = std::min<Index>(varies<I> ? s.blocks : 1, among.last); block < end; ++block) {
     if constexpr (I::only_if >= 0 && varies<I>) {
       if (!cell<I::only_if>(s.doubts)[block]) continue;
     }

@@ -111,7 +111,8 @@ void multiply(S& s) {
 
 /// Whether step I has a pack of sums in scratch for each of its partial results.
 template <class I>
-inline constexpr bool accumulates = I::action >= Action::total&& I::action <= Action::outer && !I::has_layers;
+inline constexpr bool accumulates =
+    I::action >= Action::total&& I::action <= Action::outer && !I::has_layers && !IsBinned<I>;
 
 template <class I, class S>
 Index count_of_sums(const S& s) {

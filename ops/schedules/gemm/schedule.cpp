@@ -55,7 +55,7 @@ Index choose_block_rows(Index row_bytes, const BoundPass& pass, bool is_alone) {
 }  // namespace
 
 std::optional<Choice> GemmSchedule::fits(const BoundPass& pass, const Choice& rival) {
-  if (!pass.any_step(&Step::multiplies) || pass.facts.sparse) return std::nullopt;
+  if (!pass.any_step(&Step::multiplies) || pass.facts.sparse || pass.facts.bins) return std::nullopt;
   const std::span<const Step> steps = pass.steps;
   const std::span<const Binding> bindings = pass.bindings;
   const Domain& domain = pass.domain;

@@ -52,7 +52,7 @@ Placement::Placement(const BoundPass& pass, int tile_rows, int tile_columns)
       shared += Index{rows} * size;
     }
     // The lanes' sums meet here once the tiles are done.
-    if (step.action == Action::across) bytes = std::max(bytes, Index{tile_lanes} * state_bytes(step.type));
+    if (step.action == Action::across) bytes = std::max(bytes, Index{tile_lanes} * step.state_bytes());
   }
 
   const auto is_side = [&](const Tenancy& t) { return pass.steps[t.first].action == Action::side; };

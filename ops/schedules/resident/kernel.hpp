@@ -9,6 +9,7 @@
 // leave out.
 #pragma once
 
+#include <weft/backends/binned.hpp>
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/ops/bind/frame.hpp>
@@ -143,11 +144,20 @@ class Resident {
   template <class I>
   using Line = typename LineOf<I>::type;
 
+  /// The grid gives no lane more terms than Digits have room for.
   template <class I>
-  using Registers =
+  struct DigitsOf
+      : std::type_identity<Digits<double>[I::action == Action::total ? 1
+                                                                     : pack_count<I::width> * pack_size<I::width>]> {};
+  template <class I>
+  static constexpr bool holds_digits = IsBinned<I>&& I::action >= Action::total;
+
+  template <class I>
+  using Registers = std::conditional_t<
+      holds_digits<I>, typename DigitsOf<I>::type,
       std::conditional_t<I::action == Action::side, typename Products::template Side<typename I::Element>,
                          std::conditional_t<I::action == Action::outer, Line<I>[Products::lines],
-                                            std::conditional_t<I::action == Action::total, StateOf<I>, Line<I>>>>;
+                                            std::conditional_t<I::action == Action::total, StateOf<I>, Line<I>>>>>;
 
   template <class I>
   using NextRegisters = std::conditional_t<loads_ahead && I::action == Action::load && I::by_row, Registers<I>, char>;
@@ -241,7 +251,8 @@ class Resident {
   WEFT_INLINE void prepare() {
     using T = typename I::Element;
     auto& own = cell<I::id>(registers_);
-    if constexpr (I::action == Action::total) {
+    if constexpr (holds_digits<I>) {
+    } else if constexpr (I::action == Action::total) {
       own = I::Function::template init<StateOf<I>>();
     } else if constexpr (I::action == Action::across) {
       WEFT_UNROLL
@@ -298,6 +309,8 @@ class Resident {
   template <class I, bool Now>
   WEFT_INLINE void run_if() {
     if constexpr (!Now) {
+    } else if constexpr (IsBinned<I>) {
+      run_binned<I, At<input<I, 0>>::width>();
     } else if constexpr (I::action == Action::side) {
       products().load(cell<I::id>(registers_), frame_.bindings[I::slot]);
     } else if constexpr (I::action == Action::product) {
@@ -527,14 +540,13 @@ class Resident {
     }
   }
 
-  /// fold_own() for a rare reduction. It sweeps the row in memory, so that no register is held for its sake.
-  template <class I, Width W, int... Swept>
-  WEFT_INLINE auto fold_anew(Ids<Swept...>) {
+  /// Calls `body(pack, counts)` for the operand of a rare reduction. It sweeps the row in memory, so that no register
+  /// is held for its sake.
+  template <class I, Width W, class Body, int... Swept>
+  WEFT_INLINE void sweep_anew(Body body, Ids<Swept...>) {
     constexpr int count = pack_count<W>, few = pack_size<W> != 1 ? 1 : 2;
     constexpr int together = (At<Swept>::kept || ...) || count < few ? count : few;
     constexpr bool has_guarded = (is_guarded<typename At<Swept>::Function> || ...);
-    const typename I::Function merge;
-    auto state = identity<I>();
     lane_ = opaque(lane_);
     WEFT_ROLLED
     for (int first = 0; first < count; first += together) {
@@ -545,11 +557,9 @@ class Resident {
         if (has_guarded && !(active_ && counts)) continue;
         Cells<OnePack, At<Swept>...> values;
         ((cell<Swept>(values) = evaluate_anew<At<Swept>>(values, p, typename At<Swept>::Inputs{})), ...);
-        const auto more = merge(state, fold(merge, operand_among<input<I, 0>, W>(values, p)));
-        state = counts ? more : state;
+        body(operand_among<input<I, 0>, W>(values, p), counts);
       }
     }
-    return state;
   }
 
   template <Width W, class T, class Merge>
@@ -564,11 +574,82 @@ class Resident {
     const typename I::Function merge;
     typename I::Element own;
     if constexpr (I::only_if >= 0) {
-      own = fold_anew<I, W>(typename I::Sweep{});
+      own = identity<I>();
+      const auto take_in = [&](const auto& pack, bool counts) {
+        const auto more = merge(own, fold(merge, pack));
+        own = counts ? more : own;
+      };
+      sweep_anew<I, W>(take_in, typename I::Sweep{});
     } else {
       own = fold_own<I, W>();
     }
     cell<I::id>(registers_)[0] = broadcast<1>(merge.finish(merge_lanes<W>(own, merge), width<W>()));
+  }
+
+  /// Calls `body(number, term)` for the elements of I's operand that this lane holds, with 0 for junk.
+  template <class I, Width W, class Body>
+  WEFT_INLINE void for_each_term(Body body) {
+    int number = 0;
+    const auto take_in = [&](const auto& pack, bool counts) {
+      WEFT_UNROLL
+      for (int e = 0; e < pack_size<W>; ++e) body(number++, static_cast<double>(counts ? pack[e] : 0));
+    };
+    if constexpr (I::only_if >= 0) {
+      sweep_anew<I, W>(take_in, typename I::Sweep{});
+    } else {
+      WEFT_UNROLL
+      for (int p = 0; p < pack_count<W>; ++p) take_in(operand<input<I, 0>, W>(p), in_row<W>(p));
+    }
+  }
+
+  /// The lanes of a row first agree on its level, and then their digits add up as they are.
+  template <class I, Width W>
+  WEFT_INLINE void run_binned() {
+    using Sums = Digits<double>;
+    auto& own = cell<I::id>(registers_);
+    if constexpr (I::action == Action::across) {
+      if (!active_) return;
+      bool fits = true;
+      for_each_term<I, W>([&](int i, double x) { fits &= Sums::reach_of(x) < own[i].tag; });
+      if (!fits) for_each_term<I, W>([&](int i, double x) { own[i].raise_to(Sums::level_for(Sums::reach_of(x))); });
+      for_each_term<I, W>([&](int i, double x) { own[i].deposit(x); });
+    } else {
+      const auto greater = [](int a, int b) { return a > b ? a : b; };
+      int top = -1;  // the high half of the greatest reach
+      for_each_term<I, W>([&](int, double x) { top = greater(top, static_cast<int>(Sums::reach_of(x) >> 32)); });
+      if constexpr (I::action == Action::total) {
+        if (!active_) return;
+        if (Index{top} << 32 >= own[0].tag) own[0].raise_to(Sums::level_for(Index{top} << 32));
+        for_each_term<I, W>([&](int, double x) { own[0].deposit(x); });
+      } else {
+        Sums sum{Sums::level_for(Index{merge_lanes<W>(top, greater)} << 32)};
+        for_each_term<I, W>([&](int, double x) { sum.deposit(x); });
+        WEFT_UNROLL
+        for (double& digits : sum.low) digits = merge_lanes<W>(digits, Sum{});
+        own[0] = broadcast<1>(static_cast<typename I::Element>(I::Function::finish(sum, width<W>())));
+      }
+    }
+  }
+
+  template <class I>
+  WEFT_INLINE void write_binned() {
+    using State = StateOf<I>;
+    const typename I::Function merge;
+    const int together = lanes_.groups_in_warp();
+    const bool leads = (lanes_.group() & (together - 1)) == 0;
+    State* const partial = frame_.template own<State>(I::slot, lanes_.group() / together);
+    const auto& own = cell<I::id>(registers_);
+    if constexpr (I::action == Action::total) {
+      const State state = lanes_.reduce_groups(merge_lanes<I::width>(State::of_full(own[0]), merge), merge);
+      if (leads && lanes_.lane() == 0) *partial = state;
+    } else {
+      constexpr int n = pack_size<I::width>;
+      WEFT_UNROLL
+      for (int i = 0; i < pack_count<I::width> * n; ++i) {
+        const State state = lanes_.reduce_groups(State::of_full(own[i]), merge);
+        if (leads && owns<I::width>(i / n)) BinnedLine(partial).store(column<I::width>(i / n) + i % n, state);
+      }
+    }
   }
 
   /// The junk beyond the width comes after all columns, and so changes none.
@@ -604,7 +685,9 @@ class Resident {
 
   template <class I>
   WEFT_INLINE void write_partial([[maybe_unused]] Index number) {
-    if constexpr (I::has_layers) {
+    if constexpr (holds_digits<I>) {
+      write_binned<I>();
+    } else if constexpr (I::has_layers) {
       const auto state = merge_lanes<I::width>(cell<I::id>(registers_), typename I::Function{});
       if (lanes_.lane() == 0 && number < frame_.period) put_layer<I>(frame_, number, row_offset<I>(), state);
     } else if constexpr (I::action == Action::total || I::action == Action::across || I::action == Action::outer) {

@@ -8,7 +8,8 @@ namespace weft::detail {
 
 std::optional<Choice> ResidentSchedule::fits(const BoundPass& pass, const Choice&) {
   const std::span<const Kernel> kernels = pass.kernels_of<ResidentSchedule>();
-  if (!pass.is_regular || kernels.empty()) return std::nullopt;
+  if (!pass.is_regular || kernels.empty() || (pass.facts.bins && pass.domain.wide > most_digit_terms))
+    return std::nullopt;
   return choose_tile(kernels, pass.facts, pass.steps, pass.bindings, pass.domain, pass.hardware);
 }
 
@@ -16,6 +17,10 @@ void ResidentSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
   grid_ = choice.grid;
   const Tile& tile = kernel_->tile;
+  if (pass.facts.bins && tile.loops) {
+    const Index rows_of_group = most_digit_terms / (tile.pack * tile.steps);
+    grid_.teams = std::max(grid_.teams, grid_.teams_for(divide_up(pass.domain.rows, rows_of_group)));
+  }
   place_sides_on_chip(tile, pass.steps, pass.bindings, grid_);
   stage_short_rows(tile, pass.steps, pass.bindings, pass.domain, grid_);
   overlap_teams(tile, pass.steps, pass.bindings, pass.domain, grid_);

@@ -138,6 +138,19 @@ constexpr void add_tiles_for_scans(Tiles& tiles, const Pass& pass) {
   add(1, 10, false);
 }
 
+/// Each binned sum costs a lane many instructions for a row, so it takes at least a few elements.
+constexpr void add_tiles_for_bins(Tiles& tiles, const Pass& pass) {
+  constexpr int spare_registers = 16;
+  const int pack = 16 / pass.widest, most = pass.has_partial_lines ? 8 : 16;
+  const auto add = [&](int size, int steps) {
+    tiles.intern(resident_tile(pass, size, steps, 1, max_team_size, spare_registers));
+  };
+  add(pack, most / pack);
+  if (!pass.accumulates && pack == 4) add(pack, 8);
+  add(1, 5);
+  add(1, most);
+}
+
 /// A kernel takes as long again to compile for clusters. Long rows need only the tile that holds most, of those with
 /// whole packs, with single elements in stretches, and with single elements at any stride.
 constexpr void allow_clusters(Tiles& tiles) {
@@ -154,6 +167,7 @@ constexpr void allow_clusters(Tiles& tiles) {
 constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bool has_clusters) {
   const int pack = 16 / pass.widest;
   Tiles tiles;
+  if (pass.bins && !pass.bins_plainly()) return tiles;
   if (pass.scans) {
     if (!pass.is_long && !pass.shifts && !pass.has_narrow) add_tiles_for_scans(tiles, pass);
     return tiles;
@@ -161,6 +175,10 @@ constexpr Tiles resident_tiles(const Pass& pass, bool has_matrix_instruction, bo
   if (pass.is_long || pass.shifts) {
     // Registers spare it only the computing again of what several sweeps need, and one tile will do for that.
     if (!pass.foldable) tiles.push(resident_tile(pass, 1, 4, pass.has_narrow ? 8 : 1, max_team_size));
+    return tiles;
+  }
+  if (pass.bins) {
+    add_tiles_for_bins(tiles, pass);
     return tiles;
   }
   if (pass.has_narrow) {

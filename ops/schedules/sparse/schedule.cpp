@@ -15,7 +15,7 @@ constexpr Index on_chip_shares = 9;
 constexpr int lanes_for_sector = sector_bytes / sizeof(double);
 
 Index on_chip_bytes(const Step& step, const Shapes& shapes) {
-  return step.sums_entries_across() ? round_up(shapes[step.source].size() * state_bytes(step.type), 16) : 0;
+  return step.sums_entries_across() ? round_up(shapes[step.source].size() * step.state_bytes(), 16) : 0;
 }
 
 const Csr& matrix_read_by(const Step& step, const BoundPass& pass) {
@@ -81,7 +81,7 @@ void SparseSchedule::plan(BoundPass& pass, const Choice& choice) {
   for (const Step& step : pass.steps) {
     if (!is_on_chip(pass, step)) continue;
     Binding& binding = pass[step];
-    const Index team_bytes = binding.cols * binding.depth * state_bytes(step.type);
+    const Index team_bytes = binding.cols * binding.depth * step.state_bytes();
     binding.row_stride = binding.cols;
     binding.data = pass.arena.allocate(grid_.teams * team_bytes);
     memory_.add_merge(pass, step, grid_.teams, team_bytes);

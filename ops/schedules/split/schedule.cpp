@@ -38,7 +38,7 @@ Index full_grid(const BoundPass& pass) {
 Region states_of_rows(const BoundPass& pass, const Step& step) {
   const Index each = pass[step].depth + 1;
   std::byte* const first = pass.domain.shared == nullptr ? nullptr : pass.domain.shared + pass[step].number;
-  return Region::packed(first, long_type(step.type), Extents::of_matrix(count_of_states(pass, step), each))
+  return Region::packed(first, step.state_type(), Extents::of_matrix(count_of_states(pass, step), each))
       .part(last_axis, each - 1, 1);
 }
 
@@ -96,15 +96,15 @@ void SplitSchedule::share_lines(BoundPass& pass) {
     Binding& lines = pass[step];
     lines.shared = true;
     lines.row_stride = pass.domain.segments * pass.domain.wide;
-    lines.data = pass.arena.allocate(lines.depth * lines.row_stride * state_bytes(step.type));
+    lines.data = pass.arena.allocate(lines.depth * lines.row_stride * step.state_bytes());
     memory_.add_merge(pass, step, 1, 0);
   }
 }
 
 void SplitSchedule::plan(BoundPass& pass, const Choice& choice) {
   kernel_ = choice.kernel;
-  chains_ =
-      pass.is_gpu && !pass.is_cut && pass.facts.scans && !pass.facts.has_partial_lines && !pass.any_step(reduces_row);
+  chains_ = pass.is_gpu && !pass.is_cut && pass.facts.scans && !pass.facts.has_partial_lines && !pass.facts.bins &&
+            !pass.any_step(reduces_row);
   make_sides_dense(pass);
   choose_stores(pass);
   const bool has_segments = needs_segments(pass);
@@ -131,7 +131,7 @@ void SplitSchedule::plan_launches(BoundPass& pass, bool is_split) {
     pass[step].depth = domain.segments;
     pass[step].number = shared_bytes_;
     const Index states = count_of_states(pass, step) * (domain.segments + 1) * (chains_ ? 2 : 1);
-    shared_bytes_ += round_up(states * state_bytes(step.type), cache_line);
+    shared_bytes_ += round_up(states * step.state_bytes(), cache_line);
   }
   domain.shared = pass.arena.allocate(shared_bytes_);
   domain.chains = chains_;

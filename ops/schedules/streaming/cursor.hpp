@@ -1,6 +1,7 @@
 // The state of the streaming schedule in one lane, and how it finds a step's value at a place in the current row.
 #pragma once
 
+#include <weft/backends/binned.hpp>
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/backends/rolled.hpp>
@@ -230,6 +231,13 @@ WEFT_INLINE typename I::Element sparse_element(const C& c, P place) {
     const Index e = find_entry<I>(c, place.column);
     return e >= 0 ? values[e] : typename I::Element{};
   }
+}
+
+/// The terms of a binned product, which are exact for floats.
+template <class T, int N>
+WEFT_INLINE Pack<double, N> products_in_double(const Pack<T, N>& x, const Pack<T, N>& y) {
+  return map_vectors<double>([](auto a, auto b) { return math::rounded_product(a, b); }, convert<double>(x),
+                             convert<double>(y));
 }
 
 /// The state of nothing, for the reduction of step `Reducer`.

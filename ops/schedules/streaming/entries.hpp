@@ -164,7 +164,7 @@ WEFT_INLINE void sweep_entries(C& c, Index width, Body body) {
 template <class I, class C>
 WEFT_INLINE auto reduce_entries(C& c) {
   using State = StateOf<I>;
-  constexpr int ways = C::on_cpu ? unroll : 1;
+  constexpr int ways = C::on_cpu && !IsBinned<I> ? unroll : 1;
   const typename I::Function merge;
   State states[ways];
   WEFT_UNROLL
@@ -250,7 +250,23 @@ WEFT_INLINE void multiply_entries(C& c) {
   }
 }
 
-/// Any row times a sparse side matrix: each element in turn adds a multiple of one of its rows.
+template <IsBinned I, class C>
+WEFT_INLINE void multiply_entries(C& c) {
+  using T = typename I::Element;
+  const auto& side = binding<Input<C, I, 1>>(c);
+  for (Index j = 0; j < side.cols; ++j) {
+    const T* const column = reinterpret_cast<const T*>(side.data) + j * side.col_stride;
+    StateOf<I> sum;
+    sweep_entries<I>(c, side.rows, [&](auto place, T value) {
+      sum.add(products_in_double(broadcast<1>(value), broadcast<1>(column[place.column * side.row_stride])));
+    });
+    sum = c.lanes.reduce(sum, typename I::Function{});
+    if (c.lanes.lane() == 0) row_of<I>(c)[j] = static_cast<T>(I::Function::finish(sum, 1));
+  }
+}
+
+/// Any row times a sparse side matrix: each element in turn adds a multiple of one of its rows. That order is the same
+/// everywhere, so a binned product need only round its terms.
 template <class I, class C>
 WEFT_INLINE void multiply_by_sparse(C& c) {
   using T = typename I::Element;
@@ -262,7 +278,12 @@ WEFT_INLINE void multiply_by_sparse(C& c) {
     const Index end = side.pattern.offsets[place.column + 1];
     for (Index e = side.pattern.offsets[place.column] + c.lanes.lane(); e < end; e += c.lanes.size()) {
       T& sum = row[side.pattern.columns[e]];
-      sum = AddProduct()(sum, factor, static_cast<T>(reinterpret_cast<const typename Side::Element*>(side.data)[e]));
+      const auto entry = static_cast<T>(reinterpret_cast<const typename Side::Element*>(side.data)[e]);
+      if constexpr (IsBinned<I>) {
+        sum = math::with_one_nan(math::plus(sum, math::rounded_product(factor, entry)));
+      } else {
+        sum = AddProduct()(sum, factor, entry);
+      }
     }
     c.lanes.sync();
   };
@@ -319,6 +340,11 @@ WEFT_INLINE void accumulate_entries(C& c) {
   const auto add = [&]([[maybe_unused]] Index line) {
     if constexpr (I::action == Action::across) {
       return [](State sum, auto value) { return I::Function::accumulate(sum, value); };
+    } else if constexpr (IsBinned<I>) {
+      const auto factor = broadcast<1>(element_of<Input<C, I, 1>>(c, line));
+      return [factor](State sum, auto value) {
+        return I::Function::accumulate(sum, products_in_double(broadcast<1>(value), factor)[0]);
+      };
     } else {
       const auto factor = static_cast<State>(element_of<Input<C, I, 1>>(c, line));
       return [factor](State sum, auto value) { return AddProduct()(sum, static_cast<State>(value), factor); };
@@ -331,7 +357,7 @@ WEFT_INLINE void accumulate_entries(C& c) {
   sweep_entries<I>(c, width<I>(c), [&](auto place, auto value) {
     State* const sums = lines + place.column * depth;
     Index i = 0;
-    if constexpr (C::on_cpu && I::action == Action::outer) {
+    if constexpr (C::on_cpu && I::action == Action::outer && !IsBinned<I>) {
       constexpr int n = C::pack < 4 ? C::pack : 4;
       for (; i + n <= depth; i += n) {
         const auto factors = convert<State>(evaluate<Input<C, I, 1>>(c, Place<n>{i}, c.scalars));

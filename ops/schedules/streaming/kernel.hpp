@@ -310,7 +310,7 @@ WEFT_INLINE void run(C c, Ids<Id...>, Ids<Sums...>) {
   (start_partial<At<C, Sums>>(c), ...);
   auto [first, last] = rows_of_team(c);
   if constexpr (!C::on_cpu && !C::Steps::sparse && !C::Steps::is_long && C::Steps::sums_wide_across &&
-                !(At<C, Id>::kept || ...)) {
+                !((At<C, Id>::kept || IsBinned<At<C, Id>>) || ...)) {
     constexpr int batch = Saved<C>::most_rows;
     for (; c.frame.batch > 1 && first < last; first += batch)
       run_batch(c, {first, first + batch < last ? first + batch : last}, Ids<Id...>{});

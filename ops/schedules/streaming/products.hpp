@@ -20,7 +20,7 @@ WEFT_INLINE void multiply(C& c) {
   if (part >= Duty::combines) {
     for (Index j = 0; j < side.cols; ++j) {
       const auto sum = state_of_row<I>(c, j);
-      if (c.lanes.lane() == 0) row_of<I>(c)[j] = static_cast<T>(sum);
+      if (c.lanes.lane() == 0) row_of<I>(c)[j] = static_cast<T>(I::Function::finish(sum, 1));
     }
     return;
   }
@@ -30,18 +30,22 @@ WEFT_INLINE void multiply(C& c) {
     for (int i = 0; i < block; ++i)
       columns[i] = reinterpret_cast<const T*>(side.data) + c.skipped() +
                    (first + i < side.cols ? first + i : first) * side.col_stride;
-    LongState<T> sums[block]{};
+    StateOf<I> sums[block]{};
     reduce_own<I>(c, sums, {0, side.rows - shortfall(c)}, [&](auto place, const auto& value, int i) {
-      return map_vectors<T>([](auto x, auto y) { return math::times(x, y); }, value, read(columns[i], 1, place));
+      if constexpr (IsBinned<I>) {
+        return products_in_double(value, read(columns[i], 1, place));
+      } else {
+        return map_vectors<T>([](auto x, auto y) { return math::times(x, y); }, value, read(columns[i], 1, place));
+      }
     });
     WEFT_UNROLL
     for (int i = 0; i < block; ++i) {
-      const auto sum = c.lanes.reduce(sums[i], Sum{});
+      const auto sum = c.lanes.reduce(sums[i], typename I::Function{});
       if (c.lanes.lane() != 0 || first + i >= side.cols) continue;
       if (part == Duty::offers) {
         states_of<I>(c, first + i)[c.segment] = sum;
       } else {
-        row_of<I>(c)[first + i] = static_cast<T>(sum);
+        row_of<I>(c)[first + i] = static_cast<T>(I::Function::finish(sum, 1));
       }
     }
   }
@@ -52,18 +56,23 @@ WEFT_INLINE void accumulate_outer(C& c) {
   using State = StateOf<I>;
   const Index depth = binding<I>(c).depth, pitch = binding<I>(c).row_stride;
   for (Index first = 0; first < depth; first += block) {
-    State factors[block];
+    using Factor = std::conditional_t<IsBinned<I>, typename I::Element, State>;
+    Factor factors[block];
     WEFT_UNROLL
     for (int i = 0; i < block; ++i)
-      factors[i] = static_cast<State>(element_of<Input<C, I, 1>>(c, first + i < depth ? first + i : first));
+      factors[i] = static_cast<Factor>(element_of<Input<C, I, 1>>(c, first + i < depth ? first + i : first));
     State* const lines = partial_of<I>(c) + first * pitch;
     sweep<I>(c, 0, width<I>(c), [&]<class P>(P place, const auto& value) {
       WEFT_UNROLL
       for (int i = 0; i < block; ++i) {
         if (first + i >= depth) break;
-        State* const at = lines + i * pitch + place.column;
-        store_pack(at, map_vectors<State>(AddProduct(), load_pack<P::size>(at), convert<State>(value),
-                                          broadcast<P::size>(factors[i])));
+        const auto factor = broadcast<P::size>(factors[i]);
+        if constexpr (IsBinned<I>) {
+          BinnedLine(lines + i * pitch).add(place.column, products_in_double(value, factor));
+        } else {
+          State* const at = lines + i * pitch + place.column;
+          store_pack(at, map_vectors<State>(AddProduct(), load_pack<P::size>(at), convert<State>(value), factor));
+        }
       }
     });
   }

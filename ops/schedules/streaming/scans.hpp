@@ -178,6 +178,50 @@ WEFT_INLINE void scan_on_lanes(C& c, State carry) {
   }
 }
 
+/// A binned state is too large for a lane to hold several, so each lane takes a run of columns. It goes over them
+/// twice: for their total, and then on from all before them.
+template <class I, class To, class C>
+WEFT_INLINE void scan_binned(C& c, Binned<double> carry) {
+  using T = typename I::Element;
+  constexpr bool is_alone = C::on_cpu || C::side_by_side;
+  const Index cols = width<I>(c), stride = To::kept ? C::kept_stride : binding<To>(c).col_stride;
+  const Index each = (cols + c.lanes.size() - 1) / c.lanes.size(), run = is_alone || each < 32 ? each : 32;
+  T* const row = row_of<To>(c);
+  for (Index begin = 0; begin < cols; begin += c.lanes.size() * run) {
+    const Index first = begin + c.lanes.lane() * run, last = first + run < cols ? first + run : cols;
+    Binned<double> running = carry;
+    if constexpr (!is_alone) {
+      Binned<double> before[1];
+      WEFT_ROLLED
+      for (Index j = first; j < last; ++j) before[0].add(static_cast<double>(element<I, 0>(c, j)));
+      carry = carry + c.lanes.scan(before, Binned<double>(), typename I::Function{});
+      running = running + before[0];
+    }
+    const auto one_by_one = [&](Index from, Index to) {
+      WEFT_ROLLED
+      for (Index j = from; j < to; ++j) {
+        running.add(static_cast<double>(element<I, 0>(c, j)));
+        if (To::kept || !c.idle) row[j * stride] = static_cast<T>(I::Function::finish(running, 1));
+      }
+    };
+    Index j = first;
+    if constexpr (constexpr int n = C::pack; C::on_cpu && is_register<double, n>) {
+      static_assert(To::kept);
+      const auto scan = [](const auto& x) { return scan_vector<1>(Sum{}, x, std::make_integer_sequence<int, n>{}); };
+      for (; j + n <= last; j += n) {
+        prefetch_at<I>(c, j);
+        const auto terms = convert<double>(value_for<I>(c, Place<n>{j}, typename I::Sweep{}));
+        if (math::all_true(BinnedFor<n>::reach_of(terms.raw) < running.tag) && running.has_room(-1, n)) [[likely]] {
+          store_pack(row + j, convert<T>(Pack<double, n>{{I::Function::finish(running.add_in_turn(terms, scan), 1)}}));
+        } else {
+          one_by_one(j, j + n);
+        }
+      }
+    }
+    one_by_one(j, last);
+  }
+}
+
 template <class I, class C>
 WEFT_INLINE void scan(C& c) {
   auto carry = identity<I, StateOf<I>>(c);
@@ -210,7 +254,9 @@ WEFT_INLINE void scan(C& c) {
       return;
     }
   }
-  if constexpr (C::on_cpu || C::side_by_side) {
+  if constexpr (IsBinned<I>) {
+    scan_binned<I, WrittenBy<C, I>>(c, carry);
+  } else if constexpr (C::on_cpu || C::side_by_side) {
     scan_in_order<I, WrittenBy<C, I>>(c, carry);
   } else {
     scan_on_lanes<I, WrittenBy<C, I>>(c, carry);

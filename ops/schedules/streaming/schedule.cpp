@@ -62,7 +62,7 @@ void StreamingSchedule::plan(BoundPass& pass, const Choice& choice) {
   if (pass.is_gpu) {
     spread_long_rows(kernel_->tile, pass.facts, pass.steps, pass.bindings, pass.domain, pass.hardware, grid_);
     place_bins_on_chip(pass, grid_, max_streaming_lanes);
-    if (pass.is_regular && !pass.facts.is_long)
+    if (pass.is_regular && !pass.facts.is_long && !pass.facts.bins)
       pass.domain.batch = gpu_batch(pass.steps, pass.bindings, pass.domain, grid_, pass.hardware);
   }
   memory_.allocate(pass, grid_.groups());

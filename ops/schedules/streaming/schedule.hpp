@@ -38,9 +38,9 @@ class StreamingSchedule : public Sweeping {
   template <class Target>
   static constexpr Tiles tiles(const Pass& pass) {
     // On a CPU, a pack is one register, also when it holds partial results, whose elements have 8 bytes or more.
-    const bool is_short = Target::is_gpu && pass.moves_short_floats() && !pass.has_partial_lines && !pass.scans;
-    const int pack =
-        Target::pack_bytes / (is_short ? 2 : std::max(pass.widest, pass.has_partial_lines && !Target::is_gpu ? 8 : 0));
+    const bool has_states = pass.has_partial_lines || (pass.bins && (Target::is_gpu || pass.has_narrow || pass.scans));
+    const bool is_short = Target::is_gpu && pass.moves_short_floats() && !has_states && !pass.scans;
+    const int pack = Target::pack_bytes / (is_short ? 2 : std::max(pass.widest, has_states && !Target::is_gpu ? 8 : 0));
     // Sparse rows wait for memory, and need as many warps as will fit.
     const int gpu_lanes = pass.sparse ? 2 * max_streaming_lanes : max_streaming_lanes;
     return {{{.pack = pack,

@@ -243,6 +243,21 @@ WEFT_INLINE void reduce_own(C& c, State (&states)[Count], Share columns, Term te
   }
 }
 
+/// The same for binned sums, in whose order nothing shows.
+template <class I, class Reducer = I, class C, int Count, class Term>
+WEFT_INLINE void reduce_own(C& c, Binned<double> (&states)[Count], Share columns, Term term) {
+  BinnedFor<C::rest_size> sums[Count];
+  sweep<I>(c, columns.first, columns.last, [&]<class P>(P place, const auto& value) {
+    WEFT_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const auto terms = term(place, value, i);
+      sums[i].add(P::dense ? terms : keep_first(place.count, terms, decltype(terms[0]){}));
+    }
+  });
+  WEFT_UNROLL
+  for (int i = 0; i < Count; ++i) states[i] = states[i] + sums[i].folded();
+}
+
 /// Takes this lane's part of the reduction `Reducer` of I's sweep on from the state `before`, over those columns. If I
 /// is kept, the same sweep keeps it.
 template <class I, class Reducer, class C, class State>
@@ -267,8 +282,12 @@ WEFT_INLINE void accumulate_across(C& c, Share columns) {
   using State = StateOf<I>;
   State* const line = partial_of<I>(c);
   sweep<I>(c, columns.first, columns.last, [&]<class P>(P place, const auto& value) {
-    State* const at = line + place.column;
-    store_pack(at, map_vectors<State>(typename I::Function{}, load_pack<P::size>(at), convert<State>(value)));
+    if constexpr (IsBinned<I>) {
+      BinnedLine(line).add(place.column, convert<double>(value));
+    } else {
+      State* const at = line + place.column;
+      store_pack(at, map_vectors<State>(typename I::Function{}, load_pack<P::size>(at), convert<State>(value)));
+    }
   });
 }
 
