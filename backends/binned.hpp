@@ -18,6 +18,9 @@ namespace weft::detail {
 /// The terms whose digits add up exactly in a double.
 inline constexpr Index most_digit_terms = Index{1} << 14;
 
+template <class T>
+inline constexpr int words_in = sizeof(T) / 8;
+
 inline namespace WEFT_SIMD {
 
 /// A sum of at most `most_digit_terms`, which it does not count. Its user raises it before it takes a larger term.
@@ -197,7 +200,7 @@ struct Binned : Digits<V> {
     if constexpr (std::is_arithmetic_v<V>) {
       return *this;
     } else {
-      constexpr int n = sizeof(V) / sizeof(double);
+      constexpr int n = words_in<V>;
       const Index top = fold([](auto a, auto b) { return a > b ? a : b; }, Pack<Index, n>{{level()}});
       const bool is_ready = math::all_true(level() == top) && count() * n <= most_digit_terms;
       const Binned each = is_ready ? *this : adjusted(*this, top + Tag{});
@@ -307,20 +310,20 @@ class BinnedLine {
   }
 
  private:
-  static constexpr int folds = Digits<double>::folds, words = sizeof(Binned<double>) / sizeof(double);
+  static constexpr int folds = Digits<double>::folds, words = words_in<Binned<double>>;
 
   WEFT_INLINE double* address(Index column, int number) const {
-    return words_ + (column & -block) * words + number * block + (column & (block - 1));
+    return words_ + (column & -block) * words + Index{number} * block + (column & (block - 1));
   }
 
   template <class V>
   WEFT_INLINE V word(Index column, int number) const {
-    return with_bits_of<V>(load_pack<sizeof(V) / sizeof(double)>(address(column, number)));
+    return with_bits_of<V>(load_pack<words_in<V>>(address(column, number)));
   }
 
   template <class V>
   WEFT_INLINE void set_word(Index column, int number, V value) const {
-    store_pack(address(column, number), with_bits_of<Pack<double, sizeof(V) / sizeof(double)>>(value));
+    store_pack(address(column, number), with_bits_of<Pack<double, words_in<V>>>(value));
   }
 
   template <class V>

@@ -1,5 +1,6 @@
 // Reproducible programs and routines on blocks of rows give the bits of one process on all of them.
 #include <mpi/ranks.hpp>
+#include <ops/random/cases.hpp>
 #include <reproducible/outcomes.hpp>
 
 namespace weft::test::same_bits {
@@ -53,6 +54,39 @@ TEST(SameBitsOnRanks, AlongTheCutAxis) {
 TEST(SameBitsOnRanks, OfSparseRows) {
   constexpr auto program = [](auto X, auto v) { return matmul(transpose(X), matmul(X, v)); };
   expect_same_on_ranks(program, Cut(thinned(ragged(301, 40, 1, 45), 0.2)), ragged(40, 2, 9));
+}
+
+/// The first from `seed` on whose program takes a matrix, and has no functor.
+constexpr int seed_for_matrix(int seed) {
+  const random::Recipe recipe(seed);
+  const auto is_functor = [](const random::Move& move) { return move.kind == random::Kind::functor; };
+  return recipe.ranks[0] == 2 && std::ranges::none_of(recipe.moves, is_functor) ? seed : seed_for_matrix(seed + 1);
+}
+
+/// Its results may be cut along any axis, so this gives the sum of each one's last bits.
+template <int Seed>
+struct RandomOnRows {
+  using Program = random::Program<double, Seed>;
+
+  template <int Argument>
+  static constexpr auto argument(auto x) {
+    if constexpr (Program::recipe.ranks[Argument] == 2) {
+      return x / (2 * Argument + 5);
+    } else {
+      return col_mean(x);
+    }
+  }
+
+  constexpr auto operator()(auto x) const {
+    return std::apply([](auto... each) { return std::tuple{sum(each - weft::cast<float>(each))...}; },
+                      Program{}(x, argument<1>(x), argument<2>(x)));
+  }
+};
+
+TEST(SameBitsOnRanks, OfRandomPrograms) {
+  constexpr int first = seed_for_matrix(0), second = seed_for_matrix(first + 1);
+  expect_same_on_ranks(RandomOnRows<first>{}, Cut(ragged(37, 9, 1, 3)));
+  expect_same_on_ranks(RandomOnRows<second>{}, Cut(ragged(37, 9, 2, 3)));
 }
 
 TEST(SameBitsOnRanks, OfLevel1) {

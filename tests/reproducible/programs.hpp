@@ -11,7 +11,7 @@ namespace {
 
 using std::tuple;
 
-constexpr auto maths = [](auto x, auto y) {
+inline constexpr auto maths = [](auto x, auto y) {
   return tuple{x * y + x / y - sqrt(abs(x)) * rsqrt(abs(y)),
                exp(x) + sigmoid(y),
                log(x) * log1p(y),
@@ -21,34 +21,34 @@ constexpr auto maths = [](auto x, auto y) {
                copysign(1, x - x) * clamp(x, -0.0, maximum(y, 0))};
 };
 
-constexpr auto sums = [](auto x) { return tuple{row_sum(x), col_mean(x), sum(x), row_max(x), col_min(x)}; };
-constexpr auto moments = [](auto x) { return tuple{col_var(x), layer_norm(x), weft::cast<Half>(softmax(x))}; };
-constexpr auto weighted_product = [](auto X, auto v, auto w) { return matmul(transpose(X), w * matmul(X, v)); };
-constexpr auto products = [](auto X, auto W) {
+inline constexpr auto sums = [](auto x) { return tuple{row_sum(x), col_mean(x), sum(x), row_max(x), col_min(x)}; };
+inline constexpr auto moments = [](auto x) { return tuple{col_var(x), layer_norm(x), weft::cast<Half>(softmax(x))}; };
+inline constexpr auto weighted_product = [](auto X, auto v, auto w) { return matmul(transpose(X), w * matmul(X, v)); };
+inline constexpr auto products = [](auto X, auto W) {
   const auto Z = matmul(X, W);
   return tuple{Z, matmul(transpose(X), Z)};
 };
-constexpr auto on_entries = [](auto X, auto W) {
+inline constexpr auto on_entries = [](auto X, auto W) {
   return tuple_cat(products(X, W), tuple{col_mean(X + 1), row_min(X)});
 };
 
-constexpr auto scans = [](auto x, auto y) {
+inline constexpr auto scans = [](auto x, auto y) {
   constexpr auto decay = [](auto carry, auto a) { return carry * exp(-abs(a)) + a; };
   return tuple{cumsum(x), cumsum(x, Axis{0}), cummax(x), row_prod(1 + y / 64), scan(decay, 0.0, Axis{1}, y)};
 };
 
-constexpr auto on_grid = [](auto u, auto w) {
+inline constexpr auto on_grid = [](auto u, auto w) {
   const auto residual = roll(u, 1, Axis{0}) + shift(u, -1, Axis{1}, 0) - 2 * u;
   return tuple{u + 0.1 * residual, sum(residual * residual), segment_sum(w * w, weft::cast<int>(4 * w), 3)};
 };
 
-constexpr auto in_layers = [](auto x, auto c) { return sum(expand_dims(x, Axis{1}) * per_row(c), Axes{0, 2}); };
+inline constexpr auto in_layers = [](auto x, auto c) { return sum(expand_dims(x, Axis{1}) * per_row(c), Axes{0, 2}); };
 
-constexpr auto gradient = [](auto X, auto v, auto w) {
+inline constexpr auto gradient = [](auto X, auto v, auto w) {
   return value_and_grad<1>([](auto a, auto b, auto y) { return mean(logaddexp(0, y * matmul(a, b))); })(X, v, w);
 };
 
-constexpr auto in_complex = [](auto x, auto y) {
+inline constexpr auto in_complex = [](auto x, auto y) {
   const auto z = x + std::complex<double>(0, 1) * y;
   return tuple{row_sum(z * z / (z + 2)), row_prod(1 + z / 64)};
 };

@@ -46,7 +46,7 @@ Outcomes random_outcomes(int trial, int layouts, std::integer_sequence<int, I...
   return all;
 }
 
-constexpr auto seeds = std::make_integer_sequence<int, WEFT_SEEDS>{};
+inline constexpr auto seeds = std::make_integer_sequence<int, WEFT_SEEDS>{};
 
 }  // namespace
 }  // namespace weft::test::same_bits

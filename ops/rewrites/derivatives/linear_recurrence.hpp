@@ -101,7 +101,7 @@ constexpr void add_linear_recurrence(Graph& graph, int axis, std::uint64_t direc
   for (int k = 0; k < count && takes_linear_rows(count); ++k) {
     Operands row;
     row.push(given[count + k]);
-    for (const Edge factor : given.subspan((2 + k) * count, count)) row.push(factor);
+    for (const Edge factor : given.subspan(std::size_t{2U + k} * count, count)) row.push(factor);
     in.push(graph.map(type == Type::float32 ? functions.row_of_floats : functions.row_of_doubles, type, row));
   }
   const Note note{.rule = Rule::recurrence,

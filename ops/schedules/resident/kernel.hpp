@@ -31,6 +31,10 @@ concept HasEachWith = requires(T (&a)[1], T b) {
   F::each_with(a, b);
 };
 
+/// A binned sum that outlasts a row.
+template <class I>
+concept HoldsDigits = IsBinned<I> && I::action >= Action::total;
+
 /// With `Loops`, a fixed grid strides over the rows, and what is the same in every row is prepared once. Without, each
 /// group takes one row. If N > 1 or `InStretches`, the wide operands are dense and N divides their width. Column
 /// strides in bytes fit an int.
@@ -149,12 +153,10 @@ class Resident {
   struct DigitsOf
       : std::type_identity<Digits<double>[I::action == Action::total ? 1
                                                                      : pack_count<I::width> * pack_size<I::width>]> {};
-  template <class I>
-  static constexpr bool holds_digits = IsBinned<I>&& I::action >= Action::total;
 
   template <class I>
   using Registers = std::conditional_t<
-      holds_digits<I>, typename DigitsOf<I>::type,
+      HoldsDigits<I>, typename DigitsOf<I>::type,
       std::conditional_t<I::action == Action::side, typename Products::template Side<typename I::Element>,
                          std::conditional_t<I::action == Action::outer, Line<I>[Products::lines],
                                             std::conditional_t<I::action == Action::total, StateOf<I>, Line<I>>>>>;
@@ -251,7 +253,7 @@ class Resident {
   WEFT_INLINE void prepare() {
     using T = typename I::Element;
     auto& own = cell<I::id>(registers_);
-    if constexpr (holds_digits<I>) {
+    if constexpr (HoldsDigits<I>) {
     } else if constexpr (I::action == Action::total) {
       own = I::Function::template init<StateOf<I>>();
     } else if constexpr (I::action == Action::across) {
@@ -685,7 +687,7 @@ class Resident {
 
   template <class I>
   WEFT_INLINE void write_partial([[maybe_unused]] Index number) {
-    if constexpr (holds_digits<I>) {
+    if constexpr (HoldsDigits<I>) {
       write_binned<I>();
     } else if constexpr (I::has_layers) {
       const auto state = merge_lanes<I::width>(cell<I::id>(registers_), typename I::Function{});

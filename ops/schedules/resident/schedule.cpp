@@ -18,7 +18,7 @@ void ResidentSchedule::plan(BoundPass& pass, const Choice& choice) {
   grid_ = choice.grid;
   const Tile& tile = kernel_->tile;
   if (pass.facts.bins && tile.loops) {
-    const Index rows_of_group = most_digit_terms / (tile.pack * tile.steps);
+    const Index rows_of_group = most_digit_terms / tile.pack / tile.steps;
     grid_.teams = std::max(grid_.teams, grid_.teams_for(divide_up(pass.domain.rows, rows_of_group)));
   }
   place_sides_on_chip(tile, pass.steps, pass.bindings, grid_);
