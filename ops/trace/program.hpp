@@ -93,8 +93,9 @@ struct WithFolds {
 };
 
 constexpr bool may_need_folds(const Graph& graph) {
-  return graph.has_gradients && std::any_of(graph.checks.begin(), graph.checks.end(),
-                                            [](const Check& check) { return check.asks_for_folds(); });
+  return graph.has_gradients && !graph.folds &&
+         std::any_of(graph.checks.begin(), graph.checks.end(),
+                     [](const Check& check) { return check.asks_for_folds(); });
 }
 
 }  // namespace weft::detail

@@ -79,6 +79,20 @@ TEST(Gradients, FuseIntoAnotherProgram) {
   EXPECT_THAT(descend.explain(x, one), HasSubstr("an extent of 1 was broadcast"));
 }
 
+TEST(Gradients, OfANormThatIsBroadcastToNoRows) {
+  constexpr auto loss = [](auto target, auto x, auto gain, auto bias) {
+    const auto miss = layer_norm(x, gain, bias) - target;
+    return sum(miss * miss) + sum(x * x);
+  };
+  const auto x = matrix(1, 5, 3);
+  const Tensor<double, 1> gain("gain", 5);
+  const auto [by_x, by_gain, by_bias] =
+      grad<1, 2, 3>(loss)(tensor<double>(matrix(0, 5, 1)), tensor<double>(x), gain, gain);
+  EXPECT_TRUE(all_close(by_x, 2 * x));
+  EXPECT_EQ(to_vector(by_gain), to_vector(gain));
+  EXPECT_EQ(to_vector(by_bias), to_vector(gain));
+}
+
 TEST(Gradients, KeepAPenaltyOnABiasThatNoRowUses) {
   constexpr auto penalised = [](auto x, auto b) { return sum(x * b) + sum(b * b); };
   const auto b = matrix(1, 5, 3);
