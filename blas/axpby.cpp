@@ -20,11 +20,11 @@ struct Axpby : Step<R, Parts> {
   WEFT_INLINE bool reads_y() const { return !beta.is_zero(); }
 
   template <class P>
-  WEFT_INLINE void operator()(const P& x, P& y) const {
+  WEFT_INLINE void operator()(const P& x, P& y, auto times) const {
     if (alpha.is_zero()) {
-      y = reads_y() ? beta * y : P{};
+      y = reads_y() ? times(beta, y) : P{};
     } else {
-      y = reads_y() ? alpha * x + beta * y : alpha * x;
+      y = reads_y() ? times(alpha, x) + times(beta, y) : times(alpha, x);
     }
   }
 };

@@ -16,8 +16,8 @@ struct Axpy : Step<R, Parts> {
   }
 
   template <class P>
-  WEFT_INLINE void operator()(const P& x, P& y) const {
-    y = alpha * x + y;
+  WEFT_INLINE void operator()(const P& x, P& y, auto times) const {
+    y = times(alpha, x) + y;
   }
 };
 

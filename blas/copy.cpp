@@ -10,7 +10,7 @@ struct Copy : Step<R> {
   static constexpr bool computes = false;
 
   template <class P>
-  WEFT_INLINE void operator()(const P& x, P& y) const {
+  WEFT_INLINE void operator()(const P& x, P& y, auto) const {
     y = x;
   }
 };

@@ -24,10 +24,10 @@ struct Rot : Step<R, Parts, 2> {
   }
 
   template <class P>
-  WEFT_INLINE void operator()(P& x, P& y) const {
+  WEFT_INLINE void operator()(P& x, P& y, auto times) const {
     const Coefficient<R, Parts> minus_conjugate{-s.re, s.im};
-    const P new_x = c * x + s * y;
-    y = c * y + minus_conjugate * x;
+    const P new_x = times(c, x) + times(s, y);
+    y = times(c, y) + times(minus_conjugate, x);
     x = new_x;
   }
 };

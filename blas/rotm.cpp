@@ -35,10 +35,9 @@ struct Rotm : Step<R, 1, 2> {
   }
 
   template <int N>
-  WEFT_INLINE void operator()(Pack<R, N>& x, Pack<R, N>& y) const {
-    using H = Coefficient<R>;
-    const Pack<R, N> new_x = H{h11} * x + H{h12} * y;
-    y = H{h21} * x + H{h22} * y;
+  WEFT_INLINE void operator()(Pack<R, N>& x, Pack<R, N>& y, auto times) const {
+    const Pack<R, N> new_x = times(broadcast<N>(h11), x) + times(broadcast<N>(h12), y);
+    y = times(broadcast<N>(h21), x) + times(broadcast<N>(h22), y);
     x = new_x;
   }
 };

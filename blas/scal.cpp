@@ -16,8 +16,8 @@ struct Scal : Step<R, Parts> {
   }
 
   template <class P>
-  WEFT_INLINE void operator()(const P&, P& y) const {
-    y = alpha * y;
+  WEFT_INLINE void operator()(const P&, P& y, auto times) const {
+    y = times(alpha, y);
   }
 };
 

@@ -12,7 +12,7 @@ struct Swap : Step<R, 1, 2> {
   static constexpr int gpu_batch = 4;  // With one, a store would wait behind the load of its own sector.
 
   template <class P>
-  WEFT_INLINE void operator()(P& x, P& y) const {
+  WEFT_INLINE void operator()(P& x, P& y, auto) const {
     const P old_x = x;
     x = y;
     y = old_x;

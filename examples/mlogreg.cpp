@@ -21,8 +21,7 @@
 
 namespace {
 
-using weft::all, weft::Index, weft::into, weft::reproducibly, world::rows;
-using weft::blas::axpy, weft::blas::dot, weft::blas::nrm2, weft::blas::scal;
+using weft::all, weft::Index, weft::into, world::rows;
 using Matrix = weft::Tensor<double, 2>;
 using Vector = weft::Tensor<double, 1>;
 
@@ -41,7 +40,7 @@ constexpr auto objective = weft::fuse([](auto W, auto X, auto y) {
 constexpr auto count_correct =
     weft::fuse([](auto W, auto X, auto y) { return sum(row_argmax(matmul(X, W)) == per_row(y)); });
 
-/// Weights are matrices to the programs above, and vectors to BLAS. They are few, so BLAS is always reproducible.
+/// Weights are matrices to the programs above, and vectors to BLAS.
 struct Problem {
   Mode run;
   Matrix X;
@@ -51,6 +50,8 @@ struct Problem {
 
   Vector zeros(const char* label) const { return Vector(label, X.extent(1) * classes); }
   Matrix matrix(const Vector& w) const { return w.reshape(X.extent(1), classes); }
+
+  double norm(const Vector& v) const { return std::sqrt(run.dot(v, v)); }
 
   /// Gives f(w), and writes its gradient.
   double evaluate(const Vector& w, const Vector& gradient) const {
@@ -68,14 +69,14 @@ struct Problem {
 std::tuple<Vector, int> solve(const Problem& problem, const Vector& w, const Vector& g, double tolerance) {
   const Vector d = problem.zeros("d"), Hp = problem.zeros("Hp"), r = g.clone(), p = g.clone();
   int steps = 0;
-  for (double rr = dot(reproducibly, r, r); std::sqrt(rr) > tolerance && steps < 1000; ++steps) {
+  for (double rr = problem.run.dot(r, r); std::sqrt(rr) > tolerance && steps < 1000; ++steps) {
     problem.multiply_by_hessian(w, p, Hp);
-    const double alpha = rr / dot(reproducibly, p, Hp);
-    axpy(reproducibly, alpha, p, d);
-    axpy(reproducibly, -alpha, Hp, r);
-    const double next = dot(reproducibly, r, r);
-    scal(reproducibly, next / rr, p);
-    axpy(reproducibly, 1.0, r, p);
+    const double alpha = rr / problem.run.dot(p, Hp);
+    problem.run.axpy(alpha, p, d);
+    problem.run.axpy(-alpha, Hp, r);
+    const double next = problem.run.dot(r, r);
+    weft::blas::scal(next / rr, p);
+    problem.run.axpy(1.0, r, p);
     rr = next;
   }
   return {d, steps};
@@ -85,23 +86,22 @@ std::tuple<Vector, int> solve(const Problem& problem, const Vector& w, const Vec
 double minimise(const Problem& problem, const Vector& w) {
   const Vector g = problem.zeros("g");
   double f = problem.evaluate(w, g);
-  const double first_norm = nrm2(reproducibly, g);
+  const double first_norm = problem.norm(g);
   for (int iteration = 1; iteration <= 200; ++iteration) {
     // The Hessian is at least the identity, so f is within |g|^2 / 2 of its minimum.
-    const double norm = nrm2(reproducibly, g);
+    const double norm = problem.norm(g);
     if (norm * norm <= 1e-14 * f) return f;
     const auto [d, steps] = solve(problem, w, g, std::min(0.5, std::sqrt(norm / first_norm)) * norm);
 
     // Take the whole step, then go back by halves until f has fallen enough, allowing for its rounding error.
-    const double before = f, slope = dot(reproducibly, g, d);
+    const double before = f, slope = problem.run.dot(g, d);
     double t = 1;
-    axpy(reproducibly, -t, d, w);
+    problem.run.axpy(-t, d, w);
     while ((f = problem.evaluate(w, g)) > before - 1e-4 * t * slope + 1e-13 * before && t > 1e-10) {
       t /= 2;
-      axpy(reproducibly, t, d, w);
+      problem.run.axpy(t, d, w);
     }
-    std::printf("iteration %3d  f %#.12g  |g| %.2e  cg steps %3d  step %g\n", iteration, f, nrm2(reproducibly, g),
-                steps, t);
+    std::printf("iteration %3d  f %#.12g  |g| %.2e  cg steps %3d  step %g\n", iteration, f, problem.norm(g), steps, t);
   }
   throw std::runtime_error("no convergence in 200 iterations");
 }

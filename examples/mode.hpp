@@ -1,12 +1,13 @@
 // The option --reproducible.
 #pragma once
 
+#include <weft/blas/level1.hpp>
 #include <weft/ops/reproducible.hpp>
 
 #include <string>
 #include <vector>
 
-/// Runs programs as they are, or with the same bits everywhere.
+/// Runs programs and BLAS as they are, or with the same bits everywhere.
 class Mode {
  public:
   /// Takes the option out of `words`.
@@ -14,6 +15,14 @@ class Mode {
 
   auto operator()(const auto& program, const auto&... arguments) const {
     return is_reproducible_ ? weft::reproducible(program)(arguments...) : program(arguments...);
+  }
+
+  void axpy(double alpha, const auto& x, const auto& y) const {
+    is_reproducible_ ? weft::blas::axpy(weft::reproducibly, alpha, x, y) : weft::blas::axpy(alpha, x, y);
+  }
+
+  double dot(const auto& x, const auto& y) const {
+    return is_reproducible_ ? weft::blas::dot(weft::reproducibly, x, y) : weft::blas::dot(x, y);
   }
 
  private:

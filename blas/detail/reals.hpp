@@ -45,8 +45,7 @@ WEFT_INLINE Pack<R, N> operator*(const Pack<R, N>& x, const Pack<R, N>& y) {
   return map_vectors<R>([](auto a, auto b) { return a * b; }, x, y);
 }
 
-/// Unlike `*`, it is never fused with a sum. Memory bounds an update either way, and this gives the same bits
-/// everywhere.
+/// Unlike `*`, it is never fused with a sum.
 template <class R, int N>
 WEFT_INLINE Pack<R, N> rounded_product(const Pack<R, N>& x, const Pack<R, N>& y) {
   return map_vectors<R>([](auto a, auto b) { return math::rounded_product(a, b); }, x, y);
@@ -120,15 +119,23 @@ struct Coefficient {
       return re;
     }
   }
+};
+
+/// How an update multiplies. Plain products may be fused with their sums, as those of Kokkos Kernels are.
+template <bool IsRounded>
+struct Times {
+  template <class R, int N>
+  WEFT_INLINE Pack<R, N> operator()(const Pack<R, N>& a, const Pack<R, N>& x) const {
+    return IsRounded ? rounded_product(a, x) : a * x;
+  }
 
   /// Leaves out an imaginary part of zero, which would turn an infinite element into NaN.
-  template <int N>
-  WEFT_INLINE Pack<R, N> operator*(const Pack<R, N>& x) const {
+  template <class R, int Parts, int N>
+  WEFT_INLINE Pack<R, N> operator()(const Coefficient<R, Parts>& a, const Pack<R, N>& x) const {
     if constexpr (Parts == 2) {
-      if (im != 0)
-        return rounded_product(broadcast<N>(re), x) + rounded_product(alternating<N>(-im, im), swap_parts(x));
+      if (a.im != 0) return (*this)(broadcast<N>(a.re), x) + (*this)(alternating<N>(-a.im, a.im), swap_parts(x));
     }
-    return rounded_product(broadcast<N>(re), x);
+    return (*this)(broadcast<N>(a.re), x);
   }
 };
 

@@ -6,8 +6,8 @@
 
 namespace weft::detail::level1 {
 
-/// The base of a step, which adds `operator()(x, y)` to change a pack of y and, if it has two `Outputs`, one of x.
-/// A pack that the step does not look at is never loaded.
+/// The base of a step, which adds `operator()(x, y, times)` to change a pack of y and, if it has two `Outputs`, one of
+/// x. A pack that the step does not look at is never loaded.
 template <class R, int Parts = 1, int Outputs = 1>
 struct Step {
   using Real = R;
@@ -20,7 +20,7 @@ struct Step {
   WEFT_INLINE static bool reads_y() { return true; }
 };
 
-template <class Target, class S>
+template <class Target, class S, bool IsReproducible>
 struct UpdateKernel {
   using R = typename S::Real;
   static constexpr int width = Target::pack_bytes / static_cast<int>(sizeof(R));
@@ -30,7 +30,6 @@ struct UpdateKernel {
   S step;
   Vectors sweep;
   bool in_order;
-  bool has_one_nan;
 
   template <LaneGroup Lanes>
   WEFT_INLINE void operator()(Lanes& lanes) const {
@@ -46,7 +45,7 @@ struct UpdateKernel {
   }
 
   template <int Count, class Place>
-  WEFT_INLINE void apply(const S& ready, const Place& in_x, const Place& in_y) const {
+  WEFT_INLINE static void apply(const S& ready, const Place& in_x, const Place& in_y) {
     Pack<R, Place::size> x[Count], y[Count]{};
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
@@ -55,9 +54,8 @@ struct UpdateKernel {
     }
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) {
-      ready(x[k], y[k]);
-      if (S::computes && has_one_nan) [[unlikely]]
-        x[k] = with_one_nan(x[k]), y[k] = with_one_nan(y[k]);
+      ready(x[k], y[k], Times<IsReproducible>{});
+      if constexpr (IsReproducible) x[k] = with_one_nan(x[k]), y[k] = with_one_nan(y[k]);
       // In this order, swap's first store waits for its last load. A GPU is slow to store to what it is still loading.
       if constexpr (S::writes_x) in_x.store(k, x[k]);
       in_y.store(k, y[k]);
@@ -65,10 +63,10 @@ struct UpdateKernel {
   }
 };
 
-template <class Target, class S>
+template <class Target, bool IsReproducible, class S>
 void update_on(const Operands& operands, Route route, const S& step) {
   using R = typename S::Real;
-  using Kernel = UpdateKernel<Target, S>;
+  using Kernel = UpdateKernel<Target, S, IsReproducible>;
   using Vectors = typename Kernel::Vectors;
   const Reals<R> x = operands.x<R>(), y = operands.y<R>();
   const Index per_lane = S::gpu_batch * (x.contiguous() && y.contiguous() ? Kernel::width : S::parts);
@@ -78,14 +76,17 @@ void update_on(const Operands& operands, Route route, const S& step) {
   const bool in_order = route == Route::sequential;
   Target::template launch<Bounds<Vectors::lanes>>(
       operands.stream(), operands.label(), in_order ? Grid{} : Grid{sweep.groups(), Vectors::lanes, Vectors::lanes},
-      Kernel{step, sweep, in_order, operands.call().reproducible});
+      Kernel{step, sweep, in_order});
 }
 
 /// Applies a Step to the operands, without waiting.
 template <class S>
 void update(const Operands& operands, Route route, const S& step) {
   if (operands.call().length == 0) return;
-  operands.stream().visit([&]<class Exec>(const Exec&) { update_on<TargetOf<Exec>>(operands, route, step); });
+  operands.stream().visit([&]<class Exec>(const Exec&) {
+    operands.call().reproducible ? update_on<TargetOf<Exec>, S::computes>(operands, route, step)
+                                 : update_on<TargetOf<Exec>, false>(operands, route, step);
+  });
 }
 
 }  // namespace weft::detail::level1

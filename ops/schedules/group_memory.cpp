@@ -1,6 +1,6 @@
 #include <weft/ops/schedules/group_memory.hpp>
 
-#include <weft/backends/binned.hpp>
+#include <weft/backends/binned_line.hpp>
 #include <weft/ops/schedules/bins.hpp>
 #include <weft/ops/schedules/operands.hpp>
 

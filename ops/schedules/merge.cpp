@@ -1,5 +1,6 @@
 #include <weft/ops/schedules/merge.hpp>
 
+#include <weft/backends/binned_line.hpp>
 #include <weft/backends/target.hpp>
 #include <weft/ops/bind/frame.hpp>
 #include <weft/ops/bind/program_name.hpp>

@@ -1,7 +1,7 @@
 // The binned sums of a strip: along its rows, and across them.
 #pragma once
 
-#include <weft/backends/binned.hpp>
+#include <weft/backends/binned_line.hpp>
 #include <weft/ops/schedules/abreast/strip.hpp>
 
 #include <algorithm>

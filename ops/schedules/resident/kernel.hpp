@@ -9,7 +9,7 @@
 // leave out.
 #pragma once
 
-#include <weft/backends/binned.hpp>
+#include <weft/backends/binned_line.hpp>
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/ops/bind/frame.hpp>
@@ -616,7 +616,7 @@ class Resident {
       if (!fits) for_each_term<I, W>([&](int i, double x) { own[i].raise_to(Sums::level_for(Sums::reach_of(x))); });
       for_each_term<I, W>([&](int i, double x) { own[i].deposit(x); });
     } else {
-      const auto greater = [](int a, int b) { return a > b ? a : b; };
+      const HigherLevel greater;
       int top = -1;  // the high half of the greatest reach
       for_each_term<I, W>([&](int, double x) { top = greater(top, static_cast<int>(Sums::reach_of(x) >> 32)); });
       if constexpr (I::action == Action::total) {

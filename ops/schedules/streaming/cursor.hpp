@@ -1,7 +1,7 @@
 // The state of the streaming schedule in one lane, and how it finds a step's value at a place in the current row.
 #pragma once
 
-#include <weft/backends/binned.hpp>
+#include <weft/backends/binned_line.hpp>
 #include <weft/backends/lanes.hpp>
 #include <weft/backends/pack.hpp>
 #include <weft/backends/rolled.hpp>
