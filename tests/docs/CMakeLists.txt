@@ -26,12 +26,6 @@ string(JOIN ".*" expected "^1.25\n\\[\\[3.?\\]\n \\[5.?\\]\\]\n1 pass" "\n\\[2. 
        "-0.5 +0. " "0. 2. 0..\n .0. 5. 0...\n8\n\\[1. 1. 0. 0. 2. 0. 0. 3.\\]\n$")
 set_tests_properties(docs PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;WEFT_MIRROR=separate" PASS_REGULAR_EXPRESSION "${expected}")
 
-# Open MPI stays on this machine, as in tests/mpi.
-set(environment OMP_PROC_BIND=false OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-                OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_btl_vader_single_copy_mechanism=none
-                OMPI_MCA_plm=isolated OMPI_MCA_orte_execute_quiet=1 OMPI_MCA_rmaps_base_oversubscribe=1
-                OMPI_MCA_mpi_yield_when_idle=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
-
 # add_page_test(NAME PAGE NUMBER [RANKS...]) checks that a page's whole program prints what the page shows.
 macro(add_page_test name page number)
   list(APPEND programs ${page}:${number})
@@ -43,9 +37,8 @@ macro(add_page_test name page number)
   elseif(TARGET weft::mpi)
     add_docs_program(docs_${name} weft::mpi ${PROJECT_SOURCE_DIR}/${page} write ${page} ${number})
     foreach(ranks ${ARGN})
-      add_test(NAME docs.${name}.${ranks} COMMAND ${run} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG}
-                                                  ${ranks} $<TARGET_FILE:docs_${name}>)
-      set_tests_properties(docs.${name}.${ranks} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 120)
+      add_test(NAME docs.${name}.${ranks} COMMAND ${run} ${launcher} ${ranks} $<TARGET_FILE:docs_${name}>)
+      set_tests_properties(docs.${name}.${ranks} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;${mpi_environment}" TIMEOUT 120)
     endforeach()
   endif()
 endmacro()
