@@ -15,6 +15,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, parse
 
 FOLDERS = ["ops", "core", "blas", "io", "mpi", "bindings", "backends"]
+PREFACE = """# Reference
+
+Every public name, from the comments in the headers. `<weft/weft.hpp>` includes all headers but those in `bindings/`.
+Names in `detail` are private: let `auto` or the call deduce them."""
 
 
 class Declaration(NamedTuple):
@@ -121,7 +125,7 @@ def entry(overloads: list[Declaration]) -> str:
         groups[-1].append(overload)
     lines = [f"### `{first.name.removeprefix('weft::')}`" if first.owner else f"## `{first.name}`"]
     for group in groups:
-        signatures = dict.fromkeys(d.signature for d in group)
+        signatures = dict.fromkeys(d.signature.replace("=default", " = default") for d in group)
         lines += [group[0].comment, "```cpp\n" + "\n".join(signatures) + "\n```"]
     return "\n\n".join(lines)
 
@@ -129,7 +133,7 @@ def entry(overloads: list[Declaration]) -> str:
 def introduction(header: str) -> str:
     """The comment at the top of a header."""
     lines = itertools.takewhile(lambda line: line.startswith("//"), Path(header).read_text().splitlines())
-    return "\n".join(line.lstrip("/")[1:] for line in lines)
+    return "\n".join(line.lstrip("/")[1:] for line in lines if not line.endswith("\\file"))
 
 
 def main(xml: Path, output: Path) -> None:
@@ -151,8 +155,7 @@ def main(xml: Path, output: Path) -> None:
 
     output.mkdir(parents=True)
     stems = {header: re.sub(r"\W", "-", header) for header in pages}
-    index = ["# Reference", "Every public name, from the comments in the headers. `<weft/weft.hpp>` includes those for C++. "
-             "Names in `detail` are private: let `auto` or the call deduce them."]
+    index = [PREFACE]
     for header, names in pages.items():
         stem = stems[header]
         labels = {name: f"{stem}-{number}" for number, name in enumerate(names)}
