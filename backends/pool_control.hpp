@@ -10,6 +10,7 @@ namespace weft {
 
 /// Sizes are those of the pool's blocks, which are rounded up by at most an eighth, and to a multiple of 256 bytes.
 struct PoolStatistics {
+  /// Held by arrays and scratch.
   Index bytes_in_use = 0;
   /// Held for reuse.
   Index bytes_idle = 0;
@@ -17,8 +18,9 @@ struct PoolStatistics {
   Index peak_bytes_in_use = 0;
   /// The cap on the bytes in use and idle together.
   Index limit = std::numeric_limits<Index>::max();
-  /// The requests met with new memory, and those met with idle memory.
+  /// The requests met with new memory.
   Index allocations = 0;
+  /// The requests met with idle memory.
   Index reuses = 0;
 };
 

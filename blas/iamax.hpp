@@ -39,7 +39,7 @@ void iamax(const detail::Into<S>& result, const X& x) {
   blas::iamax(detail::level1::default_instance<X, S>(), result, x);
 }
 
-/// The same with the least. Here too the first NaN wins.
+/// As iamax, but finds the least. Here too the first NaN wins.
 template <detail::ExecutionSpace Exec, detail::BlasVector X>
 Index iamin(const Exec& exec, const X& x) {
   detail::level1::require_reachable<Exec, X>();

@@ -31,8 +31,11 @@ class Buffer {
   using Value = std::remove_const_t<T>;
 
  public:
+  /// The type of an element.
   using value_type = T;
+  /// Where the elements are.
   using memory_space = Space;
+  /// Where a call runs if it is given no instance.
   using execution_space = typename Space::execution_space;
 
   Buffer() = default;
@@ -83,11 +86,15 @@ class Buffer {
 
   Buffer(const Buffer&) = default;
   Buffer(Buffer&&) noexcept = default;
+  /// Rebinds. To write the elements, use weft::assign.
   Buffer& operator=(const Buffer&) & = default;
   Buffer& operator=(Buffer&&) & noexcept = default;
 
+  /// The number of elements.
   Index size() const { return handle_.array().extents[0]; }
+  /// The name that it was made with.
   std::string label() const { return handle_.label(); }
+  /// The bytes copied each way so far, over the whole storage.
   Transfers transfers() const { return handle_.transfers(); }
 
   /// A sub-buffer. It shares the storage and its mirror, and keeps them alive.
@@ -128,22 +135,24 @@ class Buffer {
   }
   void set(Index i, const Value& value) const& { set(Kokkos::DefaultHostExecutionSpace(), i, value); }
 
-  /// Queues on `exec` the copies that a later read on that side would need.
+  /// Queues on `exec` the copies that a later read on the host would need.
   template <detail::ExecutionSpaceFor<Space> Exec>
   void prefetch_to_host(const Exec& exec, detail::Selection range = all) const {
     part("weft::Buffer::prefetch_to_host", range).prefetch(exec, Side::host);
   }
   void prefetch_to_host(detail::Selection range = all) const { prefetch_to_host(execution_space(), range); }
+  /// Queues on `exec` the copies that a later read on the device would need.
   template <detail::ExecutionSpaceFor<Space> Exec>
   void prefetch_to_device(const Exec& exec, detail::Selection range = all) const {
     part("weft::Buffer::prefetch_to_device", range).prefetch(exec, Side::device);
   }
   void prefetch_to_device(detail::Selection range = all) const { prefetch_to_device(execution_space(), range); }
 
-  /// Whether a read on that side would copy nothing.
+  /// Whether a read on the host would copy nothing.
   bool current_on_host(detail::Selection range = all) const {
     return part("weft::Buffer::current_on_host", range).is_current(Side::host);
   }
+  /// Whether a read on the device would copy nothing.
   bool current_on_device(detail::Selection range = all) const {
     return part("weft::Buffer::current_on_device", range).is_current(Side::device);
   }

@@ -58,6 +58,7 @@ Tensor<T, Rank, Space> empty(const detail::AnyExtent (&shape)[Rank], Order order
   return empty<T, Space>(typename Space::execution_space(), shape, order);
 }
 
+/// A tensor of zeros.
 template <detail::Element T, detail::MemorySpace Space = detail::DefaultMemorySpace,
           detail::ExecutionSpaceFor<Space> Exec, int Rank>
 Tensor<T, Rank, Space> zeros(const Exec& exec, const detail::AnyExtent (&shape)[Rank], Order order = Order::row_major) {

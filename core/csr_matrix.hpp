@@ -70,10 +70,15 @@ class CsrMatrix {
   using View = detail::CsrView<U, Column, Offset, Side>;
 
  public:
+  /// The type of an element.
   using value_type = T;
+  /// The type of a column number.
   using column_type = Column;
+  /// The type of a row's offset among the entries.
   using offset_type = Offset;
+  /// Where the elements are.
   using memory_space = Space;
+  /// Where a call runs if it is given no instance.
   using execution_space = typename Space::execution_space;
 
   CsrMatrix() = default;
@@ -166,16 +171,20 @@ class CsrMatrix {
     return CsrMatrix<Value, Column, Space, Offset>(csr_.clone(exec));
   }
 
+  /// The number of rows for axis 0, and of columns for axis 1.
   Index extent(Index axis) const { return csr_.extent(axis); }
   /// The number of stored entries, with any that are zero or repeat a column.
   Index nnz() const { return csr_.entries(); }
+  /// The name that it was made with.
   std::string label() const { return csr_.label(); }
   /// Those of the three arrays together.
   Transfers transfers() const { return csr_.transfers(); }
 
-  /// Shares of the arrays.
+  /// A share of the offsets at which the rows begin, and the last one ends.
   Buffer<const Offset, Space> offsets() const& { return share<const Offset>(csr_.arrays().offsets); }
+  /// A share of the entries' column numbers.
   Buffer<const Column, Space> columns() const& { return share<const Column>(csr_.arrays().columns); }
+  /// A share of the entries' values.
   Buffer<T, Space> values() const& { return share<T>(csr_.arrays().values); }
   /// A temporary hands its share over, so that an access to the array can tell whether anything else owns it.
   Buffer<const Offset, Space> offsets() && {
@@ -191,28 +200,32 @@ class CsrMatrix {
     return own.values();
   }
 
-  // The six calls of a Buffer. Each gives the pointer views `offsets`, `columns` and `values`, and its intent is for
-  // the values.
+  /// As for a Buffer, but gives three pointer views: `offsets`, `columns` and `values`.
   template <detail::ExecutionSpace Exec = Host>
   auto host_read(const Exec& exec = Exec()) const& {
     return on_host(exec, checked_values(exec).host_read(exec));
   }
+  /// The same views, to read and change the values.
   template <detail::ExecutionSpace Exec = Host>
   auto host_write(const Exec& exec = Exec()) const& {
     return on_host(exec, checked_values(exec).host_write(exec));
   }
+  /// The same views, to set every value.
   template <detail::ExecutionSpace Exec = Host>
   auto host_overwrite(const Exec& exec = Exec()) const& {
     return on_host(exec, checked_values(exec).host_overwrite(exec));
   }
+  /// Those three views, for kernels on `exec`.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_read(const Exec& exec = Exec()) const& {
     return on_device(exec, checked_values(exec).device_read(exec));
   }
+  /// The same views, to read and change the values.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_write(const Exec& exec = Exec()) const& {
     return on_device(exec, checked_values(exec).device_write(exec));
   }
+  /// The same views, to set every value.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   auto device_overwrite(const Exec& exec = Exec()) const& {
     return on_device(exec, checked_values(exec).device_overwrite(exec));

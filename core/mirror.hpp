@@ -5,6 +5,7 @@
 
 namespace weft {
 
+/// Where the host's copy of a buffer lives.
 enum class Mirror {
   /// The same storage where the host can reach it, and otherwise a second copy.
   shared,
@@ -14,7 +15,9 @@ enum class Mirror {
 
 /// The bytes copied between a storage and the host so far.
 struct Transfers {
+  /// From the host.
   Index bytes_to_device = 0;
+  /// From the device.
   Index bytes_to_host = 0;
 };
 

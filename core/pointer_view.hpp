@@ -53,7 +53,9 @@ using ConstLike = std::conditional_t<std::is_const_v<T>, const U, U>;
 template <class T, detail::MemorySpace Space = detail::DefaultMemorySpace>
 class PointerView {
  public:
+  /// The type of an element.
   using value_type = T;
+  /// Where the elements are.
   using memory_space = Space;
 
   PointerView() = default;
@@ -100,16 +102,21 @@ class PointerView {
     return (*this)[i];
   }
 
+  /// The address of element 0.
   KOKKOS_FUNCTION constexpr T* data() const { return data_; }
+  /// The number of elements.
   KOKKOS_FUNCTION constexpr Index size() const { return size_; }
+  /// In elements.
   KOKKOS_FUNCTION constexpr Index stride() const { return stride_; }
 
+  /// A view of those elements. The range is checked.
   KOKKOS_FUNCTION PointerView slice(Range range) const {
     const Index count = detail::count_within(range, size_);
     if (count < 0) WEFT_FAIL("weft::PointerView::slice: bad range", detail::refuse_view_range(range, size_));
     return {count > 0 ? data_ + range.begin * stride_ : data_, count, count > 1 ? stride_ * range.step : stride_};
   }
 
+  /// A view of the elements from the last to the first.
   KOKKOS_FUNCTION constexpr PointerView reversed() const {
     return size_ > 1 ? PointerView(data_ + (size_ - 1) * stride_, size_, -stride_) : *this;
   }

@@ -9,6 +9,7 @@
 
 namespace weft {
 
+/// What the pool of that memory space holds and has done.
 template <detail::MemorySpace Space = detail::DefaultMemorySpace>
 PoolStatistics pool_statistics() {
   return detail::statistics_of_pool(detail::memory_kind<Space>());

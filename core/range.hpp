@@ -16,8 +16,11 @@ struct Range {
   KOKKOS_FUNCTION constexpr Range(Begin first, End past_last, Step by = 1)
       : begin(static_cast<Index>(first)), end(static_cast<Index>(past_last)), step(static_cast<Index>(by)) {}
 
+  /// The first index.
   Index begin;
+  /// The index at which it stops, which is left out.
   Index end;
+  /// The distance from each index to the next. It may be negative.
   Index step;
 };
 

@@ -31,9 +31,13 @@ class Tensor {
   using Intent = detail::Intent;
 
  public:
+  /// The type of an element.
   using value_type = T;
+  /// Where the elements are.
   using memory_space = Space;
+  /// Where a call runs if it is given no instance.
   using execution_space = typename Space::execution_space;
+  /// The number of axes.
   static constexpr int rank = Rank;
 
   Tensor() = default;
@@ -81,10 +85,13 @@ class Tensor {
   Tensor& operator=(const Tensor&) & = default;
   Tensor& operator=(Tensor&&) & noexcept = default;
 
+  /// The number of places on an axis.
   Index extent(Index axis) const { return handle_.array().extents[handle_.checked_axis("weft::Tensor::extent", axis)]; }
   /// In elements.
   Index stride(Index axis) const { return handle_.array().strides[handle_.checked_axis("weft::Tensor::stride", axis)]; }
+  /// The number of elements.
   Index size() const { return handle_.array().size(); }
+  /// The name that it was made with.
   std::string label() const { return handle_.label(); }
   /// Counted over the whole storage.
   Transfers transfers() const { return handle_.transfers(); }
@@ -164,18 +171,20 @@ class Tensor {
   }
   Tensor<std::remove_const_t<T>, Rank, Space> clone(Order order) const { return clone(execution_space(), order); }
 
-  /// Queues on `exec` the copies that a later read on that side would need.
+  /// Queues on `exec` the copies that a later read on the host would need.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   void prefetch_to_host(const Exec& exec = Exec()) const {
     handle_.prefetch(exec, detail::Side::host);
   }
+  /// Queues on `exec` the copies that a later read on the device would need.
   template <detail::ExecutionSpaceFor<Space> Exec = execution_space>
   void prefetch_to_device(const Exec& exec = Exec()) const {
     handle_.prefetch(exec, detail::Side::device);
   }
 
-  /// Whether that side has the newest value of every element.
+  /// Whether the host has the newest value of every element.
   bool current_on_host() const { return handle_.is_current(detail::Side::host); }
+  /// Whether the device has the newest value of every element.
   bool current_on_device() const { return handle_.is_current(detail::Side::device); }
 
   /// The value of a tensor of rank 0. Waits for the instance that writes it.

@@ -10,7 +10,9 @@ namespace weft {
 
 /// One of `count` blocks of rows that follow one another and differ in size by at most one: `Part{rank, ranks}`.
 struct Part {
+  /// Which block, from 0.
   Index index = 0;
+  /// The number of blocks.
   Index count = 1;
 
   /// Its rows, of that many. Throws RangeError unless `index` is from 0 to `count` - 1.

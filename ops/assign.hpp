@@ -1,4 +1,5 @@
 // The operators that update the elements of a tensor. Its `=` rebinds instead, and weft::assign sets them.
+// Inside a program they give the variable a new value.
 #pragma once
 
 #include <weft/core/assign.hpp>
@@ -41,7 +42,6 @@ constexpr To& rebind(To& to, const From& from) {
 
 }  // namespace detail
 
-/// On an array these write its elements. Inside a program they give the variable a new value.
 #define WEFT_UPDATE(symbol, Functor)                                                       \
   template <detail::ProgramArray To, detail::ProgramArgument From>                         \
   requires detail::TakesBeyondStd<2, std::remove_cvref_t<To>, From>                        \
@@ -55,9 +55,13 @@ constexpr To& rebind(To& to, const From& from) {
     return detail::rebind(to, detail::Fused<detail::Update<detail::Functor>>{}(to, from)); \
   }
 
+/// Adds `from` to each element of `to`.
 WEFT_UPDATE(+=, Add)
+/// Subtracts `from` from each element of `to`.
 WEFT_UPDATE(-=, Subtract)
+/// Multiplies each element of `to` by `from`.
 WEFT_UPDATE(*=, Multiply)
+/// Divides each element of `to` by `from`.
 WEFT_UPDATE(/=, Divide)
 
 #undef WEFT_UPDATE

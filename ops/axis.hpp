@@ -14,6 +14,7 @@ struct Axis {
   template <std::integral I>
   constexpr explicit Axis(I axis) : number(static_cast<Index>(axis)) {}
 
+  /// The axis, as it was given.
   Index number;
 };
 
@@ -23,6 +24,7 @@ struct Axes {
   template <std::integral... I>
   requires(sizeof...(I) == Count) constexpr explicit Axes(I... axes) : numbers{static_cast<Index>(axes)...} {}
 
+  /// The axes, as they were given.
   Index numbers[Count];
 };
 
@@ -34,6 +36,7 @@ struct Ddof {
   template <std::integral I>
   constexpr explicit Ddof(I lost) : number(static_cast<Index>(lost)) {}
 
+  /// The degrees of freedom that are lost.
   Index number;
 };
 

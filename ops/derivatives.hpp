@@ -27,7 +27,7 @@ constexpr auto grad(const Program& program) {
   return detail::derived<detail::By<First, Others...>::template Grad>(program);
 }
 
-/// The same, in a std::tuple that begins with the program's value.
+/// As `grad`, but gives a std::tuple that begins with the program's value.
 template <int First = 0, int... Others, class Program>
 requires std::is_class_v<Program>
 constexpr auto value_and_grad(const Program& program) {
@@ -49,7 +49,7 @@ constexpr auto jvp(const Program& program) {
   return detail::derived<detail::By<First, Others...>::template Jvp>(program);
 }
 
-/// The last argument of those two. It refers to variables, and keeps temporaries.
+/// The last argument of a `vjp` or a `jvp`. It refers to variables, and keeps temporaries.
 template <class... V>
 constexpr detail::Along<V...> along(V&&... values) {
   return {{std::forward<V>(values)...}};

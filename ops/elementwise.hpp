@@ -43,9 +43,10 @@
 
 namespace weft {
 
-/// NaN if either is NaN.
+/// The lesser of two operands, or NaN if either is NaN.
 WEFT_ELEMENTWISE(minimum, Minimum, 2, ordered, common, simd, 2, keeps_zero | zero_beside_positive, (V a, V b),
                  math::minimum(a, b))
+/// The greater of two operands, or NaN if either is NaN.
 WEFT_ELEMENTWISE(maximum, Maximum, 2, ordered, common, simd, 2, keeps_zero | zero_beside_negative, (V a, V b),
                  math::maximum(a, b))
 /// clamp(x, low, high), as NumPy's clip: `high` wins where the bounds cross.
@@ -60,25 +61,34 @@ constexpr auto clamp(const X& x, const X& low, const X& high) {
 /// where(condition, a, b). Both a and b are computed.
 WEFT_ELEMENTWISE(where, Where, 3, numbers, choice, simd, 1, zero_of_choices, (auto condition, V a, V b),
                  math::select(condition, a, b))
+/// Whether the element is NaN.
 WEFT_ELEMENTWISE(isnan, IsNan, 1, numbers, comparison, simd, 1, keeps_zero, (V x), math::is_nan(x))
-/// Of a complex number, whether both parts are finite, and whether either is infinite.
+/// Whether the element is neither infinite nor NaN. Of a complex number, both parts must be finite.
 WEFT_ELEMENTWISE(isfinite, IsFinite, 1, numbers, comparison, simd, 1, loses_zero, (V x), math::has_finite_parts(x))
+/// Whether the element is infinite. Of a complex number, either part may be.
 WEFT_ELEMENTWISE(isinf, IsInfinite, 1, numbers, comparison, simd, 1, keeps_zero, (V x), math::has_infinite_part(x))
 /// Whether just one of the two is true.
 WEFT_ELEMENTWISE(logical_xor, LogicalXor, 2, numbers, logic, simd, 1, keeps_zero, (V a, V b), a != b)
+/// The absolute value, or the modulus of a complex number.
 WEFT_ELEMENTWISE(abs, Abs, 1, numbers, part, simd, 1, keeps_zero, (V x), math::abs(x))
+/// The real part.
 WEFT_ELEMENTWISE(real, RealPart, 1, numbers, part, simd, 0, keeps_zero, (V x), math::real(x))
+/// The imaginary part, which is 0 for a real number.
 WEFT_ELEMENTWISE(imag, ImaginaryPart, 1, numbers, part, simd, 0, keeps_zero, (V x), math::imag(x))
+/// The complex conjugate.
 WEFT_ELEMENTWISE(conj, Conjugate, 1, numbers, number, simd, 1, keeps_zero, (V x), math::conj(x))
 /// -1, 0, 1 or NaN; of a complex number, x / abs(x).
 WEFT_ELEMENTWISE(sign, Sign, 1, no_bools, common, simd, 2, keeps_zero, (V x), math::sign(x))
 /// copysign(magnitude, sign).
 WEFT_ELEMENTWISE(copysign, CopySign, 2, ordered, floating, simd, 1, loses_zero, (V a, V b), math::copysign(a, b))
 
-/// Halves go to the even neighbour. Integers stay as they are, here and in the next three.
+/// The nearest whole number. Halves go to the even neighbour, and integers stay as they are.
 WEFT_ELEMENTWISE(round, Round, 1, numbers, rounded, simd, 2, keeps_zero, (V x), math::round(x))
+/// Rounds down. Integers stay as they are.
 WEFT_ELEMENTWISE(floor, Floor, 1, ordered, rounded, simd, 2, keeps_zero, (V x), math::floor(x))
+/// Rounds up. Integers stay as they are.
 WEFT_ELEMENTWISE(ceil, Ceil, 1, ordered, rounded, simd, 2, keeps_zero, (V x), math::ceil(x))
+/// Rounds towards zero. Integers stay as they are.
 WEFT_ELEMENTWISE(trunc, Truncate, 1, ordered, rounded, simd, 2, keeps_zero, (V x), math::trunc(x))
 /// The quotient, rounded down: NumPy's `//`. An integer over 0 is 0.
 template <class... A>
@@ -88,40 +98,64 @@ constexpr auto floor_divide(const A&... operands) { return detail::elementwise<d
 /// pow(base, exponent). An integer to a negative integer power, which NumPy refuses, is cut towards zero.
 WEFT_MATHS(pow, Pow, 2, numbers, number, scalar, 16, zero_beside_positive, (V base, V exponent),
            math::power(base, exponent))
+/// The square root.
 WEFT_ELEMENTWISE(sqrt, Sqrt, 1, numbers, floating, simd, 4, keeps_zero, (V x), math::sqrt(x))
 /// 1 / sqrt(x).
 WEFT_ELEMENTWISE(rsqrt, Rsqrt, 1, numbers, floating, simd, 8, loses_zero, (V x), math::quotient(1 - V{}, math::sqrt(x)))
+/// The cube root.
 WEFT_MATHS(cbrt, CubeRoot, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::cbrt(x))
 /// sqrt(a * a + b * b), without overflow or underflow.
 WEFT_MATHS(hypot, Hypotenuse, 2, ordered, floating, scalar, 16, keeps_zero, (V a, V b), std::hypot(a, b))
+/// e to the power x.
 WEFT_ELEMENTWISE(exp, Exp, 1, numbers, floating, simd, 8, loses_zero, (V x), math::exp(x))
+/// 2 to the power x.
 WEFT_MATHS(exp2, Exp2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::exp2(x))
+/// exp(x) - 1, accurate also near 0.
 WEFT_MATHS(expm1, Expm1, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::expm1(x))
+/// The natural logarithm.
 WEFT_MATHS(log, Log, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log(x))
+/// The logarithm to base 2.
 WEFT_MATHS(log2, Log2, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log2(x))
+/// The logarithm to base 10.
 WEFT_MATHS(log10, Log10, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::log10(x))
+/// log(1 + x), accurate also near 0.
 WEFT_MATHS(log1p, Log1p, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::log1p(x))
 /// log(exp(a) + exp(b)), without overflow.
 WEFT_MATHS(logaddexp, LogAddExp, 2, ordered, floating, scalar, 32, loses_zero, (V a, V b), math::logaddexp(a, b))
 /// 1 / (1 + exp(-x)).
 WEFT_ELEMENTWISE(sigmoid, Sigmoid, 1, numbers, floating, simd, 12, loses_zero, (V x), math::sigmoid(x))
+/// The error function.
 WEFT_MATHS(erf, Erf, 1, ordered, floating, scalar, 16, keeps_zero, (V x), std::erf(x))
+/// 1 - erf(x), accurate also for large x.
 WEFT_MATHS(erfc, Erfc, 1, ordered, floating, scalar, 16, loses_zero, (V x), std::erfc(x))
 /// The logarithm of the magnitude of the gamma function.
 WEFT_MATHS(lgamma, LogGamma, 1, ordered, floating, scalar, 32, loses_zero, (V x), math::lgamma(x))
 
+/// The sine of an angle in radians.
 WEFT_MATHS(sin, Sin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sin(x))
+/// The cosine of an angle in radians.
 WEFT_MATHS(cos, Cos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cos(x))
+/// The tangent of an angle in radians.
 WEFT_MATHS(tan, Tan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tan(x))
+/// The inverse sine.
 WEFT_MATHS(asin, Asin, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asin(x))
+/// The inverse cosine.
 WEFT_MATHS(acos, Acos, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acos(x))
+/// The inverse tangent.
 WEFT_MATHS(atan, Atan, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atan(x))
+/// `atan2(y, x)` is the angle of the point (x, y), from -pi to pi.
 WEFT_MATHS(atan2, Atan2, 2, ordered, floating, scalar, 16, loses_zero, (V y, V x), std::atan2(y, x))
+/// The hyperbolic sine.
 WEFT_MATHS(sinh, Sinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::sinh(x))
+/// The hyperbolic cosine.
 WEFT_MATHS(cosh, Cosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::cosh(x))
+/// The hyperbolic tangent.
 WEFT_MATHS(tanh, Tanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::tanh(x))
+/// The inverse hyperbolic sine.
 WEFT_MATHS(asinh, Asinh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::asinh(x))
+/// The inverse hyperbolic cosine.
 WEFT_MATHS(acosh, Acosh, 1, numbers, floating, scalar, 16, loses_zero, (V x), math::acosh(x))
+/// The inverse hyperbolic tangent.
 WEFT_MATHS(atanh, Atanh, 1, numbers, floating, scalar, 16, keeps_zero, (V x), math::atanh(x))
 
 namespace detail {

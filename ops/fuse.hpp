@@ -19,6 +19,9 @@ struct FirstArgument {
 /// Makes a program of a generic lambda that captures nothing. The lambda runs once, at compile time, on placeholders,
 /// and returns one value or a std::tuple of them.
 ///
+/// Call the program as `program([exec,] [into(outputs...),] arguments...)`. Without `into`, it returns new tensors.
+/// `program.explain(...)` takes the same arguments, runs nothing, and describes the passes in a std::string.
+///
 ///     inline constexpr auto softmax = weft::fuse([](auto x) {
 ///       auto e = exp(x - row_max(x));
 ///       return e / row_sum(e);

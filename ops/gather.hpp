@@ -17,7 +17,7 @@ constexpr auto take(const A&... arguments) {
   return detail::on_axes<detail::Take<detail::ClippedIndex, true>>("weft::take", arguments...);
 }
 
-/// `take(x, indices, axis, weft::OutOfRange::clip)` needs neither.
+/// `take(x, indices, axis, weft::OutOfRange::clip)`, or `::wrap`, checks nothing and never waits.
 template <class... A>
 requires detail::TakesAxisAnd<OutOfRange, 2, A...>
 constexpr auto take(const A&... arguments) {

@@ -97,41 +97,65 @@ constexpr auto call_as_function(All, const A&... arguments) {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// Sums and products of bools are integers.
+/// `sum(x)`, `sum(x, Axis{1})` or `sum(x, Axes{0, 2}, keepdims)`. The sum of bools is an integer.
 WEFT_REDUCTION(sum, Reduce<detail::Sum>)
+/// The product. That of bools is an integer.
 WEFT_REDUCTION(prod, Reduce<detail::Prod>)
+/// The arithmetic mean.
 WEFT_REDUCTION(mean, Reduce<detail::Mean>)
-/// The population's, unless a Ddof follows.
+/// The variance: the population's, unless a Ddof follows.
 WEFT_REDUCTION(var, Variance)
+/// The least element. For the lesser of two arrays, use `minimum`.
 WEFT_REDUCTION(min, Reduce<detail::Min>)
+/// The greatest element. For the greater of two arrays, use `maximum`.
 WEFT_REDUCTION(max, Reduce<detail::Max>)
-/// The first of equals, or the first NaN, as a std::int64_t. Over several axes, its position in row-major order.
+/// The position of the first least element, or of the first NaN, as a std::int64_t. Over several axes it counts in row-
+/// major order.
 WEFT_REDUCTION(argmin, PositionOfExtreme<detail::Min>)
+/// The position of the first greatest element, or of the first NaN, counted as by `argmin`.
 WEFT_REDUCTION(argmax, PositionOfExtreme<detail::Max>)
-/// Write the `weft::` of this and of `weft::all`, which takes the same arguments.
+/// Whether any element is true. Write the `weft::` of this and of `weft::all`, which takes the same arguments.
 WEFT_REDUCTION(any, Test<true>)
 
+/// `sum(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_sum, Reduce<detail::Sum>, true)
+/// `prod(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_prod, Reduce<detail::Prod>, true)
+/// `mean(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_mean, Reduce<detail::Mean>, true)
+/// `var(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_var, Variance, true)
+/// `min(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_min, Reduce<detail::Min>, true)
+/// `max(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_max, Reduce<detail::Max>, true)
+/// `argmin(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_argmin, PositionOfExtreme<detail::Min>, true)
+/// `argmax(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_argmax, PositionOfExtreme<detail::Max>, true)
+/// `weft::any(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_any, Test<true>, true)
+/// `weft::all(x, Axis{-1}, keepdims)`.
 WEFT_AT_END(row_all, Test<false>, true)
 
+/// `sum(x, Axis{0}, keepdims)`.
 WEFT_AT_END(col_sum, Reduce<detail::Sum>, false)
+/// `mean(x, Axis{0}, keepdims)`.
 WEFT_AT_END(col_mean, Reduce<detail::Mean>, false)
+/// `var(x, Axis{0}, keepdims)`.
 WEFT_AT_END(col_var, Variance, false)
+/// `min(x, Axis{0}, keepdims)`.
 WEFT_AT_END(col_min, Reduce<detail::Min>, false)
+/// `max(x, Axis{0}, keepdims)`.
 WEFT_AT_END(col_max, Reduce<detail::Max>, false)
 
-/// The running sum, product, minimum and maximum along the last axis, or along an Axis.
+/// The running sum along the last axis, or along an Axis.
 WEFT_SCAN(cumsum, Sum)
+/// The running product along the last axis, or along an Axis.
 WEFT_SCAN(cumprod, Prod)
+/// The running minimum along the last axis, or along an Axis.
 WEFT_SCAN(cummin, Min)
+/// The running maximum along the last axis, or along an Axis.
 WEFT_SCAN(cummax, Max)
 
 // The second form is the one that std::min and std::max would otherwise take.

@@ -233,11 +233,12 @@ constexpr auto position(const A&... arguments) {
   return detail::on_axes<detail::Position>("weft::position", arguments...);
 }
 
-/// The same for the rows of a matrix, and for the last axis.
+/// Each element's row number in a matrix.
 template <class... A>
 requires detail::Takes<1, A...>
 constexpr auto row_index(const A&... x) { return detail::Fused<detail::IndexAlong<detail::rows_axis>>{}(x...); }
 
+/// Each element's index on the last axis.
 template <class... A>
 requires detail::Takes<1, A...>
 constexpr auto col_index(const A&... x) { return detail::Fused<detail::IndexAlong<detail::last_axis>>{}(x...); }
@@ -250,7 +251,7 @@ constexpr auto slice(const A&... arguments) {
   return detail::on_axes<detail::Slice<false>>("weft::slice", arguments...);
 }
 
-/// `columns(x, first, last)` is the same on the last axis.
+/// `columns(x, first, last)` is `weft::slice` on the last axis.
 template <class... A>
 requires detail::Takes<3, A...>
 constexpr auto columns(const A&... arguments) {
@@ -264,7 +265,7 @@ requires detail::TakesAxis < detail::operand_count<A...>
   return detail::on_axes<detail::Concatenate<false>>("weft::concatenate", arguments...);
 }
 
-/// The same on the last axis.
+/// `concatenate` on the last axis. A scalar is one column.
 template <class... A>
 requires detail::Takes<detail::operand_count<A...>, A...>
 constexpr auto hstack(const A&... parts) {
