@@ -54,7 +54,7 @@ endif()
 
 # Links in the build tree give the headers the paths they have once installed: <weft/core/buffer.hpp>.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/weft)
-foreach(entry IN LISTS weft_layers ITEMS mpi weft.hpp)
+foreach(entry IN LISTS weft_layers ITEMS mpi bindings weft.hpp)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${entry} ${PROJECT_BINARY_DIR}/include/weft/${entry} SYMBOLIC)
 endforeach()
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
@@ -70,6 +70,8 @@ foreach(layer IN LISTS weft_layers)
 endforeach()
 
 add_subdirectory(mpi)
+set_property(GLOBAL PROPERTY WEFT_INCLUDE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+include(cmake/bindings.cmake)
 include(cmake/install.cmake)
 
 if(WEFT_BUILD_EXAMPLES)

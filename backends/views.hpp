@@ -19,11 +19,15 @@ class ViewLabel {
   template <class... P>
   explicit ViewLabel(const Kokkos::View<P...>& view) : record_(view.impl_track().template get_record<void>()) {}
 
+  /// For an array that is no View.
+  explicit ViewLabel(const char* literal) : literal_(literal) {}
+
   /// Empty for an unmanaged View.
-  std::string text() const { return record_ != nullptr ? record_->get_label() : std::string(); }
+  std::string text() const { return record_ != nullptr ? record_->get_label() : std::string(literal_); }
 
  private:
   const Kokkos::Impl::SharedAllocationRecord<void, void>* record_ = nullptr;
+  const char* literal_ = "";
 };
 
 /// Whether the elements fill a run of memory, in any order of the axes. Kokkos's own test goes only by the span.

@@ -76,4 +76,5 @@ target_link_libraries(compile_time PRIVATE weft::weft)
 set_target_properties(compile_time PROPERTIES UNITY_BUILD OFF
                                               CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/compile_time/timed)
 
+add_subdirectory(bindings)
 add_subdirectory(level1)

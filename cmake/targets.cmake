@@ -2,10 +2,10 @@
 
 function(weft_enable_warnings target)
   # Clang's -Wconversion, unlike GCC's, would also report every signed index into a standard container.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<COMPILE_LANGUAGE:C,CXX>:-Wno-sign-conversion>)
   # GCC 12 sees overlapping copies that are not there in `"text" + std::string(...)`.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-    target_compile_options(${target} PRIVATE -Wno-restrict)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
   endif()
   # icpx warns of every literal such as 0.5 in a float, for the sake of GPUs without doubles, which weft cannot use.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-Wno-sycl-implicit-float-size-conversion>)

@@ -1,6 +1,7 @@
 // Implicit diffusion up and down the columns of a model, on the column-major Views that such a model owns. A step looks
 // up the diffusivities, sets up a tridiagonal system for each column and solves it, in one kernel. Its gradient then
 // fits the diffusivity to data.
+#include "column.hpp"
 #include "arguments.hpp"
 
 #include <weft/weft.hpp>
@@ -14,30 +15,9 @@
 
 namespace {
 
-using weft::Axis, weft::Index, weft::into;
+using weft::Index, weft::into;
 using Field = Kokkos::View<double**, Kokkos::LayoutLeft>;  // by column and level
 using Table = weft::Tensor<double, 1>;
-
-constexpr Axis up{1};
-
-/// Temperatures from 250 K to 300 K, which jump halfway up.
-constexpr auto start = weft::fuse([](auto T) {
-  auto warmth = 1.0 * row_index(T) / weft::extent(T, 0);
-  return where(2 * position(T, up) < weft::extent(T, 1), 280 + 20 * warmth, 250);
-});
-
-/// A step of backward Euler, in units where it and the spacing are 1. Nothing passes the ground or the top.
-constexpr auto step = weft::fuse("column::step", [](auto T, auto temperatures, auto diffusivities, auto scale) {
-  auto k = scale * interp(T, temperatures, diffusivities);
-  auto below = where(position(T, up) == 0, 0, (k + shift(k, 1, up, weft::edge)) / 2);
-  auto above = shift(below, -1, up, 0.0);
-  return solve_tridiagonal(-below, 1 + below + above, -above, T);
-});
-
-constexpr auto misfit = weft::fuse([](auto scale, auto T, auto temperatures, auto diffusivities, auto observed) {
-  auto miss = step(T, temperatures, diffusivities, scale) - observed;
-  return mean(miss * miss);
-});
 
 /// Finds from two states the scale of the diffusivities that led from one to the other, by Newton's method on the root
 /// of the misfit.
@@ -53,9 +33,6 @@ void fit(const Field& before, const Field& after, const Table& temperatures, con
   }
   throw std::runtime_error("the fit did not converge");
 }
-
-/// The heat, which the steps conserve, and the greatest difference within a column, which they reduce.
-constexpr auto summary = weft::fuse([](auto T) { return std::tuple{mean(T), max(row_max(T) - row_min(T))}; });
 
 constexpr const char* usage = R"(usage: column [--columns N] [--levels N] [--steps N]
 

@@ -142,13 +142,25 @@ int new_attribute_key() {
   return key;
 }
 
-}  // namespace
-
-Ranks& ranks_in(MPI_Comm communicator) {
-  int started = 0, ended = 0, found = 0, joins_two = 0, rank = 0, size = 0;
+void require_running() {
+  int started = 0, ended = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   if (started == 0 || ended != 0) throw Error("weft::distributed: call it between MPI_Init and MPI_Finalize");
+}
+
+}  // namespace
+
+Ranks& ranks_of_handle(int handle) {
+  require_running();
+  MPI_Comm communicator = MPI_Comm_f2c(handle);
+  if (communicator == MPI_Comm{}) throw Error("weft::distributed: " + std::to_string(handle) + " is no communicator");
+  return ranks_in(communicator);
+}
+
+Ranks& ranks_in(MPI_Comm communicator) {
+  int found = 0, joins_two = 0, rank = 0, size = 0;
+  require_running();
   if (communicator == MPI_COMM_NULL) throw Error("weft::distributed: the communicator is MPI_COMM_NULL");
 
   static const int key = new_attribute_key();

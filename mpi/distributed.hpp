@@ -18,6 +18,9 @@ namespace detail {
 /// Throws Error unless MPI is running and this is an intracommunicator.
 Ranks& ranks_in(MPI_Comm communicator);
 
+/// The same for a communicator as Fortran holds it.
+Ranks& ranks_of_handle(int handle);
+
 }  // namespace detail
 
 /// Marks `block` as this rank's rows of a larger array: a stretch of its first axis, which may be empty and follows

@@ -93,8 +93,15 @@ set_tests_properties(blas.bad_variable PROPERTIES ENVIRONMENT WEFT_BLAS=cublas)
 
 add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stages_test.sh ${PROJECT_SOURCE_DIR})
 
+# Open MPI stays on this machine, in shared memory, and may run as root on fewer cores than ranks.
+set(mpi_environment OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+    OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_plm=isolated
+    OMPI_MCA_orte_execute_quiet=1 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+
 find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
-foreach(folder derivatives docs flags misuse mpi netlib numpy package reproducible runtime)
+foreach(folder bindings derivatives docs flags misuse mpi netlib numpy package reproducible runtime)
   add_subdirectory(${folder})
 endforeach()
 

@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$1"
 order=(backends/ core/ io/ blas/ ops/axis.hpp
-  ops/{functions,graph,trace,rewrites,plan,bind,schedules,run,distributed,call}/ ops/ mpi/)
+  ops/{functions,graph,trace,rewrites,plan,bind,schedules,run,distributed,call}/ ops/ mpi/ weft.hpp bindings/)
 
 position_of() {
   for position in "${!order[@]}"; do
@@ -20,6 +20,6 @@ while IFS=: read -r file included; do
   position_of "$included"
   ((position <= own)) || { echo "$file includes $included, which comes later" && status=1; }
   includes=$((includes + 1))
-done < <(grep -r '^#include <weft/' backends core io blas ops mpi | sed 's|#include <weft/\(.*\)>|\1|')
+done < <(grep -r '^#include <weft/' backends core io blas ops mpi bindings | sed 's|#include <weft/\(.*\)>|\1|')
 echo "$includes includes"
 ((includes > 0)) && exit $status

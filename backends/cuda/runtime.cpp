@@ -2,9 +2,11 @@
 #include <weft/backends/runtime.hpp>
 
 #include <weft/backends/cuda/calls.hpp>
+#include <weft/backends/foreign.hpp>
 
 #ifdef WEFT_API
 
+#include <bit>
 #include <map>
 #include <mutex>
 
@@ -36,14 +38,36 @@ class RelaxedCapture {
 int default_device() { return device_of(GpuSpace()); }
 int device_of(const GpuSpace& exec) { return exec.WEFT_API(_device)(); }
 
-int device_holding(const std::byte* data) {
+int device_holding(const std::byte* data) { return memory_at(data).device; }
+
+void require_gpu() {
+  int count = 0;
+  WEFT_CALL(GetDeviceCount, &count);
+}
+
+Whereabouts memory_at(const std::byte* address) {
 #ifdef KOKKOS_ENABLE_CUDA
-  cudaPointerAttributes attributes{};
+  cudaPointerAttributes found{};
+  WEFT_CALL(PointerGetAttributes, &found, address);
+  const bool is_managed = found.type == cudaMemoryTypeManaged, is_known = found.type != cudaMemoryTypeUnregistered;
 #else
-  hipPointerAttribute_t attributes{};
+  hipPointerAttribute_t found{};
+  if (hipPointerGetAttributes(&found, address) != hipSuccess) static_cast<void>(hipGetLastError());  // before ROCm 6
+  const bool is_managed = found.isManaged != 0, is_known = found.devicePointer != nullptr;
 #endif
-  WEFT_CALL(PointerGetAttributes, &attributes, data);
-  return attributes.device;
+  return {!is_known                      ? MemoryKind::host
+          : is_managed                   ? MemoryKind::shared
+          : found.hostPointer != nullptr ? MemoryKind::pinned
+                                         : MemoryKind::device,
+          found.device};
+}
+
+// Each thread's default stream has the same handle, but an instance must be one sequence. The legacy stream is in order
+// with them all.
+GpuSpace instance_on(std::uintptr_t handle) {
+  WEFT_CALL(SetDevice, default_device());
+  const auto stream = std::bit_cast<WEFT_API(Stream_t)>(handle);
+  return GpuSpace(stream == WEFT_API(StreamPerThread) ? WEFT_API(Stream_t){} : stream);
 }
 
 Hardware hardware_of(const GpuSpace& exec) {

@@ -1,6 +1,8 @@
 // Without a GPU, the host's own memory and instance stand for its, and all work has finished when its call returns.
 #include <weft/backends/runtime.hpp>
 
+#include <weft/backends/foreign.hpp>
+
 #ifndef WEFT_HAS_GPU
 
 #include <cstring>
@@ -10,6 +12,9 @@ namespace weft::detail::runtime {
 int default_device() { return 0; }
 int device_of(const GpuSpace&) { return 0; }
 int device_holding(const std::byte*) { return 0; }
+void require_gpu() {}
+Whereabouts memory_at(const std::byte*) { return {MemoryKind::host, 0}; }
+GpuSpace instance_on(std::uintptr_t) { return {}; }
 GpuSpace new_instance(int) { return {}; }
 bool is_capturing(const GpuSpace&) { return false; }
 std::shared_ptr<const Graph> graph_of(const GpuSpace&) { return nullptr; }

@@ -2,9 +2,11 @@
 
 #ifdef KOKKOS_ENABLE_SYCL
 
+#include <weft/backends/foreign.hpp>
 #include <weft/backends/sycl/warp.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -56,6 +58,19 @@ int device_of(const GpuSpace& exec) { return number_of(exec.sycl_queue().get_dev
 int device_holding(const std::byte* data) {
   return number_of(sycl::get_pointer_device(data, GpuSpace().sycl_queue().get_context()));
 }
+
+void require_gpu() {
+  if (sycl::device::get_devices().empty()) throw std::runtime_error("weft: SYCL finds no device");
+}
+
+Whereabouts memory_at(const std::byte* address) {
+  using sycl::usm::alloc;
+  const alloc kind = sycl::get_pointer_type(address, GpuSpace().sycl_queue().get_context());
+  if (kind == alloc::device) return {MemoryKind::device, device_holding(address)};
+  return {kind == alloc::shared ? MemoryKind::shared : kind == alloc::host ? MemoryKind::pinned : MemoryKind::host, 0};
+}
+
+GpuSpace instance_on(std::uintptr_t queue) { return GpuSpace(*std::bit_cast<const sycl::queue*>(queue)); }
 
 Hardware hardware_of(const GpuSpace& exec) {
   thread_local int known = -1;

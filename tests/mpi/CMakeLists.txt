@@ -10,15 +10,9 @@ target_link_libraries(mpi_test PRIVATE weft_test_support weft::mpi)
 target_compile_options(mpi_test PRIVATE -O1)  # The kernels are tested elsewhere.
 weft_enable_warnings(mpi_test)
 
-# Open MPI stays on this machine, in shared memory, and may run as root on fewer cores than ranks.
-set(environment OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
-                OMPI_MCA_btl=^tcp,openib,ofi,uct OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_plm=isolated
-                OMPI_MCA_orte_execute_quiet=1 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
-                PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
-set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 foreach(ranks 1 2 3 4)
   add_test(NAME mpi.${ranks} COMMAND ${launcher} ${ranks} $<TARGET_FILE:mpi_test>)
-  set_tests_properties(mpi.${ranks} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+  set_tests_properties(mpi.${ranks} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 300)
 endforeach()
 set_property(TEST mpi.2 APPEND PROPERTY ENVIRONMENT WEFT_BLAS=kokkos-kernels)
 set_property(TEST mpi.3 APPEND PROPERTY ENVIRONMENT WEFT_MIRROR=separate)
@@ -26,5 +20,5 @@ set_property(TEST mpi.3 APPEND PROPERTY ENVIRONMENT WEFT_MIRROR=separate)
 if(WEFT_BUILD_EXAMPLES)
   add_test(NAME mpi.examples COMMAND ${PROJECT_SOURCE_DIR}/tests/examples/ranks_test.sh
                                      ${PROJECT_SOURCE_DIR}/examples/digits.csv $<TARGET_FILE_DIR:ridge> ${launcher})
-  set_tests_properties(mpi.examples PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+  set_tests_properties(mpi.examples PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 600)
 endif()

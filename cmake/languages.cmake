@@ -1,0 +1,20 @@
+# For weft's own tests and benchmarks: enables in this directory each language whose tools are there, and lists them in
+# `languages`. `tools/setup bindings` installs the tools.
+include(CheckLanguage)
+find_path(WEFT_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(NOT WEFT_DLPACK_INCLUDE_DIR)
+  return()
+endif()
+enable_language(C)
+set(languages C)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+  list(APPEND languages Fortran)
+endif()
+find_program(WEFT_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
+execute_process(COMMAND ${WEFT_PYTHON} -c "import nanobind, numpy, pytest" RESULT_VARIABLE lacks_packages ERROR_QUIET)
+if(NOT lacks_packages AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")  # The interpreter has no sanitizer.
+  set(Python_EXECUTABLE ${WEFT_PYTHON})
+  list(APPEND languages Python)
+endif()
