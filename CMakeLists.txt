@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.1.0 DESCRIPTION "Fused tensor programs on Kokkos" LANGUAGES CXX)
+project(weft VERSION 0.2.0 DESCRIPTION "Fused tensor programs on Kokkos" LANGUAGES CXX)
 
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)

@@ -27,6 +27,9 @@ int weft_initialize(void);
 /// Ends Kokkos if weft started it, as the end of the process otherwise does. No program can be called after that.
 int weft_finalize(void);
 
+/// Gives the idle memory of weft's pools back to the system.
+int weft_release_pool(void);
+
 /// The message of this thread's latest failure. It is good until the next one.
 const char* weft_last_error(void);
 

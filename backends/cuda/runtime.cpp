@@ -67,6 +67,11 @@ Whereabouts memory_at(const std::byte* address) {
 GpuSpace instance_on(std::uintptr_t handle) {
   WEFT_CALL(SetDevice, default_device());
   const auto stream = std::bit_cast<WEFT_API(Stream_t)>(handle);
+  auto status = WEFT_API(StreamCaptureStatusNone);
+  WEFT_CALL(StreamIsCapturing, stream, &status);
+  if (status != WEFT_API(StreamCaptureStatusNone))
+    throw std::runtime_error(
+        "weft: the first call on a stream cannot be captured; make it once before, on that stream");
   return GpuSpace(stream == WEFT_API(StreamPerThread) ? WEFT_API(Stream_t){} : stream);
 }
 

@@ -27,7 +27,7 @@ const GpuSpace& instance_on(std::uintptr_t stream) {
 Call::Call(const Request& request) : request_(request), arrays_(request.program.parameters.size()) {
   try {
     describe_arrays();
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     fault_ = std::current_exception();
   }
 }
@@ -36,13 +36,14 @@ void Call::describe_arrays() {
   if (request_.refusal != nullptr) throw Error(std::string("weft::fuse: ") + request_.refusal);
   const std::span<const Parameter> parameters = request_.program.parameters;
   const Array *on_host = nullptr, *on_gpu = nullptr;
-  bool has_shared = false;
+  bool has_shared = false, gpu_reaches_one = false;
   std::vector<int> host_numbers;
   for (int p = static_cast<int>(request_.new_results.size()); p < std::ssize(parameters); ++p) {
     const Array& array = arrays_[p] = array_of(request_.tensors[p], parameters[p]);
     if (parameters[p].is_number) continue;
     const MemoryKind kind = memory_of(array, request_.tensors[p]->device);
     has_shared |= kind == MemoryKind::shared;
+    gpu_reaches_one |= kind != MemoryKind::host && array.size() > 0;
     if (kind == MemoryKind::device) on_gpu = &array;
     if (kind != MemoryKind::host || runs_on_host<GpuSpace>) continue;
     if (parameters[p].role == Role::result && array.rank == 0) {
@@ -55,12 +56,16 @@ void Call::describe_arrays() {
     throw DeviceError("weft::fuse: '" + on_host->label() + "' is in the host's memory and '" + on_gpu->label() +
                       "' in the GPU's; weft copies neither");
   }
-  if (on_gpu == nullptr && (on_host != nullptr || !has_shared)) return;
+  if (on_gpu == nullptr && (on_host != nullptr || !has_shared)) {
+    if (gpu_reaches_one && request_.stream) wait_for(instance_on(*request_.stream));
+    return;
+  }
 
+  if (request_.follows_all_work) Kokkos::fence();
   stream_ = request_.stream ? instance_on(*request_.stream) : GpuSpace();
   device_ = gpu_device();
   for (const int p : host_numbers) {
-    refuse_capture(stream_, "a result on the host");
+    refuse_capture(stream_, "gives a result to the host");
     relayed_.push_back({p, arrays_[p].data, scratch_block(stream_, MemoryKind::pinned, arrays_[p].byte_count())});
     arrays_[p].data = relayed_.back().pinned.data();
   }
@@ -73,7 +78,7 @@ void Call::run() {
     if (!fault_ || communicator() != nullptr) {
       try {
         request_.program.run(*this);
-      } catch (const Error&) {
+      } catch (const std::exception&) {
         if (!fault_) throw;
       }
     }

@@ -78,6 +78,7 @@ struct Request {
   const int* communicator = nullptr;
   std::optional<std::uintptr_t> stream{};  ///< Without one, Kokkos's own.
   bool waits = true;
+  bool follows_all_work = false;       ///< The GPU may still be reading results that have gone back to the pool.
   std::span<NewResult> new_results{};  ///< Empty if the caller has arrays for them.
   const char* refusal = nullptr;       ///< Why the front could not describe an array. Other ranks must hear of it too.
 };

@@ -59,7 +59,11 @@ Array array_of(const DLTensor* tensor, const Parameter& parameter) {
   if (array.size() == 0) return array;
 
   if (tensor->data == nullptr) throw Error(subject() + "has a null pointer for its elements");
-  if (tensor->strides != nullptr) std::copy_n(tensor->strides, parameter.rank, array.strides.begin());
+  // By way of bytes, since CuPy divides a negative stride as if it had no sign.
+  for (int axis = 0; tensor->strides != nullptr && axis < parameter.rank; ++axis) {
+    const auto bytes = static_cast<Index>(static_cast<std::uint64_t>(tensor->strides[axis]) * array.element_size);
+    array.strides[axis] = bytes / array.element_size;
+  }
   array.data = static_cast<std::byte*>(tensor->data) + tensor->byte_offset;
   const int alignment = tensor->dtype.code == kDLComplex ? array.element_size / 2 : array.element_size;
   if (reinterpret_cast<std::uintptr_t>(array.data) % alignment != 0)

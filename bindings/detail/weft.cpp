@@ -4,6 +4,7 @@
 #include <weft/backends/startup.hpp>
 #include <weft/bindings/detail/call.hpp>
 #include <weft/bindings/detail/tensors.hpp>
+#include <weft/core/pool.hpp>
 
 #include <cstdio>
 #include <new>
@@ -50,7 +51,7 @@ int status_of(const F& action) noexcept {
 
 int perform(const Request& request) noexcept {
   return status_of([&] {
-    ensure_kokkos();
+    const auto in_use = ensure_kokkos();
     Call(request).run();
   });
 }
@@ -70,6 +71,15 @@ namespace bindings = weft::detail::bindings;
 
 int weft_initialize() { return bindings::status_of(weft::detail::ensure_kokkos); }
 int weft_finalize() { return bindings::status_of(weft::detail::end_own_kokkos); }
+
+int weft_release_pool() {
+  return bindings::status_of([] {
+    const auto in_use = weft::detail::ensure_kokkos();
+    weft::release_pool();
+    weft::release_pool<Kokkos::HostSpace>();
+  });
+}
+
 const char* weft_last_error() { return bindings::last_error; }
 void weft_set_stream(void* stream) { bindings::stream_of_thread = reinterpret_cast<std::uintptr_t>(stream); }
 

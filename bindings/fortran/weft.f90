@@ -3,7 +3,7 @@ module weft
   use, intrinsic :: iso_c_binding, only: c_char, c_f_pointer, c_int, c_int64_t, c_intptr_t, c_ptr, c_size_t
   implicit none
   private
-  public :: weft_initialize, weft_finalize, weft_set_stream
+  public :: weft_initialize, weft_finalize, weft_release_pool, weft_set_stream
   public :: weft_argument, weft_describe, weft_run
 
   !> The values of `stat`, as in weft.h.
@@ -45,6 +45,10 @@ module weft
       import :: c_int
     end function
 
+    integer(c_int) function release() bind(c, name="weft_release_pool")
+      import :: c_int
+    end function
+
     type(c_ptr) function last_error() bind(c, name="weft_last_error")
       import :: c_ptr
     end function
@@ -69,6 +73,13 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call report(finish(), stat, errmsg)
+  end subroutine
+
+  !> Gives the idle memory of weft's pools back to the system.
+  subroutine weft_release_pool(stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call report(release(), stat, errmsg)
   end subroutine
 
   subroutine weft_run(exported, arguments, stat, errmsg, comm)

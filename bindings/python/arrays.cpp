@@ -28,6 +28,7 @@ Library library_defining(nb::handle type) {
   for (const nb::handle base : type.attr("__mro__")) {
     const nb::str module(base.attr("__module__"));
     const std::string_view path = module.c_str();
+    if (path == "numpy.ma" || path.starts_with("numpy.ma.")) return Library::masked;
     for (const auto& [package, library] : packages) {
       if (path.substr(0, path.find('.')) == package) return library;
     }
@@ -40,6 +41,7 @@ Library library_defining(nb::handle type) {
 nb::object source_of(nb::handle array, Library library) {
   static const nb::handle dlpack = interned("__dlpack__"), requires_grad = interned("requires_grad"),
                           is_conj = interned("is_conj"), is_neg = interned("is_neg");
+  if (library == Library::masked) throw nb::type_error("has a mask, which would be lost; pass its filled()");
   if (library == Library::cupy) return array.attr(dlpack)("stream"_a = -1);
   if (library != Library::torch) return nb::borrow(array);
   static nb::handle to_dlpack;
@@ -114,6 +116,13 @@ Imported::Imported(nb::handle array, Library library, const char* program, const
 
 void order_before(nb::handle array, std::uintptr_t stream) { array.attr("__dlpack__")("stream"_a = stream); }
 
+void mark_written(nb::handle array, Library library) {
+  if (library != Library::torch) return;
+  static nb::handle increment_version;
+  if (!increment_version) increment_version = function_of("torch.autograd.graph", "increment_version");
+  increment_version(array);
+}
+
 nb::object exported(NewResult result, const Parameter& parameter, Library library, nb::object stream_owner) {
   struct Owners {
     nb::object stream;  // The result's memory is given back in order on it.
@@ -132,7 +141,13 @@ nb::object exported(NewResult result, const Parameter& parameter, Library librar
         .cast();
   };
   if (library == Library::torch) return as(nb::pytorch{});
-  if (library == Library::jax) return as(nb::jax{});
+  if (library == Library::jax) {
+    nb::object array = as(nb::jax{});
+    if (nb::cast<int>(array.attr("itemsize")) * 8 == type.bits) return array;
+    const std::string fault = std::string("weft: JAX would narrow the result '") + parameter.name + "' from " +
+                              parameter.element.name + "; set jax_enable_x64";
+    throw nb::type_error(fault.c_str());
+  }
   if (tensor.device.device_type == kDLCPU && type.code != kDLBfloat) return as(nb::numpy{});
   return library == Library::cupy ? as(nb::cupy{}) : as(nb::array_api{});
 }

@@ -12,7 +12,7 @@ namespace weft::detail::bindings::python {
 
 namespace nb = nanobind;
 
-enum class Library { numpy, torch, cupy, jax, other };
+enum class Library { numpy, masked, torch, cupy, jax, other };
 
 Library library_of(nb::handle array);
 
@@ -45,6 +45,9 @@ class Imported {
 
 /// Has the array's library order its work before what is next queued on that stream.
 void order_before(nb::handle array, std::uintptr_t stream);
+
+/// So that PyTorch does not derive with values that are gone.
+void mark_written(nb::handle array, Library library);
 
 /// An array of that library, which keeps the result and the stream that writes it.
 nb::object exported(NewResult result, const Parameter& parameter, Library library, nb::object stream_owner);

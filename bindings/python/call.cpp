@@ -3,8 +3,10 @@
 #include <weft/bindings/python/arrays.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <exception>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace weft::detail::bindings::python {
@@ -25,6 +27,22 @@ int fortran_handle(const WeftProgram& program, nb::handle comm) {
   const std::string fault =
       std::string(program.name) + ": 'comm' must be a communicator of mpi4py, not " + nb::inst_name(comm).c_str();
   throw nb::type_error(fault.c_str());
+}
+
+/// Once the interpreter is ending, it unwinds any thread that asks for its lock. That would abort the process, so such
+/// a thread sleeps instead.
+int perform_unlocked(const Request& request) {
+  struct Sleeper {
+    bool has_lock = false;
+    ~Sleeper() {
+      while (!has_lock) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  } sleeper;
+  PyThreadState* const thread = PyEval_SaveThread();
+  const int status = perform(request);
+  PyEval_RestoreThread(thread);
+  sleeper.has_lock = true;
+  return status;
 }
 
 /// The tensors of one call, and the stream that suits them.
@@ -58,6 +76,10 @@ class Tensors {
     for (std::size_t r = 0; r < count; ++r) take(r, {PyTuple_GET_ITEM(out.ptr(), r)});
   }
 
+  void mark_written(std::size_t results) const {
+    for (const Entry& entry : std::span(entries_).first(results)) python::mark_written(entry.array, entry.library);
+  }
+
   /// That of the first array which is not on the host, or else of the first.
   Library library() const {
     auto leader = std::ranges::find_if(entries_, &Entry::is_off_host);
@@ -81,6 +103,7 @@ class Tensors {
       if (request.waits && entry.is_off_host()) order_before(entry.array, queue.stream);
     }
     request.stream = queue.stream;
+    request.follows_all_work = request.waits;
     return queue;
   }
 
@@ -104,6 +127,10 @@ class Tensors {
 
 }  // namespace
 
+void release_pool() {
+  if (const int status = weft_release_pool(); status != WEFT_SUCCESS) raise(status);
+}
+
 nb::object call(const WeftProgram& program, std::initializer_list<Argument> arguments, nb::handle out,
                 nb::handle comm) {
   const std::size_t results = program.parameters.size() - arguments.size();
@@ -124,14 +151,14 @@ nb::object call(const WeftProgram& program, std::initializer_list<Argument> argu
     refusal = std::current_exception();
     request.refusal = error.what();
   }
-  const int status = [&] {
-    const nb::gil_scoped_release released;
-    return perform(request);
-  }();
+  const int status = perform_unlocked(request);
   if (refusal) std::rethrow_exception(refusal);
   if (status != WEFT_SUCCESS) raise(status);
 
-  if (!out.is_none()) return results == 1 && nb::isinstance<nb::tuple>(out) ? nb::object(out[0]) : nb::borrow(out);
+  if (!out.is_none()) {
+    tensors.mark_written(results);
+    return results == 1 && nb::isinstance<nb::tuple>(out) ? nb::object(out[0]) : nb::borrow(out);
+  }
   const auto result = [&](std::size_t r) {
     return exported(std::move(made[r]), program.parameters[r], tensors.library(), queue.owner);
   };

@@ -24,6 +24,8 @@ Argument argument(const T& number) {
   return {{}, reinterpret_cast<const std::byte*>(&number)};
 }
 
+void release_pool();
+
 /// Gives `out`, or if that is None new arrays of the first array's library: one, or a tuple of them.
 nanobind::object call(const WeftProgram& program, std::initializer_list<Argument> arguments, nanobind::handle out,
                       nanobind::handle comm);

@@ -77,6 +77,7 @@ namespace nb = nanobind;
 using weft::detail::bindings::python::argument, weft::detail::bindings::python::call;
 
 NB_MODULE(${library}, module) {
+  module.def(\"weft_release_pool\", weft::detail::bindings::python::release_pool);
 ${definitions}}
 ")
 file(WRITE ${folder}/${library}.pyi "# ${notice}
@@ -91,4 +92,6 @@ class Communicator(Protocol):
     def py2f(self) -> int: ...
 
 _Array = TypeVar(\"_Array\", bound=SupportsDLPack)
+
+def weft_release_pool() -> None: ...
 ${stubs}")

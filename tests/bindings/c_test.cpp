@@ -66,7 +66,9 @@ TEST(C, TakesStridesAndOffsetsAndWritesInPlace) {
   standardised(weft::into(part_of(expected)), part_of(expected), 0.5);
   Described part(part_of(whole));
   part.data = part.array.data - 24, part.byte_offset = 24;
-  ASSERT_EQ(standardise(&part, &part, 0.5), WEFT_SUCCESS) << weft_last_error();
+  part.strides[0] += std::int64_t{1} << 61;  // as CuPy gives a negative one
+  Described same(part_of(whole));
+  ASSERT_EQ(standardise(&same, &part, 0.5), WEFT_SUCCESS) << weft_last_error();
   EXPECT_EQ(to_vector(whole), to_vector(expected));
 }
 
@@ -177,10 +179,15 @@ TEST(C, QueuesOnTheStreamThatWasSet) {
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
   weft_set_stream(stream);
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  EXPECT_EQ(standardise(&result, &argument, 2), WEFT_ERROR);
+  EXPECT_THAT(weft_last_error(), HasSubstr("make it once before"));
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
   ASSERT_EQ(standardise(&result, &argument, 2), WEFT_SUCCESS) << weft_last_error();
 
   // Only a call that stays on the stream and does not wait can be captured.
-  cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
   EXPECT_EQ(standardise(&result, &argument, 1), WEFT_SUCCESS) << weft_last_error();
@@ -195,6 +202,13 @@ TEST(C, QueuesOnTheStreamThatWasSet) {
   cudaGraphExecDestroy(replay), cudaGraphDestroy(graph), cudaStreamDestroy(stream);
 }
 #endif
+
+TEST(C, ReleasesThePool) {
+  sample();
+  EXPECT_GT(weft::pool_statistics().bytes_idle, 0);
+  EXPECT_EQ(weft_release_pool(), WEFT_SUCCESS);
+  EXPECT_EQ(weft::pool_statistics().bytes_idle, 0);
+}
 
 TEST(C, EachThreadHasItsOwnMessage) {
   EXPECT_EQ(standardise(nullptr, nullptr, 1), WEFT_ERROR);

@@ -1,23 +1,9 @@
 program fortran_test
   use, intrinsic :: iso_c_binding
+  use default_space
   use weft
   use kernels
   implicit none
-
-  interface
-    type(c_ptr) function upload(values, count) bind(c)
-      import
-      real(c_double), intent(in) :: values(*)
-      integer(c_size_t), value :: count
-    end function
-
-    subroutine download(values, copy, count) bind(c)
-      import
-      real(c_double), intent(out) :: values(*)
-      type(c_ptr), value :: copy
-      integer(c_size_t), value :: count
-    end subroutine
-  end interface
 
   real(c_double) :: x(13, 5), y(13, 5), expected(13, 5)
   character(200) :: message = ""
@@ -38,6 +24,7 @@ program fortran_test
   call by_address()
   call other_types()
   call bad_arguments()
+  call weft_release_pool()
   call weft_finalize()
   call standardise(y, x, 1d-5, stat=stat, errmsg=message)
   call check(stat == weft_error .and. index(message, "finalized") > 0, "after the end")

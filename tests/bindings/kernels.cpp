@@ -16,6 +16,7 @@ WEFT_EXPORT(step, weft::fuse([](auto z, auto turn, auto n, auto on) {
             }),
             (turned, flags), (z, std::complex<double>, 1), (lambda, std::complex<double>), (n, std::int8_t),
             (on, bool));
+WEFT_EXPORT(multiply, weft::fuse([](auto A, auto B) { return matmul(A, B); }), (out), (A, double, 2), (B, double, 2));
 WEFT_EXPORT(halve, weft::fuse([](auto x) { return x / 2; }), (y), (x, weft::Half, 3));
 #ifdef WEFT_HAS_MPI
 WEFT_EXPORT(centre, weft::fuse([](auto x) {

@@ -85,6 +85,14 @@ def test_takes_reversed_repeated_and_read_only_arguments():
     assert np.array_equal(kernels.standardise(memoryview(sample), 1e-5), from_cxx)
 
 
+@pytest.mark.parametrize("name", ["numpy", "cupy"])
+def test_a_result_may_be_its_argument_reversed(name):
+    library = library_named(name)
+    x = library.make(np.tile(sample, (500, 1)))
+    kernels.standardise(x[::-1], 1e-5, out=x)
+    assert np.array_equal(library.back(x), np.tile(from_cxx, (500, 1))[::-1])
+
+
 def test_other_types_and_names():
     z = np.array([1 + 2j, 0])
     turned, flags = kernels.step(z, lambda_=1j, n=-3, on=True)
@@ -110,6 +118,7 @@ def read_only():
         (np.zeros((13, 5), "f8,i4")["f0"], None, TypeError, "'x' cannot be passed without a copy"),
         (np.frombuffer(bytes(521), offset=1).reshape(13, 5), None, ValueError, "'x' is not aligned"),
         (sample.tolist(), None, TypeError, "'x' must be an array with DLPack, not list"),
+        (np.ma.masked_less(sample, 1), None, TypeError, "'x' has a mask"),
         (None, None, TypeError, "'x' must be an array with DLPack, not NoneType"),
         (sample[0], None, ValueError, "'x' must have rank 2, not 1"),
         (sample, np.zeros((5, 13)), ValueError, r".*'y' of shape \(5, 13\)"),
@@ -143,6 +152,24 @@ def test_the_arrays_of_jax_are_read_only():
     x = library_named("jax").make(sample)
     with pytest.raises(ValueError, match="'y' is read-only"):
         kernels.standardise(x, 1, out=x)
+
+
+def test_jax_may_not_narrow_a_result():
+    x, jax = library_named("jax").make(sample), pytest.importorskip("jax")
+    jax.config.update("jax_enable_x64", False)
+    with pytest.raises(TypeError, match="narrow the result 'y' from float64"):
+        kernels.standardise(x, 1)
+
+
+def test_pytorch_learns_of_a_write():
+    torch = pytest.importorskip("torch")
+    x = torch.tensor(sample)
+    loss = (torch.ones_like(x, requires_grad=True) * x).sum()
+    kernels.standardise(x, 1, out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        assert np.array_equal(kernels.standardise(torch.tensor(sample), 1e-5, out=torch.tensor(sample)), from_cxx)
 
 
 def test_refuses_what_pytorch_has_yet_to_do():
@@ -222,6 +249,26 @@ def test_a_forked_child_may_call():
             os._exit(not np.array_equal(kernels.standardise(x, 1), before))
         assert np.array_equal(kernels.standardise(x, 1), before)
         print(os.waitstatus_to_exitcode(os.wait()[1]))""")
+
+
+def test_the_process_may_end_during_a_call():
+    assert "end" in run_script("""
+        import threading, time
+        def work(x):
+            while True:
+                kernels.standardise(x, 1, out=x)
+        threading.Thread(target=work, args=[np.ones((999, 999))], daemon=True).start()
+        time.sleep(2)
+        print("end")""")
+
+
+@pytest.mark.parametrize("name", ["numpy", "cupy"])
+def test_the_process_ends_cleanly_after_a_gemm(name):
+    pytest.importorskip(name)
+    assert "True" in run_script(f"""
+        import {name} as library
+        print((kernels.multiply(library.ones((900, 600)), library.ones((600, 500))) == 600).all())
+        kernels.weft_release_pool()""")
 
 
 def test_two_modules_have_a_kokkos_each(tmp_path):

@@ -1,5 +1,6 @@
 ! On three ranks, of which the first has no rows.
 program ranks_test
+  use default_space
   use mpi_f08
   use weft
   use kernels
@@ -10,6 +11,8 @@ program ranks_test
   integer :: rank, first, last, stat, i
   character(200) :: message
   type(MPI_Comm) :: comm
+  type(c_ptr) :: address
+  double precision, pointer :: there(:, :)
 
   call MPI_Init()
   call MPI_Comm_dup(MPI_COMM_WORLD, comm)
@@ -21,6 +24,13 @@ program ranks_test
   y = 0
   call centre(y(first:last, :), total, x(first:last, :), comm%MPI_VAL)
   if (nint(total) /= 55 .or. any(nint(y(first:last, 2)) /= [(i - 3, i = first, last)])) error stop "all ranks"
+
+  ! Nothing tells the rank without rows that the others run on a GPU.
+  address = upload(x, 10_c_size_t)
+  call c_f_pointer(address, there, shape(x))
+  call centre(there(first:last, :), total, there(first:last, :), comm%MPI_VAL)
+  call download(y, address, 10_c_size_t)
+  if (nint(total) /= 55 .or. any(nint(y(first:last, 1)) /= [(i - 3, i = first, last)])) error stop "the default space"
 
   call centre(y(first:last, :merge(1, 2, rank == 2)), total, x(first:last, :), comm%MPI_VAL, stat, message)
   if (stat /= weft_shape_error .or. index(message, "(3, 1)") == 0) error stop "one rank's error"
