@@ -59,7 +59,7 @@ foreach(line IN LISTS exports)
   set(signature "def ${function}(${hinted}) -> ${results}")
   string(SUBSTRING "${doc}" 2 -1 doc)
   string(APPEND declarations "extern \"C\" const WeftProgram* ${symbol}();\n")
-  string(APPEND definitions "  module.def(
+  string(APPEND definitions "  bound.def(
       \"${function}\",
       [](${declared}, ${options}) { return call(*${symbol}(), {${passed}}, out, ${comm}); },
       ${named},
@@ -76,8 +76,8 @@ ${declarations}
 namespace nb = nanobind;
 using weft::detail::bindings::python::argument, weft::detail::bindings::python::call;
 
-NB_MODULE(${library}, module) {
-  module.def(\"weft_release_pool\", weft::detail::bindings::python::release_pool);
+NB_MODULE(${library}, bound) {
+  bound.def(\"weft_release_pool\", weft::detail::bindings::python::release_pool);
 ${definitions}}
 ")
 file(WRITE ${folder}/${library}.pyi "# ${notice}
