@@ -77,7 +77,8 @@ function(weft_add_bindings name)
   target_link_libraries(${programs} PRIVATE weft_c $<IF:$<BOOL:${given_MPI}>,weft::mpi,weft::weft>)
   target_compile_definitions(${programs} PRIVATE WEFT_BINDINGS=${name})
   # The signatures are read from the object files, which must so hold data and not a compiler's own form.
-  set_target_properties(${programs} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+  set_target_properties(${programs} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF
+                                               OPTIMIZE_DEPENDENCIES ON)
   target_compile_options(${programs} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,IntelLLVM>:-fno-lto>)
 
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated/${name})
@@ -99,10 +100,12 @@ function(weft_add_bindings name)
     target_link_libraries(${name} PUBLIC weft_c PRIVATE ${programs})
     target_include_directories(${name} PUBLIC ${folder})
     target_compile_features(${name} PRIVATE cxx_std_20)
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${folder})
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${folder} UNITY_BUILD OFF)
   endif()
   if("C" IN_LIST given_LANGUAGES)
     target_sources(${name} PRIVATE ${of_C})
+    add_custom_target(${name}_header DEPENDS ${of_C})  # for tools that read the callers without a whole build
+    add_dependencies(${name} ${name}_header)
     if(given_MPI)
       target_link_libraries(${name} PUBLIC MPI::MPI_CXX)
     endif()

@@ -97,8 +97,7 @@ class Tensors {
     request.waits = !has_current_queue(leader->library) || std::ranges::any_of(entries_, [&](const Entry& entry) {
       return entry.array.is_valid() && (entry.library != leader->library || !entry.is_off_host());
     });
-    const Queue queue =
-        request.waits ? default_queue(device.device_type) : current_queue(leader->library, device.device_id);
+    Queue queue = request.waits ? default_queue(device.device_type) : current_queue(leader->library, device.device_id);
     for (const Entry& entry : entries_) {
       if (request.waits && entry.is_off_host()) order_before(entry.array, queue.stream);
     }
