@@ -10,12 +10,12 @@
 /// `distributed` marks this rank's rows, and `along` the directions of a `vjp` or `jvp`, which come last.
 /// Write it outside any namespace, in a source that `weft_add_bindings` lists.
 #define WEFT_EXPORT(name, program, ...)                                                              \
-  static const auto weft_program_##name = program WEFT_EACH(WEFT_UNLESS_LIST, __VA_ARGS__);          \
+  static const auto weft_program_##name = program WEFT_FOR_ITEMS(WEFT_UNLESS_LIST, __VA_ARGS__);     \
   extern "C" const WeftProgram* WEFT_JOIN(WEFT_JOIN(weft_export_, WEFT_BINDINGS), _##name)() {       \
     [[maybe_unused]] constexpr auto along = ::weft::detail::bindings::Role::direction,               \
                                     distributed = ::weft::detail::bindings::Role::rows;              \
     static constexpr auto parameters = ::weft::detail::bindings::parameters_of<weft_program_##name>( \
-        WEFT_APPLY(WEFT_DECLARE WEFT_EACH(WEFT_IF_LIST, __VA_ARGS__)));                              \
+        WEFT_APPLY(WEFT_DECLARE WEFT_FOR_ITEMS(WEFT_IF_LIST, __VA_ARGS__)));                         \
     static constexpr auto text =                                                                     \
         ::weft::detail::bindings::description<sizeof(#name #__VA_ARGS__)>(#name, parameters.list);   \
     static constexpr WeftProgram exported{#name, parameters.list, parameters.run, text.data()};      \

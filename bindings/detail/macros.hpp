@@ -15,15 +15,16 @@
 #define WEFT_APPLY_NOW(macro, ...) macro(__VA_ARGS__)
 
 /// macro(a) macro(b) ..., for up to 128 items. Each scan of the text takes one.
-#define WEFT_EACH(macro, ...) __VA_OPT__(WEFT_SCAN_128(WEFT_EACH_FROM(macro, __VA_ARGS__)))
-#define WEFT_EACH_FROM(macro, first, ...) macro(first) __VA_OPT__(WEFT_EACH_LATER WEFT_NOTHING(macro, __VA_ARGS__))
-#define WEFT_EACH_LATER() WEFT_EACH_FROM
+#define WEFT_FOR_ITEMS(macro, ...) __VA_OPT__(WEFT_AGAIN_128(WEFT_FOR_ITEMS_FROM(macro, __VA_ARGS__)))
+#define WEFT_FOR_ITEMS_FROM(macro, first, ...) \
+  macro(first) __VA_OPT__(WEFT_FOR_ITEMS_LATER WEFT_NOTHING(macro, __VA_ARGS__))
+#define WEFT_FOR_ITEMS_LATER() WEFT_FOR_ITEMS_FROM
 #define WEFT_NOTHING ()
-#define WEFT_SCAN_128(...) WEFT_SCAN_32(WEFT_SCAN_32(WEFT_SCAN_32(WEFT_SCAN_32(__VA_ARGS__))))
-#define WEFT_SCAN_32(...) WEFT_SCAN_8(WEFT_SCAN_8(WEFT_SCAN_8(WEFT_SCAN_8(__VA_ARGS__))))
-#define WEFT_SCAN_8(...) WEFT_SCAN_2(WEFT_SCAN_2(WEFT_SCAN_2(WEFT_SCAN_2(__VA_ARGS__))))
-#define WEFT_SCAN_2(...) WEFT_SCAN(WEFT_SCAN(__VA_ARGS__))
-#define WEFT_SCAN(...) __VA_ARGS__
+#define WEFT_AGAIN_128(...) WEFT_AGAIN_32(WEFT_AGAIN_32(WEFT_AGAIN_32(WEFT_AGAIN_32(__VA_ARGS__))))
+#define WEFT_AGAIN_32(...) WEFT_AGAIN_8(WEFT_AGAIN_8(WEFT_AGAIN_8(WEFT_AGAIN_8(__VA_ARGS__))))
+#define WEFT_AGAIN_8(...) WEFT_AGAIN_2(WEFT_AGAIN_2(WEFT_AGAIN_2(WEFT_AGAIN_2(__VA_ARGS__))))
+#define WEFT_AGAIN_2(...) WEFT_AGAIN(WEFT_AGAIN(__VA_ARGS__))
+#define WEFT_AGAIN(...) __VA_ARGS__
 
 /// 1 if the item begins with a parenthesis, and otherwise 0.
 #define WEFT_IS_LIST(item) WEFT_SECOND(WEFT_ONE_AS_SECOND item, 0, )
@@ -40,8 +41,9 @@
 #define WEFT_DROP_1(item)
 
 /// (y, z), (x, double, 2) becomes std::array{"y", "z",}, Declared<double, 2>{"x"}.
-#define WEFT_DECLARE(results, ...) std::array{WEFT_DECLARE_RESULTS results} WEFT_EACH(WEFT_DECLARE_LIST, __VA_ARGS__)
-#define WEFT_DECLARE_RESULTS(...) WEFT_EACH(WEFT_DECLARE_RESULT, __VA_ARGS__)
+#define WEFT_DECLARE(results, ...) \
+  std::array{WEFT_DECLARE_RESULTS results} WEFT_FOR_ITEMS(WEFT_DECLARE_LIST, __VA_ARGS__)
+#define WEFT_DECLARE_RESULTS(...) WEFT_FOR_ITEMS(WEFT_DECLARE_RESULT, __VA_ARGS__)
 #define WEFT_DECLARE_RESULT(name) #name,
 #define WEFT_DECLARE_LIST(list) WEFT_DECLARE_ARGUMENT list
 #define WEFT_DECLARE_ARGUMENT(name, ...) \
