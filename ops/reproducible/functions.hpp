@@ -127,18 +127,15 @@ constexpr void refuse_to_reproduce() {
                 "weft::reproducible: a functor, of weft::map or row_reduce, cannot give the same bits everywhere");
 #define WEFT_REFUSE(Functor, name) \
   static_assert(!std::is_same_v<F, Functor>, "weft::reproducible: " name " cannot give the same bits everywhere");
-#define WEFT_ALL_REFUSED(X)                                                                                         \
-  X(CubeRoot, "cbrt")                                                                                               \
-  X(Log2, "log2")                                                                                                   \
-  X(Log10, "log10")                                                                                                 \
-  X(Erf, "erf")                                                                                                     \
-  X(Erfc, "erfc")                                                                                                   \
-  X(LogGamma, "lgamma") X(Tan, "tan") X(Asin, "asin") X(Acos, "acos") X(Atan, "atan") X(Atan2, "atan2")             \
-      X(Sinh, "sinh") X(Cosh, "cosh") X(Asinh, "asinh") X(Acosh, "acosh") X(Atanh, "atanh") X(Abs, "a complex abs") \
-          X(Sign, "a complex sign") X(Sqrt, "a complex sqrt") X(Rsqrt, "a complex rsqrt") X(Exp, "a complex exp")   \
-              X(Exp2, "a complex exp2") X(Expm1, "a complex expm1") X(Log, "a complex log")                         \
-                  X(Log1p, "a complex log1p") X(Sigmoid, "a complex sigmoid") X(Tanh, "a complex tanh")             \
-                      X(Pow, "a complex pow") X(Sin, "a complex sin") X(Cos, "a complex cos")
+// clang-format off
+#define WEFT_ALL_REFUSED(X)                                                                                       \
+  X(CubeRoot, "cbrt") X(Log2, "log2") X(Log10, "log10") X(Erf, "erf") X(Erfc, "erfc") X(LogGamma, "lgamma")       \
+  X(Tan, "tan") X(Asin, "asin") X(Acos, "acos") X(Atan, "atan") X(Atan2, "atan2") X(Sinh, "sinh") X(Cosh, "cosh") \
+  X(Asinh, "asinh") X(Acosh, "acosh") X(Atanh, "atanh") X(Abs, "a complex abs") X(Sign, "a complex sign")         \
+  X(Sqrt, "a complex sqrt") X(Rsqrt, "a complex rsqrt") X(Exp, "a complex exp") X(Exp2, "a complex exp2")         \
+  X(Expm1, "a complex expm1") X(Log, "a complex log") X(Log1p, "a complex log1p") X(Sigmoid, "a complex sigmoid") \
+  X(Tanh, "a complex tanh") X(Pow, "a complex pow") X(Sin, "a complex sin") X(Cos, "a complex cos")
+// clang-format on
 #define WEFT_LISTED(Functor, name) , Functor
   WEFT_ALL_REFUSED(WEFT_REFUSE)
   static_assert(is_foreign<F> || OneOf<F WEFT_ALL_REFUSED(WEFT_LISTED)>,
