@@ -4,7 +4,7 @@ from typing import Any
 
 from scipy.optimize import OptimizeResult, minimize
 
-from . import kernels
+from . import kernels  # type: ignore[attr-defined]  # The build makes it, and its stub.
 
 
 def fit(t: Any, observed: Any) -> OptimizeResult:
