@@ -57,13 +57,20 @@ class Tensors {
 
   void take(std::size_t p, const Argument& argument) {
     Entry& entry = entries_[p];
-    if (argument.number != nullptr) {
-      entry.tensor = number_at(argument.number, program_.parameters[p]);
+    const Parameter& parameter = program_.parameters[p];
+    if (argument.convert != nullptr) {
+      if (!argument.convert(argument.object, entry.number.data())) {
+        const std::string fault = std::string(program_.name) + ": '" + parameter.name +
+                                  "' must be a number that fits " + parameter.element.name + ", which this " +
+                                  nb::inst_name(argument.object).c_str() + " is not";
+        throw nb::type_error(fault.c_str());
+      }
+      entry.tensor = number_at(entry.number.data(), parameter);
       return;
     }
-    entry.array = argument.array;
-    entry.library = library_of(argument.array);
-    entry.tensor = entry.imported.emplace(entry.array, entry.library, program_.name, program_.parameters[p]).tensor();
+    entry.array = argument.object;
+    entry.library = library_of(entry.array);
+    entry.tensor = entry.imported.emplace(entry.array, entry.library, program_.name, parameter).tensor();
   }
 
   void take_results(nb::handle out, std::size_t count) {
@@ -112,6 +119,7 @@ class Tensors {
     Library library = Library::other;
     std::optional<Imported> imported;
     DLTensor tensor{};
+    alignas(16) std::array<std::byte, sizeof(std::complex<double>)> number{};
 
     bool is_off_host() const {
       const DLDeviceType type = tensor.device.device_type;

@@ -7,21 +7,28 @@
 #include <nanobind/stl/complex.h>
 
 #include <complex>
+#include <cstring>
 #include <initializer_list>
+#include <type_traits>
 
 namespace weft::detail::bindings::python {
 
-/// An array, or the bytes of a number that nanobind has converted.
+/// An array, or a number with the function that gives its bytes if it fits the parameter. The call converts it, so that
+/// other ranks hear of one that does not.
 struct Argument {
-  nanobind::handle array;
-  const std::byte* number = nullptr;
+  nanobind::handle object;
+  bool (*convert)(nanobind::handle, std::byte*) = nullptr;
 };
 
-inline Argument argument(nanobind::handle array) { return {array}; }
-
 template <class T>
-Argument argument(const T& number) {
-  return {{}, reinterpret_cast<const std::byte*>(&number)};
+bool to_number(nanobind::handle object, std::byte* bytes) {
+  T number{};
+  bool fits = nanobind::try_cast(object, number);
+  if (!fits && std::is_same_v<T, bool> && nanobind::hasattr(object, "item")) {  // NumPy's bool is not Python's.
+    fits = nanobind::try_cast(object.attr("item")(), number);
+  }
+  std::memcpy(bytes, &number, sizeof number);
+  return fits;
 }
 
 void release_pool();

@@ -28,16 +28,16 @@ foreach(line IN LISTS exports)
       if(hint STREQUAL "complex")
         set(cxx_type "std::complex<${cxx_type}>")
       endif()
-      list(APPEND named "nb::arg(\"${name}\")")
+      set(conversion ", to_number<${cxx_type}>")
     else()
-      set(cxx_type nb::handle)
+      set(conversion "")
       set(hint ${array})
       set(array "SupportsDLPack")
-      list(APPEND named "nb::arg(\"${name}\").none()")
     endif()
     math(EXPR position "${position} + 1")
-    list(APPEND declared "${cxx_type} a${position}")
-    list(APPEND passed "argument(a${position})")
+    list(APPEND declared "nb::handle a${position}")
+    list(APPEND named "nb::arg(\"${name}\").none()")
+    list(APPEND passed "{a${position}${conversion}}")
     list(APPEND hinted "${name}: ${hint}")
   endforeach()
   foreach(list declared passed named hinted results)
@@ -74,7 +74,7 @@ file(WRITE ${folder}/${library}_python.cpp "// ${notice}
 
 ${declarations}
 namespace nb = nanobind;
-using weft::detail::bindings::python::argument, weft::detail::bindings::python::call;
+using weft::detail::bindings::python::call, weft::detail::bindings::python::to_number;
 
 NB_MODULE(${library}, bound) {
   bound.def(\"weft_release_pool\", weft::detail::bindings::python::release_pool);

@@ -19,8 +19,9 @@ WEFT_EXPORT(step, weft::fuse([](auto z, auto turn, auto n, auto on) {
 WEFT_EXPORT(multiply, weft::fuse([](auto A, auto B) { return matmul(A, B); }), (out), (A, double, 2), (B, double, 2));
 WEFT_EXPORT(halve, weft::fuse([](auto x) { return x / 2; }), (y), (x, weft::Half, 3));
 #ifdef WEFT_HAS_MPI
-WEFT_EXPORT(centre, weft::fuse([](auto x) {
-              return std::tuple{x - col_mean(x), sum(x)};
-            }),
-            (y, total), (x, double, 2, distributed));
+inline constexpr auto centred = weft::fuse([](auto x) { return std::tuple{x - col_mean(x), sum(x)}; });
+WEFT_EXPORT(centre, centred, (y, total), (x, double, 2, distributed));
+
+inline constexpr auto scaled_sum = weft::fuse([](auto x, auto k) { return k * sum(x); });
+WEFT_EXPORT(weigh, scaled_sum, (total), (x, double, 2, distributed), (k, double));
 #endif

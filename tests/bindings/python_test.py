@@ -97,7 +97,7 @@ def test_other_types_and_names():
     z = np.array([1 + 2j, 0])
     turned, flags = kernels.step(z, lambda_=1j, n=-3, on=True)
     assert (turned.tolist(), flags.tolist(), flags.dtype) == ([-5 + 1j, -3], [True, False], bool)
-    assert kernels.step(z, 2, 0, False, out=(z, flags))[0] is z
+    assert kernels.step(z, np.float32(2), np.int64(0), np.False_, out=(z, flags))[0] is z
     assert (z.tolist(), flags.tolist()) == ([2 + 4j, 0], [False, False])
     halved = kernels.halve(np.ones((1, 2, 3), "f2"))
     assert halved.dtype == "f2" and (halved == 0.5).all()
@@ -135,9 +135,9 @@ def test_bad_arrays(x, out, error, message):
 
 
 def test_bad_numbers_and_indices(library):
-    with pytest.raises(TypeError, match="epsilon: float"):
+    with pytest.raises(TypeError, match="^standardise: 'epsilon' must be a number that fits float64, .* str"):
         kernels.standardise(sample, "small")
-    with pytest.raises(TypeError, match="n: int"):
+    with pytest.raises(TypeError, match="'n' must be a number that fits int8"):
         kernels.step(np.zeros(1, complex), 1, 128, True)
     with pytest.raises(IndexError, match="^pick: .*3"):
         kernels.pick(library.make(np.zeros(3, "f4")), library.make(np.array([0, 3])))

@@ -27,6 +27,12 @@ def test_a_bad_argument_on_one_rank_raises_on_all(bad):
     assert kernels.centre(whole[own], comm=comm)[1] == 45
 
 
+def test_a_bad_number_on_one_rank_raises_on_all():
+    with pytest.raises((TypeError, RuntimeError), match="'k' must"):
+        kernels.weigh(whole[own], None if comm.rank == 1 else 2, comm=comm)
+    assert kernels.weigh(whole[own], 2, comm=comm) == 90
+
+
 def test_bad_communicators():
     with pytest.raises(TypeError, match="communicator of mpi4py, not int"):
         kernels.centre(whole, comm=0)
