@@ -109,10 +109,10 @@ WEFT_INLINE V as_written(V a, V b, F f) {
   return as_written<V>(f(a, b));
 }
 
-/// The double with these bits, which may be infinite or NaN.
+/// The double with these bits, which may be infinite, NaN or -0.
 WEFT_INLINE double real_with_bits(std::uint64_t bits) {
 #ifndef WEFT_DEVICE_CODE
-  if (!is_strict && (~bits >> 52 & 0x7ff) == 0) asm("" : "+r"(bits));
+  if (!is_strict && ((~bits >> 52 & 0x7ff) == 0 || bits == std::uint64_t{1} << 63)) asm("" : "+r"(bits));
 #endif
   return with_bits_of<double>(bits);
 }
