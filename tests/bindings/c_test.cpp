@@ -41,7 +41,7 @@ struct Described : DLTensor {
 
 template <class Space = weft::detail::DefaultMemorySpace>
 weft::Tensor<double, 2, Space> sample() {
-  const weft::Tensor<double, 2, Space> x("x", 13, 5);
+  weft::Tensor<double, 2, Space> x("x", 13, 5);
   const auto values = x.host_write();
   for (int i = 0; i < 13; ++i) {
     for (int j = 0; j < 5; ++j) values(i, j) = (7 * i + 3 * j * j) % 11 / 4.0;
