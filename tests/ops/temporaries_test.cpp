@@ -96,6 +96,7 @@ TEST(Temporaries, AreWrittenIfTheyShareTheirElements) {
   const auto view = vector_view();
   assign(Kokkos::subview(view, std::pair(0, 1)), 4);
   assign(Kokkos::View<double*, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(view), {5, 3, 4});
+  Kokkos::fence();  // Separate wraps of one View are for their owner to order.
   Buffer<double>(view).set(2, 9);
   EXPECT_THAT(to_vector(view), ElementsAre(5, 3, 9));
 }
